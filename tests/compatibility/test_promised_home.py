@@ -1,0 +1,135 @@
+"""What a released version left on a user's disk goes on working. No later change may need these tests edited."""
+
+import os
+import shutil
+from html import unescape
+from pathlib import Path
+
+import pytest
+
+import debate
+from tests.compatibility.scenarios import ADVICE, BENCH, NOTES, SEATS, SECOND_OPINION, SNAPSHOTS, Models
+from tests.compatibility.stored_home import RELEASED, ROOT, released
+from tests.core.cast import prompt
+from tests.core.speeches import AGAINST, FOR, TOPIC
+
+DEBATES = ("finished", "stopped", "rejudged", "japanese", "sources")
+
+
+def assert_holds(now, then, path=""):
+    """`now` has every field of `then`, with the same value."""
+    if isinstance(then, dict):
+        assert then.keys() <= now.keys(), path
+        for key, value in then.items():
+            assert_holds(now[key], value, f"{path}.{key}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), path
+        for index, value in enumerate(then):
+            assert_holds(now[index], value, f"{path}[{index}]")
+    elif isinstance(then, float):
+        assert now == pytest.approx(then), path
+    elif isinstance(then, str):
+        assert now == then.replace(ROOT, Path.cwd().parent.as_posix()), path
+    else:
+        assert now == then, path
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+def test_everything_is_listed(user, ids):
+    listed = user.command("list").out
+
+    assert all(id in listed for id in ids.values())
+    assert_holds(user.command("list", "--json").json, released("shown/list.json"))
+
+
+@pytest.mark.parametrize("name", [*DEBATES, "evaluation"])
+def test_its_json_holds_all_that_it_held(user, ids, name):
+    assert_holds(user.command("show", ids[name], "--json").json, released(f"shown/{name}.json"))
+    assert user.server.requests == []
+
+
+@pytest.mark.parametrize("name", DEBATES)
+def test_its_reports_hold_the_speeches_and_the_recommendation(user, ids, name):
+    then = released(f"shown/{name}.json")
+    texts = [then["topic"], *(turn["text"] for turn in then["turns"])]
+    texts += [then["verdict"]["recommendation"]] if then["verdict"] else []
+
+    shown, written = user.command("show", ids[name]), user.command("show", ids[name], "--html", "page.html")
+
+    assert (shown.code, written.code) == (0, 0)
+    for report in (shown.out, unescape(Path("page.html").read_text(encoding="utf-8"))):
+        assert [text for text in texts if squeezed(text) not in squeezed(report)] == []
+
+
+@pytest.mark.parametrize("name", ["finished", "rejudged", "japanese", "sources"])
+def test_the_python_api_returns_a_complete_debate_with_no_call(user, ids, name):
+    then = released(f"shown/{name}.json")
+    del then["report"]  # the fixture has no report files, so a new one is written
+
+    assert_holds(debate.resume(ids[name]).model_dump(mode="json"), then)
+    assert user.server.requests == []
+
+
+def test_the_stopped_debate_resumes_and_pays_only_for_what_it_lacks(user, cast, ids):
+    cast["con"] = AGAINST[1]
+
+    resumed = user.command("resume", ids["stopped"], "--json")
+
+    assert (resumed.code, resumed.json["status"], resumed.json["verdict"]["winner"]) == (0, "complete", "for")
+    assert [turn["text"] for turn in resumed.json["turns"]] == [FOR[0], AGAINST[0], FOR[1], AGAINST[1]]
+    assert [request.model for request in user.asked("pro", "con")] == ["con"]
+    assert AGAINST[1] in resumed.report
+
+
+def test_a_debate_is_rejudged_with_its_stored_sources(user, ids):
+    user.server.respond = Models(SECOND_OPINION)
+
+    judged = user.command("rejudge", ids["sources"], "--moderator", "ollama:second", "--json").json
+
+    assert (judged["earlier_verdicts"][0]["winner"], judged["verdict"]["winner"]) == ("for", "against")
+    assert "Test scores fell by 2%." in prompt(user.asked("ballot")[0])
+
+
+def test_the_evaluation_is_shown_and_rescored_without_debating_again(user, ids):
+    shown = user.command("show", ids["evaluation"])
+    rescored = user.command("rescore", ids["evaluation"], "--scorer", "ollama:second", "--json")
+
+    assert (shown.code, rescored.code) == (0, 0)
+    assert "ollama:scorer" in shown.out
+    assert sorted(rescored.json["scorers"]) == ["ollama:scorer", "ollama:second"]
+    assert {request.model for request in user.server.requests} == {"second"}
+    assert "ollama:second" in rescored.report
+
+
+def test_the_conversation_is_shown_and_goes_on(user, ids):
+    assert_holds(user.command("coach", "--list", "--json").json, released("shown/conversations.json"))
+    assert_holds(user.command("coach", "-c", "rent", "--show", "--json").json, released("shown/conversation.json"))
+
+    advised = user.command("coach", "Me: And 920? / Them: Perhaps.", "-c", "rent", "--json")
+
+    assert (advised.code, advised.json["score"]) == (0, ADVICE["score"])
+    assert all(text in prompt(user.server.requests[0]) for text in ("950 is my limit.", NOTES["summary"]))
+
+
+@pytest.mark.parametrize("name", ["finished", "japanese", "cross-exam", "small-models", "coach"])
+def test_init_copies_in_the_home_still_run(user, name):
+    shutil.copytree(RELEASED / "init", os.environ["DEBATE_HOME"], dirs_exist_ok=True)
+
+    done = SNAPSHOTS[name].play(user.server, user.command)
+
+    assert done.code == 0, done.err
+
+
+def test_edits_to_init_copies_in_a_project_still_count(user):
+    shutil.copytree(RELEASED / "init", Path.cwd(), dirs_exist_ok=True)
+    edits = {"config.yaml": ("rounds: 3", "rounds: 1"), "stances/for.yaml": ("en: For", "en: Proposer")}
+    for name, (old, new) in edits.items():
+        Path(name).write_text(Path(name).read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+
+    done = user.command("run", TOPIC, *SEATS, *BENCH, "--json")
+
+    assert (done.code, done.statuses) == (0, ["held", "held"])
+    assert "Proposer" in done.report

@@ -1,0 +1,65 @@
+"""Exactly what is sent and written today. A feature may change it on purpose; then update the files and read the diff:
+
+UPDATE_SNAPSHOTS=1 python -m pytest tests/compatibility
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.compatibility.scenarios import SNAPSHOTS, STORED
+from tests.compatibility.snapshot import as_json, as_text, assert_matches, steady
+from tests.compatibility.stored_home import fixed_addresses, restore_cache
+from tests.core.speeches import AGAINST
+
+
+@pytest.mark.parametrize("name", SNAPSHOTS)
+def test_requests_json_and_reports(user, name):
+    done = SNAPSHOTS[name].play(user.server, user.command)
+
+    assert done.code == 0, done.err
+    id = done.json.get("id")
+    assert_matches(f"{name}/requests.txt", as_text(user.server.requests))
+    assert_matches(f"{name}/result.json", steady(as_json(done.json), id))
+    if id:
+        assert_matches(f"{name}/report.md", steady(done.report, id))
+    if name == "evaluation":
+        for file in ("turns.csv", "turns.jsonl"):
+            text = Path(done.json["report"]).with_name(file).read_text(encoding="utf-8")
+            assert_matches(f"{name}/{file}", steady(text, id))
+
+
+@pytest.mark.parametrize("name", ["finished", "stopped", "rejudged", "japanese", "sources"])
+def test_html_reports_of_the_stored_debates(user, ids, name):
+    user.command("show", ids[name], "--html", "page.html")
+
+    page = Path("page.html").read_text(encoding="utf-8")
+    if name != "finished":  # one copy of the style sheet is enough
+        page = re.sub(r"(?s)<style>.*</style>", "<style></style>", page)
+    assert_matches(f"stored/{name}.html", steady(page, ids[name]))
+
+
+def test_resuming_the_stopped_debate(user, cast, ids):
+    cast["con"] = AGAINST[1]
+
+    done = user.command("resume", ids["stopped"], "--json")
+
+    assert_matches("resumed/requests.txt", as_text(user.server.requests))
+    assert_matches("resumed/result.json", steady(as_json(done.json), ids["stopped"]))
+    assert_matches("resumed/report.md", steady(done.report, ids["stopped"]))
+
+
+@pytest.mark.parametrize("name", ["finished", "rejudged", "japanese", "sources", "evaluation"])
+def test_what_a_rerun_sends_despite_the_released_cache(user, monkeypatch, name):
+    """Nothing, until a request or the cache's key changes. The update then records what users pay for again."""
+    for variable, value in fixed_addresses(user.server).items():
+        monkeypatch.setenv(variable, value)
+    user.keep_cache()
+    restore_cache()
+
+    done = STORED[name].play(user.server, user.command)
+
+    assert done.code == 0, done.err
+    sent = {"requests": len(user.server.requests), "lookups": len(user.server.lookups)}
+    assert_matches(f"replayed/{name}.json", as_json(sent | {"cached_calls": done.json["usage"]["cached_calls"]}))
