@@ -14,9 +14,39 @@ DebateError
     └── ContextError      the prompt is longer than the model can read
 """
 
+from typing import Literal
+
+ErrorCode = Literal[
+    "already-running",
+    "budget-reached",
+    "empty-topic",
+    "open-question",
+    "option-count",
+    "option-invalid",
+    "option-length",
+    "option-seats",
+    "rounds-format",
+    "rounds-range",
+    "seat-count",
+    "seat-without-stance",
+    "topic-length",
+    "unknown-id",
+    "unknown-price",
+    "unsupported-language",
+]
+
 
 class DebateError(Exception):
-    """The base of every error that `debate` raises on purpose."""
+    """The base of every error that `debate` raises on purpose.
+
+    The message is worded for the command line. An error that other code acts on, or that another interface words
+    differently, also has a `code`, and in `facts` the values that its message names. No code reads the message.
+    """
+
+    def __init__(self, message: str = "", *, code: ErrorCode | None = None, **facts: str | float) -> None:
+        super().__init__(message)
+        self.code = code
+        self.facts = facts
 
 
 class InputError(DebateError):

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from debate.errors import ErrorCode
 from debate.records import Call, Reading, Record
 
 Status = Literal["running", "complete", "failed", "interrupted"]
@@ -177,6 +178,8 @@ class Changed(Record):
     type: Literal["changed"] = "changed"
     status: Status
     reason: str | None = None
+    code: ErrorCode | None = None
+    """The code of the error behind `reason`, if it has one."""
 
 
 class Reported(Record):

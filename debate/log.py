@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from debate.errors import ErrorCode
 from debate.events import Called, Changed, Event, Motion, Notice, Reported, Scored, Status, Summary, Turn, Verdict
 from debate.plan import Plan
 from debate.records import Call, Record
@@ -41,6 +42,7 @@ class Debate:
     status: Status = "running"
     reason: str | None = None
     """Why it stopped."""
+    error_code: ErrorCode | None = None
     motion: Motion | None = None
     calls: list[Called] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -69,7 +71,7 @@ class Debate:
             case Scored():
                 self.scores[event.scorer, event.round, event.agent] = event
             case Changed():
-                self.status, self.reason = event.status, event.reason
+                self.status, self.reason, self.error_code = event.status, event.reason, event.code
             case Reported():
                 self.report = event.path
 

@@ -23,7 +23,8 @@ class Budget:
             if not self._held:
                 raise BudgetError(
                     f"Stopped before the budget of ${self.limit_usd:g}: ${self.spent_usd:.4f} is spent, and the next "
-                    f"call could cost ${worst_case_usd:.4f}. Go on with a higher --budget."
+                    f"call could cost ${worst_case_usd:.4f}. Go on with a higher --budget.",
+                    code="budget-reached",
                 )
             self._settled = self._settled or anyio.Event()
             await self._settled.wait()  # requests mostly cost far less than their worst case

@@ -95,6 +95,7 @@ class Caller:
         try:
             reply = await self._pool.get(model).complete(request, follower)
         except (AccountError, UnknownModelError) as error:
+            error.facts["model"] = model
             self._lost[model] = error
             raise
         return Answer(request, reply, follower.cached)

@@ -27,7 +27,7 @@ async def frame(plan: Plan, kit: Kit) -> Motion:
         return restated
     text = grammar.last_resort(plan.topic, phrases) or plan.topic
     if plan.moderators and not grammar.can_take_sides(text, phrases):
-        raise ModelError(grammar.open_question(plan.topic))
+        raise ModelError(grammar.open_question(plan.topic), code="open-question", topic=plan.topic)
     return grammar.motion_of(text, phrases)
 
 

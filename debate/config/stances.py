@@ -87,7 +87,13 @@ def load_phases(name: str, rounds: int, language: str, folders: Sequence[Path]) 
         phases = [file.first, *file.then * ((rounds - 1) // cycle)]
     else:
         fitting = rounds + (1 - rounds) % cycle
-        raise InputError(f"The format `{name}` does not divide into {rounds} rounds. Use --rounds {fitting}.")
+        raise InputError(
+            f"The format `{name}` does not divide into {rounds} rounds. Use --rounds {fitting}.",
+            code="rounds-format",
+            format=name,
+            rounds=rounds,
+            fitting=fitting,
+        )
     return tuple(
         Phase(
             label=nearest(phase.label, language, ""),

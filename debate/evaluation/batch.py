@@ -112,7 +112,7 @@ class Batch:
                     await venue.play(debate, round, emit, self._budget)
         except ModelError as error:
             emit(Changed(status="failed", reason=str(error)))
-            self._blame(debate, error)
+            self._blame(error)
             return False
         except BudgetError:
             emit(Changed(status="interrupted"))
@@ -139,12 +139,10 @@ class Batch:
             elif isinstance(event, Notice):
                 self._progress.notice(event.text)
 
-    def _blame(self, debate: Debate, error: ModelError) -> None:
+    def _blame(self, error: ModelError) -> None:
         self._progress.notice(f"A debate failed. {error}")
         if isinstance(error, AccountError | UnknownModelError):
-            for turn in debate.turns:
-                if turn.error == str(error):
-                    self._lose(debate.plan.seat(turn.agent).model, error)
+            self._lose(str(error.facts["model"]), error)
 
     def _lose(self, model: str, error: ModelError) -> None:
         """Ask `model` no more, and stop if no debate can do without it."""

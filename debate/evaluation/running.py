@@ -9,7 +9,7 @@ from pathlib import Path
 from debate.cleaning import load_rules
 from debate.config import loading
 from debate.config.files import bundled, home
-from debate.errors import AccountError, DebateError, InputError, StoreError
+from debate.errors import AccountError, DebateError, ErrorCode, InputError, StoreError
 from debate.evaluation import output
 from debate.evaluation.batch import Batch, check
 from debate.evaluation.plan import Evaluation
@@ -33,6 +33,7 @@ class Ending:
     results: Results
     shortfalls: Sequence[str] = ()
     """How the results miss `--min-retention`."""
+    error_code: ErrorCode | None = None
 
 
 async def start(order: Order, setup: Setup, progress: Progress, *, cluster: str | None = None) -> Ending:
@@ -47,7 +48,7 @@ async def start(order: Order, setup: Setup, progress: Progress, *, cluster: str 
                 stored = Stored(id, plan, workspace.history)
                 progress.stored(id)
                 batch = Batch(stored, plan.scorer, setup, progress, debating=True)
-                return _ending(plan, await _run(stored, batch, venue, refused, workspace))
+                return await _run(stored, batch, venue, refused, workspace)
 
 
 async def resume(
@@ -69,7 +70,7 @@ async def resume(
                 refused = await check(batch.models(), venue)
                 workspace.history.change_setup(id, setup)
                 progress.stored(id)
-                return _ending(plan, await _run(stored, batch, venue, refused, workspace))
+                return await _run(stored, batch, venue, refused, workspace)
 
 
 async def rescore(id: str, scorer: str, changes: Setup, progress: Progress, *, cluster: str | None = None) -> Ending:
@@ -87,13 +88,14 @@ async def rescore(id: str, scorer: str, changes: Setup, progress: Progress, *, c
             async with _venue(cluster, workspace, id) as venue:
                 refused = await check(batch.models(), venue)
                 progress.stored(id)
-                reason = await _attempt(batch, venue, refused)
+                reason, code = await _attempt(batch, venue, refused)
             results = output.publish(stored, scorer, workspace, reason)
             if scorer == stored.plan.scorer and results.report:
                 workspace.history.append(id, Reported(path=results.report))
             if results.status == "complete" and status != "complete":
-                results = results.model_copy(update={"status": status, "reason": stored.reason})
-            return Ending(results)
+                code = stored.last_change.code
+                results = results.model_copy(update={"status": status, "reason": stored.last_change.reason})
+            return Ending(results, error_code=code)
 
 
 def look_up(id: str) -> Results:
@@ -111,11 +113,11 @@ def look_up(id: str) -> Results:
 
 async def _run(
     stored: Stored, batch: Batch, venue: Venue, refused: dict[str, AccountError], workspace: Workspace
-) -> Results:
+) -> Ending:
     record = partial(stored.history.append, stored.id)
     record(Changed(status="running"))
     try:
-        reason = await _attempt(batch, venue, refused)
+        reason, code = await _attempt(batch, venue, refused)
         results = output.publish(stored, stored.plan.scorer, workspace, reason)
     except Exception as error:
         reason = str(error) if isinstance(error, DebateError) else f"An unexpected {type(error).__name__}."
@@ -127,17 +129,17 @@ async def _run(
             record(Changed(status="interrupted"))
         raise
     reported = [Reported(path=results.report)] if results.report else []
-    record(*reported, Changed(status=results.status, reason=results.reason))
-    return results
+    record(*reported, Changed(status=results.status, reason=results.reason, code=code))
+    return _ending(stored.plan, results, code)
 
 
-async def _attempt(batch: Batch, venue: Venue, refused: dict[str, AccountError]) -> str | None:
+async def _attempt(batch: Batch, venue: Venue, refused: dict[str, AccountError]) -> tuple[str | None, ErrorCode | None]:
     """Why the batch stopped short, if it did."""
     try:
         await batch.run(venue, refused)
     except DebateError as error:
-        return str(error)
-    return None
+        return str(error), error.code
+    return None, None
 
 
 @asynccontextmanager
@@ -152,11 +154,10 @@ async def _venue(cluster: str | None, workspace: Workspace, id: str) -> AsyncIte
 
 
 def _is_reported(stored: Stored) -> bool:
-    changes = [event.status for event in stored.history.events(stored.id) if isinstance(event, Changed)]
-    return changes[-1:] == ["complete"] and Path(stored.report or "").is_file()
+    return stored.last_change.status == "complete" and Path(stored.report or "").is_file()
 
 
-def _ending(plan: Evaluation, results: Results) -> Ending:
+def _ending(plan: Evaluation, results: Results, code: ErrorCode | None = None) -> Ending:
     least, shortfalls = plan.min_retention, []
     for result in results.results:
         rate = result.retention.delivered.rate
@@ -166,4 +167,4 @@ def _ending(plan: Evaluation, results: Results) -> Ending:
                 f"Delivered retention of {result.model} at `{result.enforce}` is {found}, "
                 f"and --min-retention asks for {least:.1%}."
             )
-    return Ending(results, shortfalls)
+    return Ending(results, shortfalls, code)

@@ -35,10 +35,10 @@ class Stored:
         return paths[-1] if paths else None
 
     @property
-    def reason(self) -> str | None:
+    def last_change(self) -> Changed:
         """Why it stopped."""
-        reasons = [event.reason for event in self.history.events(self.id) if isinstance(event, Changed)]
-        return reasons[-1] if reasons else None
+        changes = [event for event in self.history.events(self.id) if isinstance(event, Changed)]
+        return changes[-1] if changes else Changed(status="running")
 
     @property
     def written_off_usd(self) -> float:

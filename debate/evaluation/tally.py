@@ -91,7 +91,7 @@ class Tally:
         return Results(
             id=stored.id,
             status=stored.history.find(stored.id).status,
-            reason=stored.reason,
+            reason=stored.last_change.reason,
             report=stored.report,
             scorer=self.scorer,
             scorer_accuracy=accuracy or None,

@@ -8,14 +8,12 @@ from debate.calls.watcher import Watcher
 from debate.errors import InputError, StoppedError
 from debate.log import Debate
 from debate.mcp import lookup
+from debate.mcp.wording import reworded
 from debate.plan import HUMAN, Setup
 from debate.service import running
 from debate.service.permitted import require_permitted
 from debate.service.planning import Wishes
 from debate.service.workspace import Workspace
-
-# The log keeps only the words of a reason to stop.
-_OVER_BUDGET = " Go on with a higher --budget."
 
 
 class Host:
@@ -55,14 +53,17 @@ class Host:
     def _finished(self, debate: Debate, budget_usd: float | None) -> Debate:
         if debate.status == "complete":
             return debate
-        reason = debate.reason or ""
-        if _OVER_BUDGET not in reason:
+        reason = f"The next call could pass its budget of ${budget_usd:g}."
+        if debate.error_code != "budget-reached":
+            reason = debate.reason or ""
+            if debate.error_code == "open-question":
+                reason = reworded(InputError(code="open-question", topic=debate.plan.topic))
             fix = "Once the cause is mended, resume_debate goes on with it."
         elif budget_usd == self._limit_usd:
             fix = f"That is the user's limit. Only they can go past it, with: debate resume {debate.id} --budget USD"
         else:
             fix = f"To go on, call resume_debate with a higher `budget_usd`, of at most {self._limit_usd:g}."
         raise StoppedError(
-            f"Debate {debate.id} stopped, and get_report shows what it has. {reason.replace(_OVER_BUDGET, '')} {fix}",
+            f"Debate {debate.id} stopped, and get_report shows what it has. {reason} {fix}",
             debate.id,
         )

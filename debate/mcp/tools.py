@@ -126,7 +126,7 @@ def _tool_errors() -> Iterator[None]:
         while isinstance(error, ExceptionGroup):
             error = error.exceptions[0]
         if isinstance(error, DebateError):
-            raise ToolError(reworded(str(error))) from None
+            raise ToolError(reworded(error)) from None
         _log.exception("A tool failed.")
         raise ToolError(
             f"Unexpected {type(error).__name__}. The server's log has the details. "

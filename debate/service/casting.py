@@ -81,13 +81,15 @@ def vet(
     ):
         model = f"local:{path.absolute()}"  # so that it resumes from any folder
     if missing := _unwritten(model, needed, workspace):
-        raise InputError(_cannot_write(model, missing))
+        raise _cannot_write(model, missing)
     workspace.pool.get(model)
     if keys:
         workspace.pool.require_key(model)
     if workspace.setup.budget_usd is not None and workspace.pool.price(model, 1, 1) is None:
         raise InputError(
-            f"The price of {model} is unknown, so --budget cannot be kept. Add it under `prices` in config.yaml."
+            f"The price of {model} is unknown, so --budget cannot be kept. Add it under `prices` in config.yaml.",
+            code="unknown-price",
+            model=model,
         )
     return model
 
@@ -115,7 +117,7 @@ def _default_embedded(needed: Sequence[str], workspace: Workspace) -> str:
         problems.append(problem)
     if len(able) < len(listed):
         unable = next(f"local:{name}" for name in listed if name not in able)
-        problems.insert(0, _cannot_write(unable, _unwritten(unable, needed, workspace)))
+        raise _cannot_write(unable, _unwritten(unable, needed, workspace), problems)
     raise InputError("\n".join(problems))
 
 
@@ -125,11 +127,17 @@ def _unwritten(model: str, needed: Sequence[str], workspace: Workspace) -> str:
     return next((language for language in needed if written is not None and language not in written), "")
 
 
-def _cannot_write(model: str, language: str) -> str:
-    return (
+def _cannot_write(model: str, language: str, others: Sequence[str] = ()) -> InputError:
+    """`others` says why the models that could write it are unavailable."""
+    also = "".join(f"\n{problem}" for problem in others)
+    return InputError(
         f"{model} cannot write {languages.name(language)}. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, "
         "or name a multilingual model such as local:Qwen/Qwen3-4B-GGUF or ollama:qwen3 with -a STANCE=MODEL "
-        "(for the coach, --model)."
+        f"(for the coach, --model).{also}",
+        code="unsupported-language",
+        model=model,
+        language=languages.name(language),
+        others=also,
     )
 
 

@@ -64,7 +64,12 @@ def make_plan(
     language = choose_language(wishes.language, topic)
     rounds = settings.rounds if wishes.rounds is None else wishes.rounds
     if not 1 <= rounds <= MAX_ROUNDS:
-        raise InputError(f"--rounds is {rounds}. Give a number from 1 to {MAX_ROUNDS}; one to five is usual.")
+        raise InputError(
+            f"--rounds is {rounds}. Give a number from 1 to {MAX_ROUNDS}; one to five is usual.",
+            code="rounds-range",
+            rounds=rounds,
+            most=MAX_ROUNDS,
+        )
     enforce = enforcement(wishes.enforce or settings.enforce)
     format = wishes.format or settings.format
     phases = load_phases(format, rounds, language, workspace.stance_folders)
@@ -105,11 +110,17 @@ def tidy_topic(topic: str) -> str:
     if len(topic) > MAX_TOPIC_CHARACTERS:
         raise InputError(
             f"The topic has {len(topic):,} characters, and the limit is {MAX_TOPIC_CHARACTERS:,}. "
-            "Give one sentence, and attach the background with --source FILE."
+            "Give one sentence, and attach the background with --source FILE.",
+            code="topic-length",
+            length=len(topic),
+            most=MAX_TOPIC_CHARACTERS,
         )
     topic = " ".join(printable(topic).split())
     if not any(character.isalnum() for character in topic):
-        raise InputError('The topic is empty. Give one to argue, as in: debate run "Homework should be abolished"')
+        raise InputError(
+            'The topic is empty. Give one to argue, as in: debate run "Homework should be abolished"',
+            code="empty-topic",
+        )
     return topic
 
 
@@ -135,7 +146,9 @@ def _seats(wishes: Wishes, language: str, workspace: Workspace) -> list[Seat]:
     if not MIN_SEATS <= len(written) <= MAX_SEATS:
         raise InputError(
             f"A debate has {MIN_SEATS} to {MAX_SEATS} seats, not {len(written)}. "
-            "Give -a STANCE=MODEL once for each, as in: -a for=local -a against=local"
+            "Give -a STANCE=MODEL once for each, as in: -a for=local -a against=local",
+            code="seat-count",
+            count=len(written),
         )
     if wishes.agents not in (None, len(written)):
         raise InputError(f"--agents asks for {wishes.agents} seats, but {len(written)} are given. Leave --agents out.")
@@ -145,7 +158,11 @@ def _seats(wishes: Wishes, language: str, workspace: Workspace) -> list[Seat]:
     seats = []
     for index, (name, seat) in enumerate(zip(names, written, strict=True)):
         if ":" in name or name == "local":
-            raise InputError(f"The seat `{seat[:80]}` names no stance. Write STANCE=MODEL, as in: -a for={name[:80]}")
+            raise InputError(
+                f"The seat `{seat[:80]}` names no stance. Write STANCE=MODEL, as in: -a for={name[:80]}",
+                code="seat-without-stance",
+                seat=seat[:80],
+            )
         stance = load_stance(name, language, workspace.stance_folders)
         seen[name] += 1
         agent, label = (
@@ -169,11 +186,19 @@ def _default_seats(agents: int | None, options: int, workspace: Workspace) -> li
 def _options(given: Sequence[str]) -> list[str]:
     options = [" ".join(printable(option).split()) for option in given]
     if options and not MIN_SEATS <= len(options) <= MAX_SEATS:
-        raise InputError(f"Give --option {MIN_SEATS} to {MAX_SEATS} times, once for each alternative.")
+        raise InputError(
+            f"Give --option {MIN_SEATS} to {MAX_SEATS} times, once for each alternative.", code="option-count"
+        )
     if len({option.casefold() for option in options} - {"", "undecided"}) < len(options):
-        raise InputError("Each --option must be different, and neither empty nor “undecided”. Reword it.")
+        raise InputError(
+            "Each --option must be different, and neither empty nor “undecided”. Reword it.", code="option-invalid"
+        )
     if any(len(option) > MAX_OPTION_CHARACTERS for option in options):
-        raise InputError(f"An --option has at most {MAX_OPTION_CHARACTERS} characters. Put details in --source FILE.")
+        raise InputError(
+            f"An --option has at most {MAX_OPTION_CHARACTERS} characters. Put details in --source FILE.",
+            code="option-length",
+            most=MAX_OPTION_CHARACTERS,
+        )
     return options
 
 
@@ -183,7 +208,10 @@ def _with_options(seats: list[Seat], options: list[str], language: str, workspac
     if len(arguing) != len(options):
         raise InputError(
             f"There are {len(options)} options, and {len(arguing)} seats to defend them. "
-            "Give one -a for=MODEL for each option, in order, or leave -a and --agents out."
+            "Give one -a for=MODEL for each option, in order, or leave -a and --agents out.",
+            code="option-seats",
+            options=len(options),
+            seats=len(arguing),
         )
     advocate = load_stance("for", language, workspace.stance_folders)
     for number, (index, option) in enumerate(zip(arguing, options, strict=True), 1):

@@ -14,7 +14,7 @@ from debate.conduct.engine import conduct
 from debate.conduct.kit import Kit
 from debate.conduct.verdict import conclude
 from debate.config.files import home
-from debate.errors import AccountError, DebateError, InputError, LeftError, StoreError
+from debate.errors import AccountError, DebateError, ErrorCode, InputError, LeftError, StoreError
 from debate.events import Changed, Event, Reported, Status
 from debate.log import Debate
 from debate.plan import HUMAN, Plan, Setup, Source
@@ -129,7 +129,7 @@ def _require_motion(plan: Plan, workspace: Workspace) -> None:
     phrases = workspace.phrases(plan.language)
     restated = any(seat.option for seat in plan.seats) or not workspace.settings.profile(plan.moderators[0]).small
     if not (restated or grammar.can_take_sides(grammar.last_resort(plan.topic, phrases) or plan.topic, phrases)):
-        raise InputError(grammar.open_question(plan.topic))
+        raise InputError(grammar.open_question(plan.topic), code="open-question", topic=plan.topic)
 
 
 def _require_pupil(plan: Plan, coach: Coach | None) -> None:
@@ -194,7 +194,7 @@ class _Session:
         except LeftError:
             self._stop("interrupted")
         except DebateError as error:
-            self._stop("failed", str(error))
+            self._stop("failed", str(error), error.code)
         except Exception:
             self._stop("failed", "The debate stopped on an unexpected error.")
             raise
@@ -203,11 +203,13 @@ class _Session:
             raise
         return debate
 
-    def finish(self, status: Status, reason: str | None = None, *, text: str | None = None) -> None:
+    def finish(
+        self, status: Status, reason: str | None = None, code: ErrorCode | None = None, *, text: str | None = None
+    ) -> None:
         """The report, which is `text` if that is ready, is on disk before the history says so."""
         debate = self._debate
         debate.status, debate.reason = status, reason
-        events: list[Event] = [Changed(status=status, reason=reason)]
+        events: list[Event] = [Changed(status=status, reason=reason, code=code)]
         if debate.speeches:
             path = report.save(
                 text or report.markdown(debate), self._workspace.out, title=debate.plan.topic, id=debate.id
@@ -215,10 +217,10 @@ class _Session:
             events.insert(0, Reported(path=str(path)))
         self.emit(*events)
 
-    def _stop(self, status: Status, reason: str | None = None) -> None:
+    def _stop(self, status: Status, reason: str | None = None, code: ErrorCode | None = None) -> None:
         """The disk may be the very cause. What was committed stays, and the caller still learns the reason."""
         try:
-            self.finish(status, reason)
+            self.finish(status, reason, code)
         except StoreError:
             with suppress(StoreError):
-                self.emit(Changed(status=status, reason=reason))
+                self.emit(Changed(status=status, reason=reason, code=code))

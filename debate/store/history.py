@@ -110,7 +110,7 @@ class History:
             )
         if len(rows) != 1:
             problem = "Several ids start with" if rows else "Nothing in the history has the id"
-            raise InputError(f"{problem} `{id[:40]}`. `debate list` shows the ids.")
+            raise InputError(f"{problem} `{id[:40]}`. `debate list` shows the ids.", code="unknown-id", id=id[:40])
         return self._entry(*rows[0])
 
     def setup(self, id: str) -> Setup:

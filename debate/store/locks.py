@@ -15,7 +15,9 @@ def hold(folder: Path, id: str) -> Iterator[None]:
     try:
         lock.acquire(timeout=0.5)  # long enough to outwait `is_held`
     except Timeout:
-        raise StoreError(f"Another process is already working on {id}. Wait for it, or stop it first.") from None
+        raise StoreError(
+            f"Another process is already working on {id}. Wait for it, or stop it first.", code="already-running", id=id
+        ) from None
     except OSError as error:
         raise StoreError(f"Cannot write to {folder}: {error.strerror}. Point DEBATE_HOME at another folder.") from None
     try:

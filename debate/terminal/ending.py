@@ -48,11 +48,11 @@ def _conclude(debate: Debate, *, as_json: bool) -> int:
         f"{usage.calls} calls, {usage.cached_calls} from the cache, {tokens:,} tokens, {money(usage.cost_usd)}", "dim"
     )
     if debate.status != "complete":
-        say_how_to_resume(debate.id, debate.reason)
+        _say_how_to_resume(debate)
     return EXIT_CODES[debate.status]
 
 
-def say_how_to_resume(id: str, reason: str | None) -> None:
-    notice(f"Error: {reason}" if reason else "Interrupted.", "red")
-    more = " --budget USD" if reason and "--budget" in reason else ""
-    notice(f"Everything finished so far is kept. Go on with: debate resume {id}{more}", "bold")
+def _say_how_to_resume(debate: Debate) -> None:
+    notice(f"Error: {debate.reason}" if debate.reason else "Interrupted.", "red")
+    more = " --budget USD" if debate.error_code == "budget-reached" else ""
+    notice(f"Everything finished so far is kept. Go on with: debate resume {debate.id}{more}", "bold")

@@ -41,7 +41,7 @@ def follow(
     show_results(results, as_json=as_json)
     command = _command(results.id, cluster, scorer)
     if results.status == "failed":
-        more = " --budget USD" if "--budget" in (results.reason or "") else ""
+        more = " --budget USD" if ending.error_code == "budget-reached" else ""
         notice(f"Error: {results.reason}", "red")
         notice(f"Everything finished so far is kept. Go on with: {command}{more}", "bold")
     elif results.failed_readings or (results.failed and scorer is None):

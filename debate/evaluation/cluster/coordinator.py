@@ -112,7 +112,8 @@ class Cluster:
                 if is_all:
                     raise BudgetError(
                         f"Stopped before the budget of ${budget.limit_usd:g}: ${budget.spent_usd:.4f} is spent, "
-                        "and the next call could cost more than the rest. Go on with a higher --budget."
+                        "and the next call could cost more than the rest. Go on with a higher --budget.",
+                        code="budget-reached",
                     ) from None
                 wanted_usd = max(2 * wanted_usd, _LEAST_ALLOWANCE_USD)
 
