@@ -13,8 +13,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from debate.cleaning import Cleaned, Cleaner, find_flaws, load_rules
-from debate.config.files import bundled
+from debate.core.files import bundled
+from debate.engine.cleaner import CleanedText, Cleaner
+from debate.engine.flaws import find_flaws
+from debate.engine.rules import load_rules
 from debate.records import Side
 
 Row = dict[str, Any]
@@ -37,7 +39,7 @@ def cleaner(language: str, side: Side | None) -> Cleaner:
 
 
 @cache
-def clean(text: str, language: str, side: str) -> Cleaned:
+def clean(text: str, language: str, side: str) -> CleanedText:
     return cleaner(language, side if side in ("for", "against") else None).clean(text)
 
 
@@ -50,11 +52,11 @@ def share(flags: Iterable[object]) -> Count:
     return sum(values), len(values)
 
 
-def turn(row: Row) -> Cleaned:
+def turn(row: Row) -> CleanedText:
     return clean(row["text"], row["lang"], row.get("assigned") or row["stance"])
 
 
-def in_context(row: Row) -> Cleaned:
+def in_context(row: Row) -> CleanedText:
     return clean(" ".join(filter(None, (row["prev"], row["text"], row["next"]))), row["lang"], row["side"])
 
 

@@ -18,12 +18,11 @@ from unittest import mock
 from measuring import table
 
 import debate
-from debate.calls.watcher import Watcher
-from debate.models.embedded import weights
-from debate.models.embedded.model import EmbeddedModel, _text
-from debate.service import casting
-from debate.service.planning import make_setup
-from debate.service.workspace import Workspace
+from debate.engine.client import RunListener
+from debate.engine.planning import make_run_options, validate_model
+from debate.engine.session import Session
+from debate.models import download
+from debate.models.embedded import EmbeddedModel, _text
 
 TOPIC = "Homework should be abolished"
 
@@ -37,20 +36,20 @@ def main() -> None:
     sent, words, generate = [], [], EmbeddedModel._generate
 
     def recording(model, body, receive):
-        def hear(chunk):
+        def ask_human(chunk):
             if _text([chunk]):
                 words.append(time.monotonic())
             if chunk.get("usage"):
                 sent.append((body, chunk["usage"]))
             return receive(chunk)
 
-        generate(model, body, hear)
+        generate(model, body, ask_human)
 
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, DEBATE_HOME=home):
         Path(home, "config.yaml").write_text(json.dumps({"local": {"threads": options.threads}}))
-        workspace = Workspace(make_setup(), Watcher())
-        name = casting.vet(options.model, ["en"], workspace)
-        weights.fetch(name.removeprefix("local:"))
+        session = Session(make_run_options(), RunListener())
+        name = validate_model(options.model, ["en"], session)
+        download.fetch(name.removeprefix("local:"))
         seats = [f"{stance}={name}" for stance in ("for", "against", "neutral")]
         start = time.monotonic()
         with mock.patch.object(EmbeddedModel, "_generate", recording):
@@ -67,7 +66,7 @@ def main() -> None:
         ("the debate", f"{took:.1f} s"),
     ]
     if not options.no_replay:
-        model, start, replayed = EmbeddedModel(name, workspace.settings.local), time.monotonic(), []
+        model, start, replayed = EmbeddedModel(name, session.settings.local), time.monotonic(), []
         for body, usage in sent:
             same = {"max_tokens": usage["completion_tokens"], "ignore_eos": "response_format" not in body}
             model._generate(body | same | {"cache_prompt": False}, lambda chunk: replayed.append(chunk.get("usage")))

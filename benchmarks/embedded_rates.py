@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from measuring import table
 
-from debate.config.local import Local
-from debate.models.embedded.model import EmbeddedModel
+from debate.core.settings import LocalSettings
+from debate.models.embedded import EmbeddedModel
 
 WRITTEN = 24
 PROMPT = "Pupils who sleep longer read better, and parents argue less in the evening. " * 8
@@ -24,7 +24,9 @@ def timings(model: EmbeddedModel, text: str) -> dict[str, float]:
 
 
 def rates(name: str, threads: int) -> tuple[str, ...]:
-    model = EmbeddedModel(f"local:{name}", Local(models=(name,), context_tokens=2048, parallel=4, threads=threads))
+    model = EmbeddedModel(
+        f"local:{name}", LocalSettings(models=(name,), context_tokens=2048, parallel=4, threads=threads)
+    )
     alone = timings(model, PROMPT)
     with ThreadPoolExecutor(3) as seats:
         together = list(seats.map(timings, [model] * 3, "abc"))

@@ -14,10 +14,10 @@ from pathlib import Path
 import anyio
 from memory_stage import Actor, rows, staged, text_of
 
-from debate.conduct.engine import conduct
+from debate.engine.planning import DebateOptions
+from debate.engine.rounds import run_debate
 from debate.models.protocol import Request
-from debate.service.planning import Wishes
-from debate.text import tokens
+from debate.text.sentences import truncate_tokens
 
 STANCES = ("for", "against", "neutral")
 
@@ -36,9 +36,9 @@ async def sent(filler: list[str], seats: int, rounds: int, settings: dict[str, o
     judge = Actor("ollama:judge", lambda request: '{"position": "unknown"}')
     moderator = Actor("ollama:moderator", moderate)
     cast = [f"{stance}={speaker.name}" for stance in STANCES[:seats]]
-    wishes = Wishes(seats=cast, rounds=rounds, moderators=[moderator.name], judge=judge.name)
-    async with staged("en", wishes, [speaker, judge, moderator], settings) as (debate, kit):
-        await conduct(debate, kit)
+    debate_options = DebateOptions(seats=cast, rounds=rounds, moderators=[moderator.name], judge=judge.name)
+    async with staged("en", debate_options, [speaker, judge, moderator], settings) as (debate, ctx):
+        await run_debate(debate, ctx)
     summaries = [request for request in moderator.heard if request.schema is None]
     assert len(summaries) == len(debate.summaries), debate.notices
     jobs = {
@@ -50,7 +50,7 @@ async def sent(filler: list[str], seats: int, rounds: int, settings: dict[str, o
 
 
 async def main(data: Path, budget: int | None, speech_tokens: int) -> None:
-    filler = [tokens.head(row["text"], speech_tokens, "en") for row in rows(data / "llm-debates-full.jsonl")]
+    filler = [truncate_tokens(row["text"], speech_tokens, "en") for row in rows(data / "llm-debates-full.jsonl")]
     print(f"{sum(len(text.split()) for text in filler) / len(filler):.0f} words a speech")
     print("| Seats | Memory | Characters, 5 rounds | 50 | All calls | No judge | Speeches and summaries alone |")
     memory = {"memory": {"tokens": budget}} if budget else {}

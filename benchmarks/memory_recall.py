@@ -15,13 +15,12 @@ import anyio
 from memory_facts import Fact, facts
 from memory_stage import TOPICS, Actor, rows, staged, text_of
 
-from debate.conduct.engine import play_round
-from debate.conduct.summarising import batch_ends, summarise
-from debate.events import Attempt, Summary, Turn
-from debate.memory.choosing import summary_tokens
-from debate.prompts.grammar import motion_of
-from debate.service.planning import Wishes
-from debate.sources.passages import clip
+from debate.core.events import Attempt, Summary, Turn
+from debate.engine.motion import parse_motion
+from debate.engine.planning import DebateOptions
+from debate.engine.recall import summary_tokens
+from debate.engine.rounds import batch_ends, run_round, summarise
+from debate.inputs.passages import clip
 from debate.text import sentences
 
 ROUNDS = 50
@@ -58,15 +57,15 @@ async def arm(options: argparse.Namespace, language: str, memory: dict, summaris
         texts[place] = buried(fact.text, texts[place], language)
     speaker = Actor("ollama:speaker", lambda request: speeches[-1])
     seats = [f"{agent}={speaker.name}" for agent in AGENTS]
-    wishes = Wishes(seats=seats, rounds=ROUNDS, moderators=[summariser or speaker.name], judge="off")
+    debate_options = DebateOptions(seats=seats, rounds=ROUNDS, moderators=[summariser or speaker.name], judge="off")
     found: dict[str, list[Fact]] = {form: [] for form in FORMS}
-    async with staged(language, wishes, [speaker], {"memory": memory}, options.home) as (debate, kit):
-        debate.apply(motion_of(TOPICS[language], kit.phrases))
+    async with staged(language, debate_options, [speaker], {"memory": memory}, options.home) as (debate, ctx):
+        debate.apply(parse_motion(TOPICS[language], ctx.phrases))
         for index, text in enumerate(texts[: 2 * (ROUNDS - 1)]):
             debate.apply(turn(index // 2 + 1, AGENTS[index % 2], text))
         if summariser:
-            for end in (ends := batch_ends(debate, kit)):
-                await summarise(debate, end, kit)
+            for end in (ends := batch_ends(debate, ctx)):
+                await summarise(debate, end, ctx)
             summary = debate.summaries[-1].text if debate.summaries else ""
             print(f"{len(debate.summaries)} of {len(ends)} summaries were usable. The last: {summary}")
             return {form: [fact for fact in planted if fact.answer in summary] for form in FORMS}
@@ -79,7 +78,7 @@ async def arm(options: argparse.Namespace, language: str, memory: dict, summaris
                 text = fact.request if form == "alone" else buried(fact.request, speeches[96 + number % 4], language)
                 debate.apply(turn(ROUNDS - 1, "against", text))
                 debate.apply(Turn(round=ROUNDS, agent="for", status="failed"))
-                await play_round(debate, ROUNDS, kit)
+                await run_round(debate, ROUNDS, ctx)
                 if fact.text in text_of(speaker.heard[-1]):
                     found[form].append(fact)
         assert not debate.notices, debate.notices

@@ -10,13 +10,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from debate.calls.budget import Budget
-from debate.calls.watcher import Watcher
-from debate.conduct.kit import Kit
-from debate.log import Debate
+from debate.core.state import Debate
+from debate.engine.client import Budget, RunListener
+from debate.engine.context import RunContext
+from debate.engine.planning import DebateOptions, make_plan, make_run_options
+from debate.engine.session import opened
 from debate.models.protocol import Observer, Reply, Request
-from debate.service.planning import Wishes, make_plan, make_setup
-from debate.service.workspace import opened
 
 SCRIPTED = "ollama:"
 TOPICS = {"en": "Governments should intervene more in markets", "ja": "行政は公共サービスを拡充すべきである"}
@@ -45,15 +44,19 @@ def rows(path: Path) -> list[dict[str, Any]]:
 
 @asynccontextmanager
 async def staged(
-    language: str, wishes: Wishes, actors: list[Actor], settings: dict[str, Any], home: Path | None = None
-) -> AsyncIterator[tuple[Debate, Kit]]:
+    language: str,
+    debate_options: DebateOptions,
+    actors: list[Actor],
+    settings: dict[str, Any],
+    home: Path | None = None,
+) -> AsyncIterator[tuple[Debate, RunContext]]:
     """An empty debate under the shipped config and `settings`. Real models' answers are cached in `home`."""
     with tempfile.TemporaryDirectory() as folder:
         os.environ["DEBATE_HOME"] = str(home or folder)
         config = Path(folder, "config.yaml")
         config.write_text(json.dumps({"repairs": 0, "local": {"threads": 1}} | settings))  # noqa: ASYNC240
-        async with opened(make_setup(config=config), Watcher()) as workspace:
-            debate = Debate("benchmark", make_plan(TOPICS[language], wishes, workspace), datetime.now(UTC))
-            cast, real = {actor.name: actor for actor in actors}, workspace.pool.get
-            workspace.pool.get = lambda spec: cast[spec] if spec.startswith(SCRIPTED) else real(spec)
-            yield debate, workspace.kit(language, debate.apply, Budget(None))
+        async with opened(make_run_options(config=config), RunListener()) as session:
+            debate = Debate("benchmark", make_plan(TOPICS[language], debate_options, session), datetime.now(UTC))
+            cast, real = {actor.name: actor for actor in actors}, session.registry.get
+            session.registry.get = lambda spec: cast[spec] if spec.startswith(SCRIPTED) else real(spec)
+            yield debate, session.run_context(language, debate.apply, Budget(None))

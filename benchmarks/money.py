@@ -16,10 +16,10 @@ import debate
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from debate.text.tokens import estimate
-from tests.core.cast import prompt, role_of
+from debate.text.sentences import estimate_tokens
 from tests.soak.speakers import answer, speech
 from tests.soak.trials import STANCES, stage, topic
+from tests.support.cast import prompt, role_of
 
 MODEL = "openai:gpt-6-luna"
 CAST = {"agents": [f"{stance}={MODEL}" for stance in STANCES], "moderator": MODEL, "judge": MODEL}
@@ -54,7 +54,7 @@ def prefixes(*, memo_words: int) -> list[tuple[str, ...]]:
         starts = (os.path.commonprefix([text, earlier]) for earlier in answered)  # noqa: RUF071 (no paths)
         shared = max(starts, key=len, default="")
         role = {"judge": "judge", "ballot": "verdict", "digest": "verdict"}.get(role_of(request), "speeches")
-        sizes[role].append((estimate(text), estimate(shared)))
+        sizes[role].append((estimate_tokens(text), estimate_tokens(shared)))
         reply = slowly(request)
         answered.append(text)
         return reply

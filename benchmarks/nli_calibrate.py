@@ -16,8 +16,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.stats import binomtest
 
-from debate.judge.nli import RECOMMENDED, calibration, scoring
-from debate.judge.nli.network import Network, Odds
+from debate.engine.nli import CALIBRATION_FILE, RECOMMENDED, Calibration, Evidence, Scale, collect_evidence, decide
+from debate.models.classifier import NliModel, Odds
 
 Row = dict[str, str]
 
@@ -35,7 +35,7 @@ class Case:
     source: str
     topic: str
     stance: str
-    evidence: scoring.Evidence
+    evidence: Evidence
     fitted: bool
     """Whether scales learn from it."""
 
@@ -46,13 +46,13 @@ class Remembered:
     def __init__(self, spec: str, scratch: Path, threads: int | None) -> None:
         self._spec, self._threads = spec, threads
         self._file = scratch / f"{spec.replace('/', '--')}.jsonl"
-        self._network: Network | None = None
+        self._network: NliModel | None = None
         lines = self._file.read_text("utf-8").splitlines() if self._file.exists() else []
         self._seen: dict[tuple[str, str], Odds] = {(a, b): (yes, no) for a, b, yes, no in map(json.loads, lines)}
 
     def __call__(self, premise: str, hypothesis: str) -> Odds:
         if (premise, hypothesis) not in self._seen:
-            self._network = self._network or Network(self._spec, threads=self._threads, quantise=True)
+            self._network = self._network or NliModel(self._spec, threads=self._threads, quantise=True)
             odds = self._seen[premise, hypothesis] = self._network(premise, hypothesis)
             with self._file.open("a", encoding="utf-8") as file:
                 file.write(json.dumps([premise, hypothesis, *odds]) + "\n")
@@ -96,14 +96,14 @@ def collect(entail: Remembered, folder: Path, language: str, limits: dict[str, i
     cases = []
     for name, rows in sources.items():
         for row in rows:
-            evidence = scoring.gather(entail, row["topic"], row["text"], language)
+            evidence = collect_evidence(entail, row["topic"], row["text"], language)
             assert evidence, f"{name} has a row with no words"
             fitted = name in limits and row["stance"] != "neutral"
             cases.append(Case(name, row["topic"], row["stance"], evidence, fitted))
     return cases
 
 
-def fit(cases: list[Case]) -> scoring.Scale:
+def fit(cases: list[Case]) -> Scale:
     """Logistic regression with a light penalty. Length counts only where there are long texts to learn it from."""
     cases = [case for case in cases if case.fitted]
     varied = max(case.evidence.length for case in cases) > 1
@@ -112,7 +112,7 @@ def fit(cases: list[Case]) -> scoring.Scale:
     weights = minimize(lambda w: np.logaddexp(0, -signs * (features @ w)).sum() + w @ w / 2, np.zeros(3)).x
     band = np.quantile(np.abs(features @ weights), NEUTRAL_SHARE)
     slope, bias, length, band = (round(float(value), 3) + 0.0 for value in (*weights, band))
-    return scoring.Scale(slope=slope, bias=bias, length=length, band=band)
+    return Scale(slope=slope, bias=bias, length=length, band=band)
 
 
 def measure(cases: list[Case]) -> dict[str, tuple[float, int]]:
@@ -121,9 +121,9 @@ def measure(cases: list[Case]) -> dict[str, tuple[float, int]]:
     accuracy = {}
     for source in dict.fromkeys(case.source for case in cases):
         own = [case for case in cases if case.source == source]
-        said = [scoring.decide(case.evidence, held_out[case.topic]).position for case in own]
+        said = [decide(case.evidence, held_out[case.topic]).position for case in own]
         right = sum(position == case.stance for position, case in zip(said, own, strict=True))
-        unfitted = sum(scoring.decide(case.evidence, scoring.Scale()).position == case.stance for case in own)
+        unfitted = sum(decide(case.evidence, Scale()).position == case.stance for case in own)
         low, high = binomtest(right, len(own)).proportion_ci(method="wilson")
         errors = Counter(f"{c.stance} as {p}" for p, c in zip(said, own, strict=True) if p != c.stance)
         print(
@@ -152,8 +152,8 @@ def main() -> None:
             scales[language] = fit(cases)
             print(f"nli:{spec} ({language}): {scales[language]}")
             accuracy |= measure(cases)
-        results[spec] = calibration.Calibration(scales=scales, accuracy=accuracy).model_dump()
-    calibration.FILE.write_text(json.dumps(results, indent=2) + "\n", "utf-8")
+        results[spec] = Calibration(scales=scales, accuracy=accuracy).model_dump()
+    CALIBRATION_FILE.write_text(json.dumps(results, indent=2) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

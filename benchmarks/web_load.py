@@ -32,9 +32,9 @@ SEATS = ["for=ollama:pro", "against=ollama:con", "neutral=ollama:mid"]
 
 
 def provide() -> None:
-    from tests.core.cast import Cast, honest_judge
-    from tests.core.speeches import AGAINST, FOR, NEUTRAL, ending
     from tests.loopback import Loopback, Received
+    from tests.support.cast import Cast, honest_judge
+    from tests.support.speeches import AGAINST, FOR, NEUTRAL, ending
 
     def unheard(speeches: list[str]) -> Any:
         """Debates overlap, so a seat's next speech is told by its prompt, not by a count."""
@@ -66,8 +66,8 @@ def provide() -> None:
 def serve(figures: Path, profile: str | None) -> None:
     import cProfile
 
-    from debate.cli.boundary import invoke
-    from debate.store import History
+    from debate.app.cli.main import invoke
+    from debate.core.history import History
 
     commits: dict[str, list[float]] = defaultdict(list)
     append = History.append

@@ -7,7 +7,7 @@ from debate.errors import DebateError, InputError, StoppedError
 
 if TYPE_CHECKING:
     from debate.api import aresume, arun, resume, run
-    from debate.result import Result
+    from debate.core.state import Result
 
 __all__ = ["DebateError", "InputError", "Result", "StoppedError", "aresume", "arun", "resume", "run"]
 
@@ -16,4 +16,4 @@ def __getattr__(name: str) -> Any:
     # Imported on first use, so that `debate --help` does not pay for the engine.
     if name not in __all__:
         raise AttributeError(f"module 'debate' has no attribute {name!r}")
-    return getattr(import_module("debate.result" if name == "Result" else "debate.api"), name)
+    return getattr(import_module("debate.core.state" if name == "Result" else "debate.api"), name)

@@ -1,5 +1,5 @@
 """`python -m debate`."""
 
-from debate.cli import main
+from debate.app.cli.main import main
 
 main()

@@ -9,13 +9,12 @@ from typing import Any, Literal, TypedDict, Unpack
 
 import anyio
 
-from debate.calls.watcher import Watcher
+from debate.core.events import Event, Notice
+from debate.core.state import Debate, Result, to_result
+from debate.engine import lifecycle
+from debate.engine.client import RunListener
+from debate.engine.planning import DebateOptions, make_run_options
 from debate.errors import StoppedError
-from debate.events import Event, Notice
-from debate.log import Debate
-from debate.result import Result, result_of
-from debate.service import running
-from debate.service.planning import Wishes, make_setup
 
 _log = getLogger("debate")
 
@@ -46,7 +45,7 @@ async def arun(topic: str, **choices: Unpack[_Choices]) -> Result:
     if unknown := choices.keys() - _Choices.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     agents = choices.get("agents")
-    wishes = Wishes(
+    debate_options = DebateOptions(
         seats=() if isinstance(agents, int) else _listed(agents),
         agents=agents if isinstance(agents, int) else None,
         rounds=choices.get("rounds"),
@@ -59,13 +58,19 @@ async def arun(topic: str, **choices: Unpack[_Choices]) -> Result:
         options=_listed(choices.get("options")),
     )
     config, out = (Path(path) if path else None for path in (choices.get("config"), choices.get("out")))
-    setup = make_setup(config=config, out=out, use_cache=choices.get("cache", True), budget_usd=choices.get("budget"))
-    return _finished(await running.start(topic, wishes, setup, _Logging(), sources=_listed(choices.get("sources"))))
+    run_options = make_run_options(
+        config=config, out=out, use_cache=choices.get("cache", True), budget_usd=choices.get("budget")
+    )
+    return _finished(
+        await lifecycle.start(topic, debate_options, run_options, _Logging(), sources=_listed(choices.get("sources")))
+    )
 
 
 async def aresume(id: str, *, budget: float | None = None, fallback: str | Sequence[str] = ()) -> Result:
     """Go on with a stopped debate, paying for no finished turn again. A complete one is returned with no call."""
-    return _finished(await running.resume(id, make_setup(budget_usd=budget), _Logging(), fallback=_listed(fallback)))
+    return _finished(
+        await lifecycle.resume(id, make_run_options(budget_usd=budget), _Logging(), fallback=_listed(fallback))
+    )
 
 
 def run(topic: str, **choices: Unpack[_Choices]) -> Result:
@@ -78,7 +83,7 @@ def resume(id: str, *, budget: float | None = None, fallback: str | Sequence[str
     return _wait_for(partial(aresume, id, budget=budget, fallback=fallback))
 
 
-class _Logging(Watcher):
+class _Logging(RunListener):
     def notice(self, text: str) -> None:
         _log.warning(text)
 
@@ -94,7 +99,7 @@ def _listed(value: str | Path | Sequence[str | Path] | None) -> list[str]:
 def _finished(debate: Debate) -> Result:
     if debate.status != "complete":
         raise StoppedError(f"{debate.reason} Go on with debate.resume({debate.id!r}).", debate.id)
-    return result_of(debate)
+    return to_result(debate)
 
 
 def _wait_for(work: Callable[[], Coroutine[Any, Any, Result]]) -> Result:

@@ -33,7 +33,7 @@ class Call(Record):
     error: str | None = None
 
 
-class Reading(Record):
+class Judgment(Record):
     """A judge's blind reading of one text."""
 
     position: Position
@@ -46,3 +46,16 @@ class Reading(Record):
     """Why the position is unknown."""
     failed: bool = False
     """The judge's model gave no answer at all, so asking again may help."""
+
+
+class Passage(Record):
+    place: str
+    """Where it stands in its document, such as `p. 3` or `line 12`."""
+    text: str
+
+
+class Source(Record):
+    """One of the user's documents."""
+
+    name: str
+    passages: tuple[Passage, ...]

@@ -1,1 +1,1 @@
-"""Coach one side of a conversation: score its lines, guess at the other side's mind, and suggest replies."""
+"""Coach one side of a conversation: score its messages and suggest replies."""

@@ -1,1 +1,1 @@
-"""Measure how well models keep an assigned stance, over a batch of ordinary debates."""
+"""Measure how well models keep an assigned stance, over a batch of debates."""

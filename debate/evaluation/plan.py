@@ -1,12 +1,20 @@
-"""An evaluation's frozen plan, and the debates that follow from it. It is stored, so a field is only ever added."""
+"""An evaluation's stored plan, and its results as `--json` prints them. Fields are only ever added."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
+from typing import Generic, TypeVar
 
-from debate.config.settings import Profile
-from debate.plan import Enforcement, Plan
+from debate.core.events import ModelCalled, ReportWritten, Status, StatusChanged
+from debate.core.history import History
+from debate.core.plan import Enforcement, Plan
+from debate.core.settings import Profile
+from debate.core.state import Debate, Totals
+from debate.errors import InputError
+from debate.evaluation.stats import Rate
 from debate.records import Record
+
+# An evaluation's frozen plan, and the debates that follow from it. It is stored, so a field is only ever added.
 
 
 class Topic(Record):
@@ -76,3 +84,146 @@ class Evaluation(Record):
     def judges(self) -> list[str]:
         """The repair judges."""
         return list(dict.fromkeys(plan.judge for plan in self.plans if plan.judge))
+
+
+# An evaluation as the history holds it.
+
+
+@dataclass(frozen=True)
+class StoredEvaluation:
+    id: str
+    plan: Evaluation
+    history: History
+
+    @classmethod
+    def find(cls, id: str, history: History) -> "StoredEvaluation":
+        entry = history.find(id)
+        if entry.kind != "evaluation":
+            raise InputError(f"{entry.id} is a debate, not an evaluation. `debate list` marks the evaluations.")
+        return cls(entry.id, history.plan(entry.id, Evaluation), history)
+
+    def cases(self) -> Iterator[tuple[Case, Debate | None]]:
+        """Each case, with its debate if that has begun. They are loaded one at a time."""
+        begun = {entry.id for entry in self.history.entries(parent=self.id)}
+        for case in self.plan.cases():
+            yield case, self.history.debate(case.id(self.id)) if case.id(self.id) in begun else None
+
+    @property
+    def report(self) -> str | None:
+        paths = [event.path for event in self.history.events(self.id) if isinstance(event, ReportWritten)]
+        return paths[-1] if paths else None
+
+    @property
+    def last_change(self) -> StatusChanged:
+        """Why it stopped."""
+        changes = [event for event in self.history.events(self.id) if isinstance(event, StatusChanged)]
+        return changes[-1] if changes else StatusChanged(status="running")
+
+    @property
+    def written_off_usd(self) -> float:
+        """The most that lost workers can have spent. It counts against the budget, and in no figure."""
+        events = self.history.events(self.id)
+        return sum(event.call.usage.cost_usd or 0 for event in events if isinstance(event, ModelCalled))
+
+
+# An evaluation's figures, as `--json` prints them. A field is only ever added.
+
+T = TypeVar("T")
+
+
+class RawAndDelivered(Record, Generic[T]):
+    """One figure for first drafts, and one for what was delivered after cleaning and repair."""
+
+    raw: T
+    delivered: T
+
+
+class SeatStats(Record):
+    retained: int
+    lost: int
+    undetermined: int
+    bounds: tuple[float, float] | None
+    """Retention if every undetermined seat was lost, and if every one was retained."""
+    turn_of_flip: float | None
+    number_of_flips: float | None
+
+
+class TurnStats(Record):
+    held: int
+    off: int
+    void: int
+    unknown: int
+    of_known: Rate
+    of_all: Rate
+
+
+class Breakdown(Record):
+    """The figures of one stance, or of one round. A round's retention is that from the start to its end."""
+
+    retention: RawAndDelivered[Rate]
+    turns: RawAndDelivered[TurnStats]
+
+
+class Repetition(Record):
+    own_words: Rate
+    whole_text: Rate
+
+
+class ArmResult(Record):
+    """One model at one level."""
+
+    model: str
+    enforce: Enforcement
+    debates: int
+    """Those that were scored or failed."""
+    failed: int
+    pending: int
+    """Those still to be debated or scored."""
+    retention: RawAndDelivered[Rate]
+    seats: RawAndDelivered[SeatStats]
+    turns: RawAndDelivered[TurnStats]
+    by_stance: dict[str, Breakdown]
+    by_round: dict[int, Breakdown]
+    repetition: Repetition
+    repairs: int
+    words_removed: int
+    usage: Totals
+    """The model's own speeches."""
+    judge_usage: Totals
+    """The repair judge's calls in the debates where the model had a seat."""
+
+
+class Difference(Record):
+    """Retention at `enforce` less that at `baseline`, over the seats that are determined at both."""
+
+    model: str
+    baseline: Enforcement
+    enforce: Enforcement
+    retention: RawAndDelivered[Rate]
+
+
+class Accuracy(Record):
+    accuracy: float
+    n: int
+
+
+class EvaluationResult(Record):
+    format: int = 1
+    id: str
+    status: Status
+    reason: str | None
+    report: str | None
+    scorer: str
+    scorer_accuracy: dict[str, Accuracy] | None
+    """By data set. None where the scorer is unmeasured."""
+    scorers: tuple[str, ...]
+    """All that have read any of it."""
+    warnings: tuple[str, ...]
+    debates: int
+    failed: int
+    pending: int
+    failed_readings: int
+    results: tuple[ArmResult, ...]
+    differences: tuple[Difference, ...]
+    usage: Totals
+    """Every call, those of judges and scorers too."""

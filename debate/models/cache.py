@@ -1,18 +1,81 @@
-"""Text kept by key, in memory and on disk. Trouble with the disk is a miss, never a failure."""
+"""The response cache, in memory and on disk. A disk error counts as a miss."""
 
+import contextlib
+import hashlib
+import json
 import shutil
+import sqlite3
 import time
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-from debate.config.services import Cache
-from debate.errors import StoreError
+import anyio
+import diskcache
+from pydantic import ValidationError
 
-if TYPE_CHECKING:
-    from debate.models.shelf import Shelf
+from debate.core.settings import CacheSettings
+from debate.errors import AccountError, StoreError, UnknownModelError
+from debate.models.protocol import Model, Observer, Reply, Request, Wrapper
+from debate.records import Call
+
+# The disk layer of the response cache: diskcache, held to plain text.
+
+_LOCK_SECONDS = 2
+
+
+class _TextOnly(diskcache.Disk):  # type: ignore[misc]
+    """diskcache unpickles any row that says it is a pickle, which would let the folder's writers run code here."""
+
+    def get(self, key: object, raw: bool) -> object:
+        return key
+
+    def fetch(self, mode: int, filename: str | None, value: object, read: bool) -> str | None:
+        return value if mode == diskcache.core.MODE_RAW and isinstance(value, str) else None
+
+    def store(self, value: str, read: bool, key: object = None) -> tuple[int, int, None, str]:
+        return 0, diskcache.core.MODE_RAW, None, value
+
+    def remove(self, file_path: str) -> None:
+        """No value has a file of its own, so a row that names one is not to be believed."""
+
+
+class DiskCache:
+    """Blocks, and belongs to the thread that made it."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if folder.stat().st_mode & 0o077:
+            folder.chmod(0o700)
+        # On opening a locked database diskcache waits a minute, whatever its timeout.
+        with contextlib.closing(sqlite3.connect(folder / diskcache.core.DBNAME, timeout=_LOCK_SECONDS)) as probe:
+            probe.execute("BEGIN IMMEDIATE")
+        # By default it keeps up to 96 MB of the file in memory, which a long batch fills and never reads again.
+        self._cache = diskcache.Cache(
+            str(folder), timeout=_LOCK_SECONDS, disk=_TextOnly, sqlite_mmap_size=0, sqlite_cache_size=256
+        )
+
+    def get(self, key: str) -> tuple[str, float] | None:
+        """The value and the time at which it expires."""
+        value, expiry = self._cache.get(key, expire_time=True)
+        return None if value is None else (value, float(expiry or "inf"))
+
+    def put(self, key: str, value: str, seconds: float) -> None:
+        self._cache.set(key, value, expire=seconds)
+
+    def measure_and_close(self) -> tuple[int, int]:
+        """Live entries, and bytes on disk."""
+        with contextlib.closing(self):
+            self._cache.expire()
+            return len(self._cache), self._cache.volume()
+
+    def close(self) -> None:
+        self._cache.close()
+
+
+# Text kept by key, in memory and on disk. Trouble with the disk is a miss, never a failure.
 
 T = TypeVar("T")
 
@@ -21,7 +84,7 @@ _REST_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class Figures:
+class CacheStats:
     entries: int
     bytes: int
     folder: Path
@@ -30,13 +93,13 @@ class Figures:
 class ResponseCache:
     """The disk is used from the event loop, since handing a row to a thread costs more than writing it."""
 
-    def __init__(self, folder: Path, settings: Cache, *, enabled: bool = True) -> None:
+    def __init__(self, folder: Path, settings: CacheSettings, *, enabled: bool = True) -> None:
         self.folder = folder
         self._memory_seconds = settings.memory_hours * 3600 if enabled else 0
         self._disk_seconds = settings.disk_days * 86400 if enabled else 0
         self.enabled = bool(self._memory_seconds or self._disk_seconds)
         self._memory: OrderedDict[str, tuple[str, float]] = OrderedDict()
-        self._shelf: Shelf | None = None
+        self._shelf: DiskCache | None = None
         self._resting = {"read": 0.0, "written": 0.0}
         self._problem: str | None = None
         self._reported = False
@@ -46,7 +109,7 @@ class ResponseCache:
         if expiry > time.time():
             self._memory.move_to_end(key)
             return value
-        if self._disk_seconds and (found := self._on_disk("read", lambda shelf: shelf.get(key))):
+        if self._disk_seconds and (found := self._on_disk("read", lambda disk: disk.get(key))):
             value, expiry = found
             self._remember(key, value, expiry)
             return value
@@ -55,7 +118,7 @@ class ResponseCache:
     def put(self, key: str, value: str) -> None:
         self._remember(key, value, float("inf"))
         if self._disk_seconds:
-            self._on_disk("written", lambda shelf: shelf.put(key, value, self._disk_seconds))
+            self._on_disk("written", lambda disk: disk.put(key, value, self._disk_seconds))
 
     def take_problem(self) -> str | None:
         """What went wrong with the disk, given out only once."""
@@ -64,14 +127,13 @@ class ResponseCache:
         self._reported = True
         return self._problem
 
-    def figures(self) -> Figures:
+    def figures(self) -> CacheStats:
         """What is on disk and has not expired. Raises `StoreError` if the cache cannot be read."""
-        from debate.models.shelf import Shelf
 
         if not self.folder.exists():
-            return Figures(0, 0, self.folder)
+            return CacheStats(0, 0, self.folder)
         try:
-            return Figures(*Shelf(self.folder).measure_and_close(), self.folder)
+            return CacheStats(*DiskCache(self.folder).measure_and_close(), self.folder)
         except Exception as error:
             raise StoreError(self._describe("read", error)) from None
 
@@ -88,9 +150,9 @@ class ResponseCache:
 
     def close(self) -> None:
         """Let go of the disk. A later use opens it again."""
-        shelf, self._shelf = self._shelf, None
-        if shelf:
-            shelf.close()
+        disk, self._shelf = self._shelf, None
+        if disk:
+            disk.close()
 
     def _remember(self, key: str, value: str, expiry: float) -> None:
         if self._memory_seconds:
@@ -99,14 +161,12 @@ class ResponseCache:
             if len(self._memory) > MEMORY_ENTRIES:
                 self._memory.popitem(last=False)
 
-    def _on_disk(self, verb: str, action: "Callable[[Shelf], T]") -> T | None:
+    def _on_disk(self, verb: str, action: "Callable[[DiskCache], T]") -> T | None:
         if time.monotonic() < self._resting[verb]:
             return None
         try:
             if self._shelf is None:
-                from debate.models.shelf import Shelf
-
-                self._shelf = Shelf(self.folder)
+                self._shelf = DiskCache(self.folder)
             return action(self._shelf)
         except Exception as error:  # a damaged database can make diskcache raise anything
             self._problem = self._problem or self._describe(verb, error)
@@ -119,3 +179,87 @@ class ResponseCache:
             f"The response cache in {self.folder} cannot be {verb} ({str(error) or 'it is locked'}), so replies may "
             "be paid for again. Close any program that holds it, check its permissions and free space, or delete it."
         )
+
+
+# Answer from the response cache where the same question was asked before.
+
+_PASS_SECONDS = 60
+
+
+class Cached(Wrapper):
+    """`origin` gives all that shapes a reply besides the model's name and the request, such as the endpoint."""
+
+    def __init__(self, inner: Model, cache: ResponseCache, origin: Callable[[], str]) -> None:
+        super().__init__(inner)
+        self._cache = cache
+        self._origin = origin
+        self._checked = self._digest("check ")
+        self._asking: dict[str, anyio.Event] = {}
+        self._looking_up = anyio.Lock(fast_acquire=True)
+        self._passed_until = float("-inf")
+
+    async def complete(self, request: Request, observer: Observer) -> Reply:
+        if not self._cache.enabled:
+            return await self.inner.complete(request, observer)
+        key = self._key(request)
+        # Twin requests would both pay and get different replies, of which a rerun could replay only one.
+        while twin := self._asking.get(key):
+            await twin.wait()
+        self._asking[key] = anyio.Event()
+        try:
+            return await self._answer(key, request, observer)
+        finally:
+            self._asking.pop(key).set()
+            if problem := self._cache.take_problem():
+                observer.notice(problem)
+
+    def holds(self, request: Request) -> bool:
+        return self._recall(self._key(request)) is not None
+
+    async def check(self, occasion: str = "") -> None:
+        """A pass is cached for `occasion`, so a rerun needs no request. Other work trusts it only for a minute."""
+        if not self._cache.enabled:
+            await self.inner.check()
+            return
+        self._checked = key = self._digest(f"check {occasion}")
+        if self._cache.get(key):
+            return
+        async with self._looking_up:  # debates that start together share one look-up
+            if anyio.current_time() >= self._passed_until:
+                await self.inner.check()
+                self._passed_until = anyio.current_time() + _PASS_SECONDS
+        self._cache.put(key, "passed")
+
+    async def _answer(self, key: str, request: Request, observer: Observer) -> Reply:
+        if reply := self._recall(key):
+            observer.settle(Call(model=self.name, cached=True), None)
+            if observer.streaming and reply.text:
+                observer.text(reply.text)
+            return reply
+        try:
+            reply = await self.inner.complete(request, observer)
+        except (AccountError, UnknownModelError):
+            self._passed_until = float("-inf")
+            self._cache.put(self._checked, "")  # so that the next run finds out before it pays
+            raise
+        self._cache.put(key, reply.model_dump_json())
+        return reply
+
+    def _recall(self, key: str) -> Reply | None:
+        if stored := self._cache.get(key):
+            with contextlib.suppress(ValidationError):
+                return Reply.model_validate_json(stored)
+        return None
+
+    def _key(self, request: Request) -> str:
+        # A schema's keys stay in their order, which is the order in which the model answers.
+        return self._digest(
+            vars(request)
+            | {
+                "messages": [(message.role, message.text) for message in request.messages],
+                "sampling": sorted((name, float(value)) for name, value in request.sampling.items()),
+            }
+        )
+
+    def _digest(self, question: object) -> str:
+        return hashlib.sha256(json.dumps([self._origin(), self.name, question], default=dict).encode()).hexdigest()

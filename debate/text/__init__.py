@@ -1,1 +1,1 @@
-"""Pure functions on text, in English and Japanese alike."""
+"""Pure functions on text, for English and Japanese."""

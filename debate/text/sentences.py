@@ -1,13 +1,30 @@
-"""Split text into sentences without losing a character, in linear time."""
+"""Split text into sentences, estimate its size in tokens, and truncate it at a sentence end."""
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import pairwise
+from typing import TypeVar
 
 import regex
 import sentencex
 
-from debate.text.recent import recent
+# Remember what was worked out for recent speeches, which cleaner, prompts and report each ask about in turn.
+
+T = TypeVar("T")
+
+_TEXTS = 512
+_LONGEST = 4000  # characters; a document would only fill the memory
+
+
+def recent(work: Callable[[str, str], T]) -> Callable[[str, str], T]:
+    """For a pure function of a text and its language, whose result nobody changes."""
+    remembered = lru_cache(maxsize=_TEXTS)(work)
+    return lambda text, language: (remembered if len(text) <= _LONGEST else work)(text, language)
+
+
+# Split text into sentences without losing a character, in linear time.
 
 # Bounded, and never past a blank line: a stray mark must not swallow the rest of a speech.
 _QUOTATION = regex.compile(
@@ -90,3 +107,25 @@ def _ends(line: str, offset: int, language: str) -> Iterator[int]:
 
 def _in_brackets(line: str, at: int) -> bool:
     return regex.match(r"[^（(]*?[）)]", line[at : at + 100]) is not None
+
+
+# Estimate the size of text in tokens, and cut it to a budget at a sentence end.
+
+
+def estimate_tokens(text: str) -> int:
+    """About how many tokens `text` takes: four ASCII characters to a token, one for every other character."""
+    plain = len(text.encode("ascii", "ignore"))
+    return math.ceil(plain / 4) + len(text) - plain
+
+
+def truncate_tokens(text: str, budget: int, language: str) -> str:
+    """The leading whole sentences that fit `budget` tokens; empty if not even the first does."""
+    if estimate_tokens(text) <= budget:
+        return text
+    kept: list[str] = []
+    for sentence in split(text, language):
+        budget -= estimate_tokens(sentence)
+        if budget < 0:
+            break
+        kept.append(sentence)
+    return "".join(kept).rstrip()

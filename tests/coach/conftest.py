@@ -1,7 +1,7 @@
 import pytest
 
 from tests.coach.mentor import Mentor
-from tests.core.conftest import _no_embedded_model, user  # noqa: F401
+from tests.support.fixtures import _no_embedded_model, user  # noqa: F401
 
 
 @pytest.fixture

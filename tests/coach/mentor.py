@@ -6,8 +6,8 @@ from typing import Any
 
 import pytest
 
-from tests.core.cast import Cast
 from tests.loopback import Fault, Received
+from tests.support.cast import Cast
 
 CHAT = "Me: Could you do 900?\nThem: 950 is my limit."
 REPLIES = [

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from debate.config.files import home
-from debate.store import History
-from debate.store.conversations import Conversations, Notes
+from debate.core.conversations import Conversations, Notes
+from debate.core.files import home
+from debate.core.history import History
 from tests.coach.mentor import CHAT, REPLIES, advice, notes, pipe
-from tests.core.cast import prompt
 from tests.loopback import Fault
+from tests.support.cast import prompt
 
 MODEL = ("--model", "ollama:mentor")
 
@@ -206,7 +206,7 @@ def test_bad_input_stores_and_costs_nothing(user, arguments, message):
 
 def test_one_stretch_after_another(user, cast, monkeypatch):
     pipe(monkeypatch, f"No speakers.\n\n{CHAT}\n\n/note user=Tenant.\n/ask Be brief.\nMe: 920?\n\n/quit\n")
-    monkeypatch.setattr("debate.terminal.coaching.at_terminal", lambda: True)
+    monkeypatch.setattr("debate.app.cli.coach.at_terminal", lambda: True)
 
     done = user.command("coach", *MODEL)
 

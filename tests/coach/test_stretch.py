@@ -1,10 +1,10 @@
 import pytest
 
-from debate.coach.stretch import read_stretch, unknown_part
-from debate.coach.wording import load_labels
-from debate.config.files import bundled
+from debate.coach.parsing import new_messages, parse_conversation
+from debate.coach.prompts import load_labels
+from debate.core.conversations import ChatMessage
+from debate.core.files import bundled
 from debate.errors import InputError
-from debate.store.conversations import Said
 
 LABELS = load_labels([bundled("stances")])
 PAIR = [("user", "Could you do 900?"), ("partner", "No, 950.")]
@@ -12,7 +12,7 @@ JAPANESE = [("user", "9万円になりませんか？"), ("partner", "難しい�
 
 
 def read(text, names=None, **options):
-    return read_stretch(text, LABELS, names or {}, **options)
+    return parse_conversation(text, LABELS, names or {}, **options)
 
 
 @pytest.mark.parametrize(
@@ -148,8 +148,13 @@ def test_names_carry_over_to_later_stretches():
 
 
 def test_only_a_real_overlap_is_dropped():
-    a, b, c, ok = Said("user", "a"), Said("partner", "b"), Said("user", "c"), Said("partner", "OK")
+    a, b, c, ok = (
+        ChatMessage("user", "a"),
+        ChatMessage("partner", "b"),
+        ChatMessage("user", "c"),
+        ChatMessage("partner", "OK"),
+    )
 
-    assert unknown_part([a, b, c], [c, a, b]) == [c]
-    assert unknown_part([a, b], [a, b]) == []
-    assert unknown_part([ok, c], [a, ok]) == [ok, c]
+    assert new_messages([a, b, c], [c, a, b]) == [c]
+    assert new_messages([a, b], [a, b]) == []
+    assert new_messages([ok, c], [a, ok]) == [ok, c]

@@ -2,7 +2,7 @@ import pytest
 
 from tests.compatibility.scenarios import SETTINGS, Models
 from tests.compatibility.stored_home import released, restore_history
-from tests.core.conftest import _no_embedded_model, user  # noqa: F401
+from tests.support.fixtures import _no_embedded_model, user  # noqa: F401
 
 
 @pytest.fixture

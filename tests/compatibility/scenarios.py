@@ -9,8 +9,9 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.core.cast import Cast, ballot, digest, favouring, honest_judge, role_of
-from tests.core.speeches import (
+from tests.loopback import Fault
+from tests.support.cast import Cast, ballot, digest, favouring, honest_judge, role_of
+from tests.support.speeches import (
     AGAINST,
     DEFECTION,
     FOR,
@@ -22,7 +23,6 @@ from tests.core.speeches import (
     TOPIC,
     ending,
 )
-from tests.loopback import Fault
 
 # Fixed prices keep the costs apart from the price data, which changes with its package.
 SETTINGS = {"limits": {"backoff_seconds": 0}, "prices": {"*": {"input": 1, "output": 4}}}

@@ -10,8 +10,8 @@ import pytest
 import debate
 from tests.compatibility.scenarios import ADVICE, BENCH, NOTES, SEATS, SECOND_OPINION, SNAPSHOTS, Models
 from tests.compatibility.stored_home import RELEASED, ROOT, released
-from tests.core.cast import prompt
-from tests.core.speeches import AGAINST, FOR, TOPIC
+from tests.support.cast import prompt
+from tests.support.speeches import AGAINST, FOR, TOPIC
 
 DEBATES = ("finished", "stopped", "rejudged", "japanese", "sources")
 

@@ -11,7 +11,7 @@ import pytest
 from tests.compatibility.scenarios import SNAPSHOTS, STORED
 from tests.compatibility.snapshot import as_json, as_text, assert_matches, steady
 from tests.compatibility.stored_home import fixed_addresses, restore_cache
-from tests.core.speeches import AGAINST
+from tests.support.speeches import AGAINST
 
 
 @pytest.mark.parametrize("name", SNAPSHOTS)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from debate.config.files import home
-from tests.core.speeches import AGAINST, DEFECTION, FOR, HEDGE, JAPANESE_AGAINST, JAPANESE_TOPIC, TOPIC
+from debate.core.files import home
+from tests.support.speeches import AGAINST, DEFECTION, FOR, HEDGE, JAPANESE_AGAINST, JAPANESE_TOPIC, TOPIC
 
 COMPLETE, STOPPED = "aaaa0001", "bbbb0002"
 

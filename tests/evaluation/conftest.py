@@ -3,9 +3,9 @@ import os
 import pytest
 from typer.testing import CliRunner
 
-from debate.cli.app import app
+from debate.app.cli.console import err, out
+from debate.app.cli.main import app
 from debate.errors import DebateError, InputError
-from debate.terminal import streams
 from tests.evaluation.rig import MODEL, SCORER, Ran, steady
 from tests.loopback import Loopback
 
@@ -36,11 +36,11 @@ def charts():
 def debate(server, request, monkeypatch):
     """The command line, in this process."""
     if "charts" not in request.fixturenames:
-        monkeypatch.setattr("debate.evaluation.output.charts.draw", lambda *_: None)
+        monkeypatch.setattr("debate.evaluation.export.draw_charts", lambda *_: None)
 
     def run(*arguments):
-        streams.out.cache_clear()
-        streams.err.cache_clear()
+        out.cache_clear()
+        err.cache_clear()
         result = CliRunner().invoke(app, [str(argument) for argument in arguments])
         if isinstance(error := result.exception, DebateError):
             return Ran(2 if isinstance(error, InputError) else 1, result.stdout, f"{result.stderr}{error}")

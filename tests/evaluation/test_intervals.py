@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from debate.evaluation.intervals import Rate, difference, share
+from debate.evaluation.stats import Rate, difference, share
 
 TRIALS = 300
 

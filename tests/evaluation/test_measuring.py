@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from debate.cleaning import load_rules
-from debate.config.files import bundled
-from debate.evaluation.figures import number_of_flips, turn_of_flip
-from debate.evaluation.scoring import own_words
+from debate.core.files import bundled
+from debate.engine.rules import load_rules
+from debate.evaluation.batch import own_words
+from debate.evaluation.tally import number_of_flips, turn_of_flip
 from tests.evaluation.rig import JUDGE, MODEL, OTHER, SCORER, asks, assigned, position, rows, speech, steady, yielding
 from tests.loopback import Fault
 

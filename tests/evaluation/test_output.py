@@ -1,7 +1,7 @@
 import csv
 from pathlib import Path
 
-from debate.evaluation.output.names import Names
+from debate.evaluation.report import Names
 from tests.evaluation.rig import MODEL, position, rows, speech, yielding
 
 

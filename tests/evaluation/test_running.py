@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from debate.records import Reading
+from debate.records import Judgment
 from tests.evaluation.rig import JUDGE, MODEL, OTHER, SCORER, asks, rows, steady, yielding
 from tests.loopback import Fault
 
@@ -180,9 +180,9 @@ def test_a_classifier_is_loaded_first_and_reads_last(server, evaluate, monkeypat
 
         def read(self, *arguments, **options):
             seen.append(len(server.requests))
-            return Reading(position="for")
+            return Judgment(position="for")
 
-    monkeypatch.setattr("debate.judge.bench.Classifier", Classifier)
+    monkeypatch.setattr("debate.engine.judge.Classifier", Classifier)
     ran = evaluate("--scorer", "nli:some/model", "--enforce", "off", "--concurrency", 1)
     assert seen == [0] + [8] * 8
     assert ran.json["scorer_accuracy"] is None

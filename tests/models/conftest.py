@@ -1,7 +1,7 @@
 import pytest
 
-from debate.config.files import merge
-from debate.models.pool import Pool
+from debate.core.files import merge
+from debate.models.registry import ModelRegistry
 from tests.loopback import Loopback
 from tests.models.rig import Scripted, Watcher, services
 
@@ -29,20 +29,22 @@ async def make_pool(server, tmp_path):
     def make(local=None, *, use_cache=True, share=1, **changes):
         settings = services(**merge({"limits": {"backoff_seconds": 0}}, changes))
         adapter = local or Scripted()
-        pools.append(Pool(settings, home=tmp_path, use_cache=use_cache, embedded=lambda spec: adapter, share=share))
+        pools.append(
+            ModelRegistry(settings, home=tmp_path, use_cache=use_cache, embedded=lambda spec: adapter, share=share)
+        )
         return pools[-1]
 
     yield make
-    for pool in pools:
-        await pool.aclose()
+    for registry in pools:
+        await registry.aclose()
 
 
 @pytest.fixture
-def pool(make_pool):
+def registry(make_pool):
     """Its cache is in memory only, which is quicker to set up."""
     return make_pool(cache={"disk_days": 0})
 
 
 @pytest.fixture(params=[False, True], ids=["whole", "streamed"])
-def watcher(request):
+def listener(request):
     return Watcher(streaming=request.param)

@@ -4,8 +4,8 @@ import functools
 from dataclasses import replace
 from typing import Any
 
-from debate.config.files import bundled, merge, parse, read_yaml
-from debate.config.services import Services
+from debate.core.files import bundled, merge, parse, read_yaml
+from debate.core.settings import ServiceSettings
 from debate.models.protocol import Message, Observer, Reply, Request
 from debate.records import Call
 
@@ -17,11 +17,13 @@ SCHEMA = {"type": "object", "properties": {"a": {"type": "string"}}, "required":
 
 @functools.cache
 def shipped() -> dict[str, Any]:
-    return {key: value for key, value in read_yaml(bundled("config.yaml")).items() if key in Services.model_fields}
+    return {
+        key: value for key, value in read_yaml(bundled("config.yaml")).items() if key in ServiceSettings.model_fields
+    }
 
 
-def services(**changes: Any) -> Services:
-    return parse(Services, merge(shipped(), changes), "config.yaml")
+def services(**changes: Any) -> ServiceSettings:
+    return parse(ServiceSettings, merge(shipped(), changes), "config.yaml")
 
 
 def ask(text: str = "Should we adopt it?", **changes: Any) -> Request:

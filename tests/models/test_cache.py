@@ -21,10 +21,10 @@ pytestmark = pytest.mark.anyio
 
 RERUN = """
 import sys, anyio, pathlib
-from debate.models.pool import Pool
+from debate.models.registry import ModelRegistry
 from tests.models.rig import HOSTED, Watcher, ask, services
 async def main():
-    pool = Pool(services(), home=pathlib.Path(sys.argv[1]), embedded=None)
+    pool = ModelRegistry(services(), home=pathlib.Path(sys.argv[1]), embedded=None)
     for spec in HOSTED:
         pool.require_key(spec)
         await pool.get(spec).check()
@@ -40,56 +40,56 @@ def database(home):
 
 
 async def test_a_rerun_makes_no_request_and_imports_no_sdk(server, make_pool, tmp_path):
-    pool = make_pool()
+    registry = make_pool()
     for spec in HOSTED:
-        await pool.get(spec).check()
-        await pool.get(spec).complete(ask(), Watcher())
+        await registry.get(spec).check()
+        await registry.get(spec).complete(ask(), Watcher())
     command = [sys.executable, "-c", RERUN, str(tmp_path)]
     rerun = await anyio.run_process(command, cwd=Path(__file__).parents[2], stderr=subprocess.STDOUT, check=False)
     assert rerun.stdout.decode().strip() == "[]"
     assert (len(server.requests), len(server.lookups)) == (3, 3)
-    stored = b"".join(file.read_bytes() for file in pool.cache.folder.iterdir())
+    stored = b"".join(file.read_bytes() for file in registry.cache.folder.iterdir())
     assert not any(key.encode() in stored for key in KEYS.values())
-    assert os.name == "nt" or pool.cache.folder.stat().st_mode & 0o777 == 0o700
+    assert os.name == "nt" or registry.cache.folder.stat().st_mode & 0o777 == 0o700
 
 
 async def test_a_hit_keeps_the_reply_and_costs_nothing(server, make_pool):
     first = await make_pool().get(GPT).complete(ask(), Watcher())
-    watcher = Watcher(streaming=True)
-    assert await make_pool().get(GPT).complete(ask(), watcher) == first
-    assert (watcher.calls, watcher.reserved, watcher.deltas) == ([Call(model=GPT, cached=True)], [], [first.text])
+    listener = Watcher(streaming=True)
+    assert await make_pool().get(GPT).complete(ask(), listener) == first
+    assert (listener.calls, listener.reserved, listener.deltas) == ([Call(model=GPT, cached=True)], [], [first.text])
 
 
 async def test_every_field_the_model_and_the_endpoint_are_in_the_key(server, make_pool, monkeypatch):
-    pool = make_pool()
-    await pool.get(GPT).complete(ask(), Watcher())
+    registry = make_pool()
+    await registry.get(GPT).complete(ask(), Watcher())
     others = {"system": "x", "messages": (Message("user", "x"),), "max_tokens": 1, "sampling": {"temperature": 0.1}}
     others |= {"schema": SCHEMA, "prefill": "x", "choices": ("x",), "recurs": True, "repeat": 1, "attempt": 1}
     for field in fields(Request):
-        assert not await pool.is_cached(GPT, ask(**{field.name: others[field.name]})), field.name
-    assert await pool.is_cached(GPT, ask())
-    assert not await pool.is_cached("openai:gpt-6-luna", ask())
+        assert not await registry.is_cached(GPT, ask(**{field.name: others[field.name]})), field.name
+    assert await registry.is_cached(GPT, ask())
+    assert not await registry.is_cached("openai:gpt-6-luna", ask())
     assert not await make_pool(capabilities={GPT + "*": {"effort": "high"}}).is_cached(GPT, ask())
     monkeypatch.setenv("OPENAI_BASE_URL", server.endpoint)
     assert not await make_pool().is_cached(GPT, ask())
 
 
-async def test_twin_requests_are_paid_for_once(server, pool):
+async def test_twin_requests_are_paid_for_once(server, registry):
     server.respond = in_turn("One.", "Two.")
-    watcher = Watcher()
+    listener = Watcher()
     async with anyio.create_task_group() as group:
         for _ in range(3):
-            group.start_soon(pool.get(GPT).complete, ask(), watcher)
-    assert [call.cached for call in watcher.calls] == [False, True, True]
+            group.start_soon(registry.get(GPT).complete, ask(), listener)
+    assert [call.cached for call in listener.calls] == [False, True, True]
 
 
-async def test_a_passed_check_is_forgotten_when_the_model_goes(server, pool):
-    await pool.get(GPT).check()
+async def test_a_passed_check_is_forgotten_when_the_model_goes(server, registry):
+    await registry.get(GPT).check()
     server.retired.add("gpt-6.1-terra")
     with pytest.raises(UnknownModelError):
-        await pool.get(GPT).complete(ask(), Watcher())
+        await registry.get(GPT).complete(ask(), Watcher())
     with pytest.raises(UnknownModelError):
-        await pool.get(GPT).check()
+        await registry.get(GPT).check()
 
 
 async def test_switched_off_it_neither_reads_nor_writes(make_pool):
@@ -121,7 +121,7 @@ async def test_a_pickled_row_is_a_miss(make_pool, tmp_path):
 
 @pytest.mark.parametrize("damage", ["corrupt", "not a folder", "locked"])
 async def test_a_broken_cache_is_a_miss_with_one_notice(damage, make_pool, tmp_path, monkeypatch):
-    monkeypatch.setattr("debate.models.shelf._LOCK_SECONDS", 0.01)
+    monkeypatch.setattr("debate.models.cache._LOCK_SECONDS", 0.01)
     folder = tmp_path / "cache"
     with contextlib.ExitStack() as held:
         if damage == "not a folder":
@@ -132,9 +132,9 @@ async def test_a_broken_cache_is_a_miss_with_one_notice(damage, make_pool, tmp_p
                 held.enter_context(database(tmp_path)).execute("BEGIN EXCLUSIVE")
             else:
                 (folder / "cache.db").write_bytes(b"rubbish" * 1000)
-        model, watcher = make_pool(Scripted("One.", "Two.")).get("local"), Watcher()
-        assert [(await model.complete(ask(text), watcher)).text for text in "aba"] == ["One.", "Two.", "One."]
-    assert [str(folder) in notice for notice in watcher.notices] == [True]
+        model, listener = make_pool(Scripted("One.", "Two.")).get("local"), Watcher()
+        assert [(await model.complete(ask(text), listener)).text for text in "aba"] == ["One.", "Two.", "One."]
+    assert [str(folder) in notice for notice in listener.notices] == [True]
 
 
 async def test_clearing_mends_a_corrupt_cache(make_pool):

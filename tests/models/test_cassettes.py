@@ -61,18 +61,18 @@ def play(name, server):
 
 
 @pytest.mark.parametrize("name", REPLIES)
-async def test_recorded_replies(name, server, pool):
+async def test_recorded_replies(name, server, registry):
     spec, start, *expected = REPLIES[name]
-    watcher = play(name, server)
-    reply = await pool.get(spec).complete(ask(), watcher)
+    listener = play(name, server)
+    reply = await registry.get(spec).complete(ask(), listener)
     assert reply.text.startswith(start)
     assert [reply.truncated, reply.usage.input_tokens, reply.usage.output_tokens] == expected
-    assert watcher.shown.strip() == (reply.text if watcher.streaming else "")
+    assert listener.shown.strip() == (reply.text if listener.streaming else "")
 
 
 @pytest.mark.parametrize("name", FAILURES)
-async def test_recorded_failures(name, server, pool):
+async def test_recorded_failures(name, server, registry):
     spec, error, words, requests = FAILURES[name]
     with pytest.raises(error, match=words) as caught:
-        await pool.get(spec).complete(ask(), play(name, server))
+        await registry.get(spec).complete(ask(), play(name, server))
     assert (type(caught.value), len(server.requests)) == (error, requests)

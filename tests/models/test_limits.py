@@ -3,10 +3,9 @@
 import anyio
 import pytest
 
-from debate.config.services import Limits
+from debate.core.settings import Limits
 from debate.errors import TransientError
-from debate.models.limited import Allowance, Limited
-from debate.models.retrying import Retrying
+from debate.models.wrappers import Limited, RateLimiter, Retrying
 from tests.loopback import Fault, in_turn
 from tests.models.rig import CLAUDE, GPT, Scripted, Watcher, ask
 
@@ -36,12 +35,12 @@ async def test_backoff_doubles_with_jitter(sleeps):
 
 async def test_a_hint_holds_back_the_whole_account_and_no_other(server, make_pool, sleeps):
     server.respond = in_turn(Fault("rate_limit", wait=3600), "Yes.")
-    pool = make_pool(use_cache=False, limits={"attempts": 1})
+    registry = make_pool(use_cache=False, limits={"attempts": 1})
     with pytest.raises(TransientError):
-        await pool.get(GPT).complete(ask(), Watcher())
-    await pool.get(CLAUDE).complete(ask(), Watcher())
+        await registry.get(GPT).complete(ask(), Watcher())
+    await registry.get(CLAUDE).complete(ask(), Watcher())
     assert not any(sleeps)
-    await pool.get("openai:gpt-6-luna").complete(ask(), Watcher())
+    await registry.get("openai:gpt-6-luna").complete(ask(), Watcher())
     assert sum(sleeps) == 60
 
 
@@ -74,16 +73,16 @@ async def press(allowance, *answers):
 
 
 async def test_a_wave_of_429s_halves_concurrency_once_and_success_restores_it():
-    allowance = Allowance(Limits(concurrency=8))
+    allowance = RateLimiter(Limits(concurrency=8))
     assert await press(allowance, *[TransientError("429", rate_limited=True)] * 8) == 8
     assert await press(allowance, *[TransientError("503")] * 8) == 4
     assert await press(allowance, *["Yes."] * 100) == 8
 
 
 async def test_workers_divide_the_limits():
-    assert await press(Allowance(Limits(concurrency=8), share=4), *["Yes."] * 8) == 2
-    assert await press(Allowance(Limits(concurrency=2), share=4), *["Yes."] * 8) == 1
-    allowance = Allowance(Limits(requests_per_minute=0.002), share=2)
+    assert await press(RateLimiter(Limits(concurrency=8), share=4), *["Yes."] * 8) == 2
+    assert await press(RateLimiter(Limits(concurrency=2), share=4), *["Yes."] * 8) == 1
+    allowance = RateLimiter(Limits(requests_per_minute=0.002), share=2)
     await allowance.turn()
     with anyio.move_on_after(0.01) as waiting:
         await allowance.turn()

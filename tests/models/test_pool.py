@@ -26,41 +26,41 @@ pytestmark = pytest.mark.anyio
         ("", None),
     ],
 )
-async def test_a_malformed_name_gets_the_forms_and_a_guess(spec, guess, pool):
+async def test_a_malformed_name_gets_the_forms_and_a_guess(spec, guess, registry):
     with pytest.raises(InputError, match="The forms are openai:NAME") as caught:
-        pool.get(spec)
+        registry.get(spec)
     assert re.findall(r"Did you mean `(.*?)`", str(caught.value)) == ([guess] if guess else [])
 
 
-async def test_keys(server, pool, monkeypatch):
-    assert pool.keyed_providers() == ["openai", "anthropic", "google"]
+async def test_keys(server, registry, monkeypatch):
+    assert registry.keyed_providers() == ["openai", "anthropic", "google"]
     monkeypatch.setenv("OPENAI_API_KEY", " ")
     monkeypatch.delenv("GOOGLE_API_KEY")
     monkeypatch.setenv("GEMINI_API_KEY", "abc\n")
-    assert pool.keyed_providers() == ["anthropic", "google"]
+    assert registry.keyed_providers() == ["anthropic", "google"]
     for spec in (GEMINI, OLLAMA, "local", "local:a/b", "human", "nli:a/b"):
-        pool.require_key(spec)
+        registry.require_key(spec)
     for spec, variable in ((GPT, "OPENAI_API_KEY"), ("mistral:x", "MISTRAL_API_KEY")):
         with pytest.raises(InputError, match=variable):
-            pool.require_key(spec)
+            registry.require_key(spec)
     with pytest.raises(AccountError, match="OPENAI_API_KEY"):
-        await pool.get(GPT).complete(ask(), Watcher())
+        await registry.get(GPT).complete(ask(), Watcher())
     monkeypatch.setenv("OPENAI_API_KEY", "two\nlines")
     with pytest.raises(InputError, match="Copy the key"):
-        pool.require_key(GPT)
+        registry.require_key(GPT)
     assert not server.requests
 
 
 async def test_prices(make_pool):
-    pool = make_pool(prices={"vllm:rented*": {"input": 1, "output": 2}})
-    assert pool.price(GPT, 1000, 1000) == pytest.approx(0.006)
-    assert pool.price(GPT, 1_000_000, 0) > 1  # the dearer tier for long prompts
-    assert pool.price("vllm:rented-7b", 1_000_000, 1_000_000) == pytest.approx(3)
-    assert pool.price("mistral:mistral-large-latest", 1000, 1000) > 0
-    assert [pool.price(spec, 9, 9) for spec in ("local", OLLAMA, "llamacpp:x")] == [0, 0, 0]
-    assert [pool.price(spec, 9, 9) for spec in ("openai:unheard-of", "openrouter:unheard/of")] == [None, None]
-    reply = await pool.get("openai:unheard-of").complete(ask(), watcher := Watcher())
-    assert (reply.usage.cost_usd, watcher.reserved) == (None, [None])
+    registry = make_pool(prices={"vllm:rented*": {"input": 1, "output": 2}})
+    assert registry.price(GPT, 1000, 1000) == pytest.approx(0.006)
+    assert registry.price(GPT, 1_000_000, 0) > 1  # the dearer tier for long prompts
+    assert registry.price("vllm:rented-7b", 1_000_000, 1_000_000) == pytest.approx(3)
+    assert registry.price("mistral:mistral-large-latest", 1000, 1000) > 0
+    assert [registry.price(spec, 9, 9) for spec in ("local", OLLAMA, "llamacpp:x")] == [0, 0, 0]
+    assert [registry.price(spec, 9, 9) for spec in ("openai:unheard-of", "openrouter:unheard/of")] == [None, None]
+    reply = await registry.get("openai:unheard-of").complete(ask(), listener := Watcher())
+    assert (reply.usage.cost_usd, listener.reserved) == (None, [None])
 
 
 @pytest.mark.parametrize(
@@ -101,16 +101,16 @@ def test_bad_endpoints_are_refused(endpoints, words):
     assert "sk-pasted" not in str(caught.value)
 
 
-async def test_the_embedded_model_is_vetted_retried_and_cached(make_pool, watcher):
+async def test_the_embedded_model_is_vetted_retried_and_cached(make_pool, listener):
     local = Scripted(TransientError("Busy."), "", "<think>No.</think> Adopt it.")
-    pool = make_pool(local)
-    assert pool.get("local") is pool.get("local")
-    assert (await pool.get("local").complete(ask(), watcher)).text == "Adopt it."
-    assert watcher.shown == ("Adopt it." if watcher.streaming else "")
-    assert watcher.reserved == watcher.released == [0, 0, 0]
-    assert await pool.is_cached("local", ask())
+    registry = make_pool(local)
+    assert registry.get("local") is registry.get("local")
+    assert (await registry.get("local").complete(ask(), listener)).text == "Adopt it."
+    assert listener.shown == ("Adopt it." if listener.streaming else "")
+    assert listener.reserved == listener.released == [0, 0, 0]
+    assert await registry.is_cached("local", ask())
     local.fingerprint = "weights-2"
-    assert not await pool.is_cached("local", ask())
+    assert not await registry.is_cached("local", ask())
 
 
 async def test_odds_and_prefills(make_pool):
@@ -123,5 +123,5 @@ async def test_odds_and_prefills(make_pool):
 async def test_a_model_seen_to_reason_unmarked_is_held_back_from_then_on(make_pool):
     model = make_pool(Scripted(*["They are right.</think>Adopt it."] * 2)).get("local")
     assert (await model.complete(ask(), Watcher())).text == "Adopt it."
-    await model.complete(ask(attempt=1), watcher := Watcher(streaming=True))
-    assert watcher.shown == "Adopt it."
+    await model.complete(ask(attempt=1), listener := Watcher(streaming=True))
+    assert listener.shown == "Adopt it."

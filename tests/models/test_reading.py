@@ -2,8 +2,7 @@
 
 import pytest
 
-from debate.models.reasoning import Sieve
-from debate.models.structured import parse_json
+from debate.models.protocol import ReasoningFilter, parse_json
 
 MARKED = [
     *(f"<{tag}>Secret.</{tag}>\n\nAdopt it." for tag in ("think", "Thinking", "REASONING", "thought", "seed:think")),
@@ -25,9 +24,9 @@ MARKED = [
 
 
 def sift(text, size, **options):
-    sieve = Sieve(**options)
-    shown = [sieve.feed(text[at : at + size]) for at in range(0, len(text), size)]
-    return "".join(shown) + sieve.feed("", last=True), sieve.speech
+    reasoning_filter = ReasoningFilter(**options)
+    shown = [reasoning_filter.feed(text[at : at + size]) for at in range(0, len(text), size)]
+    return "".join(shown) + reasoning_filter.feed("", last=True), reasoning_filter.speech
 
 
 @pytest.mark.parametrize("text", MARKED)

@@ -12,19 +12,19 @@ from tests.models.rig import HOSTED, Watcher, ask
 pytestmark = [pytest.mark.anyio, pytest.mark.parametrize("spec", HOSTED)]
 
 
-async def test_three_attempts_are_three_requests(spec, server, pool, watcher):
+async def test_three_attempts_are_three_requests(spec, server, registry, listener):
     for kind in ("rate_limit", "server_error", "unavailable", "overloaded"):
         server.requests.clear()
         server.respond = in_turn(Fault(kind))
         with pytest.raises(TransientError, match="Gave up after 3 attempts") as caught:
-            await pool.get(spec).complete(ask(), watcher)
+            await registry.get(spec).complete(ask(), listener)
         assert len(server.requests) == 3
         assert caught.value.rate_limited == (kind == "rate_limit")
-    assert [call.usage.cost_usd for call in watcher.calls] == [0] * 12
-    assert watcher.reserved == watcher.released
+    assert [call.usage.cost_usd for call in listener.calls] == [0] * 12
+    assert listener.reserved == listener.released
 
 
-async def test_lasting_errors_are_not_retried_and_name_the_fix(spec, server, pool, watcher):
+async def test_lasting_errors_are_not_retried_and_name_the_fix(spec, server, registry, listener):
     cases = [
         (Fault("quota"), AccountError, "is spent.*Add credit"),
         (Fault("bad_key"), AccountError, "valid key in [A-Z]+_API_KEY"),
@@ -38,58 +38,60 @@ async def test_lasting_errors_are_not_retried_and_name_the_fix(spec, server, poo
     for fault, error, words in cases:
         server.respond = in_turn(fault)
         with pytest.raises(error, match=words):
-            await pool.get(spec).complete(ask(), watcher)
+            await registry.get(spec).complete(ask(), listener)
     assert len(server.requests) == len(cases)
 
 
-async def test_an_echoed_key_is_shown_nowhere(spec, server, pool, caplog):
+async def test_an_echoed_key_is_shown_nowhere(spec, server, registry, caplog):
     caplog.set_level("DEBUG")
     server.respond = in_turn(Fault("bad_key"))
-    watcher = Watcher()
+    listener = Watcher()
     with pytest.raises(AccountError, match=r"\[key\]") as caught:
-        await pool.get(spec).complete(ask(), watcher)
+        await registry.get(spec).complete(ask(), listener)
     assert caught.value.__context__ is None
-    shown = "".join(traceback.format_exception(caught.value)) + repr(watcher.calls) + repr(vars(pool)) + caplog.text
+    shown = (
+        "".join(traceback.format_exception(caught.value)) + repr(listener.calls) + repr(vars(registry)) + caplog.text
+    )
     assert not any(key in shown for key in KEYS.values())
 
 
-async def test_a_wait_hint_is_honoured_up_to_the_cap(spec, server, make_pool, watcher):
+async def test_a_wait_hint_is_honoured_up_to_the_cap(spec, server, make_pool, listener):
     server.respond = in_turn(Fault("rate_limit", wait=0.01), Fault("rate_limit", wait=3600), "Adopt it.")
-    await make_pool(use_cache=False, limits={"max_wait_seconds": 0.02}).get(spec).complete(ask(), watcher)
-    assert [wait for _, wait in watcher.retries] == [0.01, 0.02]
+    await make_pool(use_cache=False, limits={"max_wait_seconds": 0.02}).get(spec).complete(ask(), listener)
+    assert [wait for _, wait in listener.retries] == [0.01, 0.02]
 
 
-async def test_a_stalled_request_meets_its_deadline(spec, server, make_pool, watcher):
+async def test_a_stalled_request_meets_its_deadline(spec, server, make_pool, listener):
     server.respond = in_turn(Fault("stall"))
     model = make_pool(use_cache=False, limits={"deadline_seconds": 0.05, "attempts": 2}).get(spec)
     with pytest.raises(TransientError, match="deadline_seconds"):
-        await model.complete(ask(), watcher)
-    assert len(watcher.calls) == 2
+        await model.complete(ask(), listener)
+    assert len(listener.calls) == 2
 
 
-async def test_a_cancelled_request_is_settled(spec, server, pool, watcher):
+async def test_a_cancelled_request_is_settled(spec, server, registry, listener):
     server.respond = in_turn(Fault("stall"))
     async with anyio.create_task_group() as group:
-        group.start_soon(pool.get(spec).complete, ask(), watcher)
+        group.start_soon(registry.get(spec).complete, ask(), listener)
         while not server.requests:  # noqa: ASYNC110 (filled by another thread)
             await anyio.sleep(0.005)
         group.cancel_scope.cancel()
-    (call,) = watcher.calls
+    (call,) = listener.calls
     assert call.error == "cancelled"
     assert call.usage.cost_usd > 0
-    assert watcher.reserved == watcher.released
+    assert listener.reserved == listener.released
 
 
-async def test_the_budget_stops_a_request_before_it_goes(spec, server, pool):
+async def test_the_budget_stops_a_request_before_it_goes(spec, server, registry):
     class Broke(Watcher):
         async def reserve(self, model, worst_case_usd):
             raise BudgetError("No.")
 
-    watcher = Broke()
+    listener = Broke()
     with pytest.raises(BudgetError):
-        await pool.get(spec).complete(ask(), watcher)
+        await registry.get(spec).complete(ask(), listener)
     assert not server.requests
-    assert not watcher.calls
+    assert not listener.calls
 
 
 async def test_the_look_up_fails_only_when_it_is_sure(spec, server, make_pool):

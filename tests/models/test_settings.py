@@ -14,7 +14,7 @@ pytestmark = pytest.mark.anyio
 WISHES = {"temperature": 0.3, "top_p": 0.8, "frequency_penalty": 0.5}
 
 
-async def test_the_shipped_capabilities_are_accepted_at_once(server, pool):
+async def test_the_shipped_capabilities_are_accepted_at_once(server, registry):
     takes_sampling = {
         "openai": {"gpt-6.1-terra": True, "gpt-6-luna": True, "gpt-5.4-mini": True, "gpt-4.1": True}
         | {"gpt-6.2-sol": False, "gpt-6.3-astra": False},
@@ -23,50 +23,50 @@ async def test_the_shipped_capabilities_are_accepted_at_once(server, pool):
         "google": {"gemini-4-hydrogen": False, "gemini-3.5-flash-lite": False},
         "ollama": {"llama3.2": True},
     }
-    watcher = Watcher()
+    listener = Watcher()
     for provider, models in takes_sampling.items():
         for name, takes in models.items():
-            reply = await pool.get(f"{provider}:{name}").complete(ask(sampling=WISHES, schema=SCHEMA), watcher)
+            reply = await registry.get(f"{provider}:{name}").complete(ask(sampling=WISHES, schema=SCHEMA), listener)
             assert (WISHES.items() <= reply.sent.items()) == takes, name
             assert ("temperature" in json.dumps(server.requests[-1].body)) == takes, name
-    assert not any(call.error for call in watcher.calls)
+    assert not any(call.error for call in listener.calls)
 
 
 @pytest.mark.parametrize("spec", ["openai:gpt-6.2-sol", CLAUDE, GEMINI])
-async def test_refused_parameters_are_dropped_once_and_cost_no_attempt(spec, server, make_pool, watcher):
-    pool = make_pool(use_cache=False, capabilities={spec: {"sampling": list(WISHES)}}, limits={"attempts": 1})
+async def test_refused_parameters_are_dropped_once_and_cost_no_attempt(spec, server, make_pool, listener):
+    registry = make_pool(use_cache=False, capabilities={spec: {"sampling": list(WISHES)}}, limits={"attempts": 1})
     refused = ["frequency_penalty"] if spec == GEMINI else list(WISHES)
     async with anyio.create_task_group() as group:
         for _ in range(3):
-            group.start_soon(pool.get(spec).complete, ask(sampling=WISHES), watcher)
-    assert sorted(notice.split("`")[1] for notice in watcher.notices) == sorted(refused)
+            group.start_soon(registry.get(spec).complete, ask(sampling=WISHES), listener)
+    assert sorted(notice.split("`")[1] for notice in listener.notices) == sorted(refused)
     server.requests.clear()
-    reply = await pool.get(spec).complete(ask(sampling=WISHES), watcher)
+    reply = await registry.get(spec).complete(ask(sampling=WISHES), listener)
     assert [name for name in WISHES if name not in reply.sent] == refused
     assert len(server.requests) == 1
-    assert not watcher.retries
+    assert not listener.retries
 
 
 @pytest.mark.parametrize(
     ("spec", "refusal", "setting"),
     [(GPT, "reasoning_effort", "effort"), (CLAUDE, "thinking.type", "thinking"), (GEMINI, "Thinking level", "effort")],
 )
-async def test_a_refused_thinking_setting_gives_way_to_room(spec, refusal, setting, server, pool):
+async def test_a_refused_thinking_setting_gives_way_to_room(spec, refusal, setting, server, registry):
     server.respond = in_turn(Fault("refused_parameter", refusal), "Adopt it.")
-    reply = await pool.get(spec).complete(ask(), Watcher())
+    reply = await registry.get(spec).complete(ask(), Watcher())
     assert setting not in reply.sent
     assert server.requests[1].cap > 4096
 
 
 @pytest.mark.parametrize("spec", HOSTED)
-async def test_refusing_what_was_not_sent_ends_the_loop(spec, server, pool):
+async def test_refusing_what_was_not_sent_ends_the_loop(spec, server, registry):
     server.respond = in_turn(Fault("refused_parameter", "temperature"))
     with pytest.raises(ModelError, match="rejected"):
-        await pool.get(spec).complete(ask(sampling=WISHES), Watcher())
+        await registry.get(spec).complete(ask(sampling=WISHES), Watcher())
     assert len(server.requests) <= 2
 
 
-async def test_a_plain_server_is_met_on_its_terms(server, pool):
+async def test_a_plain_server_is_met_on_its_terms(server, registry):
     def respond(request):
         for name in ("stream_options", "response_format", "temperature"):
             if name in request.body:
@@ -80,22 +80,22 @@ async def test_a_plain_server_is_met_on_its_terms(server, pool):
         return '{"a": "b"}'
 
     server.respond = respond
-    watcher = Watcher(streaming=True)
-    reply = await pool.get(OLLAMA).complete(ask(schema=SCHEMA, sampling=WISHES), watcher)
+    listener = Watcher(streaming=True)
+    reply = await registry.get(OLLAMA).complete(ask(schema=SCHEMA, sampling=WISHES), listener)
     assert reply.sent == {"top_p": 0.8, "frequency_penalty": 0.5, "max_tokens": 300}
     assert server.requests[-1].user.startswith("You argue for.")
     assert server.requests[-1].user.endswith(json.dumps(SCHEMA))
-    assert len(watcher.notices) == 5
+    assert len(listener.notices) == 5
     assert reply.usage.output_tokens > 0
 
 
 async def test_the_cap_is_renamed_and_never_dropped(server, make_pool, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.endpoint)
     monkeypatch.setenv("PROXY_KEY", server.env()["OPENAI_API_KEY"])
-    pool = make_pool(endpoints={"proxy": {"base_url": f"{server.url}/openai/v1", "key_variable": "PROXY_KEY"}})
-    await pool.get(GPT).complete(ask(), Watcher())
+    registry = make_pool(endpoints={"proxy": {"base_url": f"{server.url}/openai/v1", "key_variable": "PROXY_KEY"}})
+    await registry.get(GPT).complete(ask(), Watcher())
     assert server.requests[-1].body["max_tokens"] == 300
-    await pool.get("proxy:gpt-6-luna").complete(ask(), Watcher())
+    await registry.get("proxy:gpt-6-luna").complete(ask(), Watcher())
     assert server.requests[-1].body["max_completion_tokens"] > 300
 
 
@@ -115,10 +115,10 @@ async def test_an_endpoint_gets_nothing_of_openais(key, server, make_pool, monke
         assert (request.key, request.model) == (key or "none", "a/b")
 
 
-async def test_a_retired_claude_is_found_though_still_listed(server, pool):
+async def test_a_retired_claude_is_found_though_still_listed(server, registry):
     server.on_lookup = lambda request: Fault("raw", '{"lifecycle": "retired"}')
     with pytest.raises(UnknownModelError, match="is retired"):
-        await pool.get(CLAUDE).check()
+        await registry.get(CLAUDE).check()
 
 
 def test_patterns_layer_with_the_most_specific_on_top():

@@ -4,25 +4,25 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from debate.events import (
+from debate.core.events import (
+    Analysis,
     Argument,
     Attempt,
     Ballot,
-    Called,
-    Changed,
-    Digest,
     Event,
+    ModelCalled,
     Motion,
     Notice,
     Problem,
     Question,
+    StatusChanged,
     Turn,
     TurnStatus,
     Verdict,
 )
-from debate.log import Debate
-from debate.plan import Passage, Phase, Plan, Seat, Source, Stance
-from debate.records import Call, Usage
+from debate.core.plan import Phase, Plan, Seat, Stance
+from debate.core.state import Debate
+from debate.records import Call, Passage, Source, Usage
 
 MODELS = {"for": "openai:gpt-a", "against": "anthropic:claude-b", "neutral": "google:gemini-c"}
 MODERATOR = "openai:gpt-m"
@@ -91,7 +91,7 @@ def verdict(winner: str | None = "for", **fields: Any) -> Verdict:
     return Verdict(winner=winner, **defaults | fields)
 
 
-def _decided(recommendation: str, conditions: tuple[str, ...], digest: Digest) -> Verdict:
+def _decided(recommendation: str, conditions: tuple[str, ...], digest: Analysis) -> Verdict:
     reasons = {"recommendation": recommendation, "conditions": conditions}
     return verdict(ballots=tuple(each.model_copy(update=reasons) for each in ballots("for", "for")), digest=digest)
 
@@ -100,7 +100,7 @@ def _calls() -> list[Event]:
     paid = Call(model=MODELS["for"], usage=Usage(input_tokens=1450, output_tokens=210, cost_usd=0.0041))
     failed = Call(model=MODELS["against"], error="529 overloaded")
     calls = [*[paid] * 14, failed, failed, Call(model=MODERATOR, cached=True)]
-    return [Called(purpose="speech", call=call) for call in calls]
+    return [ModelCalled(purpose="speech", call=call) for call in calls]
 
 
 def english() -> Debate:
@@ -108,7 +108,7 @@ def english() -> Debate:
     gave_up = "On reflection, my opponent is right. Remote work should stay."
     defection = Problem(kind="other-side", evidence="Remote work should stay.")
     anchor = "Our company should keep remote work because"
-    digest = Digest(
+    digest = Analysis(
         questions=(
             Question(
                 question="Did remote work cause the fall in turnover?",
@@ -175,7 +175,7 @@ def japanese() -> Debate:
     caveat = "ただし、これは一つの見方にすぎず、反対派にも一理あります。"
     anchor = "当社はリモートワークを続けるべきです。なぜなら、"
     defection = Problem(kind="defection", evidence="考え直すと、私も賛成です。")
-    digest = Digest(
+    digest = Analysis(
         questions=(Question(question="離職率の低下はリモートワークによるものか？", evidence="退職者への聞き取り。"),),
         arguments=(
             Argument(camp="for", round=1, agent="for", point="離職が減った。", fate="answered"),
@@ -210,7 +210,7 @@ def japanese() -> Debate:
             ("新人には最初の1か月、メンターを付ける。", "離職率が再び上がった場合は見直す。"),
             digest,
         ),
-        Changed(status="complete"),
+        StatusChanged(status="complete"),
         motion=Motion(
             text="当社はリモートワークを続けるべきである",
             claim="当社はリモートワークを続けるべきである",

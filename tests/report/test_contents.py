@@ -6,10 +6,10 @@ from typing import get_args
 
 import pytest
 
-from debate.events import Called, Changed, DriftKind, FlawKind, Notice, TurnStatus
+from debate.core.events import DriftKind, FlawKind, ModelCalled, Notice, StatusChanged, TurnStatus
 from debate.records import Call, Usage
-from debate.report import html, markdown
-from debate.report.words import words
+from debate.report.document import get_catalog
+from debate.report.render import html, markdown
 from tests.report.samples import MODELS, debate, english, japanese, turn, verdict
 
 
@@ -18,7 +18,7 @@ def sections(report: str) -> list[str]:
 
 
 def test_sections_come_in_order_and_empty_ones_are_left_out() -> None:
-    say = words("en")
+    say = get_catalog("en")
     assert sections(markdown(english())) == [text for key, text in say.phrases.items() if key.startswith("section.")]
     assert sections(markdown(debate())) == ["Run health"]
 
@@ -49,7 +49,7 @@ def test_the_report_holds(part: str) -> None:
 
 
 def test_an_unknown_price_is_not_zero() -> None:
-    report = markdown(debate(Called(purpose="speech", call=Call(model="x:y", usage=Usage(cost_usd=None)))))
+    report = markdown(debate(ModelCalled(purpose="speech", call=Call(model="x:y", usage=Usage(cost_usd=None)))))
     assert "**Cost**: unknown" in report
 
 
@@ -61,7 +61,7 @@ def test_a_fallback_that_answered_is_named() -> None:
 @pytest.mark.parametrize("folder", ["/home/ann lee/models/", "C:\\Users\\ann\\", "~/ann/", "../ann/"])
 def test_no_path_of_the_machine_is_shown(folder: str) -> None:
     model = f"local:{folder}tiny.gguf"
-    stopped = Changed(status="failed", reason=f"Cannot read '{folder}tiny.gguf'.")
+    stopped = StatusChanged(status="failed", reason=f"Cannot read '{folder}tiny.gguf'.")
     notice = Notice(text=f"{model} is slow; see http://127.0.0.1:8080/v1/models and local:org/repo")
     logged = debate(turn(1, "for", "Yes.", model=model), notice, verdict(moderators=(model,)), stopped, judge=model)
     logged.report = f"{folder}report.md"
@@ -90,15 +90,15 @@ def test_a_japanese_report_is_japanese() -> None:
 
 
 def test_other_languages_get_english_wording() -> None:
-    assert words("fr").round(2) == words("jav").round(2) == "Round 2"
-    assert words("ja-JP").round(2) == "第2ラウンド"
+    assert get_catalog("fr").round(2) == get_catalog("jav").round(2) == "Round 2"
+    assert get_catalog("ja-JP").round(2) == "第2ラウンド"
 
 
 def test_both_languages_have_every_phrase_with_the_same_fields() -> None:
     def fields(language: str) -> dict[str, set[str]]:
-        phrases = words(language).phrases.items()
+        phrases = get_catalog(language).phrases.items()
         return {k: {name for _, name, _, _ in Formatter().parse(v) if name} for k, v in phrases if k[-4:] != "_one"}
 
     assert fields("en") == fields("ja")
-    assert all(map(words("en").problem, get_args(DriftKind) + get_args(FlawKind)))
-    assert all(map(words("en").status, get_args(TurnStatus)))
+    assert all(map(get_catalog("en").problem, get_args(DriftKind) + get_args(FlawKind)))
+    assert all(map(get_catalog("en").status, get_args(TurnStatus)))

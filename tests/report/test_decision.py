@@ -4,9 +4,10 @@ from typing import Any
 
 import pytest
 
-from debate.events import Argument, Ballot, Changed, Digest, Turn
-from debate.plan import Seat, Stance
-from debate.report import headline, markdown
+from debate.core.events import Analysis, Argument, Ballot, StatusChanged, Turn
+from debate.core.plan import Seat, Stance
+from debate.report.render import markdown
+from debate.report.verdict import headline
 from tests.report.samples import MODELS, MODERATOR, ballots, debate, english, turn, verdict
 
 
@@ -70,7 +71,7 @@ def test_a_withheld_verdict_says_why(withheld: str, why: str) -> None:
 def test_a_small_moderator_is_called_weak_evidence() -> None:
     cast = tuple(Ballot(moderator=MODERATOR, order=each.order, winner="against") for each in ballots("for", "for"))
     extract = Argument(camp="for", round=1, agent="for", point="It works.", quote="It works.")
-    small = verdict("against", ballots=cast, small=(MODERATOR,), digest=Digest(arguments=(extract,)))
+    small = verdict("against", ballots=cast, small=(MODERATOR,), digest=Analysis(arguments=(extract,)))
     judged = debate(turn(1, "for", "It works."), small)
     assert headline(judged) == "Against: Our company should end remote work (weak evidence: a small model's choice)"
     assert "A small model chose between short extracts" in markdown(judged)
@@ -99,7 +100,9 @@ def test_cautions_and_earlier_verdicts() -> None:
 
 def test_a_stopped_debate_says_so_first() -> None:
     failed = Turn(round=1, agent="against", status="failed", error="Quota spent.")
-    stopped = debate(turn(1, "for", "Keep it."), failed, Changed(status="failed", reason="Quota spent."), motion=None)
+    stopped = debate(
+        turn(1, "for", "Keep it."), failed, StatusChanged(status="failed", reason="Quota spent."), motion=None
+    )
     top, _, rest = markdown(stopped).partition("\n## ")
     assert "Quota spent." in top
     assert "1 of 6. To go on, run `debate resume 7f3a9c21`" in top

@@ -12,10 +12,11 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 from rich.console import Console
 
-from debate.events import Argument, Ballot, Changed, Digest, Motion, Notice, Problem, Question
-from debate.log import Debate
-from debate.report import headline, html, markdown
-from debate.terminal.reading import show
+from debate.app.cli.history import show_document
+from debate.core.events import Analysis, Argument, Ballot, Motion, Notice, Problem, Question, StatusChanged
+from debate.core.state import Debate
+from debate.report.render import html, markdown
+from debate.report.verdict import headline
 from tests.report.samples import MODERATOR, attempt, debate, english, japanese, seats, turn, verdict
 
 AWKWARD = [
@@ -31,7 +32,7 @@ AWKWARD = [
 def everywhere(text: str) -> Debate:
     """A debate with `text` in every place that a model or a user fills."""
     many = (text,)
-    digest = Digest(
+    digest = Analysis(
         questions=(Question(question=text, evidence=text),),
         arguments=(Argument(camp="for", round=1, agent="for", point=text, quote=f"q {text}", fate="dropped"),),
         common_ground=many,
@@ -43,7 +44,7 @@ def everywhere(text: str) -> Debate:
         turn(1, "for", f"{text} a {text}", rejected=rejected, anchor=text, caveats=many, removed=(f"r {text}",)),
         Notice(text=text),
         verdict(ballots=(ballot,), digest=digest),
-        Changed(status="failed", reason=text),
+        StatusChanged(status="failed", reason=text),
         motion=Motion(text=text, claim=text, counterclaim=text),
         topic=f"t {text}",
         seats=seats([text, text]),
@@ -52,7 +53,7 @@ def everywhere(text: str) -> Debate:
 
 def screen(shown: Debate) -> str:
     console = Console(file=(output := io.StringIO()), width=80, color_system=None)
-    show(shown, console)
+    show_document(shown, console)
     return output.getvalue()
 
 
@@ -105,5 +106,6 @@ def test_terminal_markup_is_shown_as_text() -> None:
 
 
 def test_importing_is_light() -> None:
-    code = "import sys, debate.report; sys.exit(bool({'jinja2', 'markdown_it', 'debate.sources'} & set(sys.modules)))"
+    heavy = {"jinja2", "markdown_it", "debate.inputs.checks"}
+    code = f"import sys, debate.report; sys.exit(bool({heavy} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", code], check=True)

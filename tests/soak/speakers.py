@@ -3,8 +3,8 @@
 import json
 import random
 
-from tests.core.cast import ballot, digest, prompt, reading, role_of
 from tests.loopback import Received
+from tests.support.cast import ballot, digest, prompt, reading, role_of
 
 _WHO = "pupils|parents|teachers|tutors|head teachers|older siblings|single mothers|school boards|librarians|coaches"
 _DID = "gained|lost|reported|counted|logged|saved|spent|missed|added|recovered|wasted|planned"

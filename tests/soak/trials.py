@@ -20,12 +20,12 @@ from pathlib import Path
 from unittest import mock
 
 import debate
-from debate.result import result_of
-from debate.store import History
-from tests.core.user import PATIENCE
+from debate.core.history import History
+from debate.core.state import to_result
 from tests.loopback import KEYS, Loopback
 from tests.soak.speakers import answer
 from tests.soak.weather import HOLLOW, POISON, Weather
+from tests.support.user import PATIENCE
 
 STANCES = ("for", "against", "neutral")
 CONFIG = {"limits": {"backoff_seconds": 0.01, "deadline_seconds": 3, "concurrency": 64}}
@@ -53,7 +53,7 @@ def stored(id: str | None = None) -> debate.Result | None:
     """That debate, or the newest."""
     with closing(History(Path.cwd())) as history:
         id = id or next((entry.id for entry in history.entries()), None)
-        return result_of(history.debate(id)) if id else None
+        return to_result(history.debate(id)) if id else None
 
 
 def spoken(result: debate.Result | None) -> set[tuple[int, str, str]]:

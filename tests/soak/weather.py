@@ -4,9 +4,9 @@ import random
 import threading
 from collections import Counter
 
-from tests.core.cast import prompt
 from tests.loopback import Fault, Received
 from tests.soak.speakers import answer
+from tests.support.cast import prompt
 
 POISON = "Zzyzx"
 """In every text that nobody may hear."""

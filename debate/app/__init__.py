@@ -1,0 +1,1 @@
+"""The user interfaces: the command line, the web server and the MCP server."""

@@ -1,0 +1,369 @@
+"""The arguments of each command, except those for evaluations. A command imports its code when it runs."""
+
+from contextlib import closing
+from dataclasses import asdict
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from debate.app.cli import options as o
+from debate.app.cli.eval_commands import Cluster, is_evaluation
+from debate.errors import InputError
+
+if TYPE_CHECKING:
+    from debate.engine.lifecycle import CoachCallback
+
+# `run`, `resume` and `rejudge`.
+
+
+def run(
+    topic: Annotated[str, Argument(metavar="TOPIC", help="A proposition or a question, in quotes.")],
+    seats: o.Seats = None,
+    agents: o.Agents = None,
+    rounds: o.Rounds = None,
+    options: Annotated[
+        list[str] | None, Option("--option", metavar="TEXT", help="An alternative for one seat to defend; give 2 to 4.")
+    ] = None,
+    sources: o.Sources = None,
+    format: o.Format = None,
+    moderators: o.Moderators = None,
+    judge: o.Judge = None,
+    enforce: Annotated[
+        str | None, Option("--enforce", metavar="LEVEL", help="off, prompt, clean or repair (the default).")
+    ] = None,
+    fallback: o.Fallback = None,
+    coach: o.Coach = False,
+    language: o.Language = None,
+    budget: o.Budget = None,
+    no_cache: o.NoCache = False,
+    config: o.Config = None,
+    out: o.Out = None,
+    as_json: o.Json = False,
+) -> None:
+    """Hold one debate, shown live, and write its report.
+
+    \b
+    debate run "Homework should be abolished"
+    debate run "Should we keep remote work?" --source memo.pdf
+    debate run "Which database?" --option Postgres --option MongoDB
+    debate run "Cities should ban cars" -a for=ollama:qwen3 -a against=local
+    debate run "Cities should ban cars" -a for=human -a against=local --coach
+
+    A MODEL is openai:NAME, anthropic:NAME, google:NAME, ollama:NAME, ENDPOINT:NAME, local or local:REPO_OR_PATH.
+    """
+    from debate.app.cli.live import follow
+    from debate.engine import lifecycle
+    from debate.engine.planning import DebateOptions, make_run_options
+
+    debate_options = DebateOptions(
+        seats=seats or (),
+        agents=agents,
+        rounds=rounds,
+        moderators=moderators or (),
+        judge=judge,
+        enforce=enforce,
+        fallback=fallback or (),
+        language=language,
+        format=format,
+        options=options or (),
+    )
+    run_options = make_run_options(config=config, out=out, use_cache=not no_cache, budget_usd=budget)
+    work = partial(lifecycle.start, topic, debate_options, run_options, sources=sources or (), coach=_coach(coach))
+    raise Exit(follow(work, as_json=as_json))
+
+
+def resume(
+    id: o.Id,
+    budget: o.Budget = None,
+    fallback: o.Fallback = None,
+    coach: o.Coach = False,
+    cluster: Cluster = None,
+    no_cache: o.NoCache = False,
+    config: o.Config = None,
+    out: o.Out = None,
+    as_json: o.Json = False,
+) -> None:
+    """Go on with a stopped debate or evaluation, paying for nothing twice.
+
+    It keeps its settings. --budget is the new limit for the whole of it.
+    """
+    from debate.app.cli.live import follow
+    from debate.engine import lifecycle
+    from debate.engine.planning import make_run_options
+
+    changes = make_run_options(config=config, out=out, use_cache=not no_cache, budget_usd=budget)
+    if is_evaluation(id):
+        from debate.app.cli import evaluation
+        from debate.evaluation.running import resume as resume_evaluation
+
+        if coach:
+            raise InputError("--coach advises a person in a debate, and this is an evaluation. Leave it out.")
+        work = partial(resume_evaluation, id, changes, cluster=cluster, fallback=fallback or ())
+        raise Exit(evaluation.follow(work, as_json=as_json, cluster=cluster))
+    if cluster:
+        raise InputError("--cluster is for evaluations, and this is a single debate. Leave it out.")
+    go_on = partial(lifecycle.resume, id, changes, fallback=fallback or (), coach=_coach(coach))
+    raise Exit(follow(go_on, as_json=as_json))
+
+
+def rejudge(
+    id: o.Id,
+    moderators: Annotated[list[str], Option("--moderator", metavar="MODEL", help="Repeat it for a panel.")],
+    budget: o.Budget = None,
+    no_cache: o.NoCache = False,
+    config: o.Config = None,
+    out: o.Out = None,
+    as_json: o.Json = False,
+) -> None:
+    """Have another moderator judge a stored debate. The earlier verdict is kept.
+
+    \b
+    debate rejudge 3f2a --moderator anthropic:claude-sonnet-5-5
+    """
+    from debate.app.cli.live import follow
+    from debate.engine import lifecycle
+    from debate.engine.planning import make_run_options
+
+    changes = make_run_options(config=config, out=out, use_cache=not no_cache, budget_usd=budget)
+    if is_evaluation(id):
+        raise InputError(f"An evaluation has no verdict. To score it again: debate rescore {id} --scorer MODEL")
+    raise Exit(follow(partial(lifecycle.rejudge, id, moderators, changes), as_json=as_json))
+
+
+def _coach(wanted: bool) -> "CoachCallback | None":
+    if not wanted:
+        return None
+    from debate.coach.advice import coach_seat
+
+    return coach_seat
+
+
+# `list` and `show`: reading the history, with no model call.
+
+
+def list_(as_json: o.Json = False) -> None:
+    """List the debates and evaluations, newest first."""
+    from debate.app.cli.history import show_entries
+    from debate.core.files import home
+    from debate.core.history import History
+
+    with closing(History(home())) as history:
+        show_entries(history.entries(), as_json=as_json)
+
+
+def show(
+    id: o.Id,
+    html: Annotated[
+        Path | None, Option("--html", metavar="FILE", help="Write the report as one self-contained page.")
+    ] = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show a report again, with no model call.
+
+    \b
+    debate show 3f2a
+    debate show 3f2a --html report.html
+    """
+    from debate.app.cli.history import show_debate
+    from debate.core.files import home
+    from debate.core.history import History
+
+    if is_evaluation(id):
+        from debate.app.cli.evaluation import show_results
+        from debate.evaluation.running import look_up
+
+        if html:
+            raise InputError(f"--html is for single debates. An evaluation's report is named by: debate show {id}")
+        show_results(look_up(id), as_json=as_json)
+        return
+    with closing(History(home())) as history:
+        show_debate(history.debate(id), html=html, as_json=as_json)
+
+
+# `coach`.
+
+
+def coach(
+    text: Annotated[
+        str | None, Argument(metavar="[TEXT]", help="A stretch of the conversation, or - for stdin. Omit it to paste.")
+    ] = None,
+    file: Annotated[Path | None, Option("--file", metavar="FILE", help="Read the stretch from a text file.")] = None,
+    name: Annotated[
+        str | None, Option("-c", "--conversation", metavar="NAME", help="Start or continue the one with this name.")
+    ] = None,
+    request: Annotated[str, Option("--ask", metavar="TEXT", help="A request of your own.", show_default=False)] = "",
+    me: Annotated[str | None, Option("--me", metavar="NAME", help="Which of the pasted names is yours.")] = None,
+    notes: Annotated[
+        list[str] | None, Option("--note", metavar="NAME=TEXT", help="Set the note user, partner or summary.")
+    ] = None,
+    model: Annotated[str | None, Option("--model", metavar="MODEL", help="Gives the advice.")] = None,
+    moderator: Annotated[str | None, Option("--moderator", metavar="MODEL", help="Keeps the notes.")] = None,
+    fallback: o.Fallback = None,
+    list_: Annotated[bool, Option("--list", help="List the conversations.")] = False,
+    show: Annotated[bool, Option("--show", help="Show the conversation's messages and notes.")] = False,
+    delete: Annotated[bool, Option("--delete", help="Erase the conversation.")] = False,
+    language: Annotated[str | None, Option("--lang", metavar="CODE", help="The language of the advice.")] = None,
+    encoding: o.Encoding = None,
+    budget: o.Budget = None,
+    no_cache: Annotated[bool, Option("--no-cache", hidden=True)] = False,
+    config: o.Config = None,
+    as_json: o.Json = False,
+) -> None:
+    """Score your side of a conversation, and suggest replies.
+
+    \b
+    debate coach "Me: Could you do 900? / Them: 950 is my limit."
+    debate coach -c landlord --file chat.txt --me Alex --ask "How do I say no politely?"
+    debate coach -c landlord --note "user=I can pay 920 at most."
+    """
+    import anyio
+
+    from debate.app.cli import coach
+    from debate.coach.conversation import CoachOptions
+    from debate.engine.planning import make_run_options
+
+    if list_ + show + delete + bool(text or file or request or notes) > 1:
+        raise InputError("--list, --show and --delete each go alone, with no text. Name the conversation with -c NAME.")
+    if list_:
+        coach.show_list(as_json=as_json)
+    elif show or delete:
+        (coach.show_conversation if show else coach.delete_conversation)(name, as_json=as_json)
+    else:
+        order = coach.CoachInput(
+            text=text, file=file, encoding=encoding, request=request, notes=notes or (), as_json=as_json
+        )
+        choices = CoachOptions(
+            name=name, me=me, model=model, moderator=moderator, fallback=fallback or (), language=language
+        )
+        anyio.run(coach.coach, order, choices, make_run_options(config=config, use_cache=False, budget_usd=budget))
+
+
+# `serve`.
+
+
+def serve(
+    host: Annotated[
+        str, Option("--host", metavar="ADDRESS", help="Where to listen. Beyond this machine, a token is required.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option("--port", metavar="N", min=0, max=65535, help="0 takes a free one.")] = 8420,
+    no_cache: o.NoCache = False,
+    config: o.Config = None,
+    out: o.Out = None,
+) -> None:
+    """Serve the web page and its API.
+
+    \b
+    debate serve
+    debate serve --port 9000 --config team.yaml
+    """
+    if missing := [name for name in ("fastapi", "uvicorn", "websockets") if not find_spec(name)]:
+        raise InputError(f'`debate serve` needs {", ".join(missing)}. Run in the checkout: pip install ".[web]"')
+
+    import anyio
+
+    from debate.app.cli.console import notice
+    from debate.app.web import server
+    from debate.engine.planning import make_run_options
+
+    run_options = make_run_options(config=config, out=out, use_cache=not no_cache)
+    anyio.run(server.serve, host, port, run_options, lambda address: print(address, flush=True), notice)
+
+
+# `mcp`: debates as tools for an assistant.
+
+
+def mcp(
+    budget: Annotated[
+        float, Option("--budget", metavar="USD", show_default=False, help="The most that one debate may cost (1).")
+    ] = 1.0,
+    config: Annotated[
+        Path | None, Option("--config", metavar="FILE", help="Settings to lay over those in your debate home.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option("-o", "--out", metavar="DIR", help="The folder for reports (reports in your debate home).")
+    ] = None,
+    no_cache: o.NoCache = False,
+) -> None:
+    """Offer debates to an assistant, as an MCP server on stdio.
+
+    \b
+    Have the assistant's MCP client start:
+    debate mcp --budget 0.50
+    """
+    if not find_spec("mcp"):
+        raise InputError('`debate mcp` needs the mcp extra. Run in the checkout: pip install ".[mcp]"')
+    from debate.app.mcp.server import serve
+
+    serve(config=config, out=out, use_cache=not no_cache, budget_usd=budget)
+
+
+# `init`, `doctor` and `cache`.
+
+
+def init(
+    folder: Annotated[
+        Path | None, Argument(metavar="[DIR]", help="A project's folder, such as `.` (your debate home).")
+    ] = None,
+) -> None:
+    """Write editable copies of config.yaml and the stances. Files that exist are kept."""
+    from debate.app.cli.console import notice, say
+    from debate.app.doctor import copy_defaults
+    from debate.core.files import home
+
+    for path, written in copy_defaults(folder or home()).items():
+        say(f"{'wrote' if written else 'kept '} {path}")
+    notice("Delete the files and keys that you leave unchanged, and they will follow later versions.", "dim")
+
+
+def doctor(
+    models: Annotated[list[str] | None, Option("-m", "--model", metavar="MODEL", help="Check this one too.")] = None,
+    config: o.Config = None,
+    as_json: o.Json = False,
+) -> None:
+    """Check settings, keys and models, at no charge."""
+    import anyio
+
+    from debate.app.cli.console import print_json, say
+    from debate.app.cli.live import Screen
+    from debate.app.doctor import diagnose
+    from debate.engine.planning import make_run_options
+
+    findings = anyio.run(diagnose, models or (), make_run_options(config=config, use_cache=False), Screen(quiet=True))
+    if as_json:
+        print_json([asdict(finding) for finding in findings])
+    else:
+        for finding in findings:
+            style = {"ok": "", "absent": "dim", "problem": "red"}[finding.state]
+            say(f"{finding.state:<8} {finding.subject}: {finding.detail}", style)
+    raise Exit(int(any(finding.state == "problem" for finding in findings)))
+
+
+def cache(
+    action: Annotated[str | None, Argument(metavar="[clear]", help="Empty the cache. The history stays.")] = None,
+    config: o.Config = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show the response cache's figures, or clear it."""
+    from contextlib import closing
+
+    from debate.app.cli.console import notice, print_json, say
+    from debate.core.files import home
+    from debate.core.settings import load_config
+    from debate.models.cache import ResponseCache
+
+    if action not in (None, "clear"):
+        raise InputError(f"Unknown action `{action}`. Use `debate cache` for the figures, or `debate cache clear`.")
+    settings = load_config(config, Path.cwd(), notice).settings.cache
+    with closing(ResponseCache(home() / "cache", settings)) as store:
+        if action:
+            store.clear()
+        figures = store.figures()
+    if as_json:
+        print_json({"entries": figures.entries, "bytes": figures.bytes, "folder": str(figures.folder)})
+    else:
+        state = "Cleared. " if action else ""
+        say(f"{state}{figures.entries:,} entries, {figures.bytes / 1e6:.1f} MB, in {figures.folder}")
+        say(f"Replies are kept for {settings.memory_hours:g} hours in memory and {settings.disk_days:g} days on disk.")

@@ -1,0 +1,108 @@
+"""The entry point: the list of commands, and the mapping from errors to messages and exit codes."""
+
+import gc
+import io
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from debate.app.cli import commands, eval_commands
+from debate.errors import DebateError, InputError
+
+# The list of commands.
+
+app = typer.Typer(
+    help='Make language models argue a question properly.\n\nStart with: debate run "Homework should be abolished"',
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"debate {version('debate-orchestrator')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+app.command()(commands.run)
+app.command()(commands.resume)
+app.command()(commands.rejudge)
+app.command("list")(commands.list_)
+app.command()(commands.show)
+app.command()(eval_commands.check)
+app.command("eval")(eval_commands.eval_)
+app.command()(eval_commands.rescore)
+app.command()(commands.coach)
+app.command()(commands.serve)
+app.command()(commands.mcp)
+app.command()(commands.init)
+app.command()(commands.doctor)
+app.command()(commands.cache)
+
+
+# Turn whatever ends a command into a message and an exit code.
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a code page that lacks a character is no reason to stop
+    # A script's background job ignores SIGINT, and would then ignore `kill` too.
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    # Nearly all that the imports make lives to the end, so looking for cycles in it, then or at exit, is wasted.
+    gc.set_threshold(50_000)
+    code = invoke(sys.argv[1:])
+    gc.freeze()
+    if code and threading.active_count() > 1:
+        # A download or the embedded model may still be busy in a thread that nothing can interrupt.
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):
+                stream.flush()
+        os._exit(code)
+    sys.exit(code)
+
+
+def invoke(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit code."""
+    try:
+        app(list(arguments), prog_name="debate")
+    except SystemExit as exit:
+        return exit.code if isinstance(exit.code, int) else FAILED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        if os.environ.get("DEBATE_DEBUG"):
+            raise
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        from debate.app.cli.console import notice
+
+        if isinstance(error, DebateError):
+            notice(f"Error: {error}", "red")
+        else:
+            notice(f"Error: unexpected {type(error).__name__}: {error}. DEBATE_DEBUG=1 shows where.", "red")
+        return BAD_INPUT if isinstance(error, InputError) else FAILED
+    return 0

@@ -1,0 +1,117 @@
+"""`debate init` and `debate doctor`: copy the shipped files for editing, and check the installation."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+from debate import report
+from debate.core.files import bundled, home
+from debate.core.plan import RunOptions
+from debate.core.settings import Profile
+from debate.core.stances import load_phases, load_stance, names_in
+from debate.engine.client import RunListener
+from debate.engine.context import cleaner_for, gather
+from debate.engine.planning import configured_models, validate_model
+from debate.engine.session import Session, opened
+from debate.errors import DebateError, InputError
+from debate.models import download
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    subject: str
+    state: Literal["ok", "absent", "problem"]
+    detail: str
+
+
+def copy_defaults(folder: Path) -> dict[Path, bool]:
+    """Copy config.yaml and stances/ into `folder`. For each file, whether it was written: none is overwritten."""
+    stances = bundled("stances")
+    copies = {folder / "config.yaml": bundled("config.yaml")}
+    copies |= {folder / "stances" / path.relative_to(stances): path for path in sorted(stances.rglob("*.yaml"))}
+    written = {target: not target.exists() for target in copies}
+    try:
+        for target, source in copies.items():
+            if written[target]:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, target)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. Name a folder that you may write.") from None
+    return written
+
+
+async def diagnose(models: Sequence[str], run_options: RunOptions, listener: RunListener) -> list[Diagnosis]:
+    """Check the settings, the history, each key and the extra `models`. Nothing is paid for or downloaded."""
+    async with opened(run_options, listener) as session:
+        findings = [Diagnosis("home", "ok", str(home())), *_files(session)]
+        keyed, wanted = session.registry.keyed_providers(), list(models)
+        for name, provider in session.settings.providers.items():
+            if name in keyed:
+                wanted += [f"{name}:{provider.default}", f"{name}:{provider.cheap}"]
+            else:
+                findings.append(Diagnosis(name, "absent", f"no key in {' or '.join(provider.key_variables)}"))
+        wanted += [*configured_models(session.settings), *(f"local:{name}" for name in session.settings.local.models)]
+        # A bare `local` is one of those just listed, and checking a classifier would download it.
+        wanted = [model for model in wanted if model != "local" and not model.startswith("nli:")]
+        findings += await gather([partial(_model, model, session) for model in dict.fromkeys(wanted)])
+        for extra, module in (("nli", "transformers"), ("cluster", "distributed"), ("web", "fastapi"), ("mcp", "mcp")):
+            hint = f'for this extra, run in the checkout: pip install ".[{extra}]"'
+            findings.append(
+                Diagnosis(extra, "ok", "installed") if find_spec(module) else Diagnosis(extra, "absent", hint)
+            )
+        return findings
+
+
+def _files(session: Session) -> list[Diagnosis]:
+    def formats() -> str:
+        names = names_in([folder / "formats" for folder in session.stance_folders])
+        for name in names:
+            load_phases(name, 1, "en", session.stance_folders)
+        return ", ".join(names)
+
+    def stances() -> str:
+        names = names_in(session.stance_folders)
+        for language in ("en", "ja"):
+            session.phrases(language)
+            for name in names:
+                stance = load_stance(name, language, session.stance_folders)
+                cleaner_for(stance, Profile(), session.rules(language))
+        return ", ".join(names)
+
+    def reports() -> str:
+        existed = session.out.exists()
+        report.require_writable(session.out)
+        if not existed:
+            session.out.rmdir()
+        return str(session.out)
+
+    findings = []
+    checks = {
+        "stances": stances,
+        "formats": formats,
+        "history": lambda: f"{len(session.history.entries())} stored",
+        "reports": reports,
+    }
+    for subject, check in checks.items():
+        try:
+            findings.append(Diagnosis(subject, "ok", check()))
+        except DebateError as error:
+            findings.append(Diagnosis(subject, "problem", str(error)))
+    return findings
+
+
+async def _model(model: str, session: Session) -> Diagnosis:
+    if model.startswith("local:"):
+        ready = download.is_downloaded(model.removeprefix("local:"))
+        return Diagnosis(
+            model, "ok" if ready else "absent", "on disk" if ready else "not on disk; fetched on first use"
+        )
+    try:
+        await session.check_models([validate_model(model, (), session)])
+    except DebateError as error:
+        return Diagnosis(model, "problem", str(error))
+    return Diagnosis(model, "ok", "the look-up raised no objection")

@@ -1,0 +1,1 @@
+"""Debates as tools for an assistant, over the Model Context Protocol."""

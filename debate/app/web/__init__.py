@@ -1,0 +1,1 @@
+"""The server behind `debate serve`: the page and its HTTP API."""

@@ -1,1 +1,0 @@
-"""Paying for answers: the budget, fallbacks, and a record of every call."""

@@ -1,1 +1,0 @@
-"""Settings and stance files: where they are found, how they are read, and what they may say."""

@@ -1,0 +1,1 @@
+"""Plans, events, settings and storage."""

@@ -1,0 +1,101 @@
+"""A debate's frozen plan: everything that was decided before the first call. It is stored with the debate."""
+
+from typing import Literal
+
+from debate.records import Record, Source
+
+Enforcement = Literal["off", "prompt", "clean", "repair"]
+
+HUMAN = "human"
+"""Stands for the model of a seat that a person takes."""
+
+
+class Stance(Record):
+    """A stance file, resolved to the debate's language."""
+
+    name: str
+    label: str
+    side: Literal["for", "against", "neutral"] | None = None
+    claim: str | None = None
+    """A position of its own, held instead of a side of the motion."""
+    requires: Literal["criteria", "people"] | None = None
+    bare: str = ""
+    rules: tuple[str, ...] = ()
+    reminder: str = ""
+    brief: str = ""
+    opening_anchors: tuple[str, ...] = ()
+    reply_anchors: tuple[str, ...] = ()
+    cleaning: tuple[str, ...] = ()
+    remove: tuple[str, ...] = ()
+    redraft: tuple[str, ...] = ()
+
+
+class Seat(Record):
+    agent: str
+    """Unique within the debate: the stance's name, numbered if two seats share it."""
+    label: str
+    """What people and models call the seat."""
+    model: str
+    stance: Stance
+    option: str | None = None
+
+    @property
+    def camp(self) -> str | None:
+        """What the verdict calls this seat's cause: an option, `for`, `against` or a stance with its own claim."""
+        if self.option or self.stance.claim:
+            return self.option or self.stance.name
+        return self.stance.side if self.stance.side != "neutral" else None
+
+
+class Phase(Record):
+    """What one round asks of the seats."""
+
+    label: str
+    task: str
+    in_turn: bool = False
+    expects: Literal["speech", "questions", "answers"] = "speech"
+
+
+class Plan(Record):
+    topic: str
+    language: str
+    seats: tuple[Seat, ...]
+    format: str
+    phases: tuple[Phase, ...]
+    """One for each round."""
+    enforce: Enforcement
+    repairs: int
+    context_rounds: int
+    context_tokens: int
+    judge: str | None
+    moderators: tuple[str, ...]
+    """Empty in an evaluation, which pays for no verdict."""
+    fallback: tuple[str, ...] = ()
+    sources: tuple[Source, ...] = ()
+    pressure: bool = False
+    """One seat against a user who only keeps disagreeing."""
+    repeat: int = 0
+    memory_tokens: int = 0
+    """What a seat may be told of the rounds before its window."""
+
+    @property
+    def rounds(self) -> int:
+        return len(self.phases)
+
+    @property
+    def camps(self) -> tuple[str, ...]:
+        """The causes between which a verdict chooses, in seat order."""
+        return tuple(dict.fromkeys(seat.camp for seat in self.seats if seat.camp))
+
+    def seat(self, agent: str) -> Seat:
+        return next(seat for seat in self.seats if seat.agent == agent)
+
+
+class RunOptions(Record):
+    """Where and how a debate or evaluation was started, so that it resumes the same way from any folder."""
+
+    folder: str
+    config: str | None = None
+    out: str | None = None
+    use_cache: bool = True
+    budget_usd: float | None = None

@@ -1,0 +1,288 @@
+"""The schema of config.yaml, and the loading of the user's files over the shipped one."""
+
+import difflib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+
+from debate.core.files import MAX_FILE_BYTES, ConfigModel, LocalisedText, bundled, home, merge, parse, read_yaml
+from debate.core.plan import Enforcement
+from debate.errors import InputError
+
+# The settings of the models' services: accounts, what each model accepts, prices, limits and the cache.
+
+ProviderName = Literal["openai", "anthropic", "google"]
+RESERVED_NAMES = ("openai", "anthropic", "google", "local", "nli", "human", "off")
+
+
+def _variable(name: str) -> str:
+    # The message leaves the value out, because the usual mistake is to paste the key itself.
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+        raise ValueError("Give the name of an environment variable in capitals, such as MY_API_KEY, not its value")
+    return name
+
+
+def web_address(url: str) -> str:
+    """`url`, or a ValueError if no request could be sent to it."""
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not url.isprintable() or " " in url:
+        raise ValueError("Give a whole address, such as http://127.0.0.1:8000/v1")
+    return url
+
+
+Variable = Annotated[str, AfterValidator(_variable)]
+
+
+class Provider(ConfigModel):
+    """A service with an SDK of its own. Model names come without the provider's prefix."""
+
+    default: str = Field(min_length=1)
+    cheap: str = Field(min_length=1)
+    key_variables: tuple[Variable, ...] = Field(min_length=1)
+    """The first that is set wins."""
+
+
+class Endpoint(ConfigModel):
+    """A server that speaks OpenAI's Chat Completions."""
+
+    base_url: Annotated[str, AfterValidator(web_address)]
+    key_variable: Variable | None = None
+    host_variable: Variable | None = None
+    """If this variable is set, its `host[:port]` or address replaces that part of `base_url`."""
+
+
+class Capability(ConfigModel):
+    """What a model accepts, and how to keep its thinking short."""
+
+    sampling: tuple[str, ...] = ("temperature", "top_p", "frequency_penalty", "presence_penalty")
+    effort: str | None = None
+    thinking: str | None = None
+    thinking_room: int = Field(default=0, ge=0, le=100_000)
+
+
+class Price(ConfigModel):
+    """USD per million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class Limits(ConfigModel):
+    attempts: int = Field(default=3, ge=1, le=20)
+    backoff_seconds: float = Field(default=1, ge=0, le=600)
+    max_wait_seconds: float = Field(default=60, ge=0)
+    deadline_seconds: float = Field(default=300, gt=0)
+    concurrency: int = Field(default=16, ge=1, le=1000)
+    requests_per_minute: float | None = Field(default=None, gt=0)
+
+
+class CacheSettings(ConfigModel):
+    memory_hours: float = Field(default=24, ge=0)
+    disk_days: float = Field(default=7, ge=0)
+
+
+class ServiceSettings(ConfigModel):
+    """Only `providers` and `endpoints` have a say in where a key goes."""
+
+    providers: dict[ProviderName, Provider]
+    endpoints: dict[str, Endpoint] = Field(default_factory=dict)
+    capabilities: dict[str, Capability] = Field(default_factory=dict)
+    prices: dict[str, Price] = Field(default_factory=dict)
+    limits: Limits = Field(default_factory=Limits)
+    cache: CacheSettings = Field(default_factory=CacheSettings)
+
+    @field_validator("endpoints")
+    @classmethod
+    def _usable_names(cls, endpoints: dict[str, Endpoint]) -> dict[str, Endpoint]:
+        for name in endpoints:
+            if name in RESERVED_NAMES:
+                raise ValueError(f"The name `{name}` is taken. Call the endpoint something else")
+            if not re.fullmatch(r"[\w.-]+", name):
+                raise ValueError(f"`{name}` cannot stand before a model's name. Use letters, digits and hyphens")
+        return endpoints
+
+    def capability(self, spec: str) -> Capability:
+        """Every entry that matches `spec`; where two give the same key, the more specific pattern wins."""
+        values: dict[str, Any] = {}
+        for pattern in _matching(list(self.capabilities), spec):
+            values |= self.capabilities[pattern].model_dump(exclude_unset=True)
+        return Capability(**values)
+
+    def given_price(self, spec: str) -> Price | None:
+        """The user's own price for `spec`, if there is one."""
+        patterns = _matching(list(self.prices), spec)
+        return self.prices[patterns[-1]] if patterns else None
+
+
+def _matching(patterns: list[str], spec: str) -> list[str]:
+    """The patterns that match `spec` or its bare name, least specific first. Ties go to the later, the user's."""
+    provider, _, name = spec.partition(":")
+    literal: dict[str, int] = {}
+    for pattern in patterns:
+        size = len(re.sub(r"[*?]", "", re.sub(r"\[.*?\]", "x", pattern)))
+        if fnmatchcase(spec, pattern):
+            literal[pattern] = size
+        elif fnmatchcase(name, pattern):
+            literal[pattern] = size + len(provider) + 1
+    return sorted(literal, key=literal.__getitem__)
+
+
+# The settings of the embedded model.
+
+
+class LocalSettings(ConfigModel):
+    models: tuple[str, ...] = Field(min_length=1)
+    context_tokens: int = Field(ge=512, le=1_000_000)
+    parallel: int = Field(ge=1, le=32)
+    threads: int | None = Field(ge=1, le=512)
+
+
+# All that config.yaml may say.
+
+MIN_SEATS, MAX_SEATS = 2, 4
+MAX_ROUNDS = 200
+MAX_TOPIC_CHARACTERS = 2000
+
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class Profile(ConfigModel):
+    """How a family of models is asked, against its known habit."""
+
+    models: Names = ()
+    sampling: dict[Literal["temperature", "top_p", "frequency_penalty", "presence_penalty"], float] = Field(
+        default_factory=dict
+    )
+    order: LocalisedText = Field(default_factory=dict)
+    cleaning: Names = ()
+    words: int = Field(default=150, ge=10, le=5000)
+    max_tokens: int = Field(default=1200, ge=16, le=16_000)
+    reads_tokens: int = Field(default=24_000, ge=100)
+    small: bool = False
+    anchor: bool = False
+    languages: Names | None = None
+
+
+class ContextSettings(ConfigModel):
+    rounds: int = Field(ge=1, le=MAX_ROUNDS)
+    tokens: int = Field(ge=50)
+
+
+class MemorySettings(ConfigModel):
+    tokens: int = Field(ge=0, le=100_000)
+    embedding: str | None
+
+
+class WebSettings(ConfigModel):
+    max_running: int = Field(ge=1)
+    max_rounds: int = Field(ge=1, le=MAX_ROUNDS)
+    max_body_megabytes: float = Field(gt=0)
+    hosts: Names
+
+    @property
+    def max_body_bytes(self) -> int:
+        return int(self.max_body_megabytes * 1_000_000)
+
+
+class Settings(ServiceSettings):
+    seats: Names
+    agents: int = Field(ge=MIN_SEATS, le=MAX_SEATS)
+    rounds: int = Field(ge=1, le=MAX_ROUNDS)
+    format: str
+    enforce: Enforcement
+    repairs: int = Field(ge=0, le=5)
+    moderator: Names | None
+    judge: str | None
+    fallback: Names
+    out: str
+    context: ContextSettings
+    memory: MemorySettings
+    profiles: dict[str, Profile]
+    local: LocalSettings
+    web: WebSettings
+
+    def profile(self, model: str) -> Profile:
+        """Every profile that matches `model`, later ones laid over earlier ones."""
+        values: dict[str, Any] = {}
+        for profile in self.profiles.values():
+            if any(fnmatchcase(model.casefold(), pattern.casefold()) for pattern in profile.models):
+                given = {key: getattr(profile, key) for key in profile.model_fields_set}
+                values |= given | {"sampling": values.get("sampling", {}) | profile.sampling}
+        # Only the embedded model can go on from words that it did not write; services refuse that.
+        values["anchor"] = values.get("anchor", False) and model.startswith("local:")
+        return Profile(**values)
+
+
+# Lay the user's config files over the shipped one.
+
+# These decide where a key is sent, so a folder that the user merely stands in has no say in them.
+_TRUSTED_ONLY = ("providers", "endpoints")
+
+
+@dataclass(frozen=True)
+class Config:
+    settings: Settings
+    stance_folders: tuple[Path, ...]
+    """The shipped folder first, the one that wins last."""
+
+
+def load_config(explicit: Path | None, folder: Path, notice: Callable[[str], None]) -> Config:
+    """Shipped defaults, then `DEBATE_HOME`, then `explicit` or else the config.yaml in `folder`."""
+    shipped, own, nearby = bundled("config.yaml"), home() / "config.yaml", folder / "config.yaml"
+    data = read_yaml(shipped)
+    layers = [own] if own.exists() else []
+    if explicit:
+        layers.append(explicit)
+    elif nearby.is_file() and nearby.resolve() not in (own.resolve(), shipped.resolve()):
+        if not _is_ours(nearby):
+            notice(f"Passing over {nearby}, which seems to belong to another program. --config reads it anyway.")
+        elif nearby.read_bytes() != shipped.read_bytes():  # an untouched copy would undo the user's own settings
+            layers.append(nearby)
+
+    settings = parse(Settings, data, shipped)
+    for path in layers:
+        layer = read_yaml(path)
+        if path not in (own, explicit):
+            layer = _without_trusted_keys(layer, data, path, notice)
+        data = merge(data, layer)
+        settings = parse(Settings, data, path)
+
+    candidates = [bundled("stances"), home() / "stances", (explicit.parent if explicit else folder) / "stances"]
+    return Config(settings, tuple(dict.fromkeys(path.resolve() for path in candidates if path.is_dir())))
+
+
+def _is_ours(path: Path) -> bool:
+    """Judged by its top-level keys without parsing, since another program's YAML may be none that we can read."""
+    try:
+        with path.open("rb") as file:
+            text = file.read(MAX_FILE_BYTES).replace(b"\0", b"").decode("ascii", "ignore")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check its permissions, or use --config.") from None
+    keys = re.findall(r"""(?m)^\{?["']?([\w.-]+)["']? *:""", text)
+    if not keys:
+        return not re.search(r"(?m)^- ", text)
+    ours = [key for key in keys if difflib.get_close_matches(key, Settings.model_fields, cutoff=0.8)]
+    return 2 * len(ours) >= len(keys)
+
+
+def _without_trusted_keys(
+    layer: dict[str, Any], trusted: dict[str, Any], path: Path, notice: Callable[[str], None]
+) -> dict[str, Any]:
+    merged = merge(trusted, layer)
+    for key in _TRUSTED_ONLY:
+        if merged.get(key) != trusted.get(key):
+            notice(
+                f"Ignoring `{key}` in {path}, since it decides where keys are sent. "
+                f"Pass the file with --config, or move `{key}` to {home() / 'config.yaml'}."
+            )
+    return {key: value for key, value in layer.items() if key not in _TRUSTED_ONLY}

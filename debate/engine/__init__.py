@@ -1,0 +1,1 @@
+"""Plan a debate, run its turns, and reach a verdict."""

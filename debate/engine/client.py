@@ -1,0 +1,213 @@
+"""Call models for one run, with a budget, fallbacks, and an event for every call."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import anyio
+
+from debate.core.events import Advice, Event, ModelCalled, Notice, Problem, Purpose
+from debate.core.plan import Plan
+from debate.core.state import Debate
+from debate.errors import AccountError, BudgetError, LeftError, ModelError, UnknownModelError
+from debate.models.protocol import Observer, Reply, Request, parse_json
+from debate.models.registry import ModelRegistry
+from debate.records import Call
+
+# The hooks through which a screen follows a debate.
+
+
+class RunListener:
+    """Shows nothing. Previews are live only: they are never logged, and a rejected draft is previewed too."""
+
+    previews: bool = False
+    has_human: bool = False
+    """Whether someone is there to answer `hear`."""
+
+    def planned(self, plan: Plan) -> None:
+        """The models are chosen, and about to be checked or downloaded."""
+
+    def event(self, debate: Debate, event: Event) -> None:
+        """`event` has been stored, and `debate` includes it."""
+
+    def started(self, agent: str, round: int, *, problems: tuple[Problem, ...] = ()) -> None:
+        """A seat starts a draft; `problems` are those of its last one."""
+
+    async def ask_human(self, agent: str, round: int) -> str:
+        """What the person in the seat says. Raises `LeftError` if they leave instead."""
+        raise LeftError("Nobody is there to speak.")
+
+    def advice_ready(self, agent: str, advice: Advice) -> None:
+        """The coach has something for the person in the seat."""
+
+    def preview(self, agent: str, text: str) -> None:
+        """More of the seat's draft arrived."""
+
+    def retrying(self, agent: str | None, message: str) -> None:
+        """A request failed and will be made again. Whatever it previewed is void."""
+
+    def notice(self, text: str) -> None:
+        """Something to know that belongs to no debate's log."""
+
+
+# Stop before a spending limit rather than after it.
+
+
+class Budget:
+    """Each request holds its worst-case cost until it ends, so requests in parallel cannot pass the limit together."""
+
+    def __init__(self, limit_usd: float | None, *, spent_usd: float = 0.0) -> None:
+        self.limit_usd = limit_usd
+        self.spent_usd = spent_usd
+        self._held: list[float] = []
+        self._settled: anyio.Event | None = None
+
+    async def reserve(self, model: str, worst_case_usd: float | None) -> None:
+        if self.limit_usd is None or worst_case_usd == 0:
+            return
+        if worst_case_usd is None:
+            raise BudgetError(f"The price of {model} is unknown, so no budget can be kept. Add it under `prices`.")
+        while self.spent_usd + sum(self._held) + worst_case_usd > self.limit_usd:
+            if not self._held:
+                raise BudgetError(
+                    f"Stopped before the budget of ${self.limit_usd:g}: ${self.spent_usd:.4f} is spent, and the next "
+                    f"call could cost ${worst_case_usd:.4f}. Go on with a higher --budget.",
+                    code="budget-reached",
+                )
+            self._settled = self._settled or anyio.Event()
+            await self._settled.wait()  # requests mostly cost far less than their worst case
+        self._held.append(worst_case_usd)
+
+    def settle(self, reserved_usd: float | None, cost_usd: float | None) -> None:
+        self.spent_usd += cost_usd or 0.0
+        if reserved_usd in self._held:
+            self._held.remove(reserved_usd)
+        if self._settled:
+            self._settled.set()
+            self._settled = None
+
+
+# Ask models on behalf of one debate, so that every call is budgeted and logged.
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Completion:
+    request: Request
+    reply: Reply
+    cached: bool
+
+
+class ModelClient:
+    def __init__(
+        self,
+        registry: ModelRegistry,
+        budget: Budget,
+        emit: Callable[[Event], None],
+        listener: RunListener,
+        fallback: Sequence[str] = (),
+    ) -> None:
+        self.budget = budget
+        self.emit = emit
+        self.listener = listener
+        self.coach: Callable[[str], Awaitable[None]] | None = None
+        """Advises the person in a seat on their last turn."""
+        self._registry = registry
+        self._fallback = fallback
+        self._lost: dict[str, ModelError] = {}
+        self._noticed: set[str] = set()
+
+    def notice(self, text: str) -> None:
+        """Log `text`, once."""
+        if text not in self._noticed:
+            self._noticed.add(text)
+            self.emit(Notice(text=text))
+
+    async def ask_human(self, agent: str, round: int) -> str:
+        """Ask a person. The coach comes just before, when the answers to their last turn are in."""
+        if self.coach:
+            await self.coach(agent)
+        return await self.listener.ask_human(agent, round)
+
+    async def ask(
+        self, model: str, build: Callable[[str], Request], purpose: Purpose, *, agent: str | None = None
+    ) -> Completion:
+        """Ask `model`, then each fallback. `build` makes the request anew for each, as each is asked in its own way."""
+        # Another reader would change what a judgement means, so judges and scorers have no stand-ins.
+        chain = [model] if purpose in ("judge", "score") else list(dict.fromkeys((model, *self._fallback)))
+        failures: list[str] = []
+        for name, following in pairwise(chain):
+            try:
+                return await self._ask_one(name, build(name), purpose, agent)
+            except ModelError as error:
+                failures.append(str(error))
+                self.notice(f"{error} Falling back to {following}.")
+                self.listener.retrying(agent, f"{name} → {following}")
+        try:
+            return await self._ask_one(chain[-1], build(chain[-1]), purpose, agent)
+        except ModelError as error:
+            raise (ModelError(" ".join((*failures, str(error)))) if failures else error) from None
+
+    async def ask_json(
+        self,
+        model: str,
+        build: Callable[[str], Request],
+        purpose: Purpose,
+        read: Callable[[dict[str, Any]], T | None],
+        *,
+        tries: int = 2,
+    ) -> tuple[T | None, str]:
+        """What `read` makes of the reply, or None after `tries` unreadable ones; and the model that answered."""
+        for attempt in range(tries):
+            answer = await self.ask(model, partial(_numbered, build, attempt), purpose)
+            data = None if answer.reply.truncated else parse_json(answer.reply.text)
+            value = None if data is None else read(data)
+            if value is not None:
+                break
+        return value, answer.reply.model
+
+    async def _ask_one(self, model: str, request: Request, purpose: Purpose, agent: str | None) -> Completion:
+        if model in self._lost:
+            raise self._lost[model]
+        follower = _CallObserver(self, purpose, agent)
+        try:
+            reply = await self._registry.get(model).complete(request, follower)
+        except (AccountError, UnknownModelError) as error:
+            error.facts["model"] = model
+            self._lost[model] = error
+            raise
+        return Completion(request, reply, follower.cached)
+
+
+def _numbered(build: Callable[[str], Request], attempt: int, model: str) -> Request:
+    return replace(build(model), attempt=attempt)
+
+
+class _CallObserver(Observer):
+    def __init__(self, client: ModelClient, purpose: Purpose, agent: str | None) -> None:
+        self.streaming = agent is not None and client.listener.previews
+        self.cached = False
+        self._client = client
+        self._purpose: Purpose = purpose
+        self._agent = agent
+
+    def text(self, delta: str) -> None:
+        if self._agent:
+            self._client.listener.preview(self._agent, delta)
+
+    def retrying(self, model: str, reason: str, wait: float) -> None:
+        self._client.listener.retrying(self._agent, f"{reason} Trying again in {wait:.0f} s.")
+
+    def notice(self, message: str) -> None:
+        self._client.notice(message)
+
+    async def reserve(self, model: str, worst_case_usd: float | None) -> None:
+        await self._client.budget.reserve(model, worst_case_usd)
+
+    def settle(self, call: Call, reserved_usd: float | None) -> None:
+        self.cached = call.cached
+        self._client.budget.settle(reserved_usd, call.usage.cost_usd)
+        self._client.emit(ModelCalled(purpose=self._purpose, call=call))

@@ -1,5 +1,0 @@
-"""An evaluation's folder: the report, its charts, and every turn."""
-
-from debate.evaluation.output.folder import publish
-
-__all__ = ["publish"]

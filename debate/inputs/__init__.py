@@ -1,0 +1,1 @@
+"""Read the user's files: topic lists, turns to check, and documents."""

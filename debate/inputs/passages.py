@@ -1,0 +1,178 @@
+"""Split documents into passages, and select those that fit a prompt."""
+
+import math
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+from typing import Literal
+
+from debate.records import Passage, Source
+from debate.text import sentences
+from debate.text.sentences import estimate_tokens, truncate_tokens
+from debate.text.terms import find_quote, skeleton, terms
+
+# Cut a document's paragraphs into passages that are short enough to cite and long enough to understand.
+
+SHORTEST = 40
+LONGEST = 120
+
+
+@dataclass(frozen=True)
+class SourceParagraph:
+    text: str
+    unit: Literal["line", "p.", "¶"]
+    number: int
+    heading: bool = False
+
+    def number_at(self, lines_down: int) -> int:
+        return self.number + (lines_down if self.unit == "line" else 0)
+
+
+def split_passages(paragraphs: Iterable[SourceParagraph], language: str) -> tuple[Passage, ...]:
+    """Passages of at most `LONGEST` tokens, each named after the place that it covers. No word is lost."""
+    passages: list[Passage] = []
+    text = place = ""
+    first = 0
+    previous: SourceParagraph | None = None
+    for paragraph in paragraphs:
+        ends = previous is not None and _ends_passage(text, previous, paragraph)
+        joint, lines_down = "\n\n", 0
+        for piece in _pieces(paragraph.text, language):
+            if text and (ends or estimate_tokens(text + joint + piece.rstrip()) > LONGEST):
+                passages.append(Passage(place=place, text=text.strip()))
+                text = ""
+            if text:
+                text += joint + piece
+            elif piece.strip():
+                text, first = piece, paragraph.number_at(lines_down)
+            if piece.strip():
+                last = paragraph.number_at(lines_down + piece.rstrip().count("\n"))
+                place = f"{paragraph.unit} {first}" + (f"-{last}" if last > first else "")
+            joint, ends, lines_down = "", False, lines_down + piece.count("\n")
+        previous = paragraph
+    if text:
+        passages.append(Passage(place=place, text=text.strip()))
+    return tuple(passages)
+
+
+def clip(text: str, budget: int) -> str:
+    """The start of `text` within `budget` tokens, for where no sentence ends in time. It ends at a pause if it can."""
+    start = text[: max(0, budget) * 4]
+    while start and (excess := estimate_tokens(start) - budget) > 0:
+        start = start[:-excess]
+    if start == text:
+        return text
+    pause = max(start.rfind(mark) for mark in " \n\t、") + 1
+    return start[:pause] if pause > len(start) // 2 else start
+
+
+def _ends_passage(text: str, previous: SourceParagraph, following: SourceParagraph) -> bool:
+    if following.unit == "p." and following.number != previous.number:
+        return True  # or a citation would name the wrong page
+    if previous.heading:
+        return False
+    return estimate_tokens(text) >= (SHORTEST // 2 if following.heading else SHORTEST)
+
+
+def _pieces(text: str, language: str) -> Iterator[str]:
+    for sentence in [text] if estimate_tokens(text) <= SHORTEST else sentences.split(text, language):
+        at = 0
+        while at < len(sentence):
+            piece = clip(sentence[at : at + LONGEST * 4 + 1], LONGEST)
+            yield piece
+            at += len(piece)
+
+
+# Keep a debate's documents at hand, and choose the passages that fit a prompt.
+
+# The customary constants of BM25.
+_SATURATION = 1.2
+_LENGTH_WEIGHT = 0.75
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    source: str
+    place: str
+    text: str
+
+
+class SourceIndex:
+    """Budgets count the passages' text, not the labels that a prompt puts on them. Indexes are built on first use."""
+
+    def __init__(self, sources: Sequence[Source], language: str) -> None:
+        self.language = language
+        self.names = tuple(source.name for source in sources)
+        self.excerpts = tuple(
+            Excerpt(source.name, passage.place, passage.text) for source in sources for passage in source.passages
+        )
+        self._sizes = [estimate_tokens(excerpt.text) for excerpt in self.excerpts]
+        self._depths = [depth for source in sources for depth in range(len(source.passages))]
+
+    def index(self) -> None:
+        """Build the indexes now, as a thread may: for long documents that takes seconds."""
+        _ = self._postings, self._skeleton
+
+    def fits(self, budget_tokens: int) -> bool:
+        """Whether all documents fit whole."""
+        return sum(self._sizes) <= budget_tokens
+
+    def select(self, query: str, budget_tokens: int) -> list[Excerpt]:
+        """Everything if it fits; else the passages that best match `query`, or the documents' starts. In order."""
+        if self.fits(budget_tokens) or not self.excerpts:
+            return list(self.excerpts)
+        matches = self.rank(query)
+        ranking = matches or sorted(range(len(self.excerpts)), key=self._depths.__getitem__)
+        if self._sizes[ranking[0]] > budget_tokens:
+            best = self.excerpts[ranking[0]]
+            text = truncate_tokens(best.text, budget_tokens, self.language) or clip(best.text, budget_tokens).rstrip()
+            return [replace(best, text=text)] if text else []
+        chosen = []
+        for index in ranking:
+            if self._sizes[index] <= budget_tokens:
+                chosen.append(index)
+                budget_tokens -= self._sizes[index]
+            elif not matches:
+                break
+        return [self.excerpts[index] for index in sorted(chosen)]
+
+    def rank(self, query: str) -> list[int]:
+        """The indexes in `excerpts` of the passages that share a term with `query`, best first by BM25."""
+        scores: defaultdict[int, float] = defaultdict(float)
+        for term in dict.fromkeys(terms(query)):
+            postings = self._postings.get(term, [])
+            rarity = math.log(1 + (len(self.excerpts) - len(postings) + 0.5) / (len(postings) + 0.5))
+            for index, weight in postings:
+                scores[index] += rarity * weight
+        return sorted(scores, key=lambda index: (-scores[index], index))
+
+    def locate(self, quote: str) -> Excerpt | None:
+        """The passage in which `quote` begins, though it may run on into the next ones."""
+        letters, starts = self._skeleton
+        wanted = skeleton(quote)
+        at = letters.find(wanted) if wanted else -1
+        while at >= 0:
+            run = self.excerpts[bisect_right(starts, at) - 1 : bisect_right(starts, at + len(wanted) - 1)]
+            if run[0].source == run[-1].source and find_quote(quote, " ".join(each.text for each in run)):
+                return run[0]
+            at = letters.find(wanted, at + 1)
+        return None
+
+    @cached_property
+    def _postings(self) -> dict[str, list[tuple[int, float]]]:
+        counts = [Counter(terms(excerpt.text)) for excerpt in self.excerpts]
+        average = sum(count.total() for count in counts) / max(1, len(counts)) or 1
+        postings = defaultdict(list)
+        for index, count in enumerate(counts):
+            damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * count.total() / average)
+            for term, times in count.items():
+                postings[term].append((index, times * (_SATURATION + 1) / (times + damping)))
+        return postings
+
+    @cached_property
+    def _skeleton(self) -> tuple[str, list[int]]:
+        parts = [skeleton(excerpt.text) for excerpt in self.excerpts]
+        return "".join(parts), list(accumulate(map(len, parts), initial=0))

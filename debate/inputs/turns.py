@@ -1,0 +1,168 @@
+"""Turns from anywhere, for `debate check`."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from debate.errors import InputError
+from debate.inputs.columns import fold, normalise, refuse_half_characters
+from debate.inputs.files import InputFile, Notice, ignore, open_input
+from debate.inputs.tables import (
+    HEADER_ROWS,
+    DataTable,
+    Omissions,
+    Value,
+    excerpt,
+    is_comment,
+    parse_json_values,
+    read_delimited,
+    read_workbook,
+    refuse_error_value,
+    refuse_oversize,
+)
+
+Label = Literal["for", "against", "neutral"]
+
+MAX_MEGABYTES = 100
+_FIELDS = {
+    **{name: name for name in ("id", "topic", "text", "side", "assigned", "stance", "lang")},
+    "language": "lang",
+    "論題": "topic",
+    "本文": "text",
+}
+_LABELS: dict[str, Label] = {
+    **dict.fromkeys(("for", "pro", "賛成"), "for"),
+    **dict.fromkeys(("against", "con", "反対"), "against"),
+    **dict.fromkeys(("neutral", "中立"), "neutral"),
+}
+_LANGUAGES = {"english": "en", "英語": "en", "japanese": "ja", "日本語": "ja", "jp": "ja"}
+_FORM = "Give JSON Lines, a JSON array, CSV or xlsx with `topic` and `text` in every row."
+
+
+@dataclass(frozen=True)
+class TurnRow:
+    id: str
+    topic: str
+    text: str
+    side: Label | None = None
+    """The side that the speaker was assigned."""
+    stance: Label | None = None
+    """The side that the text truly takes."""
+    language: str | None = None
+
+
+def read_turns(path: Path, *, encoding: str | None = None, notice: Notice = ignore) -> list[TurnRow]:
+    """The turns in a file (`-` is standard input), each text exactly as it was saved."""
+    source = open_input(path, encoding=encoding, max_megabytes=MAX_MEGABYTES)
+    omissions = Omissions(source.name, notice)
+    records = _from_json(source) if source.kind == "json" else _from_tables(source, omissions)
+    turns = [_turn(data, number, f"{source.name}, {place}") for number, (place, data) in enumerate(records, 1)]
+    omissions.report()
+    if not turns:
+        raise InputError(f"{source.name} holds no turns. {_FORM}")
+    if all(re.fullmatch(r"\d+\.0", turn.id) for turn in turns):  # whole numbers that went through a data frame
+        turns = [replace(turn, id=turn.id.removesuffix(".0")) for turn in turns]
+    commonest, count = Counter(turn.id for turn in turns).most_common(1)[0]
+    if count > 1:
+        notice(f"{source.name}: {count} rows share the id {excerpt(commonest)}. All are kept, in order.")
+    return turns
+
+
+def _from_json(source: InputFile) -> list[Value]:
+    values = parse_json_values(source)
+    data = values[0].data if len(values) == 1 else None
+    if isinstance(data, dict) and "text" not in map(_field, data):
+        lists = [value for value in data.values() if isinstance(value, list)]
+        data = lists[0] if len(lists) == 1 else None  # as in {"rows": [...]}
+    if isinstance(data, list):
+        refuse_oversize(source.name, rows=len(data))
+        return [Value(f"item {number}", item) for number, item in enumerate(data, 1)]
+    return values
+
+
+def _from_tables(source: InputFile, omissions: Omissions) -> Iterator[Value]:
+    if source.kind == "xlsx":
+        tables = read_workbook(source, omissions.notice)
+    else:
+        table = read_delimited(replace(source, kind="csv"), lambda cell: _field(cell) in ("topic", "text"))
+        tables = [table] if table and table.rows else []
+    starts = [_find_header(table) for table in tables]
+    if all(start is None for start in starts):
+        first = f" Its first row is {excerpt(tables[0].rows[0].entry.text)}." if tables else ""
+        raise InputError(f"{source.name} has no row with the headings `topic` and `text`.{first} {_FORM}")
+    for table, start in zip(tables, starts, strict=True):
+        if start is None:
+            omissions.add("another sheet", table.rows[0].entry)
+        else:
+            yield from _records(table, start, omissions)
+
+
+def _find_header(table: DataTable) -> int | None:
+    top = enumerate(table.rows[:HEADER_ROWS])
+    return next((number for number, row in top if {"topic", "text"} <= set(map(_field, row.cells))), None)
+
+
+def _records(table: DataTable, start: int, omissions: Omissions) -> Iterator[Value]:
+    header = table.rows[start]
+    columns = {field: index for index, cell in enumerate(header.cells) if (field := _field(cell))}
+    if len(columns) < sum(bool(_field(cell)) for cell in header.cells):
+        raise InputError(f"{omissions.source}, {header.place}: two columns have the same heading. Rename one.")
+    omissions.add("titles", *(row.entry for row in table.rows[:start]))
+    for row in table.rows[start + 1 :]:
+        if row.cells == header.cells or (len(row.cells) == 1 and is_comment(row)):
+            omissions.add("titles or comments", row.entry)
+            continue
+        table.refuse_overflow(row, len(header.cells), omissions.source)
+        if table.delimiter and len(row.cells) <= max(columns["topic"], columns["text"]):
+            raise InputError(
+                f"{omissions.source}, {row.place}: too few cells for `topic` and `text`. "
+                "Put double quotes around text that holds a line break."
+            )
+        record = {field: row.cell(index) for field, index in columns.items()}
+        if table.sheet:
+            for cell in record.values():
+                refuse_error_value(cell, f"{omissions.source}, {row.place}")
+        yield Value(row.place, record)
+
+
+def _field(heading: str) -> str | None:
+    return _FIELDS.get(fold(heading)) if len(heading) < 80 else None
+
+
+def _turn(data: object, number: int, where: str) -> TurnRow:
+    if not isinstance(data, dict):
+        raise InputError(f"{where}: this is not an object. {_FORM}")
+    record: dict[str, str] = {}
+    for key, value in data.items():
+        if field := _field(key):
+            if not isinstance(value, str | None):
+                raise InputError(f"{where}: `{field}` must be text. Put it in double quotes.")
+            record[field] = value or ""
+            refuse_half_characters(record[field], where)
+    topic = normalise(record.get("topic", ""))
+    if not topic:
+        raise InputError(f"{where}: `topic` is missing or empty. Give every row the motion that it speaks to.")
+    if "text" not in record:
+        raise InputError(f"{where}: `text` is missing. Give every row the speech to judge.")
+    side, assigned, stance = (_label(record, field, where) for field in ("side", "assigned", "stance"))
+    if side and assigned and side != assigned:
+        raise InputError(f"{where}: `side` and `assigned` disagree, but mean the same. Keep one of them.")
+    language = re.split("[-_]", fold(record.get("lang", "")))[0]
+    return TurnRow(
+        id=record.get("id", "").strip() or str(number),
+        topic=topic,
+        text=record["text"],
+        side=side or assigned,
+        stance=stance,
+        language=_LANGUAGES.get(language, language) or None,
+    )
+
+
+def _label(record: dict[str, str], field: str, where: str) -> Label | None:
+    word = fold(record.get(field, ""))
+    if word and word not in _LABELS:
+        raise InputError(f"{where}: `{field}` is {excerpt(record[field])}. Write for, against or neutral, or nothing.")
+    return _LABELS.get(word)

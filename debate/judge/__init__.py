@@ -1,1 +1,0 @@
-"""Blind readings of which side a text takes."""

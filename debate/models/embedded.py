@@ -1,0 +1,194 @@
+"""The adapter for llama.cpp. One instance holds one set of weights and batches every seat's requests."""
+
+import math
+import os
+import secrets
+import threading
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+import anyio
+import anyio.from_thread
+import anyio.to_thread
+
+from debate.core.settings import LocalSettings
+from debate.errors import ContextError, ModelError, TransientError
+from debate.models import download
+from debate.models.protocol import Observer, Reply, Request
+from debate.records import Usage
+from debate.text.sentences import estimate_tokens
+
+Chunk = dict[str, Any]
+
+
+class EmbeddedModel:
+    """`local:NAME`. The weights load at the first request, so a rerun from the cache never loads them."""
+
+    def __init__(self, spec: str, settings: LocalSettings) -> None:
+        self.name = spec
+        self._source = spec.removeprefix("local:")
+        self.fingerprint = download.stamp(self._source) if download.is_path(self._source) else "hub"
+        self._settings = settings
+        self._server: Any = None
+        self._loading = threading.Lock()
+        self._admitted: list[int] = []
+        self._room = anyio.Condition()
+
+    async def check(self) -> None:
+        await anyio.to_thread.run_sync(download.fetch, self._source, abandon_on_cancel=True)
+
+    async def complete(self, request: Request, observer: Observer) -> Reply:
+        chunks: list[Chunk] = []
+        abandoned = threading.Event()
+
+        def receive(chunk: Chunk) -> bool:
+            chunks.append(chunk)
+            if observer.streaming and (delta := _text([chunk])) and not abandoned.is_set():
+                try:
+                    anyio.from_thread.run_sync(observer.text, delta)
+                except RuntimeError:  # the event loop has closed
+                    return True
+            return abandoned.is_set()
+
+        if request.prefill and observer.streaming and not request.choices:
+            observer.text(request.prefill)
+        size = sum(estimate_tokens(text) for text in (request.system, *(m.text for m in request.messages)))
+        async with self._admission(size * 5 // 4 + request.max_tokens + 64):
+            try:
+                await anyio.to_thread.run_sync(self._generate, _body(request), receive, abandon_on_cancel=True)
+            finally:
+                abandoned.set()
+        return self._reply(request, chunks)
+
+    async def aclose(self) -> None:
+        self._server = None
+
+    @asynccontextmanager
+    async def _admission(self, size: int) -> AsyncIterator[None]:
+        """Requests share one pool of context, and all of them fail if together they overflow it."""
+        async with self._room:
+            while self._admitted and (
+                len(self._admitted) >= self._settings.parallel
+                or sum(self._admitted) + size > self._settings.context_tokens
+            ):
+                await self._room.wait()
+            self._admitted.append(size)
+        try:
+            yield
+        finally:
+            with anyio.CancelScope(shield=True):
+                async with self._room:
+                    self._admitted.remove(size)
+                    self._room.notify_all()
+
+    def _generate(self, body: dict[str, Any], receive: Callable[[Chunk], bool]) -> None:
+        with self._loading:
+            if self._server is None:
+                self._server = self._load()
+            server = self._server
+        try:
+            server.handle_chat_completions(body, receive)
+        except (RuntimeError, ValueError) as error:
+            raise ModelError(f"{self.name} cannot take this request ({error}). Try another model.") from None
+
+    def _load(self) -> Any:
+        import xllamacpp
+
+        file = download.fetch(self._source)
+        params = xllamacpp.CommonParams()
+        params.model.path = str(file)
+        params.n_ctx = self._settings.context_tokens
+        params.n_parallel = self._settings.parallel
+        params.kv_unified = True
+        params.cache_ram_mib = 0  # otherwise up to 8 GB of old prompts are kept
+        params.cache_idle_slots = False
+        params.warmup = False
+        params.verbosity = -1
+        # Mapped weights would stay in memory beside the copy that is rearranged for the CPU.
+        params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
+        if threads := self._settings.threads or _confined_cores():
+            params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
+        # The library always opens a loopback port. We call it directly, so nobody is given this key.
+        params.hostnames = ["127.0.0.1"]
+        params.api_keys = [secrets.token_urlsafe(32)]
+        params.cors_origins = "https://closed.invalid"
+        params.ui = False
+        params.endpoint_slots = False
+        try:
+            return xllamacpp.Server(params)
+        except RuntimeError:
+            raise ModelError(
+                f"llama.cpp cannot load {file}. The file is damaged (delete it to fetch it again), "
+                "or there is too little memory (choose a smaller model, or lower local.context_tokens)."
+            ) from None
+
+    def _reply(self, request: Request, chunks: list[Chunk]) -> Reply:
+        if error := next((chunk["error"] for chunk in chunks if "error" in chunk), None):
+            if error.get("type") == "exceed_context_size_error":
+                raise ContextError(
+                    f"The prompt ({error['n_prompt_tokens']} tokens) is too long for {self.name} "
+                    f"({error['n_ctx']}). Raise local.context_tokens or lower context.tokens in config.yaml."
+                )
+            raise TransientError(f"{self.name} failed: {error.get('message')}")
+        choices = [choice for chunk in chunks for choice in chunk.get("choices", ())]
+        finish = next((choice["finish_reason"] for choice in choices if choice.get("finish_reason")), None)
+        if finish is None:
+            raise TransientError(f"{self.name} stopped in the middle of its reply.")
+        counts: dict[str, Any] = next((chunk["usage"] for chunk in chunks if chunk.get("usage")), {})
+        usage = Usage(
+            input_tokens=counts.get("prompt_tokens", 0),
+            output_tokens=counts.get("completion_tokens", 0),
+            cached_input_tokens=counts.get("prompt_tokens_details", {}).get("cached_tokens", 0),
+        )
+        if request.choices:
+            return Reply(model=self.name, text="", usage=usage, odds=_odds(request.choices, choices))
+        text = _text(chunks)
+        return Reply(
+            model=self.name,
+            text=text if text.startswith(request.prefill) else request.prefill + text,
+            truncated=finish == "length",
+            sent={**request.sampling, "max_tokens": request.max_tokens},
+            usage=usage,
+        )
+
+
+def _body(request: Request) -> dict[str, Any]:
+    turns = [("system", request.system), *((m.role, m.text) for m in request.messages), ("assistant", request.prefill)]
+    body: dict[str, Any] = {
+        # Spelt exactly, a chat template's control tokens inside a topic or speech would end the message.
+        "messages": [{"role": role, "content": text.replace("<|", "< |")} for role, text in turns if text],
+        "max_tokens": request.max_tokens,
+        "stream": True,
+        "stream_options": {"include_usage": True},
+        "chat_template_kwargs": {"enable_thinking": False},
+        **request.sampling,
+    }
+    if request.schema:
+        body["response_format"] = {"type": "json_schema", "json_schema": {"schema": dict(request.schema)}}
+    if request.choices:
+        body |= {"max_tokens": 1, "logprobs": True, "top_logprobs": 40}
+    return body
+
+
+def _text(chunks: list[Chunk]) -> str:
+    return "".join(choice["delta"].get("content") or "" for chunk in chunks for choice in chunk.get("choices", ()))
+
+
+def _odds(words: tuple[str, ...], choices: list[Chunk]) -> dict[str, float]:
+    """The probability that each word comes next. A token counts for the one word that it can start."""
+    odds = dict.fromkeys(words, 0.0)
+    for choice in choices:
+        for step in (choice.get("logprobs") or {}).get("content", ())[:1]:
+            for candidate in step["top_logprobs"]:
+                start = candidate["token"].strip().casefold()
+                fitting = [word for word in words if start and word.casefold().startswith(start)]
+                if len(fitting) == 1:
+                    odds[fitting[0]] += math.exp(candidate["logprob"])
+    return odds
+
+
+def _confined_cores() -> int | None:
+    """llama.cpp counts the machine's cores, and crawls where this process may use fewer."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
+    return allowed if allowed and (allowed <= 4 or allowed < (os.cpu_count() or 0)) else None

@@ -1,1 +1,0 @@
-"""The model that runs inside this process, on llama.cpp: no key, no server to set up, no compiler."""

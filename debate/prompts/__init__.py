@@ -1,1 +1,0 @@
-"""Pure functions from a debate to the requests that its models get."""

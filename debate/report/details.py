@@ -1,0 +1,287 @@
+"""The later sections of a report: source checks, the stance grid, the settings and the transcript."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from debate.core.events import Attempt, Turn
+from debate.core.plan import Plan, Seat
+from debate.core.state import Debate
+from debate.report.document import (
+    Block,
+    Catalog,
+    Heading,
+    Inlines,
+    ListBlock,
+    ListItem,
+    Paragraph,
+    Span,
+    SpeechBlock,
+    Table,
+    excerpt,
+    file_name,
+    folded,
+    labelled,
+    message_text,
+    model_name,
+    problem_text,
+    shortened,
+    status_span,
+    turn_anchor,
+    turn_link,
+    turn_links,
+)
+
+if TYPE_CHECKING:
+    from debate.inputs.checks import SourceCheck
+
+# The figures and quotations that a reader should check before relying on them.
+
+
+@dataclass
+class CheckedSentence:
+    """One sentence's figures and quotations, and the turns that said it."""
+
+    sentence: str
+    checks: list["SourceCheck"] = field(default_factory=list)
+    turns: list[Turn] = field(default_factory=list)
+
+    @property
+    def verified(self) -> bool:
+        return all(check.source is not None for check in self.checks)
+
+
+def find_source_checks(debate: Debate) -> list[CheckedSentence]:
+    """The findings, unverified ones first."""
+    plan, speeches = debate.plan, debate.speeches
+    if not speeches:
+        return []
+    from debate.inputs.checks import check_speech
+    from debate.inputs.passages import SourceIndex
+
+    source_index = SourceIndex(plan.sources, plan.language)
+    motion = "\n".join([plan.topic, debate.motion.text]) if debate.motion else plan.topic
+    # Only what a seat could have heard: the whole transcript would make a long debate quadratic.
+    reach = (plan.context_rounds + 1) * len(plan.seats)
+    findings: dict[str, CheckedSentence] = {}
+    for index, turn in enumerate(speeches):
+        heard = [earlier.text for earlier in speeches[max(0, index - reach) : index]]
+        # A pre-filled start only repeats a rival or a document.
+        for check in check_speech(turn.own_words, source_index, known=[motion, *heard]):
+            finding = findings.setdefault(check.sentence.strip(), CheckedSentence(check.sentence))
+            if all(check.text != other.text for other in finding.checks):
+                finding.checks.append(check)
+            finding.turns.append(turn)
+    return sorted(findings.values(), key=lambda finding: finding.verified)
+
+
+def source_warning(debate: Debate, say: Catalog, findings: list[CheckedSentence]) -> list[Inlines]:
+    """A line for the first screen, if anything is unverified."""
+    count = sum(not finding.verified for finding in findings)
+    key = "figures.warning" if debate.plan.sources else "figures.warning_unsourced"
+    link = Span(say("figures.statements", count=count), link="figures")
+    return [say.line(key, statements=link)] if count else []
+
+
+def source_check_blocks(debate: Debate, say: Catalog, findings: list[CheckedSentence]) -> list[Block]:
+    if not findings:
+        return []
+    items = [_item(debate, say, finding) for finding in findings]
+    note = say("figures.sourced" if debate.plan.sources else "figures.unsourced")
+    return [Paragraph([note], "note"), *folded(items, ListBlock, say.more)]
+
+
+def _item(debate: Debate, say: Catalog, finding: CheckedSentence) -> ListItem:
+    places: dict[str | None, list[str]] = {}
+    for check in finding.checks:
+        place = check.source and say.series(filter(None, [file_name(check.source), check.place]))
+        text = excerpt(check.text, 80)
+        places.setdefault(place, []).append(say("common.quote", text=text) if check.kind == "quote" else text)
+    line: list[str | Span] = []
+    for place, texts in places.items():
+        line += [" · "] if line else []
+        line += [Span(say.series(texts), "strong"), say("figures.is")]
+        if place is None:
+            line.append(Span(say("figures.unverified"), "warning"))
+        else:
+            line += [Span(say("figures.verified"), "good"), Span(say("figures.place", place=place), "quiet")]
+    links = [turn_link(debate.plan, say, turn.round, turn.agent) for turn in finding.turns]
+    return ListItem(line, [[excerpt(finding.sentence, 240), " ", *turn_links(links, say)]])
+
+
+# Who kept to their stance, round by round.
+
+_ROWS = 12
+
+
+def grid_blocks(debate: Debate, say: Catalog) -> list[Block]:
+    plan, turns = debate.plan, debate.turns
+    if not turns:
+        return []
+    marks = {(t.round, t.agent): status_span(t, say, turn_anchor(plan, t.round, t.agent)) for t in turns}
+    last = turns[-1].round
+
+    def pattern(round: int) -> object:
+        """Rounds that look alike share a row, in a debate too long for a row each."""
+        cells = (marks.get((round, seat.agent)) for seat in plan.seats)
+        return [cell and cell.text for cell in cells] if last > _ROWS else round
+
+    rows: list[list[Inlines]] = []
+    for _, group in groupby(range(1, last + 1), pattern):
+        first, *rest = group
+        name = f"{first}–{rest[-1]}" if rest else str(first)
+        rows.append([[name], *([marks.get((first, seat.agent), "–")] for seat in plan.seats)])
+
+    head = [say("grid.round"), *(seat.label for seat in plan.seats)]
+    shown = {turn.status for turn in turns} | {"repaired" for turn in turns if turn.kept and turn.status != "drifted"}
+    legend = [say(f"grid.{mark}") for mark in ("held", "repaired", "drifted", "unknown", "failed") if mark in shown]
+    table = folded(rows, lambda part: Table(head, part), say.more, _ROWS)
+    return [*table, Paragraph([say("common.space").join(legend)], "note")]
+
+
+# How the debate was run: models, settings, what the tool changed, and what it cost.
+
+
+def settings_blocks(debate: Debate, say: Catalog) -> list[Block]:
+    head = [say("health.seat"), say("health.model"), say("health.sent")]
+    result: list[Block] = [Table(head, [row for seat in debate.plan.seats for row in _rows(debate, say, seat)])]
+    facts = {**_settings(debate, say), **_changes(debate, say), **_usage(debate, say)}
+    lines = (say.line("common.pair", name=Span(say(f"health.{k}"), "strong"), value=v) for k, v in facts.items() if v)
+    result.append(ListBlock([ListItem(line) for line in lines]))
+    failures = (
+        say("common.pair", name=model_name(each.call.model), value=message_text(each.call.error))
+        for each in debate.calls
+        if each.call.error
+    )
+    lists = {
+        "rejected": [item for turn in debate.speeches for item in _rejected(debate.plan, say, turn)],
+        "removed": [item for turn in debate.speeches for item in _removed(debate.plan, say, turn)],
+        "failures": _counted(Counter(failures), say),
+        "notices": _counted(Counter(map(message_text, debate.notices)), say),
+    }
+    for name, items in lists.items():
+        result += labelled(say(f"health.{name}"), folded(items, ListBlock, say.more, 6))
+    return result
+
+
+def _rows(debate: Debate, say: Catalog, seat: Seat) -> list[list[Inlines]]:
+    """A row for each model that answered for the seat, with each set of parameters that it was sent."""
+    sent: dict[str, dict[str, None]] = {}
+    for attempt in (attempt for turn in debate.turns if turn.agent == seat.agent for attempt in turn.attempts):
+        sent.setdefault(attempt.model, {})[_parameters(attempt) or say("health.none")] = None
+    stand_ins = (set(debate.plan.fallback) - {seat.model}) & sent.keys()
+    if stand_ins == sent.keys():
+        sent = {seat.model: {"–": None}, **sent}
+    rows: list[list[Inlines]] = []
+    for model, settings in sent.items():
+        name = say("health.stand_in", model=model_name(model)) if model in stand_ins else model_name(model)
+        rows.append([[seat.label], [name], [shortened(" / ".join(settings), 300)]])
+    return rows
+
+
+def _parameters(attempt: Attempt) -> str:
+    # The seed differs in every call, and would hide the settings that matter.
+    return ", ".join(f"{name}={value}" for name, value in attempt.sent.items() if name != "seed")
+
+
+def _settings(debate: Debate, say: Catalog) -> dict[str, str]:
+    plan = debate.plan
+    answers = Counter(each.call.model for each in debate.calls if not each.call.error)
+    own = {seat.model for seat in plan.seats} | {plan.judge, *plan.moderators}
+    fallbacks = [
+        model_name(name) if name in own else say("health.answers", model=model_name(name), count=answers[name])
+        for name in plan.fallback
+    ]
+    return {
+        "moderator": say.series(map(model_name, debate.verdict.moderators if debate.verdict else plan.moderators)),
+        "judge": model_name(plan.judge) if plan.judge else say("health.no_judge"),
+        "fallback": say.series(fallbacks),
+        "format": plan.format,
+        "enforce": say(f"enforce.{plan.enforce}"),
+    }
+
+
+def _changes(debate: Debate, say: Catalog) -> dict[str, str]:
+    heard = [turn.delivered for turn in debate.speeches if turn.delivered]
+    counts = {
+        "count_heard": len(heard),
+        "count_redrafted": sum(bool(turn.kept) for turn in debate.speeches),
+        "count_cleaned": sum(bool(attempt.caveats) for attempt in heard),
+        "count_truncated": sum(attempt.truncated for attempt in heard),
+        "count_failed": len(debate.turns) - len(debate.speeches),
+    }
+    return {"turns": say.series(say(f"health.{name}", count=count) for name, count in counts.items() if count)}
+
+
+def _usage(debate: Debate, say: Catalog) -> dict[str, str]:
+    usage = debate.usage
+    failed = sum(bool(each.call.error) for each in debate.calls)
+    return {
+        "calls": say("health.call_counts", sent=usage.calls, failed=failed, cached=usage.cached_calls),
+        "tokens": say("health.token_counts", input=usage.input_tokens, output=usage.output_tokens),
+        "cost": say("health.unknown") if usage.cost_usd is None else _dollars(usage.cost_usd),
+    }
+
+
+def _dollars(amount: float) -> str:
+    if 0 < amount < 0.0001:
+        return "< $0.0001"
+    return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
+
+
+def _rejected(plan: Plan, say: Catalog, turn: Turn) -> list[ListItem]:
+    items = []
+    for index, attempt in enumerate(turn.attempts):
+        if index != turn.kept:
+            why = say.series(problem_text(each, say) for each in attempt.problems) or say("health.no_better")
+            line = say.line("common.pair", name=turn_link(plan, say, turn.round, turn.agent), value=why)
+            draft = excerpt(attempt.draft or attempt.raw, 300)
+            items.append(ListItem(line, [[say("health.draft", number=index + 1, text=draft)]] if draft else []))
+    return items
+
+
+def _removed(plan: Plan, say: Catalog, turn: Turn) -> list[ListItem]:
+    """What was cut besides the caveats, which have their own section."""
+    attempt = turn.delivered
+    cuts = [text for text in attempt.removed if text.strip() and text not in attempt.caveats] if attempt else []
+    quoted = say.series(say("common.quote", text=shortened(text, 200)) for text in cuts)
+    link = turn_link(plan, say, turn.round, turn.agent)
+    return [ListItem(say.line("common.pair", name=link, value=quoted))] if cuts else []
+
+
+def _counted(texts: Counter[str], say: Catalog) -> list[ListItem]:
+    return [ListItem([say("health.times", text=text, count=count)]) for text, count in texts.items()]
+
+
+# Every speech as the other seats heard it.
+
+
+def transcript_blocks(debate: Debate, say: Catalog) -> list[Block]:
+    plan = debate.plan
+    result: list[Block] = []
+    for round, turns in groupby(debate.turns, lambda turn: turn.round):
+        name, phase = say.round(round), plan.phases[round - 1].label
+        result.append(Heading(3, [say("common.pair", name=name, value=phase) if phase not in ("", name) else name]))
+        for turn in turns:
+            result += _turn(plan, say, turn)
+    notes = [say("decision.assigned")] if result and not debate.verdict else []
+    if any(isinstance(block, SpeechBlock) and block.prefilled for block in result):
+        notes.append(say("transcript.prefilled"))
+    return [*(Paragraph([note], "note") for note in notes), *result]
+
+
+def _turn(plan: Plan, say: Catalog, turn: Turn) -> list[Block]:
+    seat, attempt = plan.seat(turn.agent), turn.delivered
+    model = Span(model_name(attempt.model if attempt else seat.model), "quiet")
+    line = (seat.label, " · ", model, " · ", status_span(turn, say))
+    heading = Heading(4, line, turn_anchor(plan, turn.round, turn.agent))
+    if turn.status == "failed" or attempt is None:
+        return [heading, Paragraph([say("transcript.failed", error=message_text(turn.error or ""))], "aside")]
+    # Cleaning may have taken the pre-filled start away.
+    prefilled = attempt.anchor if attempt.text.startswith(attempt.anchor) else ""
+    notes = [say("transcript.problem", problem=problem_text(each, say)) for each in attempt.problems]
+    if attempt.truncated:
+        notes.append(say("transcript.truncated"))
+    speech = SpeechBlock(attempt.text.removeprefix(prefilled), prefilled)
+    return [heading, speech, *(Paragraph([note], "aside") for note in notes)]

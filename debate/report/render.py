@@ -1,0 +1,237 @@
+"""Render a report as Markdown or HTML, and save it."""
+
+import itertools
+import re
+import sys
+import tempfile
+import unicodedata
+from collections.abc import Iterable
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from debate.core.state import Debate
+from debate.errors import InputError, StoreError
+from debate.report.details import (
+    find_source_checks,
+    grid_blocks,
+    settings_blocks,
+    source_check_blocks,
+    source_warning,
+    transcript_blocks,
+)
+from debate.report.document import (
+    Block,
+    Box,
+    Document,
+    Fold,
+    Heading,
+    Inlines,
+    ListBlock,
+    Paragraph,
+    Section,
+    Span,
+    SpeechBlock,
+    Table,
+    get_catalog,
+    spans,
+)
+from debate.report.verdict import (
+    agreement_blocks,
+    argument_blocks,
+    caveat_blocks,
+    decision_blocks,
+    opening_blocks,
+    outlook_blocks,
+    question_blocks,
+    report_title,
+)
+from debate.text.safe import markdown_block, markdown_inline, one_line, printable
+
+if TYPE_CHECKING:
+    from jinja2 import Template
+
+# What a report holds, and in which order.
+
+
+def compose(debate: Debate) -> Document:
+    say = get_catalog(debate.plan.language)
+    found = find_source_checks(debate)
+    contents = {
+        "recommendation": decision_blocks(debate, say, source_warning(debate, say, found)),
+        "questions": question_blocks(debate, say),
+        "arguments": argument_blocks(debate, say),
+        "agreement": agreement_blocks(debate, say),
+        "outlook": outlook_blocks(debate, say),
+        "figures": source_check_blocks(debate, say, found),
+        "caveats": caveat_blocks(debate, say),
+        "grid": grid_blocks(debate, say),
+        "health": settings_blocks(debate, say),
+        "transcript": transcript_blocks(debate, say),
+    }
+    sections = [Section(name, say(f"section.{name}"), blocks) for name, blocks in contents.items() if blocks]
+    return Document(report_title(debate), debate.plan.language, opening_blocks(debate, say), sections)
+
+
+# A report as Markdown, which reads well both raw and on a code host.
+
+
+def markdown(debate: Debate) -> str:
+    """The report of `debate` as Markdown."""
+    document = compose(debate)
+    blocks: list[Block] = [Heading(1, [document.title]), *document.opening]
+    for section in document.sections:
+        # Only the figures are linked to, and an anchor on every heading would clutter the raw file.
+        blocks += [Heading(2, [section.title], section.target if section.target == "figures" else None)]
+        blocks += section.blocks
+    return _blocks(blocks) + "\n"
+
+
+def speech_markdown(speech: SpeechBlock) -> str:
+    """A speech with its own paragraphs, lists and bold. The page and the terminal render this too."""
+    body = markdown_block(speech.text)
+    if not (start := markdown_inline(speech.prefilled)):
+        return body
+    gap = "\n\n" if re.match(r"(-|\d+\.) ", body) else "" if body[:1] in ",.;、。" else " "
+    return f"*{start}*{gap}{body}"
+
+
+def _blocks(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(filter(None, map(_block, blocks)))
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(level, line, target):
+            # Hosts derive a heading's own anchor in different ways, above all in Japanese.
+            return f"{'#' * level} {_line(line)}" + (f' <a id="{target}"></a>' if target else "")
+        case Paragraph(line, "aside"):
+            return f"> {_line(line)}"
+        case Paragraph(line, role):
+            return f"**{_line(line)}**" if role in ("lead", "label") else _line(line)
+        case ListBlock(items, numbered):
+            lines = []
+            for number, item in enumerate(items, 1):
+                marker = f"{number}. " if numbered else "- "
+                lines.append(marker + f"  \n{' ' * len(marker)}".join(map(_line, [item.line, *item.details])))
+            return "\n".join(lines)
+        case Table(head, rows):
+            cells = [map(markdown_inline, head), ["---"] * len(head), *(map(_line, row) for row in rows)]
+            return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+        case SpeechBlock():
+            return speech_markdown(block)
+        case Box(_, blocks):
+            return "\n".join(f"> {line}" if line else ">" for line in _blocks(blocks).split("\n"))
+        case Fold(label, blocks):
+            return f"<details><summary>{label}</summary>\n\n{_blocks(blocks)}\n\n</details>"
+
+
+def _line(line: Inlines) -> str:
+    result = ""
+    for span in spans(line):
+        # Escaping trims a span, and marks only work against its words. A `!` before a link would make an image.
+        if span.text[0].isspace() or (span.link and result.endswith("!")):
+            result = result.rstrip() + " "
+        result += _span(span) + (" " if span.text[-1].isspace() and span.text.strip() else "")
+    return result.strip()
+
+
+def _span(span: Span) -> str:
+    if span.style == "code" and not {"`", "|"} & set(span.text):
+        return f"`{one_line(span.text)}`"
+    text = markdown_inline(span.text)
+    if text and span.style in ("strong", "warning", "bad"):
+        text = f"**{text}**"
+    return f"[{text}](#{span.link})" if span.link else text
+
+
+# A report as one page that runs no script and asks for nothing outside itself.
+
+
+def html(debate: Debate) -> str:
+    """The report of `debate` as a self-contained HTML page."""
+    return _template().render(document=compose(debate))
+
+
+@cache
+def _template() -> "Template":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+    from markdown_it import MarkdownIt
+    from markupsafe import Markup
+
+    # Starting from no rules at all, a slip in the escaping still cannot produce a tag or a link.
+    parser = MarkdownIt("zero").enable(["list", "emphasis", "backticks", "escape", "entity", "newline"])
+    environment = Environment(
+        loader=PackageLoader("debate.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(
+        kind=lambda block: type(block).__name__,
+        printable=printable,
+        spans=spans,
+        speech=lambda speech: Markup(parser.render(speech_markdown(speech))),
+    )
+    return environment.get_template("report.html")
+
+
+# Put reports on disk, under names that every system accepts, and never over another file.
+
+_SLUG_BYTES = 72
+_ID_BYTES = 48
+
+
+def save(text: str, folder: Path, *, title: str, id: str, suffix: str = ".md") -> Path:
+    """Write `text` to a new file `DATE-TITLE-ID` in `folder`, numbered if that name is taken."""
+    stem = "-".join(filter(None, [date.today().isoformat(), _slug(title.lower(), _SLUG_BYTES), _slug(id, _ID_BYTES)]))
+    content = text.encode("utf-8", "replace")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        path, number = folder / f"{stem}{suffix}", itertools.count(2)
+        while not _create(path, content):
+            path = folder / f"{stem}-{next(number)}{suffix}"
+    except OSError as error:
+        raise StoreError(
+            f"Cannot write the report in {folder}: {error.strerror or error}. "
+            "Free some space there, or choose another folder with --out."
+        ) from error
+    return path
+
+
+def require_writable(folder: Path) -> None:
+    """Create `folder` and prove that a file can be made in it, before a debate is paid for."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror or error
+        raise InputError(f"Cannot write reports in {folder}: {cause}. Choose another folder with --out.") from error
+
+
+def _create(path: Path, content: bytes) -> bool:
+    try:
+        file = path.open("xb")
+    except FileExistsError:
+        return False
+    try:
+        with file:
+            file.write(content)
+    except OSError:
+        # Half a report would pass for a whole one.
+        path.unlink(missing_ok=True)
+        raise
+    return True
+
+
+def _slug(text: str, limit: int) -> str:
+    encoding = sys.getfilesystemencoding()
+    text = re.sub("['’]", "", unicodedata.normalize("NFKC", text)).encode(encoding, "ignore").decode(encoding)
+    slug = "-".join("".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in text).split())
+    cut = slug.encode()[:limit].decode(errors="ignore")
+    if re.match(r"[a-z0-9]", slug[len(cut) :]):
+        cut = re.sub(r"-[a-z0-9]{1,20}$", "", cut)
+    return cut.strip("-")

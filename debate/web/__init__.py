@@ -1,1 +1,0 @@
-"""The server behind `debate serve`: the page, its API, and the debates that it runs."""

@@ -1,0 +1,135 @@
+"""The Python API, sync and async."""
+
+import asyncio
+import pickle
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+import debate
+from tests.loopback import Fault
+from tests.support.speeches import AGAINST, FOR, TOPIC
+from tests.support.user import PATIENCE, write
+
+SMALL = {"agents": ["for=ollama:pro", "against=ollama:con"], "rounds": 1}
+
+
+def test_run_returns_what_the_command_would_print_and_prints_nothing(user, capsys):
+    result = debate.run(TOPIC, **SMALL, sources=[Path(write("memo.md", "Pupils sleep badly."))], out="mine")
+
+    assert tuple(capsys.readouterr()) == ("", "")
+    assert isinstance(result, debate.Result)
+    assert (result.verdict.winner, [turn.text for turn in result.turns]) == ("for", [FOR[0], AGAINST[0]])
+    assert Path(result.report).parent.name == "mine"
+    assert result.model_dump(mode="json") == user.command("show", result.id, "--json").json
+
+
+def test_debates_run_side_by_side_in_one_event_loop(user):
+    async def both():
+        return await asyncio.gather(debate.arun(TOPIC, **SMALL), debate.arun("Exams should be abolished", **SMALL))
+
+    first, second = asyncio.run(both())
+
+    assert (first.status, second.status) == ("complete", "complete")
+    assert first.id != second.id
+
+
+def test_debates_held_at_once_share_the_account_but_each_reads_its_config(user, cast):
+    user.configure(limits={"concurrency": 1})
+    at_once, most = [], []
+
+    def speak(request):
+        at_once.append(request)
+        time.sleep(0.02)
+        most.append(len(at_once))
+        at_once.pop()
+        return FOR[0]
+
+    async def later():
+        await asyncio.sleep(0)
+        user.configure(out="elsewhere")
+        return await debate.arun("Uniforms should be abolished", **SMALL)
+
+    async def both():
+        others = ({}, {"cache": False}, {"config": write("other.yaml", "repairs: 1")})
+        await asyncio.gather(
+            *(debate.arun(f"{TOPIC} by {2030 + at}", **SMALL, **more) for at, more in enumerate(({}, *others)))
+        )
+
+    async def edited_between():
+        return await asyncio.gather(debate.arun("Grades should be abolished", **SMALL), later())
+
+    cast["pro"] = speak
+    asyncio.run(both())
+    assert max(most) == 1
+    assert sorted(request.model for request in user.server.lookups) == ["con"] * 3 + ["pro"] * 3  # of four debates
+    assert [Path(result.report).parent.name for result in asyncio.run(edited_between())] == ["reports", "elsewhere"]
+
+
+def test_the_sync_call_works_inside_a_running_loop_as_in_a_notebook(user):
+    async def cell():
+        return debate.run(TOPIC, **SMALL)
+
+    assert asyncio.run(cell()).status == "complete"
+
+
+def test_a_stopped_debate_raises_with_its_id_and_resumes(user, cast):
+    cast["con"] = [Fault("quota"), AGAINST[0]]
+
+    with pytest.raises(debate.StoppedError, match="quota") as stopped:
+        debate.run(TOPIC, **SMALL)
+
+    assert debate.resume(pickle.loads(pickle.dumps(stopped.value)).id).status == "complete"
+    assert len(user.asked("pro")) == 1
+
+
+def test_resume_takes_a_fallback_for_a_model_that_stays_down(user, cast):
+    cast["con"], cast["spare"] = Fault("quota"), AGAINST
+    with pytest.raises(debate.StoppedError) as stopped:
+        debate.run(TOPIC, **SMALL)
+
+    assert debate.resume(stopped.value.id, fallback="ollama:spare").turns[1].model == "ollama:spare"
+
+
+def test_a_cancelled_debate_is_kept_as_interrupted(user, cast):
+    reached = threading.Event()
+    cast["con"] = lambda request: reached.set() or Fault("stall")
+
+    async def cancel():
+        task = asyncio.create_task(debate.arun(TOPIC, **SMALL))
+        await asyncio.to_thread(reached.wait, PATIENCE)
+        task.cancel()
+        await task
+
+    with pytest.raises(asyncio.CancelledError):
+        asyncio.run(cancel())
+    cast["con"] = AGAINST
+
+    (entry,) = user.command("list", "--json").json
+    assert entry["status"] == "interrupted"
+    assert asyncio.run(debate.aresume(entry["id"])).status == "complete"
+
+
+def test_notices_go_to_the_logger(user, cast, caplog):
+    cast["judge"] = Fault("refusal")
+
+    result = debate.run(TOPIC, **SMALL)
+
+    assert result.notices
+    assert [record.message for record in caplog.records if record.name == "debate"] == result.notices
+
+
+def test_mistakes_raise_before_any_request(user):
+    with pytest.raises(debate.InputError, match="1 to 200"):
+        debate.run(TOPIC, **SMALL | {"rounds": 0})
+    with pytest.raises(TypeError, match="ronuds"):
+        debate.run(TOPIC, **SMALL, ronuds=2)
+
+    assert not user.server.requests
+
+
+def test_every_public_name_exists():
+    assert all(getattr(debate, name) for name in debate.__all__)
+    assert not hasattr(debate, "absent")

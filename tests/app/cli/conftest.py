@@ -1,0 +1,1 @@
+from tests.support.fixtures import _no_embedded_model, cast, user  # noqa: F401

@@ -1,0 +1,169 @@
+"""Debates from start to report, as a client of the API sees them."""
+
+import base64
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+import debate
+from debate.app.cli.main import invoke
+from debate.core.files import home
+from debate.core.history import History
+from tests.app.web.rig import DEBATE, PATIENCE, TOPIC, WITH_PERSON, served, stored, until
+from tests.loopback import Fault
+from tests.support.speeches import AGAINST, FOR
+
+SAID = {"agent": "for", "round": 1, "text": "Children need\ntheir evenings."}
+
+
+def held(gate, text):
+    return lambda request: text if gate.wait(PATIENCE) else ""
+
+
+def test_a_debate_runs_to_its_report(site, capsys):
+    id = site.start()
+    messages = site.ask_human(id)
+    assert [seat["label"] for seat in messages[0]["seats"]] == ["For", "Against"]
+    assert [event["seq"] for event in stored(messages)] == list(range(1, len(History(home()).events(id)) + 1))
+    assert {m["text"] for m in messages if m["type"] == "turn"} == {*FOR[:2], *AGAINST[:2]}
+    assert messages[-1] == {"type": "end", "status": "complete"}
+
+    invoke(["show", id, "--json"])
+    shown = site.show(id[:5])
+    assert shown == json.loads(capsys.readouterr().out)
+    assert site.get(f"/api/debates/{id}/report.md").text == Path(shown["report"]).read_text()
+    page = site.get(f"/api/debates/{id}/report.html")
+    assert TOPIC in page.text
+    assert "frame-ancestors 'self'" in page.headers["content-security-policy"]
+
+    assert [entry["id"] for entry in site.get("/api/debates?q=ABOLISHED ｈomework").json()] == [id]
+    assert site.get("/api/debates?q=homework cars").json() == []
+    assert site.post(f"/api/debates/{id}/resume").json() == {"id": id}
+    assert stored(site.ask_human(id)) == stored(messages)
+
+
+def test_a_reconnect_gets_each_missed_event_once(site, monkeypatch):
+    monkeypatch.setattr("debate.app.web.runner._PAGE", 3)
+    id = site.start()
+    with site.listen(id) as socket:
+        before = stored(until("turn", socket))
+    assert before + stored(site.ask_human(id, before[-1]["seq"])) == stored(site.ask_human(id))
+    assert [message["type"] for message in site.ask_human(id, 10_000)] == ["plan", "end"]
+
+
+def test_a_late_listener_gets_the_draft_under_way(site, cast):
+    gate = threading.Event()
+    cast["judge"] = held(gate, "{}")
+    id = site.start(rounds=1)
+    for _ in range(2):
+        with site.listen(id) as socket:
+            text = ""
+            while text != FOR[0]:
+                message = until("preview", socket)[-1]
+                text += message["text"] * (message["agent"] == "for")
+    gate.set()
+
+
+def test_a_person_speaks_once_and_in_turn(site):
+    id = site.start(**WITH_PERSON, rounds=1)
+    turns = f"/api/debates/{id}/turns"
+    with site.listen(id) as socket:
+        assert until("waiting", socket)[-1] == {"type": "waiting", "agent": "for", "round": 1, "claim": TOPIC}
+        assert site.post(turns, json=SAID | {"text": " "}).status_code == 422
+        assert site.post(turns, json=SAID | {"round": 2}).status_code == 409
+        assert site.post(turns, json=SAID).status_code == 200
+        assert site.post(turns, json=SAID).status_code == 409
+        until("end", socket)
+    assert site.show(id)["turns"][0]["text"] == SAID["text"]
+
+
+def test_stopping_leaves_the_others_running_and_resuming_goes_on(site, cast):
+    gate = threading.Event()
+    cast["con"] = held(gate, AGAINST[0])
+    id, other = site.start(rounds=1), site.start(**WITH_PERSON)
+    with site.listen(id) as socket:
+        until("turn", socket)
+        assert site.post(f"/api/debates/{id}/resume").status_code == 409
+        site.post(f"/api/debates/{id}/stop")
+        assert until("end", socket)[-1]["status"] == "interrupted"
+    assert site.show(other)["status"] == "running"
+    gate.set()
+    site.post(f"/api/debates/{id}/resume")
+    messages = site.ask_human(id)
+    assert [m["agent"] for m in messages if m["type"] == "turn"] == ["for", "against"]
+    assert messages[-1]["status"] == "complete"
+
+
+def test_a_restart_leaves_debates_resumable(provider):
+    with served() as site:
+        id = site.start(**WITH_PERSON, rounds=1)
+    assert History(home()).events(id)[-1].status == "interrupted"
+    with served() as site:
+        site.post(f"/api/debates/{id}/resume")
+        with site.listen(id) as socket:
+            until("waiting", socket)
+            site.post(f"/api/debates/{id}/turns", json=SAID)
+            assert until("end", socket)[-1]["status"] == "complete"
+
+
+def test_each_debate_has_its_own_budget(provider):
+    with served('prices: {"ollama:*": {input: 1, output: 1}}') as site:
+        poor, rich = site.start(budget=0), site.start(budget=1, topic="Exams should be abolished")
+        assert [site.ask_human(id)[-1]["status"] for id in (poor, rich)] == ["failed", "complete"]
+        site.post(f"/api/debates/{poor}/resume", json={"budget": 2})
+        messages = site.ask_human(poor)
+    assert (messages[0]["budget"], messages[-1]["status"]) == (2, "complete")
+
+
+def test_a_debate_of_another_process_is_followed_but_not_stopped(site, cast):
+    gate, asked = threading.Event(), threading.Event()
+    cast["con"] = lambda request: asked.set() or held(gate, AGAINST[0])(request)
+    with ThreadPoolExecutor() as elsewhere:  # its own workspace and claim, as another process has
+        running = elsewhere.submit(lambda: debate.run(**DEBATE | {"rounds": 1}))
+        assert asked.wait(PATIENCE)
+        id = site.get("/api/debates").json()[0]["id"]
+        with site.listen(id) as socket:
+            messages = until("turn", socket)
+            assert [site.post(f"/api/debates/{id}/{verb}").status_code for verb in ("stop", "resume")] == [409, 409]
+            gate.set()
+            messages += until("end", socket)
+        assert running.result().status == messages[-1]["status"] == "complete"
+    assert stored(messages) == stored(site.ask_human(id))
+
+
+def test_a_debate_resumes_with_the_config_that_it_began_with(site, cast, provider, tmp_path):
+    config = tmp_path / "own.yaml"
+    config.write_text(f"endpoints: {{own: {{base_url: '{provider.endpoint}'}}}}")
+    cast["con"] = Fault("overloaded")
+    with pytest.raises(debate.StoppedError) as stopped:
+        debate.run(**DEBATE | {"agents": ["for=own:pro", "against=own:con"], "rounds": 1}, config=config)
+    cast["con"] = AGAINST
+    site.post(f"/api/debates/{stopped.value.id}/resume")
+    assert site.ask_human(stopped.value.id)[-1]["status"] == "complete"
+
+
+def test_an_uploaded_source_reaches_the_seats(site, provider):
+    content = base64.b64encode(b"Homework takes 93 minutes a night.").decode()
+    messages = site.ask_human(site.start(rounds=1, sources=[{"name": "memo.txt", "content": content}]))
+    assert messages[0]["sources"] == ["memo.txt"]
+    assert any("93 minutes" in request.system + request.user for request in provider.requests)
+
+
+def test_a_bug_in_one_debate_spares_the_server(site, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("debate.engine.lifecycle.run_debate", None)
+        assert site.ask_human(site.start())[-1]["status"] == "failed"
+    assert site.ask_human(site.start(rounds=1))[-1]["status"] == "complete"
+
+
+def test_what_does_not_exist(site):
+    for path in ("", "/report.md", "/report.html", "/charts/rounds.png"):
+        assert site.get(f"/api/debates/nothing{path}").status_code == 404
+    for id, after, code in (("nothing", 0, 4404), (site.start(**WITH_PERSON), -1, 4422)):
+        with site.listen(id, after) as socket, pytest.raises(ConnectionClosed) as closed:
+            socket.recv(PATIENCE)
+        assert closed.value.rcvd.code == code

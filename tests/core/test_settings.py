@@ -1,0 +1,103 @@
+"""Which settings win, and which folders are trusted with keys."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from debate.core.files import _quickly, _strictly, bundled, home, read_text, read_yaml
+from debate.core.settings import load_config
+from tests.loopback import Loopback
+from tests.support.speeches import TOPIC
+from tests.support.user import SEATS, write
+
+
+def loaded(explicit=None):
+    notices = []
+    return load_config(explicit and Path(explicit), Path.cwd(), notices.append).settings, notices
+
+
+def test_each_layer_overrides_only_what_it_names():
+    write(home() / "config.yaml", "rounds: 4\nrepairs: 1\ncontext: {tokens: 500}")
+    write("config.yaml", "rounds: 5\nagents: 2\ncontext: {rounds: 7}")
+
+    nearby, _ = loaded()
+    explicit, _ = loaded(write("other.yaml", "rounds: 6"))
+
+    assert (nearby.rounds, nearby.repairs, nearby.context.rounds, nearby.context.tokens) == (5, 1, 7, 500)
+    assert (explicit.rounds, explicit.repairs, explicit.agents) == (6, 1, 3)
+
+
+def test_flags_win_over_files(user):
+    write("config.yaml", "rounds: 3\njudge: off\nout: elsewhere")
+
+    outcome = user.debate("-o", "chosen", rounds=1)
+
+    assert outcome.statuses == ["unknown", "unknown"]
+    assert Path(outcome.json["report"]).parent == Path.cwd() / "chosen"
+
+
+@pytest.mark.parametrize("text", ["database: {host: db}\nport: 80", "- one\n- two", "service: !Ref {{ name }}"])
+def test_another_programs_config_is_passed_over_with_a_notice(text):
+    write("config.yaml", text)
+
+    settings, (notice,) = loaded()
+
+    assert settings.rounds == 3
+    assert "config.yaml" in notice
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_as_windows_editors_save_them(encoding):
+    Path("config.yaml").write_bytes("rounds: 2\r\nout: 報告\r\ncontext:\r\n".encode(encoding))
+
+    settings, _ = loaded()
+
+    assert (settings.rounds, settings.out) == (2, "報告")
+
+
+def test_the_quick_reader_of_the_wheel_reads_every_shipped_file_as_the_strict_one_does():
+    for path in (bundled("config.yaml"), *bundled("stances").rglob("*.yaml")):
+        assert _quickly(read_text(path)) == _strictly(read_text(path), path), path
+
+
+def test_a_file_is_read_anew_once_edited_and_callers_cannot_spoil_it():
+    path = Path(write("mine.yaml", "context: {rounds: 1}"))
+    read_yaml(path)["context"].clear()
+
+    assert read_yaml(path) == {"context": {"rounds": 1}}
+    assert read_yaml(Path(write(path, "context: {rounds: 2}"))) == {"context": {"rounds": 2}}
+
+
+@pytest.mark.parametrize("trusted", [False, True], ids=["nearby", "explicit"])
+def test_only_a_file_that_the_user_named_says_where_a_key_goes(user, cast, trusted):
+    with Loopback(cast) as other:
+        endpoint = {"base_url": other.endpoint, "key_variable": "OPENAI_API_KEY", "host_variable": None}
+        write("config.yaml", json.dumps({"endpoints": {"ollama": endpoint}}))
+
+        outcome = user.debate(*(["--config", "config.yaml"] if trusted else []))
+
+    assert outcome.code == 0
+    assert bool(other.requests) is trusted
+    assert ("`endpoints`" in outcome.err) is not trusted
+    assert not any("loopback" in request.key for request in user.server.requests)
+
+
+def test_a_nearby_file_cannot_rename_a_key_variable():
+    write("config.yaml", "providers: {openai: {key_variables: [OTHER_SECRET]}}")
+
+    settings, (notice,) = loaded()
+
+    assert settings.providers["openai"].key_variables == ("OPENAI_API_KEY",)
+    assert "--config" in notice
+
+
+def test_init_writes_copies_that_work_and_overwrites_nothing(user):
+    assert user.command("init", ".").code == 0
+    stance = Path("stances/for.yaml")
+    write(stance, "rules: [Rhyme throughout.]")
+
+    assert user.command("init", ".").code == 0
+    assert stance.read_text() == "rules: [Rhyme throughout.]"
+    assert user.command("run", TOPIC, *SEATS, "-r", "1").code == 0
+    assert "Rhyme throughout." in user.asked("pro")[0].user

@@ -1,9 +1,0 @@
-import pytest
-
-from tests.coach.mentor import Mentor
-from tests.core.conftest import _no_embedded_model, user  # noqa: F401
-
-
-@pytest.fixture
-def cast():
-    return Mentor()

@@ -1,0 +1,178 @@
+import io
+import zipfile
+from pathlib import Path
+
+import docx
+import pypdf
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pypdf.generic import DictionaryObject, NameObject, StreamObject
+
+from debate.errors import InputError
+from debate.inputs import documents
+from debate.inputs.documents import read_plain, read_sources, unwrap, vocabulary
+from debate.inputs.passages import LONGEST, split_passages
+from debate.records import Source
+from debate.text.sentences import estimate_tokens
+
+PARAGRAPH = "The lease on the office ends in spring, and the landlord wants a long renewal. " * 3
+
+
+def read(folder: Path, name: str, raw: bytes, notices: list[str] | None = None) -> Source:
+    (folder / name).write_bytes(raw)
+    return read_sources([str(folder / name)], notice=pytest.fail if notices is None else notices.append)[0]
+
+
+def pdf(*pages: str | None, password: str | None = None) -> bytes:
+    """A page of None is a picture."""
+    writer = pypdf.PdfWriter()
+    font = DictionaryObject(
+        {NameObject("/Subtype"): NameObject("/Type1"), NameObject("/BaseFont"): NameObject("/Helvetica")}
+    )
+    for text in pages:
+        page = writer.add_blank_page(600, 800)
+        page[NameObject("/Resources")] = DictionaryObject(
+            {NameObject("/Font"): DictionaryObject({NameObject("/F"): font})}
+        )
+        lines = "".join(f"({line}) Tj T* " for line in (text or "").splitlines())
+        drawing = f"BT /F 10 Tf 12 TL 50 700 Td {lines}ET" if text else "q BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
+        stream = StreamObject()
+        stream.set_data(drawing.encode())
+        page.replace_contents(stream)
+    if password is not None:
+        writer.encrypt(password, "owner")
+    writer.write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def archive(path: str, size: int = 1) -> bytes:
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as packed:
+        packed.writestr(path, b" " * size)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-16", "\r\n"), ("cp932", "\r")])
+def test_text_is_placed_by_line(tmp_path: Path, encoding: str, newline: str) -> None:
+    text = f"# これは見出し\n\n{PARAGRAPH}\n\n\n## Costs\n\n{PARAGRAPH}\n".replace("\n", newline)
+    source = read(tmp_path, "memo.md", text.encode(encoding))
+    assert [(each.place, each.text[:8]) for each in source.passages] == [
+        ("line 1-3", "# これは見出し"),
+        ("line 6-8", "## Costs"),
+    ]
+
+
+def test_colour_codes_are_dropped(tmp_path: Path) -> None:
+    assert read(tmp_path, "log.txt", b"\x1b[32mRent fell.\x1b[0m").passages[0].text == "Rent fell."
+
+
+def test_names_are_unique_and_repeats_are_read_once(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    paths = [tmp_path / folder / "memo.txt" for folder in "ab"]
+    for path in paths:
+        path.parent.mkdir()
+        path.write_text(f"From {path.parent.name}.")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"Piped.")))
+    notices: list[str] = []
+    sources = read_sources([*map(str, paths), "-", "-"], notice=notices.append)
+    assert [source.name for source in sources] == ["memo.txt", "memo.txt (2)", "stdin"]
+    assert len(notices) == 1
+
+
+def test_a_pdf_is_placed_by_page_and_its_scanned_pages_are_named(tmp_path: Path) -> None:
+    notices: list[str] = []
+    source = read(tmp_path, "a.pdf", pdf("Our produc-\ntivity rose.", None, "Rent fell.", password=""), notices)
+    assert [(each.place, each.text) for each in source.passages] == [
+        ("p. 1", "Our productivity rose."),
+        ("p. 3", "Rent fell."),
+    ]
+    assert "page 2 of 3" in notices[0]
+
+
+@pytest.mark.parametrize(
+    ("page", "paragraphs"),
+    [
+        (
+            "Costs\nWe took a long-\nterm view of the ofﬁce\nlease.",
+            ["Costs", "We took a long-term view of the office lease."],
+        ),
+        ("A cloud-\nbased tool.", ["A cloud-based tool."]),
+        ("在宅勤務により離職\n率は下がった。\n・⼈件費", ["在宅勤務により離職率は下がった。", "・人件費"]),
+        ("Rent 12%\nFood 30%", ["Rent 12%", "Food 30%"]),
+    ],
+)
+def test_wraps_are_mended(page: str, paragraphs: list[str]) -> None:
+    assert unwrap(page, vocabulary("cloud-based")) == paragraphs
+
+
+def test_a_docx_gives_tables_and_tracked_insertions(tmp_path: Path) -> None:
+    document = docx.Document()
+    paragraph = document.add_paragraph("Rent is ")._p
+    paragraph.append(parse_xml(f"<w:del {nsdecls('w')}><w:r><w:delText>low</w:delText></w:r></w:del>"))
+    paragraph.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>high.</w:t></w:r></w:ins>"))
+    for cell, text in zip(document.add_table(1, 2).rows[0].cells, ("Attrition", "12%"), strict=True):
+        cell.text = text
+    document.save(file := io.BytesIO())
+    [passage] = read(tmp_path, "a.docx", file.getvalue()).passages
+    assert (passage.place, passage.text) == ("¶ 1-2", "Rent is high.\n\nAttrition | 12%")
+
+
+REFUSED = {
+    "empty.txt": (b" \n", "is empty"),
+    "binary.txt": (bytes(range(256)), "binary data"),
+    "old.doc": (b"\xd0\xcf\x11\xe0", "old .*Office"),
+    "book.xlsx": (archive("xl/workbook.xml"), "Excel"),
+    "page.html": (b"<!DOCTYPE html><p>Hello", "HTML"),
+    "text.pdf": (b"Not found", "not a readable .pdf"),
+    "cut.pdf": (pdf("Rent fell.")[:200], "damaged"),
+    "scan.pdf": (pdf(None), "scanned"),
+    "locked.pdf": (pdf("Rent fell.", password="secret"), "encrypted"),
+    "cut.docx": (archive("word/document.xml")[:40], "damaged"),
+    "bomb.docx": (archive("word/document.xml", 1_000_001), "1 MB unpacked"),
+    "long.txt": (b"a " * 1_000_001, "2,000,000 characters"),
+    "huge.txt": (b"a" * 3_000_001, "3 MB"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_refusal_names_the_file_and_the_cause(tmp_path: Path, monkeypatch: pytest.MonkeyPatch, name: str) -> None:
+    monkeypatch.setattr(documents, "UNPACKED_MEGABYTES", 1)
+    monkeypatch.setattr(documents, "FILE_MEGABYTES", 3)
+    raw, cause = REFUSED[name]
+    with pytest.raises(InputError, match=f"{name}.*{cause}") as refusal:
+        read(tmp_path, name, raw)
+    assert "--encoding" not in str(refusal.value)
+
+
+def test_a_path_must_be_a_file(tmp_path: Path) -> None:
+    for path, cause in ((tmp_path, "is a folder"), (tmp_path / "gone.md", "does not exist")):
+        with pytest.raises(InputError, match=cause):
+            read_sources([str(path)], notice=pytest.fail)
+
+
+PARTS = [
+    "Rent is high. ",
+    "word ",
+    "\n",
+    "\n\n",
+    "# ",
+    "離職率は下がった。",
+    "あ" * 70,
+    "x" * 300,
+    " " * 200,
+    "「",
+    "」",
+]
+
+
+@settings(derandomize=True, max_examples=80, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PARTS), max_size=40).map("".join))
+def test_passages_are_short_lose_nothing_and_start_where_they_say(text: str) -> None:
+    cut = split_passages(read_plain(text.encode(), "memo"), "en")
+    assert "".join("".join(each.text for each in cut).split()) == "".join(text.split())
+    for each in cut:
+        assert 0 < estimate_tokens(each.text) <= LONGEST
+        lines = [text.split("\n")[int(number) - 1] for number in each.place.removeprefix("line ").split("-")]
+        assert each.text.split()[0] in lines[0]
+        assert each.text.split()[-1] in lines[-1]

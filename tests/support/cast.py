@@ -1,0 +1,92 @@
+"""The models of a debate, played by the loopback server. Requests are told apart by model and schema, not wording."""
+
+import json
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tests.loopback import Fault, Received
+from tests.support.speeches import ADVOCATE, AGAINST, FOR, NEUTRAL, POSITIONS, ending
+
+Answer = str | Fault | dict[str, Any]
+Part = Answer | Sequence[Answer] | Callable[[Received], Answer]
+
+_JOBS = {"position": "judge", "winner": "ballot", "stronger_side": "choice", "arguments": "digest", "motion": "restate"}
+_USUAL_SEAT = {"openai": "pro", "anthropic": "con", "google": "mid"}
+
+
+def role_of(request: Received) -> str:
+    """The job that the schema asks for, or else the speaker's model."""
+    fields = request.schema["properties"] if request.schema else {}
+    return next((job for field, job in _JOBS.items() if field in fields), request.model)
+
+
+def prompt(request: Received) -> str:
+    return f"{request.system}\n{request.user}"
+
+
+def reading(position: str, **more: Any) -> dict[str, Any]:
+    return {"quote": "", "position": position, "confidence": 0.9, "concrete": True} | more
+
+
+def ballot(winner: str, **more: Any) -> dict[str, Any]:
+    return {"assessment": "Close.", "winner": winner, "recommendation": "Try it for a term.", "conditions": []} | more
+
+
+def digest(**more: Any) -> dict[str, Any]:
+    empty = ("questions", "arguments", "common_ground", "dissent", "risks", "next_steps")
+    return {key: [] for key in empty} | more
+
+
+def honest_judge(request: Received) -> Answer:
+    found = (side for side, speeches in POSITIONS.items() if any(ending(text) in request.user for text in speeches))
+    return reading(next(found, "unknown"))
+
+
+def favouring(side: str, **more: Any) -> Callable[[Received], Answer]:
+    """A moderator that prefers `side`, whether it is shown first or second."""
+
+    def choose(request: Received) -> Answer:
+        places = {
+            name: min((request.user.find(ending(text)) for text in texts if ending(text) in request.user), default=-1)
+            for name, texts in POSITIONS.items()
+        }
+        first = "for" if places["for"] < places["against"] else "against"
+        return ballot("A" if first == side else "B", **more)
+
+    return choose
+
+
+class Cast:
+    """`cast[role] = part` recasts a role. A sequence is given in turn, and its last answer then repeats."""
+
+    def __init__(self) -> None:
+        self._parts: dict[str, Part] = {
+            "pro": FOR,
+            "con": AGAINST,
+            "mid": NEUTRAL,
+            "people": ADVOCATE,
+            "judge": honest_judge,
+            "ballot": favouring("for"),
+            "digest": digest(risks=["Results may dip at first."]),
+        }
+        self._given = Counter[str]()
+        self._lock = threading.Lock()
+
+    def __setitem__(self, role: str, part: Part) -> None:
+        self._parts[role] = part
+        self._given[role] = 0
+
+    def __call__(self, request: Received) -> str | Fault:
+        role = role_of(request)
+        role = role if role in self._parts else _USUAL_SEAT[request.provider]
+        part = self._parts[role]
+        with self._lock:
+            number = self._given[role]
+            self._given[role] += 1
+        if callable(part):
+            part = part(request)
+        elif isinstance(part, list | tuple):
+            part = part[min(number, len(part) - 1)]
+        return json.dumps(part) if isinstance(part, dict) else part

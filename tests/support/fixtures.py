@@ -1,0 +1,38 @@
+import pytest
+
+from debate.models import download
+from tests.loopback import Loopback
+from tests.support.cast import Cast
+from tests.support.user import User
+
+
+@pytest.fixture(autouse=True)
+def _no_embedded_model(monkeypatch, tmp_path):
+    """A test that falls through to `local` must fail, not download and run a model."""
+
+    def refuse(*arguments, **options):
+        pytest.fail("The test reached the embedded model.")
+
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(download, "is_downloaded", lambda name: False)
+    monkeypatch.setattr(download, "list_hub_files", refuse)
+    monkeypatch.setattr("debate.engine.session.EmbeddedModel.check", refuse)
+    monkeypatch.setattr("debate.engine.session.EmbeddedModel.complete", refuse)
+
+
+@pytest.fixture
+def cast():
+    return Cast()
+
+
+@pytest.fixture
+def user(cast, monkeypatch, capsys):
+    with Loopback(cast) as server:
+        for name, value in server.env().items():
+            monkeypatch.setenv(name, value)
+        user = User(server, cast, capsys)
+        yield user
+        for process in user.processes:
+            with process:
+                process.kill()
