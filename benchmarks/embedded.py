@@ -18,7 +18,7 @@ from unittest import mock
 from measuring import table
 
 import debate
-from debate.engine.client import RunListener
+from debate.engine.log import RunListener
 from debate.engine.planning import make_run_options, validate_model
 from debate.engine.session import Session
 from debate.models import download

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from debate.core.state import Debate
-from debate.engine.client import Budget, RunListener
+from debate.engine.client import Budget
 from debate.engine.context import RunContext
+from debate.engine.log import RunListener
 from debate.engine.planning import DebateOptions, make_plan, make_run_options
-from debate.engine.session import opened
+from debate.engine.session import open_session
 from debate.models.protocol import Observer, Reply, Request
 
 SCRIPTED = "ollama:"
@@ -55,7 +56,7 @@ async def staged(
         os.environ["DEBATE_HOME"] = str(home or folder)
         config = Path(folder, "config.yaml")
         config.write_text(json.dumps({"repairs": 0, "local": {"threads": 1}} | settings))  # noqa: ASYNC240
-        async with opened(make_run_options(config=config), RunListener()) as session:
+        async with open_session(make_run_options(config=config), RunListener()) as session:
             debate = Debate("benchmark", make_plan(TOPICS[language], debate_options, session), datetime.now(UTC))
             cast, real = {actor.name: actor for actor in actors}, session.registry.get
             session.registry.get = lambda spec: cast[spec] if spec.startswith(SCRIPTED) else real(spec)

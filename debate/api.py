@@ -12,7 +12,7 @@ import anyio
 from debate.core.events import Event, Notice
 from debate.core.state import Debate, Result, to_result
 from debate.engine import lifecycle
-from debate.engine.client import RunListener
+from debate.engine.log import RunListener
 from debate.engine.planning import DebateOptions, make_run_options
 from debate.errors import StoppedError
 

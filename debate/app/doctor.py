@@ -13,10 +13,10 @@ from debate.core.files import bundled, home
 from debate.core.plan import RunOptions
 from debate.core.settings import Profile
 from debate.core.stances import load_phases, load_stance, names_in
-from debate.engine.client import RunListener
 from debate.engine.context import cleaner_for, gather
+from debate.engine.log import RunListener
 from debate.engine.planning import configured_models, validate_model
-from debate.engine.session import Session, opened
+from debate.engine.session import Session, open_session
 from debate.errors import DebateError, InputError
 from debate.models import download
 
@@ -46,7 +46,7 @@ def copy_defaults(folder: Path) -> dict[Path, bool]:
 
 async def diagnose(models: Sequence[str], run_options: RunOptions, listener: RunListener) -> list[Diagnosis]:
     """Check the settings, the history, each key and the extra `models`. Nothing is paid for or downloaded."""
-    async with opened(run_options, listener) as session:
+    async with open_session(run_options, listener) as session:
         findings = [Diagnosis("home", "ok", str(home())), *_files(session)]
         keyed, wanted = session.registry.keyed_providers(), list(models)
         for name, provider in session.settings.providers.items():

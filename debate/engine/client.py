@@ -8,48 +8,14 @@ from typing import Any, TypeVar
 
 import anyio
 
-from debate.core.events import Advice, Event, ModelCalled, Notice, Problem, Purpose
-from debate.core.plan import Plan
-from debate.core.state import Debate
-from debate.errors import AccountError, BudgetError, LeftError, ModelError, UnknownModelError
+from debate.core.events import Event, ModelCalled, Notice, Purpose
+from debate.engine.log import RunListener
+from debate.errors import AccountError, BudgetError, ModelError, UnknownModelError
 from debate.models.protocol import Observer, Reply, Request, parse_json
 from debate.models.registry import ModelRegistry
 from debate.records import Call
 
-# The hooks through which a screen follows a debate.
-
-
-class RunListener:
-    """Shows nothing. Previews are live only: they are never logged, and a rejected draft is previewed too."""
-
-    previews: bool = False
-    has_human: bool = False
-    """Whether someone is there to answer `hear`."""
-
-    def planned(self, plan: Plan) -> None:
-        """The models are chosen, and about to be checked or downloaded."""
-
-    def event(self, debate: Debate, event: Event) -> None:
-        """`event` has been stored, and `debate` includes it."""
-
-    def started(self, agent: str, round: int, *, problems: tuple[Problem, ...] = ()) -> None:
-        """A seat starts a draft; `problems` are those of its last one."""
-
-    async def ask_human(self, agent: str, round: int) -> str:
-        """What the person in the seat says. Raises `LeftError` if they leave instead."""
-        raise LeftError("Nobody is there to speak.")
-
-    def advice_ready(self, agent: str, advice: Advice) -> None:
-        """The coach has something for the person in the seat."""
-
-    def preview(self, agent: str, text: str) -> None:
-        """More of the seat's draft arrived."""
-
-    def retrying(self, agent: str | None, message: str) -> None:
-        """A request failed and will be made again. Whatever it previewed is void."""
-
-    def notice(self, text: str) -> None:
-        """Something to know that belongs to no debate's log."""
+T = TypeVar("T")
 
 
 # Stop before a spending limit rather than after it.
@@ -90,8 +56,6 @@ class Budget:
 
 
 # Ask models on behalf of one debate, so that every call is budgeted and logged.
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)

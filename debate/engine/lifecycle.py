@@ -13,12 +13,13 @@ from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import HUMAN, Plan, RunOptions
 from debate.core.state import Debate
-from debate.engine.client import Budget, RunListener
+from debate.engine.client import Budget
 from debate.engine.context import RunContext
+from debate.engine.log import RunListener
 from debate.engine.motion import can_take_sides, guess_proposition, open_question_message
 from debate.engine.planning import DebateOptions, human_seats, make_plan, require_human, validate_model
 from debate.engine.rounds import run_debate
-from debate.engine.session import Session, joined, models_of, opened
+from debate.engine.session import Session, models_of, open_session
 from debate.engine.verdict import make_verdict
 from debate.errors import AccountError, DebateError, ErrorCode, InputError, LeftError, StoreError
 from debate.inputs.documents import read_sources
@@ -38,7 +39,7 @@ async def start(
     sources: Sequence[str] = (),
     coach: CoachCallback | None = None,
 ) -> Debate:
-    async with joined(run_options, listener) as session:
+    async with open_session(run_options, listener) as session:
         plan = prepare(topic, debate_options, session, sources=read_sources(sources, notice=listener.notice))
         return await begin(History.new_id(), plan, session, coach=coach)
 
@@ -74,7 +75,7 @@ async def resume(
 ) -> Debate:
     """Go on with a debate as it was set up, but for what `changes` gives. A complete one is only returned."""
     id, run_options = stored_run_options(id, changes)
-    async with joined(run_options, listener) as session:
+    async with open_session(run_options, listener) as session:
         return await resume_in(id, session, fallback=fallback, coach=coach)
 
 
@@ -104,7 +105,7 @@ async def resume_in(
 async def rejudge(id: str, moderators: Sequence[str], changes: RunOptions, listener: RunListener) -> Debate:
     """Add another verdict to a debate whose turns are all there. If that fails, the debate stays as it was."""
     id, run_options = stored_run_options(id, changes)
-    async with opened(run_options.model_copy(update={"budget_usd": changes.budget_usd}), listener) as session:
+    async with open_session(run_options.model_copy(update={"budget_usd": changes.budget_usd}), listener) as session:
         with session.history.claim(id):
             debate = session.history.debate(id)
             if not _is_over(debate):

@@ -16,9 +16,10 @@ from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import Plan, RunOptions
 from debate.core.settings import Settings, load_config
-from debate.engine.client import Budget, ModelClient, RunListener
+from debate.engine.client import Budget, ModelClient
 from debate.engine.context import RunContext, gather
 from debate.engine.judge import Judges
+from debate.engine.log import RunListener
 from debate.engine.memory import Memory
 from debate.engine.rules import Rules, load_rules
 from debate.errors import InputError, ModelError, UnknownModelError
@@ -111,7 +112,7 @@ class _Lent(ModelRegistry):
 
 
 class Session:
-    """Use it through `opened`. `share` is the number of processes among which each account's limits are divided."""
+    """Use it through `open_session`. `share` is the number of processes among which each account's limits are divided."""
 
     def __init__(self, run_options: RunOptions, listener: RunListener, *, share: int = 1) -> None:
         self.run_options = run_options
@@ -214,15 +215,6 @@ class Session:
             self.history.close()
 
 
-@asynccontextmanager
-async def opened(run_options: RunOptions, listener: RunListener, *, share: int = 1) -> AsyncIterator[Session]:
-    session = Session(run_options, listener, share=share)
-    try:
-        yield session
-    finally:
-        await session.aclose()
-
-
 def models_of(plan: Plan) -> list[str]:
     """Every model that the plan means to call, fallbacks aside."""
     return [*(seat.model for seat in plan.seats), *plan.moderators, *([plan.judge] if plan.judge else [])]
@@ -241,8 +233,8 @@ _OPEN: dict[Hashable, _Shared] = {}
 
 
 @asynccontextmanager
-async def joined(run_options: RunOptions, listener: RunListener) -> AsyncIterator[Session]:
-    """As `opened`, but the last debate to end closes it. Each still reads the config files for itself."""
+async def open_session(run_options: RunOptions, listener: RunListener) -> AsyncIterator[Session]:
+    """The last run to end closes the shared resources. Each reads the config files for itself."""
     # Clients belong to one event loop, and keep the keys and addresses that they were made with.
     key = (anyio.lowlevel.current_token(), home(), frozenset(os.environ.items()))
     if shared := _OPEN.get(key):

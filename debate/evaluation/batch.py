@@ -11,9 +11,10 @@ from debate.core.events import Attempt, Event, ModelCalled, Notice, StatusChange
 from debate.core.plan import Plan, RunOptions
 from debate.core.state import Debate
 from debate.engine.cleaner import strip_declarations
-from debate.engine.client import Budget, RunListener
+from debate.engine.client import Budget
 from debate.engine.context import RunContext, gather
 from debate.engine.judge import JudgeInput
+from debate.engine.log import RunListener
 from debate.engine.motion import parse_motion
 from debate.engine.rounds import run_round
 from debate.engine.rules import Rules

@@ -11,12 +11,13 @@ from debate.core.settings import Profile
 from debate.core.stances import load_stance
 from debate.core.state import Totals, total_usage
 from debate.engine.cleaner import Cleaner, strip_declarations
-from debate.engine.client import Budget, RunListener
+from debate.engine.client import Budget
 from debate.engine.context import RunContext, cleaner_for, gather
 from debate.engine.judge import JudgeInput
+from debate.engine.log import RunListener
 from debate.engine.motion import parse_motion
 from debate.engine.planning import choose_language, validate_model
-from debate.engine.session import Session, opened
+from debate.engine.session import Session, open_session
 from debate.inputs.turns import TurnRow
 from debate.records import Call, Judgment, Position, Record
 
@@ -58,7 +59,7 @@ async def check_rows(
 ) -> CheckResult:
     """`progress` gets the number of rows that are done, from 0 once the judge is ready."""
     languages = [choose_language(language or row.language, f"{row.topic} {row.text[:200]}") for row in rows]
-    async with opened(run_options, listener) as session:
+    async with open_session(run_options, listener) as session:
         model = _choose_judge(judge, sorted(set(languages)), session)
         if model:
             listener.notice(f"Judge: {model}")

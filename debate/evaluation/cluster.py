@@ -24,8 +24,9 @@ from debate.core.files import bundled
 from debate.core.plan import Plan, RunOptions
 from debate.core.settings import Settings
 from debate.core.state import Debate
-from debate.engine.client import Budget, RunListener
+from debate.engine.client import Budget
 from debate.engine.context import gather
+from debate.engine.log import RunListener
 from debate.engine.session import Session
 from debate.errors import BudgetError, DebateError, ErrorCode, InputError, ModelError, StoppedError
 from debate.evaluation.batch import Emit, LocalExecutor

@@ -11,7 +11,7 @@ from typing import get_args
 from debate.core.plan import Enforcement, Plan, RunOptions
 from debate.core.settings import MAX_SEATS, MIN_SEATS
 from debate.engine import nli
-from debate.engine.client import RunListener
+from debate.engine.log import RunListener
 from debate.engine.motion import guess_proposition, is_proposition
 from debate.engine.planning import (
     DebateOptions,
@@ -23,7 +23,7 @@ from debate.engine.planning import (
     parse_enforcement,
     validate_model,
 )
-from debate.engine.session import Session, opened
+from debate.engine.session import Session, open_session
 from debate.errors import InputError
 from debate.evaluation.plan import Evaluation, Topic
 from debate.inputs.documents import read_sources
@@ -304,7 +304,7 @@ class Estimate(Record):
 
 
 async def estimate(order: EvaluationOptions, run_options: RunOptions, listener: RunListener) -> Estimate:
-    async with opened(run_options, listener) as session:
+    async with open_session(run_options, listener) as session:
         session.downloadable = dict.fromkeys(session.settings.local.models)  # so that the hub is not asked
         evaluation = make_evaluation(order, session, keys=False)
         topics = Counter(topic.language for topic in evaluation.topics)

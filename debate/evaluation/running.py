@@ -14,7 +14,7 @@ from debate.core.settings import load_config
 from debate.engine.lifecycle import stored_run_options
 from debate.engine.planning import validate_model
 from debate.engine.rules import load_rules
-from debate.engine.session import Session, opened
+from debate.engine.session import Session, open_session
 from debate.errors import AccountError, DebateError, ErrorCode, InputError, StoreError
 from debate.evaluation.batch import Batch, EvaluationListener, Executor, LocalExecutor, check_models
 from debate.evaluation.export import publish
@@ -35,7 +35,7 @@ class EvaluationOutcome:
 async def start(
     order: EvaluationOptions, run_options: RunOptions, progress: EvaluationListener, *, cluster: str | None = None
 ) -> EvaluationOutcome:
-    async with opened(run_options, progress) as session:
+    async with open_session(run_options, progress) as session:
         plan, id = make_evaluation(order, session, keys=cluster is None), History.new_id()
         require_writable(session.out)
         progress.chosen(plan, plan.scorer)
@@ -60,7 +60,7 @@ async def resume(
     """Go on as it was set up, but for what `changes` gives. Failed debates and readings are tried again."""
     refuse_fallback(fallback)
     id, run_options = stored_run_options(id, changes)
-    async with opened(run_options, progress) as session:
+    async with open_session(run_options, progress) as session:
         stored = StoredEvaluation.find(id, session.history)
         plan = stored.plan
         with session.history.claim(id):
@@ -82,7 +82,7 @@ async def rescore(
     """Have `scorer` read the finished debates. The evaluation keeps its status, and its own scorer's report."""
     id, run_options = stored_run_options(id, changes)
     run_options = run_options.model_copy(update={"budget_usd": changes.budget_usd})
-    async with opened(run_options, progress) as session:
+    async with open_session(run_options, progress) as session:
         stored = StoredEvaluation.find(id, session.history)
         scorer = validate_model(scorer, list(stored.plan.lineups), session, judging=True, keys=False)
         require_writable(session.out)

@@ -3,7 +3,7 @@
 import pytest
 
 from debate.core.files import bundled, read_yaml
-from debate.engine.client import RunListener
+from debate.engine.log import RunListener
 from debate.engine.planning import DebateOptions, make_plan, make_run_options
 from debate.engine.session import Session, models_of
 from debate.errors import InputError, UnknownModelError

@@ -18,8 +18,8 @@ from debate.core.events import Advice
 from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import RunOptions
-from debate.engine.client import RunListener
-from debate.engine.session import opened
+from debate.engine.log import RunListener
+from debate.engine.session import open_session
 from debate.errors import DebateError, InputError, LeftError
 from debate.inputs.files import decode, open_input
 
@@ -58,7 +58,7 @@ class _Notices(RunListener):
 async def coach(order: CoachInput, choices: CoachOptions, run_options: RunOptions) -> None:
     parse_notes(order.notes)
     text, notices = _given(order), _Notices()
-    async with opened(run_options, notices) as session, aclosing(Coach(choices, session)) as exchange:
+    async with open_session(run_options, notices) as session, aclosing(Coach(choices, session)) as exchange:
         if text is None and order.notes and not order.request:
             exchange.write_notes(order.notes)
             _show_notes(exchange, as_json=order.as_json)

@@ -16,7 +16,7 @@ from debate.app.cli.console import Keyboard, err, money, notice, out, print_json
 from debate.core.events import Advice, Event, ModelCalled, Motion, Notice, Problem, StatusChanged, Turn
 from debate.core.plan import HUMAN, Plan
 from debate.core.state import Debate, Totals, to_result
-from debate.engine.client import RunListener
+from debate.engine.log import RunListener
 from debate.engine.planning import human_seats
 from debate.engine.prompts import claim_of
 from debate.errors import DebateError

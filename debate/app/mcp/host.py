@@ -17,7 +17,7 @@ from debate.core.history import History
 from debate.core.plan import HUMAN, RunOptions
 from debate.core.state import Debate
 from debate.engine import lifecycle
-from debate.engine.client import RunListener
+from debate.engine.log import RunListener
 from debate.engine.planning import DebateOptions, require_permitted
 from debate.engine.session import Session
 from debate.errors import DebateError, ErrorCode, InputError, StoppedError

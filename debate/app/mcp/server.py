@@ -33,7 +33,7 @@ from debate.core.files import home
 from debate.core.plan import RunOptions
 from debate.core.settings import MAX_ROUNDS
 from debate.engine.planning import DebateOptions, make_run_options
-from debate.engine.session import Session, opened
+from debate.engine.session import Session, open_session
 from debate.errors import DebateError
 
 # The tools. Their names and fields are a promise, and their docstrings are what an assistant reads.
@@ -179,7 +179,7 @@ async def _serve_until_signal(run_options: RunOptions, limit_usd: float) -> None
 
 
 async def _serve(run_options: RunOptions, limit_usd: float) -> None:
-    async with opened(run_options, Logging()) as session:
+    async with open_session(run_options, Logging()) as session:
         await make_server(session, limit_usd).run_stdio_async()
 
 

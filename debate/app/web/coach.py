@@ -17,7 +17,7 @@ from debate.core.events import Advice
 from debate.core.files import home
 from debate.core.history import History
 from debate.core.state import Totals
-from debate.engine.client import RunListener
+from debate.engine.log import RunListener
 from debate.engine.planning import default_debaters, require_permitted, validate_model
 from debate.errors import InputError
 from debate.records import Record

@@ -20,7 +20,7 @@ from debate.core.history import History, HistoryEntry
 from debate.core.plan import Plan
 from debate.core.state import Debate
 from debate.engine import lifecycle
-from debate.engine.client import RunListener
+from debate.engine.log import RunListener
 from debate.engine.planning import DebateOptions
 from debate.engine.prompts import claim_of
 from debate.engine.session import Session, models_of

@@ -21,8 +21,8 @@ from debate.app.web import coach, routes
 from debate.app.web.guard import TOKEN_VARIABLE, Access, ErrorBody, Guard, handle_errors
 from debate.app.web.runner import Runner
 from debate.core.plan import RunOptions
-from debate.engine.client import RunListener
-from debate.engine.session import opened
+from debate.engine.log import RunListener
+from debate.engine.session import open_session
 from debate.errors import InputError
 
 # Put the routes, the page and the guard together.
@@ -86,7 +86,7 @@ async def serve(
 @asynccontextmanager
 async def serving(access: Access, run_options: RunOptions, listener: RunListener) -> AsyncIterator[uvicorn.Server]:
     """A server that is ready to run. On the way out, the debates that it still holds are interrupted."""
-    async with opened(run_options, listener) as session:
+    async with open_session(run_options, listener) as session:
         report.require_writable(session.out)
         session.history.entries()  # a history that cannot be read should stop the server, not each request
         async with anyio.create_task_group() as tasks:

@@ -9,9 +9,9 @@ from typing import Any
 from mcp import Client, StdioServerParameters
 
 from debate.app.mcp.server import make_server
-from debate.engine.client import RunListener
+from debate.engine.log import RunListener
 from debate.engine.planning import make_run_options
-from debate.engine.session import opened
+from debate.engine.session import open_session
 from tests.support.speeches import TOPIC
 from tests.support.user import PATIENCE
 
@@ -50,5 +50,8 @@ async def over_stdio(*options: str, mode: str = "auto") -> AsyncIterator[Assista
 @asynccontextmanager
 async def in_process(limit_usd: float = 1) -> AsyncIterator[Assistant]:
     """The same client and server with no process to start."""
-    async with opened(make_run_options(), RunListener()) as session, Client(make_server(session, limit_usd)) as client:
+    async with (
+        open_session(make_run_options(), RunListener()) as session,
+        Client(make_server(session, limit_usd)) as client,
+    ):
         yield Assistant(client)

@@ -14,7 +14,7 @@ from websockets.sync.client import ClientConnection, connect
 from debate.app.web import server
 from debate.app.web.guard import Access
 from debate.core.files import home
-from debate.engine.client import RunListener
+from debate.engine.log import RunListener
 from debate.engine.planning import make_run_options
 
 TOPIC = "Homework should be abolished"

@@ -8,9 +8,9 @@ import anyio
 
 from debate.core.files import home
 from debate.core.history import History
-from debate.engine.client import RunListener
+from debate.engine.log import RunListener
 from debate.engine.planning import make_run_options
-from debate.engine.session import opened
+from debate.engine.session import open_session
 from debate.models.protocol import Wrapper
 from tests.app.web.rig import PATIENCE, WITH_PERSON, client, until
 
@@ -23,7 +23,7 @@ def test_all_work_gets_the_same_weights_and_accounts(tmp_path):
     (config := tmp_path / "other.yaml").write_text("rounds: 7")
 
     async def compare():
-        async with opened(make_run_options(), RunListener()) as session:
+        async with open_session(make_run_options(), RunListener()) as session:
             setups = (
                 make_run_options(budget_usd=1),
                 make_run_options(use_cache=False),

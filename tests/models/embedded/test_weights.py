@@ -1,7 +1,7 @@
 import gguf
 import pytest
 
-from debate.engine.client import RunListener
+from debate.engine.log import RunListener
 from debate.engine.planning import make_run_options, validate_model
 from debate.engine.session import Session
 from debate.errors import InputError, UnknownModelError
