@@ -233,14 +233,14 @@ _OPEN: dict[Hashable, _Shared] = {}
 
 
 @asynccontextmanager
-async def open_session(run_options: RunOptions, listener: RunListener) -> AsyncIterator[Session]:
+async def open_session(run_options: RunOptions, listener: RunListener, *, share: int = 1) -> AsyncIterator[Session]:
     """The last run to end closes the shared resources. Each reads the config files for itself."""
     # Clients belong to one event loop, and keep the keys and addresses that they were made with.
-    key = (anyio.lowlevel.current_token(), home(), frozenset(os.environ.items()))
+    key = (anyio.lowlevel.current_token(), home(), share, frozenset(os.environ.items()))
     if shared := _OPEN.get(key):
         session = shared.session.anew(run_options, listener)
     else:
-        session = Session(run_options, listener)
+        session = Session(run_options, listener, share=share)
         shared = _OPEN[key] = _Shared(session)
     shared.users += 1
     try:
