@@ -72,6 +72,14 @@ class SpeechBlock:
 
 
 @dataclass(frozen=True)
+class Image:
+    """A picture in a file next to the report. Formats that cannot show it show `alt`."""
+
+    alt: str
+    path: str
+
+
+@dataclass(frozen=True)
 class Box:
     """What must not be missed."""
 
@@ -87,7 +95,7 @@ class Fold:
     blocks: Sequence["Block"]
 
 
-Block = Heading | Paragraph | ListBlock | Table | SpeechBlock | Box | Fold
+Block = Heading | Paragraph | ListBlock | Table | SpeechBlock | Image | Box | Fold
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from debate.core.state import Debate
 from debate.errors import InputError, StoreError
@@ -27,6 +28,7 @@ from debate.report.document import (
     Document,
     Fold,
     Heading,
+    Image,
     Inlines,
     ListBlock,
     Paragraph,
@@ -79,7 +81,10 @@ def compose(debate: Debate) -> Document:
 
 def markdown(debate: Debate) -> str:
     """The report of `debate` as Markdown."""
-    document = compose(debate)
+    return document_markdown(compose(debate))
+
+
+def document_markdown(document: Document) -> str:
     blocks: list[Block] = [Heading(1, [document.title]), *document.opening]
     for section in document.sections:
         # Only the figures are linked to, and an anchor on every heading would clutter the raw file.
@@ -121,6 +126,8 @@ def _block(block: Block) -> str:
             return "\n".join(f"| {' | '.join(row)} |" for row in cells)
         case SpeechBlock():
             return speech_markdown(block)
+        case Image(alt, path):
+            return f"![{markdown_inline(alt)}]({quote(path)})"
         case Box(_, blocks):
             return "\n".join(f"> {line}" if line else ">" for line in _blocks(blocks).split("\n"))
         case Fold(label, blocks):

@@ -18,7 +18,19 @@ from debate.app.cli.console import notice, out, print_json, say
 from debate.core.history import HistoryEntry
 from debate.core.state import Debate
 from debate.errors import InputError
-from debate.report.document import Block, Box, Fold, Heading, Inlines, ListBlock, Paragraph, SpeechBlock, Table, spans
+from debate.report.document import (
+    Block,
+    Box,
+    Fold,
+    Heading,
+    Image,
+    Inlines,
+    ListBlock,
+    Paragraph,
+    SpeechBlock,
+    Table,
+    spans,
+)
 from debate.report.render import compose, speech_markdown
 from debate.text.safe import printable
 
@@ -134,6 +146,8 @@ def _block(block: Block) -> RenderableType:
             return table
         case SpeechBlock():
             return Padding(Markdown(speech_markdown(block), hyperlinks=False), (0, 0, 0, 2))
+        case Image(alt):
+            return _text([alt], "dim")
         case Box(tone, blocks):
             return Panel(Group(*_blocks(blocks)), border_style=_STYLES[tone])
         case Fold(_, blocks):
