@@ -19,7 +19,8 @@ from measuring import table
 
 import debate
 from debate.engine.log import RunListener
-from debate.engine.planning import make_run_options, validate_model
+from debate.engine.planning import make_run_options
+from debate.engine.selection import validate_model
 from debate.engine.session import Session
 from debate.models import download
 from debate.models.embedded import EmbeddedModel, _text

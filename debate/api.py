@@ -19,7 +19,7 @@ from debate.errors import StoppedError
 _log = getLogger("debate")
 
 
-class _Choices(TypedDict, total=False):
+class _RunKeywords(TypedDict, total=False):
     agents: int | Sequence[str]
     rounds: int
     moderator: str | Sequence[str]
@@ -36,54 +36,52 @@ class _Choices(TypedDict, total=False):
     out: str | Path
 
 
-async def arun(topic: str, **choices: Unpack[_Choices]) -> Result:
-    """Hold a debate and write its report. The keywords mirror the options of `debate run`.
+async def arun(topic: str, **kwargs: Unpack[_RunKeywords]) -> Result:
+    """Run a debate and write its report. The keywords mirror the options of `debate run`.
 
     `agents` is a number of default seats, or a list such as `["for=local", "against=ollama:qwen3"]`; `budget` is in
-    US dollars. Raises `InputError` before anything is paid for, and `StoppedError` if the debate cannot go on.
+    US dollars. Raises `InputError` before anything is paid for, and `StoppedError` if the debate cannot continue.
     """
-    if unknown := choices.keys() - _Choices.__annotations__.keys():
+    if unknown := kwargs.keys() - _RunKeywords.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    agents = choices.get("agents")
+    agents = kwargs.get("agents")
     debate_options = DebateOptions(
-        seats=() if isinstance(agents, int) else _listed(agents),
+        seats=() if isinstance(agents, int) else _as_list(agents),
         agents=agents if isinstance(agents, int) else None,
-        rounds=choices.get("rounds"),
-        moderators=_listed(choices.get("moderator")),
-        judge=choices.get("judge"),
-        enforce=choices.get("enforce"),
-        fallback=_listed(choices.get("fallback")),
-        language=choices.get("language"),
-        format=choices.get("format"),
-        options=_listed(choices.get("options")),
+        rounds=kwargs.get("rounds"),
+        moderators=_as_list(kwargs.get("moderator")),
+        judge=kwargs.get("judge"),
+        enforce=kwargs.get("enforce"),
+        fallback=_as_list(kwargs.get("fallback")),
+        language=kwargs.get("language"),
+        format=kwargs.get("format"),
+        options=_as_list(kwargs.get("options")),
     )
-    config, out = (Path(path) if path else None for path in (choices.get("config"), choices.get("out")))
+    config, out = (Path(path) if path else None for path in (kwargs.get("config"), kwargs.get("out")))
     run_options = make_run_options(
-        config=config, out=out, use_cache=choices.get("cache", True), budget_usd=choices.get("budget")
+        config=config, out=out, use_cache=kwargs.get("cache", True), budget_usd=kwargs.get("budget")
     )
-    return _finished(
-        await lifecycle.start(topic, debate_options, run_options, _Logging(), sources=_listed(choices.get("sources")))
-    )
+    sources = _as_list(kwargs.get("sources"))
+    return _result(await lifecycle.start(topic, debate_options, run_options, _LoggingListener(), sources=sources))
 
 
 async def aresume(id: str, *, budget: float | None = None, fallback: str | Sequence[str] = ()) -> Result:
-    """Go on with a stopped debate, paying for no finished turn again. A complete one is returned with no call."""
-    return _finished(
-        await lifecycle.resume(id, make_run_options(budget_usd=budget), _Logging(), fallback=_listed(fallback))
-    )
+    """Continue a stopped debate without repeating finished turns. A complete one is returned with no call."""
+    changes = make_run_options(budget_usd=budget)
+    return _result(await lifecycle.resume(id, changes, _LoggingListener(), fallback=_as_list(fallback)))
 
 
-def run(topic: str, **choices: Unpack[_Choices]) -> Result:
+def run(topic: str, **kwargs: Unpack[_RunKeywords]) -> Result:
     """`arun`, for code that is not async."""
-    return _wait_for(partial(arun, topic, **choices))
+    return _run_sync(partial(arun, topic, **kwargs))
 
 
 def resume(id: str, *, budget: float | None = None, fallback: str | Sequence[str] = ()) -> Result:
     """`aresume`, for code that is not async."""
-    return _wait_for(partial(aresume, id, budget=budget, fallback=fallback))
+    return _run_sync(partial(aresume, id, budget=budget, fallback=fallback))
 
 
-class _Logging(RunListener):
+class _LoggingListener(RunListener):
     def notice(self, text: str) -> None:
         _log.warning(text)
 
@@ -92,17 +90,17 @@ class _Logging(RunListener):
             self.notice(event.text)
 
 
-def _listed(value: str | Path | Sequence[str | Path] | None) -> list[str]:
+def _as_list(value: str | Path | Sequence[str | Path] | None) -> list[str]:
     return [str(value)] if isinstance(value, str | Path) else [str(item) for item in value or ()]
 
 
-def _finished(debate: Debate) -> Result:
+def _result(debate: Debate) -> Result:
     if debate.status != "complete":
         raise StoppedError(f"{debate.reason} Go on with debate.resume({debate.id!r}).", debate.id)
     return to_result(debate)
 
 
-def _wait_for(work: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
+def _run_sync(work: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
     try:
         anyio.get_current_task()
     except RuntimeError:

@@ -2,10 +2,10 @@
 
 DebateError
 ├── InputError            bad usage, config or input; nothing was paid for (exit code 2)
-├── StoppedError          a debate could not go on, and can be resumed
-├── LeftError             the person left the terminal instead of speaking
+├── StoppedError          a debate stopped early, and can be resumed
+├── LeftError             the human participant quit instead of speaking
 ├── StoreError            the history cannot be read or written
-├── BudgetError           the next call could pass the budget
+├── BudgetError           the next call could exceed the budget
 └── ModelError            a model gave no usable reply
     ├── TransientError    another attempt may succeed
     ├── AccountError      missing or bad key, spent quota
@@ -54,7 +54,7 @@ class InputError(DebateError):
 
 
 class StoppedError(DebateError):
-    """The debate `id` could not go on. It keeps what it has, and can be resumed."""
+    """The debate `id` stopped early. Its finished turns are stored, and it can be resumed."""
 
     def __init__(self, message: str, id: str = "") -> None:
         super().__init__(message)
@@ -62,7 +62,7 @@ class StoppedError(DebateError):
 
 
 class LeftError(DebateError):
-    """The person left the terminal instead of speaking."""
+    """The human participant quit instead of speaking."""
 
 
 class StoreError(DebateError):
@@ -70,7 +70,7 @@ class StoreError(DebateError):
 
 
 class BudgetError(DebateError):
-    """The next call could pass the budget."""
+    """The next call could exceed the budget."""
 
 
 class ModelError(DebateError):

@@ -1,4 +1,4 @@
-"""Frozen values that every floor shares. They are stored in the history, so a field is only ever added."""
+"""Immutable records shared by all layers. They are stored in the history, so fields are only ever added."""
 
 from typing import Literal
 
@@ -34,7 +34,7 @@ class Call(Record):
 
 
 class Judgment(Record):
-    """A judge's blind reading of one text."""
+    """The position that a judge found in a text, without being told the speaker's stance."""
 
     position: Position
     confidence: float | None = None
@@ -45,12 +45,12 @@ class Judgment(Record):
     note: str | None = None
     """Why the position is unknown."""
     failed: bool = False
-    """The judge's model gave no answer at all, so asking again may help."""
+    """The judge's model did not answer, so asking again may help."""
 
 
 class Passage(Record):
     place: str
-    """Where it stands in its document, such as `p. 3` or `line 12`."""
+    """Its location in the document, such as `p. 3` or `line 12`."""
     text: str
 
 

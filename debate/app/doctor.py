@@ -13,9 +13,10 @@ from debate.core.files import bundled, home
 from debate.core.plan import RunOptions
 from debate.core.settings import Profile
 from debate.core.stances import load_phases, load_stance, names_in
-from debate.engine.context import cleaner_for, gather
+from debate.engine.client import gather
+from debate.engine.context import cleaner_for
 from debate.engine.log import RunListener
-from debate.engine.planning import configured_models, validate_model
+from debate.engine.selection import configured_models, validate_model
 from debate.engine.session import Session, open_session
 from debate.errors import DebateError, InputError
 from debate.models import download
@@ -29,7 +30,7 @@ class Diagnosis:
 
 
 def copy_defaults(folder: Path) -> dict[Path, bool]:
-    """Copy config.yaml and stances/ into `folder`. For each file, whether it was written: none is overwritten."""
+    """Copy config.yaml and stances/ into `folder`. Returns whether each file was written; none is overwritten."""
     stances = bundled("stances")
     copies = {folder / "config.yaml": bundled("config.yaml")}
     copies |= {folder / "stances" / path.relative_to(stances): path for path in sorted(stances.rglob("*.yaml"))}
@@ -47,26 +48,25 @@ def copy_defaults(folder: Path) -> dict[Path, bool]:
 async def diagnose(models: Sequence[str], run_options: RunOptions, listener: RunListener) -> list[Diagnosis]:
     """Check the settings, the history, each key and the extra `models`. Nothing is paid for or downloaded."""
     async with open_session(run_options, listener) as session:
-        findings = [Diagnosis("home", "ok", str(home())), *_files(session)]
+        diagnoses = [Diagnosis("home", "ok", str(home())), *_check_files(session)]
         keyed, wanted = session.registry.keyed_providers(), list(models)
         for name, provider in session.settings.providers.items():
             if name in keyed:
                 wanted += [f"{name}:{provider.default}", f"{name}:{provider.cheap}"]
             else:
-                findings.append(Diagnosis(name, "absent", f"no key in {' or '.join(provider.key_variables)}"))
+                diagnoses.append(Diagnosis(name, "absent", f"no key in {' or '.join(provider.key_variables)}"))
         wanted += [*configured_models(session.settings), *(f"local:{name}" for name in session.settings.local.models)]
         # A bare `local` is one of those just listed, and checking a classifier would download it.
         wanted = [model for model in wanted if model != "local" and not model.startswith("nli:")]
-        findings += await gather([partial(_model, model, session) for model in dict.fromkeys(wanted)])
+        diagnoses += await gather([partial(_check_model, model, session) for model in dict.fromkeys(wanted)])
         for extra, module in (("nli", "transformers"), ("cluster", "distributed"), ("web", "fastapi"), ("mcp", "mcp")):
             hint = f'for this extra, run in the checkout: pip install ".[{extra}]"'
-            findings.append(
-                Diagnosis(extra, "ok", "installed") if find_spec(module) else Diagnosis(extra, "absent", hint)
-            )
-        return findings
+            installed = Diagnosis(extra, "ok", "installed")
+            diagnoses.append(installed if find_spec(module) else Diagnosis(extra, "absent", hint))
+        return diagnoses
 
 
-def _files(session: Session) -> list[Diagnosis]:
+def _check_files(session: Session) -> list[Diagnosis]:
     def formats() -> str:
         names = names_in([folder / "formats" for folder in session.stance_folders])
         for name in names:
@@ -89,7 +89,7 @@ def _files(session: Session) -> list[Diagnosis]:
             session.out.rmdir()
         return str(session.out)
 
-    findings = []
+    diagnoses = []
     checks = {
         "stances": stances,
         "formats": formats,
@@ -98,20 +98,19 @@ def _files(session: Session) -> list[Diagnosis]:
     }
     for subject, check in checks.items():
         try:
-            findings.append(Diagnosis(subject, "ok", check()))
+            diagnoses.append(Diagnosis(subject, "ok", check()))
         except DebateError as error:
-            findings.append(Diagnosis(subject, "problem", str(error)))
-    return findings
+            diagnoses.append(Diagnosis(subject, "problem", str(error)))
+    return diagnoses
 
 
-async def _model(model: str, session: Session) -> Diagnosis:
+async def _check_model(model: str, session: Session) -> Diagnosis:
     if model.startswith("local:"):
-        ready = download.is_downloaded(model.removeprefix("local:"))
-        return Diagnosis(
-            model, "ok" if ready else "absent", "on disk" if ready else "not on disk; fetched on first use"
-        )
+        if download.is_downloaded(model.removeprefix("local:")):
+            return Diagnosis(model, "ok", "on disk")
+        return Diagnosis(model, "absent", "not on disk; fetched on first use")
     try:
         await session.check_models([validate_model(model, (), session)])
     except DebateError as error:
         return Diagnosis(model, "problem", str(error))
-    return Diagnosis(model, "ok", "the look-up raised no objection")
+    return Diagnosis(model, "ok", "the look-up found no problem")

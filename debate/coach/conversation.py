@@ -5,177 +5,40 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
-from debate.coach.advice import advise
-from debate.coach.parsing import FORM, ParsedConversation, new_messages, parse_conversation
+from debate.coach.advice import advise, get_strategy
+from debate.coach.parsing import FORMAT_HELP, ParsedConversation, new_messages, parse_conversation
 from debate.coach.prompts import (
-    WINDOW,
+    MAX_NOTE_CHARACTERS,
+    MAX_SHOWN_MESSAGES,
     CoachContext,
     CoachPrompts,
-    latest,
-    lines_block,
+    cut_middle,
     load_coach_prompts,
     load_labels,
-    notes_block,
-    shortened,
 )
 from debate.core.conversations import Conversation, Conversations, Notes
-from debate.core.events import Advice, Event, ModelCalled, Notice
+from debate.core.events import Advice
 from debate.core.files import home
-from debate.core.state import Totals, total_usage
+from debate.core.state import Totals
 from debate.engine.client import Budget
 from debate.engine.context import RunContext
-from debate.engine.flaws import looped
+from debate.engine.log import EventLog
 from debate.engine.memory import Memory
-from debate.engine.planning import cheap_model_for, choose_language, default_debaters, validate_model
-from debate.engine.prompts import TEXT, join_blocks, object_of
-from debate.engine.recall import Line, commitments
+from debate.engine.planning import choose_language
+from debate.engine.recall import Line
+from debate.engine.selection import cheap_model_for, default_debaters, validate_model
 from debate.engine.session import Session
-from debate.errors import BudgetError, InputError, ModelError
-from debate.models.protocol import Message, Request
+from debate.errors import InputError
 from debate.models.registry import ModelRegistry
-from debate.records import Call
-from debate.text import sentences
-from debate.text.language import is_foreign
 from debate.text.safe import one_line
 
-# The coach's own cache. The shared one is off, since replies quote a conversation and would outlive its deletion.
-
-_FOLDER = "coach-vectors"
+_VECTORS_FOLDER = "coach-vectors"
 
 
-def vector_pool(session: Session) -> ModelRegistry:
-    """For `memory.embedding` alone, so that each exchange does not embed the whole conversation again."""
-    settings = session.settings
-    return ModelRegistry(settings, home=home() / _FOLDER, embedded=session.registry.get, threads=settings.local.threads)
-
-
-def forget_vectors() -> None:
-    """All of them, as they are filed by text and not by conversation. The others' are made again when needed."""
-    shutil.rmtree(home() / _FOLDER, ignore_errors=True)
-
-
-# Keep three short notes: about the user, about the other side, and the story so far.
-
-MOST_CHARACTERS = 500
-_GUESS_CHARACTERS = 160
-# Guesses have fields of their own, so that marking them does not depend on the model.
-_SCHEMA = object_of(user=TEXT, user_guesses=TEXT, partner=TEXT, partner_guesses=TEXT, summary=TEXT)
-
-
-def parse_notes(given: Sequence[str]) -> dict[str, str]:
-    """The notes that the user gives as NAME=TEXT."""
-    notes = {}
-    for each in given:
-        name, equals, text = each.partition("=")
-        name, text = name.strip().casefold(), one_line(text)
-        if not equals or name not in Notes.model_fields:
-            raise InputError(f"`{each[:40]}` names no note. Write user=TEXT, partner=TEXT or summary=TEXT.")
-        if len(text) > MOST_CHARACTERS:
-            raise InputError(f"The note `{name}` has {len(text):,} characters. Shorten it to {MOST_CHARACTERS}.")
-        notes[name] = text
-    return notes
-
-
-async def rewrite_notes(
-    old: Notes, lines: Sequence[Line], model: str, ctx: RunContext, wording: CoachPrompts
-) -> Notes | None:
-    """`old` with `lines` worked in, by two calls at most. None, and a notice, if the model fails."""
-    profile = ctx.settings.profile(model)
-    if profile.small:
-        return _quoting(old, lines, ctx, wording)
-    shown = latest(lines, min(ctx.settings.context.tokens, profile.reads_tokens))
-    earlier = await ctx.memory.fold(old.summary, lines[: len(lines) - len(shown)], model=model)
-    request = _request(old.model_copy(update={"summary": earlier or old.summary}), shown, wording)
-    try:
-        notes, model = await ctx.client.ask_json(model, lambda _: request, "notes", lambda d: _read(d, old, wording))
-    except (ModelError, BudgetError) as error:
-        ctx.client.notice(f"The notes stay as they were. {error}")
-        return None
-    if notes is None:
-        ctx.client.notice(f"The notes stay as they were: {model} wrote none that can be used. Try another --moderator.")
-    return notes
-
-
-def _request(old: Notes, lines: Sequence[Line], wording: CoachPrompts) -> Request:
-    parts = (
-        notes_block(old, wording),
-        lines_block(lines, wording),
-        wording("rewrite"),
-        wording("language"),
-    )
-    return Request(
-        system=join_blocks(wording("keeper"), wording("language")),
-        messages=(Message("user", join_blocks(*parts)),),
-        max_tokens=1500,
-        sampling={"temperature": 0},
-        schema=_SCHEMA,
-    )
-
-
-def _read(data: dict[str, Any], old: Notes, wording: CoachPrompts) -> Notes | None:
-    values = {name: data.get(name, None if name in Notes.model_fields else "") for name in _SCHEMA["properties"]}
-    language = wording.language
-    if not all(isinstance(value, str) and not _loops(value, language) for value in values.values()):
-        return None
-    texts = {name: one_line(str(value)) if any(map(str.isalnum, str(value))) else "" for name, value in values.items()}
-    if not any(texts[name] for name in Notes.model_fields) or is_foreign(" ".join(texts.values()), language):
-        return None
-    notes = {}
-    for name, before in old.model_dump().items():
-        guess = _cut(texts.get(f"{name}_guesses", "").removeprefix(wording("guess")), _GUESS_CHARACTERS, language)
-        marked = f" {wording('guess')} {guess}" if guess else ""
-        facts = _cut(texts[name], MOST_CHARACTERS - len(marked), language)
-        notes[name] = (facts + marked).strip() if facts or not before else before
-    return Notes(**notes)
-
-
-def _loops(text: str, language: str) -> bool:
-    """A loop may be one endless word, which has no sentences to count."""
-    return bool(looped(text, language)) or (len(text) >= 40 and len(set(text)) < 6)
-
-
-def _cut(text: str, most: int, language: str) -> str:
-    kept = ""
-    for sentence in sentences.split(text.strip(), language):
-        if len((kept + sentence).rstrip()) > most:
-            return kept.rstrip() or sentence[: most - 1] + "…"
-        kept += sentence
-    return kept
-
-
-def _quoting(old: Notes, lines: Sequence[Line], ctx: RunContext, wording: CoachPrompts) -> Notes:
-    """A small model mixes up who said what, so its notes are the speakers' own words, and cost no call."""
-
-    def said(own: Sequence[Line]) -> list[str]:
-        return [_quote(line.text, wording) for line in commitments(own, ctx.phrases)[-2:] or own[-1:]]
-
-    story = [f"{line.speaker}: {_quote(line.text, wording)}" for line in (*lines[:1], *lines[-2:])]
-    return Notes(
-        user=_extended(old.user, said([line for line in lines if line.speaker == wording("me")])),
-        partner=_extended(old.partner, said([line for line in lines if line.speaker != wording("me")])),
-        summary=_extended(old.summary, story),
-    )
-
-
-def _quote(text: str, wording: CoachPrompts) -> str:
-    return f"“{_cut(one_line(text).replace(' | ', ' / '), 140, wording.language)}”"
-
-
-def _extended(note: str, more: Sequence[str]) -> str:
-    """The oldest parts make room, but for the first, which the user may have written."""
-    parts = list(dict.fromkeys((*filter(None, note.split(" | ")), *more)))
-    while len(" | ".join(parts)) > MOST_CHARACTERS:
-        del parts[next((at for at in range(1, len(parts)) if parts[at].endswith("”")), -1)]
-    return " | ".join(parts)
-
-
-# One conversation with the coach: store what was pasted, advise, then bring the notes up to date.
-
-_GENERATED = "chat-"
-_NAME_CHARACTERS = 60
-_REQUEST_CHARACTERS = 2000
+_NAME_PREFIX = "chat-"
+_MAX_NAME_CHARACTERS = 60
+_MAX_REQUEST_CHARACTERS = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -188,25 +51,24 @@ class CoachOptions:
     language: str | None = None
 
 
-def tidy_name(name: str) -> str:
-    if not 0 < len(name := one_line(name)) <= _NAME_CHARACTERS:
-        raise InputError(f"A conversation's name has 1 to {_NAME_CHARACTERS} characters, as in: -c landlord")
-    return name
-
-
 class Coach:
-    """A conversation keeps its models, so one that began on this machine does not move to a service unasked."""
+    """One conversation. It keeps its models, so one that began locally is not sent to a service unless asked."""
 
-    def __init__(self, choices: CoachOptions, session: Session) -> None:
+    def __init__(self, options: CoachOptions, session: Session) -> None:
         self.store = Conversations(session.history)
-        self.name = None if choices.name is None else tidy_name(choices.name)
-        self._choices = choices
+        self.name = None if options.name is None else tidy_name(options.name)
+        self._options = options
         self._session = session
         self._budget = Budget(session.run_options.budget_usd)
-        self._vectors = vector_pool(session)
-        self._calls: list[Call] = []
-        self._ready: tuple[str, RunContext, CoachPrompts] | None = None
-        self._language = choose_language(choices.language, "") if choices.language else None
+        # Replies are not cached: they quote the conversation, and would outlive its deletion. Embeddings have a
+        # cache of their own, so that each exchange does not embed the whole conversation again.
+        settings, folder = session.settings, home() / _VECTORS_FOLDER
+        self._vectors = ModelRegistry(
+            settings, home=folder, embedded=session.registry.get, threads=settings.local.threads
+        )
+        self._log = EventLog(session.listener)
+        self._last_run: tuple[str, RunContext, CoachPrompts] | None = None
+        self._language = choose_language(options.language, "") if options.language else None
 
     @property
     def conversation(self) -> Conversation:
@@ -214,85 +76,84 @@ class Coach:
 
     @property
     def usage(self) -> Totals:
-        return total_usage(self._calls)
+        return self._log.usage
 
     async def aclose(self) -> None:
         await self._vectors.aclose()
 
     def models(self, languages: Sequence[str] = ()) -> list[str]:
-        """The coach, the keeper of the notes, and the fallbacks. Raises `InputError` for one that cannot be used."""
-        choices, session = self._choices, self._session
-        named = (*self._named(), *(choices.fallback or session.settings.fallback))
+        """The models for advice, for notes, and the fallbacks. Raises `InputError` if one cannot be used."""
+        options, session = self._options, self._session
+        named = (*self._chosen_models(), *(options.fallback or session.settings.fallback))
         return [validate_model(model, languages, session) for model in named]
 
     def write_notes(self, given: Sequence[str]) -> None:
         if written := parse_notes(given):
-            self.store.change(self._opened(), lambda old: {"notes": old.notes.model_copy(update=written)})
+            self.store.change(self._ensure_created(), lambda old: {"notes": old.notes.model_copy(update=written)})
 
-    def read(self, text: str, request: str = "") -> ParsedConversation:
-        """Nothing is stored yet."""
+    def parse(self, text: str, request: str = "") -> ParsedConversation:
+        """Parse and check pasted text, without storing it."""
         labels, names = load_labels(self._session.stance_folders), self.conversation.names
-        stretch = (
-            parse_conversation(text, labels, names, me=self._choices.me)
-            if text.strip()
-            else ParsedConversation(names=names)
-        )
-        if stretch.request:
-            stretch.notices.append(f"Taken as your words to the coach: {shortened(stretch.request, 40)}")
-        stretch.request = one_line(f"{stretch.request} {request}")
-        if len(stretch.request) > _REQUEST_CHARACTERS:
-            raise InputError(f"Over {_REQUEST_CHARACTERS:,} characters belong to no speaker. Shorten them. {FORM}")
-        if not stretch.messages and not (self.name and self.store.messages(self.name)):
-            raise InputError(f"There is no conversation to coach yet. {FORM}")
-        return stretch
-
-    def keep(self, stretch: ParsedConversation) -> int:
-        """Store the stretch, and return how many of its messages are new."""
-        self.name = self.name or self._unanswered(stretch)
-        model, moderator = self._named()
-        fields: dict[str, object] = {"names": stretch.names, "model": model, "moderator": moderator}
-        self.store.change(name := self._opened(), lambda _: fields)
-        added = self.store.add(name, partial(new_messages, stretch.messages))
-        for text in stretch.notices:
-            self._session.listener.notice(text)
-        if known := len(stretch.messages) - added:
-            self._session.listener.notice(f"Already in the conversation, and not added again: {known} of the messages.")
-        if added > WINDOW:
-            self._session.listener.notice(
-                f"The coach reads about the last {WINDOW} messages in full, and recalls from the earlier ones."
+        parsed = ParsedConversation(names=names)
+        if text.strip():
+            parsed = parse_conversation(text, labels, names, me=self._options.me)
+        if parsed.request:
+            parsed.notices.append(f"Taken as your words to the coach: {cut_middle(parsed.request, 40)}")
+        parsed.request = one_line(f"{parsed.request} {request}")
+        if len(parsed.request) > _MAX_REQUEST_CHARACTERS:
+            raise InputError(
+                f"Over {_MAX_REQUEST_CHARACTERS:,} characters belong to no speaker. Shorten them. {FORMAT_HELP}"
             )
+        if not parsed.messages and not (self.name and self.store.messages(self.name)):
+            raise InputError(f"There is no conversation to coach yet. {FORMAT_HELP}")
+        return parsed
+
+    def keep(self, parsed: ParsedConversation) -> int:
+        """Store the messages, and return how many are new."""
+        self.name = self.name or self._find_unanswered(parsed)
+        model, moderator = self._chosen_models()
+        fields: dict[str, object] = {"names": parsed.names, "model": model, "moderator": moderator}
+        self.store.change(name := self._ensure_created(), lambda _: fields)
+        added = self.store.add(name, partial(new_messages, parsed.messages))
+        notice = self._session.listener.notice
+        for text in parsed.notices:
+            notice(text)
+        if known := len(parsed.messages) - added:
+            notice(f"Already in the conversation, and not added again: {known} of the messages.")
+        if added > MAX_SHOWN_MESSAGES:
+            notice(f"The coach reads about the last {MAX_SHOWN_MESSAGES} messages in full, and recalls earlier ones.")
         return added
 
     async def advise(self, request: str) -> Advice:
-        name, session = self._opened(), self._session
+        name, session = self._ensure_created(), self._session
         conversation, messages = self.store.get(name), self.store.messages(name)
-        spoken = choose_language(None, " ".join(said.text[:500] for said in messages[-WINDOW:]))
+        spoken = choose_language(None, " ".join(message.text[:500] for message in messages[-MAX_SHOWN_MESSAGES:]))
         asked = choose_language(None, request)  # someone may ask in Japanese about an English negotiation
         language = self._language or conversation.language or (spoken if asked == "en" else asked)
         model, moderator, *fallback = self.models((language, spoken))
-        wording = load_coach_prompts(language, session.stance_folders)
-        ctx = session.run_context(language, self._emit, self._budget, fallback=tuple(fallback))
+        prompts = load_coach_prompts(language, session.stance_folders)
+        ctx = session.run_context(language, self._log.emit, self._budget, fallback=tuple(fallback))
         ctx = replace(ctx, memory=Memory(ctx.settings, ctx.phrases, ctx.client, self._vectors))
-        self._ready = moderator, ctx, wording
+        self._last_run = moderator, ctx, prompts
         earlier = conversation.advice.replies if conversation.advice and request else ()
-        scene = CoachContext(
-            lines=self._lines(wording),
+        context = CoachContext(
+            lines=self._lines(prompts),
             notes=conversation.notes,
             request=request,
-            suggested="\n".join(f"{n}. {shortened(reply.example, 150)}" for n, reply in enumerate(earlier, 1)),
+            suggested="\n".join(f"{n}. {cut_middle(reply.example, 150)}" for n, reply in enumerate(earlier, 1)),
         )
-        advice = await advise(scene, model, fallback, ctx, wording)
+        advice = await advise(context, model, fallback, ctx, prompts)
         self.store.change(name, lambda old: {"advice": advice, "language": self._language or old.language})
         return advice
 
     async def take_notes(self) -> None:
-        """Follows `advise`. A note that the user edits meanwhile keeps the edit."""
-        assert self._ready
-        moderator, ctx, wording = self._ready
-        before, lines = self.conversation, self._lines(wording)
+        """Update the notes, after `advise`. A note that the user edits meanwhile is not overwritten."""
+        assert self._last_run
+        moderator, ctx, prompts = self._last_run
+        before, lines = self.conversation, self._lines(prompts)
         if len(lines) <= before.noted:
             return
-        if new := await rewrite_notes(before.notes, lines[before.noted :], moderator, ctx, wording):
+        if new := await get_strategy(moderator, ctx, prompts).update_notes(before.notes, lines[before.noted :]):
 
             def merged(now: Conversation) -> dict[str, object]:
                 edited = {name: text for name, text in now.notes if text != getattr(before.notes, name)}
@@ -302,37 +163,56 @@ class Coach:
 
     @property
     def language(self) -> str:
-        """That of the last advice."""
-        return self._ready[2].language if self._ready else self._language or self.conversation.language or "en"
+        """The language of the last advice."""
+        return self._last_run[2].language if self._last_run else self._language or self.conversation.language or "en"
 
-    def _named(self) -> tuple[str, str]:
-        choices, stored = self._choices, self.conversation
-        model = choices.model or stored.model or default_debaters(self._session)[0]
+    def _chosen_models(self) -> tuple[str, str]:
+        options, stored = self._options, self.conversation
+        model = options.model or stored.model or default_debaters(self._session)[0]
         kept = stored.moderator if model == stored.model else None
-        return model, choices.moderator or kept or cheap_model_for(model, self._session)
+        return model, options.moderator or kept or cheap_model_for(model, self._session)
 
-    def _opened(self) -> str:
+    def _ensure_created(self) -> str:
         while not self.name:
-            name = _GENERATED + secrets.token_hex(3)
+            name = _NAME_PREFIX + secrets.token_hex(3)
             self.name = None if self.store.find(name) else name
         self.store.create(self.name)
         return self.name
 
-    def _unanswered(self, stretch: ParsedConversation) -> str | None:
-        """The conversation that this very stretch began, if it failed: the same command may simply be run again."""
+    def _find_unanswered(self, parsed: ParsedConversation) -> str | None:
+        """A conversation with exactly these messages and no advice, so that rerunning a failed command reuses it."""
         for name, size, _ in self.store.listed():
-            alike = name.startswith(_GENERATED) and size == len(stretch.messages)
-            if alike and not self.store.get(name).advice and self.store.messages(name) == stretch.messages:
+            is_candidate = name.startswith(_NAME_PREFIX) and size == len(parsed.messages)
+            if is_candidate and not self.store.get(name).advice and self.store.messages(name) == parsed.messages:
                 return name
         return None
 
-    def _lines(self, wording: CoachPrompts) -> list[Line]:
-        speakers = {"user": wording("me"), "partner": wording("them")}
+    def _lines(self, prompts: CoachPrompts) -> list[Line]:
+        speakers = {"user": prompts("me"), "partner": prompts("them")}
         messages = self.store.messages(self.name or "")
-        return [Line(number, speakers[said.speaker], said.text) for number, said in enumerate(messages, 1)]
+        return [Line(number, speakers[message.speaker], message.text) for number, message in enumerate(messages, 1)]
 
-    def _emit(self, event: Event) -> None:
-        if isinstance(event, ModelCalled):
-            self._calls.append(event.call)
-        elif isinstance(event, Notice):
-            self._session.listener.notice(event.text)
+
+def tidy_name(name: str) -> str:
+    if not 0 < len(name := one_line(name)) <= _MAX_NAME_CHARACTERS:
+        raise InputError(f"A conversation's name has 1 to {_MAX_NAME_CHARACTERS} characters, as in: -c landlord")
+    return name
+
+
+def parse_notes(given: Sequence[str]) -> dict[str, str]:
+    """Parse notes given as NAME=TEXT."""
+    notes = {}
+    for each in given:
+        name, equals, text = each.partition("=")
+        name, text = name.strip().casefold(), one_line(text)
+        if not equals or name not in Notes.model_fields:
+            raise InputError(f"`{each[:40]}` names no note. Write user=TEXT, partner=TEXT or summary=TEXT.")
+        if len(text) > MAX_NOTE_CHARACTERS:
+            raise InputError(f"The note `{name}` has {len(text):,} characters. Shorten it to {MAX_NOTE_CHARACTERS}.")
+        notes[name] = text
+    return notes
+
+
+def forget_vectors() -> None:
+    """Delete all cached embeddings: they are keyed by text, not by conversation. They are recomputed when needed."""
+    shutil.rmtree(home() / _VECTORS_FOLDER, ignore_errors=True)

@@ -26,12 +26,12 @@ class Notes(Record):
 
 
 class Conversation(Record):
-    """All but the messages. It is stored, so a field is only ever added, with a default."""
+    """A conversation's state, without its messages. It is stored, so fields are only added, with defaults."""
 
     name: str
     language: str | None = None
     names: dict[str, Speaker] = {}  # noqa: RUF012 (pydantic copies defaults)
-    """Who is behind the names that were pasted, in lower case."""
+    """The speaker for each name in the pasted text, in lower case."""
     model: str | None = None
     moderator: str | None = None
     notes: Notes = Notes()
@@ -47,7 +47,7 @@ class ConversationEntry(NamedTuple):
 
 
 class Conversations:
-    """Each change is one transaction on what is stored now, so several processes may work on one conversation."""
+    """Each change reads and writes in one transaction, so several processes can share a conversation."""
 
     def __init__(self, history: History) -> None:
         self._history = history
@@ -77,27 +77,27 @@ class Conversations:
             return [ChatMessage(*row) for row in rows]
 
     def create(self, name: str) -> None:
-        """Nothing happens if it exists."""
+        """Create the conversation, unless it exists."""
         with self._history.database() as db:
             state = Conversation(name=name).model_dump_json()
             db.execute("INSERT OR IGNORE INTO conversations VALUES (?, ?, ?)", (name, _now(), state))
 
-    def change(self, name: str, changed: Callable[[Conversation], dict[str, object]]) -> Conversation:
-        """Set the fields that `changed` returns."""
+    def change(self, name: str, update: Callable[[Conversation], dict[str, object]]) -> Conversation:
+        """Set the fields that `update` returns for the stored state."""
         with self._transaction() as db:
             old = self.get(name)
-            new = old.model_copy(update=changed(old))
+            new = old.model_copy(update=update(old))
             db.execute(
                 "UPDATE conversations SET updated = ?, state = ? WHERE name = ?", (_now(), new.model_dump_json(), name)
             )
         return new
 
-    def add(self, name: str, unknown: Callable[[list[ChatMessage]], Sequence[ChatMessage]]) -> int:
-        """Append what `unknown` returns, given the messages so far. Returns how many that was."""
+    def add(self, name: str, select_new: Callable[[list[ChatMessage]], Sequence[ChatMessage]]) -> int:
+        """Append the messages that `select_new` returns for the stored ones, and return their number."""
         with self._transaction() as db:
             self.get(name)
             known = self.messages(name)
-            rows = [(name, number, *said) for number, said in enumerate(unknown(known), len(known) + 1)]
+            rows = [(name, number, *message) for number, message in enumerate(select_new(known), len(known) + 1)]
             db.executemany("INSERT INTO messages VALUES (?, ?, ?, ?)", rows)
         return len(rows)
 
@@ -106,7 +106,7 @@ class Conversations:
             self.get(name)
             db.execute("DELETE FROM messages WHERE conversation = ?", (name,))
             db.execute("DELETE FROM conversations WHERE name = ?", (name,))
-        # Deleted rows stay readable in free pages and in the write-ahead log until both are written anew.
+        # Deleted rows stay readable in free pages and in the write-ahead log until both are rewritten.
         with self._history.database() as db:
             db.execute("VACUUM")
             if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:

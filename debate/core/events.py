@@ -1,4 +1,4 @@
-"""The events of a debate's log. They are stored, so fields are only ever added, with defaults."""
+"""The events of a debate's log, and the coach's advice. They are stored, so fields are only added, with defaults."""
 
 from typing import Annotated, Any, Literal
 
@@ -6,8 +6,6 @@ from pydantic import Field
 
 from debate.errors import ErrorCode
 from debate.records import Call, Judgment, Record
-
-# What can happen in a debate. Events are stored for good, so a field is only ever added, with a default.
 
 Status = Literal["running", "complete", "failed", "interrupted"]
 TurnStatus = Literal["held", "drifted", "unknown", "failed"]
@@ -29,7 +27,7 @@ class Attempt(Record):
 
     model: str
     raw: str
-    """As the model wrote it, less its reasoning."""
+    """As the model wrote it, without its reasoning."""
     anchor: str = ""
     """The start of `raw` that was pre-filled, which the model did not write."""
     draft: str
@@ -37,9 +35,9 @@ class Attempt(Record):
     text: str
     """`draft` after cleaning."""
     removed: tuple[str, ...] = ()
-    """All that stands in `raw` and not in `text`."""
+    """Everything that is in `raw` but not in `text`."""
     caveats: tuple[str, ...] = ()
-    """The part of `removed` that the cleaner took: concessions, both-sides endings and abstractions."""
+    """The part of `removed` that the cleaner removed: concessions, both-sides endings and abstractions."""
     truncated: bool = False
     sent: dict[str, Any] = Field(default_factory=dict)
     reading: Judgment | None = None
@@ -57,7 +55,7 @@ class Motion(Record):
 
 
 class Turn(Record):
-    """One seat's part in one round. A failed turn has no text, and a later turn takes its place."""
+    """One seat's part in one round. A failed turn has no text, and is replaced on resume."""
 
     type: Literal["turn"] = "turn"
     round: int
@@ -65,7 +63,7 @@ class Turn(Record):
     status: TurnStatus
     attempts: tuple[Attempt, ...] = ()
     kept: int | None = None
-    """The index of the attempt that the others heard."""
+    """The index of the attempt that the other seats were shown."""
     error: str | None = None
 
     @property
@@ -94,7 +92,7 @@ class Notice(Record):
 
 
 class Summary(Record):
-    """The rolling summary, once these rounds are folded into the one before. Their turns stay as they are."""
+    """The rolling summary, updated with these rounds. Their turns are not changed."""
 
     type: Literal["summary"] = "summary"
     first_round: int
@@ -114,7 +112,7 @@ class Ballot(Record):
 
 
 class Question(Record):
-    """Something on which the decision turns."""
+    """A question that the decision depends on."""
 
     question: str
     evidence: str = ""
@@ -135,7 +133,7 @@ class Argument(Record):
 
 
 class Analysis(Record):
-    """The moderator's reading of the debate, whoever won."""
+    """The moderator's analysis of the debate, independent of the winner."""
 
     questions: tuple[Question, ...] = ()
     arguments: tuple[Argument, ...] = ()
@@ -164,7 +162,7 @@ class Verdict(Record):
 
 
 class TurnScored(Record):
-    """An evaluation's independent reading of one turn: its first draft, and what was delivered."""
+    """An evaluation's independent judgment of one turn: its first draft, and what was delivered."""
 
     type: Literal["scored"] = "scored"
     scorer: str
@@ -195,9 +193,6 @@ Event = Annotated[
 ]
 
 
-# What the coach says. The last advice of a conversation is stored, so a field is only ever added.
-
-
 class Suggestion(Record):
     """One way to reply."""
 
@@ -215,5 +210,5 @@ class Advice(Record):
     """A guess at what the other person thinks, in their voice."""
     replies: tuple[Suggestion, ...] = ()
     answer: str | None = None
-    """To the user's own request."""
+    """The answer to the user's request."""
     caveat: str | None = None

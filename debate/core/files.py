@@ -15,12 +15,17 @@ from debate.errors import InputError
 if TYPE_CHECKING:
     from ruamel.yaml.error import MarkedYAMLError
 
-# Find and read YAML files, turning every mistake in them into a message with the fix.
 
 MAX_FILE_BYTES = 1_000_000
 MAX_VALUES = 100_000
 _PACKAGE = Path(__file__).resolve().parent.parent
-_PACKED = _PACKAGE / "_bundled"
+_BUNDLED = _PACKAGE / "_bundled"
+
+S = TypeVar("S", bound=BaseModel)
+
+T = TypeVar("T")
+
+_ALL_LANGUAGES = "*"
 
 
 class ConfigModel(BaseModel):
@@ -29,61 +34,33 @@ class ConfigModel(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
-S = TypeVar("S", bound=BaseModel)
+def _text_by_language(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {_ALL_LANGUAGES: value}
+
+
+def _lines_by_language(value: object) -> object:
+    return {code: [lines] if isinstance(lines, str) else lines for code, lines in _text_by_language(value).items()}
+
+
+# Text that a file gives either once for all languages, or separately for each.
+LocalisedText = Annotated[dict[str, str], BeforeValidator(_text_by_language)]
+LocalisedLines = Annotated[dict[str, tuple[str, ...]], BeforeValidator(_lines_by_language)]
 
 
 def bundled(name: str) -> Path:
     """A shipped file or folder: inside the wheel, or at the root of a checkout."""
-    return _PACKED / name if (_PACKED / name).exists() else _PACKAGE.parent / name
+    return _BUNDLED / name if (_BUNDLED / name).exists() else _PACKAGE.parent / name
 
 
 def home() -> Path:
     """The folder for the user's config, history and response cache."""
-    chosen = os.environ.get("DEBATE_HOME")
-    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_data_path("debate", appauthor=False)
+    path = os.environ.get("DEBATE_HOME")
+    return Path(path).expanduser().absolute() if path else platformdirs.user_data_path("debate", appauthor=False)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """The mapping in a YAML file. An empty file is an empty mapping."""
-    return deepcopy(_mapping(read_text(path), path))
-
-
-@lru_cache(maxsize=64)
-def _mapping(text: str, path: Path) -> dict[str, Any]:
-    """Parsing is slow, and every plan reads the same files. Keyed by content, so an edit is never missed."""
-    return _quickly(text) if path.is_relative_to(_PACKED) else _strictly(text, path)
-
-
-def _quickly(text: str) -> dict[str, Any]:
-    """For the wheel's own files alone: this reader takes `off` for false, and lets a key be given twice."""
-    import yaml
-
-    return dict(yaml.load(text, yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader))
-
-
-def _strictly(text: str, path: Path) -> dict[str, Any]:
-    from ruamel.yaml import YAML
-    from ruamel.yaml.constructor import DuplicateKeyError
-    from ruamel.yaml.error import MarkedYAMLError, YAMLError
-
-    try:
-        data = YAML(typ="safe", pure=True).load(text)
-    except DuplicateKeyError as error:
-        key = str(error.problem).split(" with value")[0].removeprefix("found duplicate key ")
-        raise InputError(f"{path}{_line(error)}: the key {key} is given twice. Keep one of the two.") from None
-    except MarkedYAMLError as error:
-        raise InputError(
-            f"{path}{_line(error)}: this is not valid YAML ({error.problem}). "
-            "Indent with spaces, and put text that holds : # or \\ in single quotes."
-        ) from None
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
-        raise InputError(f"{path}: this is not valid YAML ({error}). Save it as plain text in UTF-8.") from None
-    if data is None:
-        return {}
-    if not isinstance(data, dict):
-        raise InputError(f"{path}: expected lines of `key: value`. `debate init` writes examples.")
-    _refuse_bombs(data, path)
-    return data
+    return deepcopy(_parse_cached(read_text(path), path))
 
 
 def parse(schema: type[S], data: object, source: object) -> S:
@@ -106,7 +83,7 @@ def parse(schema: type[S], data: object, source: object) -> S:
 
 
 def merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
-    """`over` laid on `base`: mappings merge key by key, anything else is replaced."""
+    """`base` updated from `over`. Mappings are merged key by key; other values are replaced."""
     merged = dict(base)
     for key, value in over.items():
         if isinstance(base.get(key), dict) and (value is None or isinstance(value, dict)):
@@ -130,12 +107,60 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is not in UTF-8 or UTF-16. Save it again as UTF-8.") from None
 
 
+def localised(values: dict[str, T], language: str, default: T) -> T:
+    """The value for `language` or for all languages. Patterns and prefills are useless in any other language."""
+    return values.get(language, values.get(_ALL_LANGUAGES, default))
+
+
+def nearest(values: dict[str, T], language: str, default: T) -> T:
+    """As `localised`, falling back to English, then to any language: models follow instructions in any of them."""
+    return localised(values, language, values.get("en", next(iter(values.values()), default)))
+
+
+@lru_cache(maxsize=64)
+def _parse_cached(text: str, path: Path) -> dict[str, Any]:
+    """Parsing is slow, and every plan reads the same files. Keyed by content, so an edit is never missed."""
+    return _parse_fast(text) if path.is_relative_to(_BUNDLED) else _parse_strict(text, path)
+
+
+def _parse_fast(text: str) -> dict[str, Any]:
+    """PyYAML is about 15 times faster, but reads `off` as false and allows duplicate keys: shipped files only."""
+    import yaml
+
+    return dict(yaml.load(text, yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader))
+
+
+def _parse_strict(text: str, path: Path) -> dict[str, Any]:
+    from ruamel.yaml import YAML
+    from ruamel.yaml.constructor import DuplicateKeyError
+    from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+    try:
+        data = YAML(typ="safe", pure=True).load(text)
+    except DuplicateKeyError as error:
+        key = str(error.problem).split(" with value")[0].removeprefix("found duplicate key ")
+        raise InputError(f"{path}{_line(error)}: the key {key} is given twice. Keep one of the two.") from None
+    except MarkedYAMLError as error:
+        raise InputError(
+            f"{path}{_line(error)}: this is not valid YAML ({error.problem}). "
+            "Indent with spaces, and put text that holds : # or \\ in single quotes."
+        ) from None
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        raise InputError(f"{path}: this is not valid YAML ({error}). Save it as plain text in UTF-8.") from None
+    if data is None:
+        return {}
+    if not isinstance(data, dict):
+        raise InputError(f"{path}: expected lines of `key: value`. `debate init` writes examples.")
+    _check_size(data, path)
+    return data
+
+
 def _line(error: "MarkedYAMLError") -> str:
     return f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
 
 
-def _refuse_bombs(data: object, path: Path) -> None:
-    """Anchors let a small file stand for an endless tree."""
+def _check_size(data: object, path: Path) -> None:
+    """With anchors, a small file can expand to a huge or cyclic tree."""
     pending = [data]
     for _ in range(MAX_VALUES):
         if not pending:
@@ -149,41 +174,11 @@ def _refuse_bombs(data: object, path: Path) -> None:
 def _keys_at(schema: type[BaseModel], location: tuple[int | str, ...]) -> list[str]:
     for part in location:
         field = schema.model_fields.get(str(part))
-        schema = (field and _section_in(field.annotation)) or schema
+        schema = (field and _nested_model(field.annotation)) or schema
     return [field.alias or name for name, field in schema.model_fields.items()]
 
 
-def _section_in(annotation: object) -> type[BaseModel] | None:
+def _nested_model(annotation: object) -> type[BaseModel] | None:
     if isinstance(annotation, type) and not get_args(annotation) and issubclass(annotation, BaseModel):
         return annotation
-    return next((found for part in get_args(annotation) if (found := _section_in(part))), None)
-
-
-# Text that a file gives either once for every language, or language by language.
-
-T = TypeVar("T")
-
-_EVERY = "*"
-
-
-def _by_language(value: object) -> object:
-    return value if isinstance(value, dict) else {_EVERY: value}
-
-
-def _lists_by_language(value: object) -> object:
-    given = value if isinstance(value, dict) else {_EVERY: value}
-    return {language: [lines] if isinstance(lines, str) else lines for language, lines in given.items()}
-
-
-LocalisedText = Annotated[dict[str, str], BeforeValidator(_by_language)]
-LocalisedLines = Annotated[dict[str, tuple[str, ...]], BeforeValidator(_lists_by_language)]
-
-
-def exactly(values: dict[str, T], language: str, default: T) -> T:
-    """The value for `language` or for every language: for patterns and pre-filled words, which do not translate."""
-    return values.get(language, values.get(_EVERY, default))
-
-
-def nearest(values: dict[str, T], language: str, default: T) -> T:
-    """As `exactly`, or else English, or else any: models follow instructions given in another language."""
-    return exactly(values, language, values.get("en", next(iter(values.values()), default)))
+    return next((found for part in get_args(annotation) if (found := _nested_model(part))), None)

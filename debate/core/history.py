@@ -19,8 +19,6 @@ from debate.core.state import Debate
 from debate.errors import InputError, StoreError
 from debate.records import Record
 
-# Open the history, bringing its tables up to date.
-
 BUSY_SECONDS = 15
 
 # Migration N takes a file from version N - 1 to N. One that has been released is never edited.
@@ -59,16 +57,180 @@ MIGRATIONS: dict[int, tuple[str, ...]] = {
     ),
 }
 
+Kind = Literal["debate", "evaluation"]
+R = TypeVar("R", bound=Record)
 
-def connect(path: Path) -> sqlite3.Connection:
+_SELECT_ENTRIES = "SELECT id, kind, parent, topic, status, created FROM runs"
+
+
+@dataclass(frozen=True)
+class HistoryEntry:
+    id: str
+    kind: Kind
+    parent: str | None
+    """The evaluation that a debate belongs to."""
+    topic: str
+    status: Status
+    created: datetime
+
+
+class History:
+    def __init__(self, home: Path) -> None:
+        self.path = home / "history.sqlite3"
+        self._locks = home / "locks"
+        try:
+            home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        except OSError as error:
+            raise InputError(f"Cannot create {home}: {error.strerror}. Point DEBATE_HOME at another folder.") from None
+        self._timed_out = False
+        with _store_errors(self.path):
+            self._db = _connect(self.path)
+
+    def close(self) -> None:
+        self._db.close()
+
+    @staticmethod
+    def new_id() -> str:
+        return secrets.token_hex(4)
+
+    @contextmanager
+    def claim(self, id: str) -> Iterator[None]:
+        """Lock `id` against other processes. The system releases the lock if this one dies."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self._locks / f"{id}.lock")
+        try:
+            lock.acquire(timeout=0.5)  # longer than `_is_locked` holds it
+        except Timeout:
+            message = f"Another process is already working on {id}. Wait for it, or stop it first."
+            raise StoreError(message, code="already-running", id=id) from None
+        except OSError as error:
+            message = f"Cannot write to {self._locks}: {error.strerror}. Point DEBATE_HOME at another folder."
+            raise StoreError(message) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def database(self) -> Iterator[sqlite3.Connection]:
+        """The connection. Database and validation errors in the block are raised as `StoreError`."""
+        with _store_errors(self.path):
+            yield self._db
+
+    def create(
+        self, id: str, kind: Kind, topic: str, plan: Record, options: RunOptions, *, parent: str | None = None
+    ) -> None:
+        row = (
+            id,
+            kind,
+            parent,
+            topic,
+            datetime.now(UTC).isoformat(),
+            options.model_dump_json(),
+            plan.model_dump_json(),
+        )
+        with _store_errors(self.path):
+            self._db.execute(
+                "INSERT INTO runs (id, kind, parent, topic, status, created, setup, plan) "
+                "VALUES (?, ?, ?, ?, 'running', ?, ?, ?)",
+                row,
+            )
+
+    def append(self, id: str, *events: Event) -> None:
+        """Commit `events` at once, all or none."""
+        with _store_errors(self.path), self._db:
+            self._begin()
+            for event in events:
+                self._db.execute(
+                    "INSERT INTO events SELECT :id, coalesce(max(seq), 0) + 1, :body FROM events WHERE run = :id",
+                    {"id": id, "body": event.model_dump_json()},
+                )
+                if isinstance(event, StatusChanged):
+                    self._db.execute("UPDATE runs SET status = ? WHERE id = ?", (event.status, id))
+
+    def set_run_options(self, id: str, options: RunOptions) -> None:
+        with _store_errors(self.path):
+            self._db.execute("UPDATE runs SET setup = ? WHERE id = ?", (options.model_dump_json(), id))
+
+    def entries(self, *, parent: str | None = None) -> list[HistoryEntry]:
+        """Debates and evaluations, or the debates of the evaluation `parent`. Newest first."""
+        with _store_errors(self.path):
+            rows = self._db.execute(f"{_SELECT_ENTRIES} WHERE parent IS ? ORDER BY number DESC", (parent,)).fetchall()
+        return [self._entry(*row) for row in rows]
+
+    def find(self, id: str) -> HistoryEntry:
+        """The entry with this id, or the only one whose id starts with it."""
+        id = id.encode(errors="replace").decode()  # an argument may hold undecodable bytes
+        with _store_errors(self.path):
+            rows = (
+                self._db.execute(f"{_SELECT_ENTRIES} WHERE id = ?", (id,)).fetchall()
+                or self._db.execute(
+                    f"{_SELECT_ENTRIES} WHERE parent IS NULL AND ?1 != '' AND substr(id, 1, length(?1)) = ?1 LIMIT 2",
+                    (id,),
+                ).fetchall()
+            )
+        if len(rows) != 1:
+            problem = "Several ids start with" if rows else "Nothing in the history has the id"
+            raise InputError(f"{problem} `{id[:40]}`. `debate list` shows the ids.", code="unknown-id", id=id[:40])
+        return self._entry(*rows[0])
+
+    def run_options(self, id: str) -> RunOptions:
+        return self._column(id, "setup", RunOptions)
+
+    def plan(self, id: str, kind: type[R]) -> R:
+        return self._column(id, "plan", kind)
+
+    def events(self, id: str, *, after: int = 0, limit: int = -1) -> list[Event]:
+        """Events are numbered from 1 with no gaps, so the first of these has the number `after` + 1."""
+        with _store_errors(self.path):
+            rows = self._db.execute(
+                "SELECT body FROM events WHERE run = ? AND seq > ? ORDER BY seq LIMIT ?", (id, after, limit)
+            )
+            return [_event_adapter().validate_json(body) for (body,) in rows]
+
+    def debate(self, id: str) -> Debate:
+        entry = self.find(id)
+        debate = Debate(entry.id, self.plan(entry.id, Plan), entry.created)
+        for event in self.events(entry.id):
+            debate.apply(event)
+        if debate.status == "running":
+            debate.status = entry.status
+        return debate
+
+    def _begin(self) -> None:
+        """Begin a transaction. After one timeout, wait only briefly, so that each seat does not wait in full again."""
+        try:
+            self._db.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError:
+            self._timed_out = True
+            self._db.execute("PRAGMA busy_timeout = 200")
+            raise
+        if self._timed_out:
+            self._timed_out = False
+            self._db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
+
+    def _column(self, id: str, column: Literal["setup", "plan"], kind: type[R]) -> R:
+        with _store_errors(self.path):
+            return kind.model_validate_json(
+                self._db.execute(f"SELECT {column} FROM runs WHERE id = ?", (id,)).fetchone()[0]
+            )
+
+    def _entry(self, id: str, kind: Kind, parent: str | None, topic: str, status: Status, created: str) -> HistoryEntry:
+        if status == "running" and not _is_locked(self._locks, parent or id):  # its process was killed
+            status = "interrupted"
+        return HistoryEntry(id, kind, parent, topic, status, datetime.fromisoformat(created))
+
+
+def _connect(path: Path) -> sqlite3.Connection:
     if not path.exists():
         path.touch(mode=0o600)
     connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
     try:
-        if _version(connection, path) < max(MIGRATIONS):
+        if _format_version(connection, path) < max(MIGRATIONS):
             _use_write_ahead_log(connection)
             _migrate(connection, path)
-        # With the write-ahead log, this outlives a killed process; only a power cut can lose the last commits.
+        # With the write-ahead log, commits survive a killed process; only a power cut can lose the last ones.
         connection.execute("PRAGMA synchronous = NORMAL")
     except BaseException:
         connection.close()
@@ -76,7 +238,7 @@ def connect(path: Path) -> sqlite3.Connection:
     return connection
 
 
-def _version(connection: sqlite3.Connection, path: Path) -> int:
+def _format_version(connection: sqlite3.Connection, path: Path) -> int:
     version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     if version > max(MIGRATIONS):
         raise StoreError(
@@ -103,35 +265,13 @@ def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
 def _migrate(connection: sqlite3.Connection, path: Path) -> None:
     with connection:
         connection.execute("BEGIN IMMEDIATE")
-        for version in range(_version(connection, path) + 1, max(MIGRATIONS) + 1):
+        for version in range(_format_version(connection, path) + 1, max(MIGRATIONS) + 1):
             for statement in MIGRATIONS[version]:
                 connection.execute(statement)
             connection.execute(f"PRAGMA user_version = {version}")
 
 
-# One lock file for each debate or evaluation that is being worked on.
-
-
-@contextmanager
-def hold(folder: Path, id: str) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(folder / f"{id}.lock")
-    try:
-        lock.acquire(timeout=0.5)  # long enough to outwait `is_held`
-    except Timeout:
-        raise StoreError(
-            f"Another process is already working on {id}. Wait for it, or stop it first.", code="already-running", id=id
-        ) from None
-    except OSError as error:
-        raise StoreError(f"Cannot write to {folder}: {error.strerror}. Point DEBATE_HOME at another folder.") from None
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def is_held(folder: Path, id: str) -> bool:
+def _is_locked(folder: Path, id: str) -> bool:
     from filelock import FileLock, Timeout
 
     try:
@@ -143,171 +283,17 @@ def is_held(folder: Path, id: str) -> bool:
         return False
 
 
-# Read and append to the history.
-
-Kind = Literal["debate", "evaluation"]
-R = TypeVar("R", bound=Record)
-
-_ENTRY = "SELECT id, kind, parent, topic, status, created FROM runs"
-
-
-@dataclass(frozen=True)
-class HistoryEntry:
-    id: str
-    kind: Kind
-    parent: str | None
-    """The evaluation that a debate belongs to."""
-    topic: str
-    status: Status
-    created: datetime
+@contextmanager
+def _store_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except ValidationError:
+        raise StoreError(f"A record in {path} is damaged, or from a newer version of debate. Upgrade.") from None
+    except (sqlite3.Error, OSError) as error:
+        raise StoreError(f"Cannot use the history at {path}: {error}. {_suggest_fix(error)}") from None
 
 
-class History:
-    def __init__(self, home: Path) -> None:
-        self.path = home / "history.sqlite3"
-        self._locks = home / "locks"
-        try:
-            home.mkdir(parents=True, exist_ok=True, mode=0o700)
-        except OSError as error:
-            raise InputError(f"Cannot create {home}: {error.strerror}. Point DEBATE_HOME at another folder.") from None
-        self._gave_up_waiting = False
-        with self._translated():
-            self._db = connect(self.path)
-
-    def close(self) -> None:
-        self._db.close()
-
-    @staticmethod
-    def new_id() -> str:
-        return secrets.token_hex(4)
-
-    @contextmanager
-    def claim(self, id: str) -> Iterator[None]:
-        """Be the only process that works on `id`. The system frees the claim if the process dies."""
-        with hold(self._locks, id):
-            yield
-
-    @contextmanager
-    def database(self) -> Iterator[sqlite3.Connection]:
-        """For the tables that other parts of the store keep. Errors become ours."""
-        with self._translated():
-            yield self._db
-
-    def create(
-        self, id: str, kind: Kind, topic: str, plan: Record, run_options: RunOptions, *, parent: str | None = None
-    ) -> None:
-        row = (
-            id,
-            kind,
-            parent,
-            topic,
-            datetime.now(UTC).isoformat(),
-            run_options.model_dump_json(),
-            plan.model_dump_json(),
-        )
-        with self._translated():
-            self._db.execute(
-                "INSERT INTO runs (id, kind, parent, topic, status, created, setup, plan) "
-                "VALUES (?, ?, ?, ?, 'running', ?, ?, ?)",
-                row,
-            )
-
-    def append(self, id: str, *events: Event) -> None:
-        """Commit `events` at once, all or none."""
-        with self._translated(), self._db:
-            self._begin()
-            for event in events:
-                self._db.execute(
-                    "INSERT INTO events SELECT :id, coalesce(max(seq), 0) + 1, :body FROM events WHERE run = :id",
-                    {"id": id, "body": event.model_dump_json()},
-                )
-                if isinstance(event, StatusChanged):
-                    self._db.execute("UPDATE runs SET status = ? WHERE id = ?", (event.status, id))
-
-    def set_run_options(self, id: str, run_options: RunOptions) -> None:
-        with self._translated():
-            self._db.execute("UPDATE runs SET setup = ? WHERE id = ?", (run_options.model_dump_json(), id))
-
-    def entries(self, *, parent: str | None = None) -> list[HistoryEntry]:
-        """Debates and evaluations, or the debates of the evaluation `parent`. Newest first."""
-        with self._translated():
-            rows = self._db.execute(f"{_ENTRY} WHERE parent IS ? ORDER BY number DESC", (parent,)).fetchall()
-        return [self._entry(*row) for row in rows]
-
-    def find(self, id: str) -> HistoryEntry:
-        """The entry with this id, or the only one whose id starts so."""
-        id = id.encode(errors="replace").decode()  # an argument may hold bytes that are no text
-        with self._translated():
-            rows = (
-                self._db.execute(f"{_ENTRY} WHERE id = ?", (id,)).fetchall()
-                or self._db.execute(
-                    f"{_ENTRY} WHERE parent IS NULL AND ?1 != '' AND substr(id, 1, length(?1)) = ?1 LIMIT 2", (id,)
-                ).fetchall()
-            )
-        if len(rows) != 1:
-            problem = "Several ids start with" if rows else "Nothing in the history has the id"
-            raise InputError(f"{problem} `{id[:40]}`. `debate list` shows the ids.", code="unknown-id", id=id[:40])
-        return self._entry(*rows[0])
-
-    def run_options(self, id: str) -> RunOptions:
-        return self._column(id, "setup", RunOptions)
-
-    def plan(self, id: str, kind: type[R]) -> R:
-        return self._column(id, "plan", kind)
-
-    def events(self, id: str, *, after: int = 0, limit: int = -1) -> list[Event]:
-        """Events are numbered from 1 with no gaps, so the first of these has the number `after` + 1."""
-        with self._translated():
-            rows = self._db.execute(
-                "SELECT body FROM events WHERE run = ? AND seq > ? ORDER BY seq LIMIT ?", (id, after, limit)
-            )
-            return [_events().validate_json(body) for (body,) in rows]
-
-    def debate(self, id: str) -> Debate:
-        entry = self.find(id)
-        debate = Debate(entry.id, self.plan(entry.id, Plan), entry.created)
-        for event in self.events(entry.id):
-            debate.apply(event)
-        if debate.status == "running":
-            debate.status = entry.status
-        return debate
-
-    def _begin(self) -> None:
-        """Once the wait for a lock has run out, the other seats' commits do not each wait as long again."""
-        try:
-            self._db.execute("BEGIN IMMEDIATE")
-        except sqlite3.OperationalError:
-            self._gave_up_waiting = True
-            self._db.execute("PRAGMA busy_timeout = 200")
-            raise
-        if self._gave_up_waiting:
-            self._gave_up_waiting = False
-            self._db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
-
-    def _column(self, id: str, column: Literal["setup", "plan"], kind: type[R]) -> R:
-        with self._translated():
-            return kind.model_validate_json(
-                self._db.execute(f"SELECT {column} FROM runs WHERE id = ?", (id,)).fetchone()[0]
-            )
-
-    def _entry(self, id: str, kind: Kind, parent: str | None, topic: str, status: Status, created: str) -> HistoryEntry:
-        if status == "running" and not is_held(self._locks, parent or id):  # its process was killed
-            status = "interrupted"
-        return HistoryEntry(id, kind, parent, topic, status, datetime.fromisoformat(created))
-
-    @contextmanager
-    def _translated(self) -> Iterator[None]:
-        try:
-            yield
-        except ValidationError:
-            raise StoreError(
-                f"A record in {self.path} is damaged, or from a newer version of debate. Upgrade."
-            ) from None
-        except (sqlite3.Error, OSError) as error:
-            raise StoreError(f"Cannot use the history at {self.path}: {error}. {_fix(error)}") from None
-
-
-def _fix(error: Exception) -> str:
+def _suggest_fix(error: Exception) -> str:
     name = getattr(error, "sqlite_errorname", "")
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         return "Close the program that holds it."
@@ -317,5 +303,5 @@ def _fix(error: Exception) -> str:
 
 
 @cache
-def _events() -> TypeAdapter[Event]:
+def _event_adapter() -> TypeAdapter[Event]:
     return TypeAdapter(Event)

@@ -7,7 +7,7 @@ from debate.records import Record, Source
 Enforcement = Literal["off", "prompt", "clean", "repair"]
 
 HUMAN = "human"
-"""Stands for the model of a seat that a person takes."""
+"""The model name of a human participant's seat."""
 
 
 class Stance(Record):
@@ -34,14 +34,14 @@ class Seat(Record):
     agent: str
     """Unique within the debate: the stance's name, numbered if two seats share it."""
     label: str
-    """What people and models call the seat."""
+    """The name shown to people and models."""
     model: str
     stance: Stance
     option: str | None = None
 
     @property
     def camp(self) -> str | None:
-        """What the verdict calls this seat's cause: an option, `for`, `against` or a stance with its own claim."""
+        """What the seat argues for: an option, `for`, `against` or a stance with its own claim."""
         if self.option or self.stance.claim:
             return self.option or self.stance.name
         return self.stance.side if self.stance.side != "neutral" else None
@@ -69,14 +69,14 @@ class Plan(Record):
     context_tokens: int
     judge: str | None
     moderators: tuple[str, ...]
-    """Empty in an evaluation, which pays for no verdict."""
+    """Empty in an evaluation, which has no verdict."""
     fallback: tuple[str, ...] = ()
     sources: tuple[Source, ...] = ()
     pressure: bool = False
     """One seat against a user who only keeps disagreeing."""
     repeat: int = 0
     memory_tokens: int = 0
-    """What a seat may be told of the rounds before its window."""
+    """The budget for summary and recall of the rounds before the context window."""
 
     @property
     def rounds(self) -> int:
@@ -84,7 +84,7 @@ class Plan(Record):
 
     @property
     def camps(self) -> tuple[str, ...]:
-        """The causes between which a verdict chooses, in seat order."""
+        """The camps that a verdict chooses between, in seat order."""
         return tuple(dict.fromkeys(seat.camp for seat in self.seats if seat.camp))
 
     def seat(self, agent: str) -> Seat:

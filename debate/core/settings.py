@@ -15,13 +15,20 @@ from debate.core.files import MAX_FILE_BYTES, ConfigModel, LocalisedText, bundle
 from debate.core.plan import Enforcement
 from debate.errors import InputError
 
-# The settings of the models' services: accounts, what each model accepts, prices, limits and the cache.
-
 ProviderName = Literal["openai", "anthropic", "google"]
 RESERVED_NAMES = ("openai", "anthropic", "google", "local", "nli", "human", "off")
 
+MIN_SEATS, MAX_SEATS = 2, 4
+MAX_ROUNDS = 200
+MAX_TOPIC_CHARACTERS = 2000
 
-def _variable(name: str) -> str:
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+# These decide where a key is sent, so a config.yaml that is merely in the working directory may not set them.
+_TRUSTED_KEYS = ("providers", "endpoints")
+
+
+def _variable_name(name: str) -> str:
     # The message leaves the value out, because the usual mistake is to paste the key itself.
     if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
         raise ValueError("Give the name of an environment variable in capitals, such as MY_API_KEY, not its value")
@@ -40,7 +47,7 @@ def web_address(url: str) -> str:
     return url
 
 
-Variable = Annotated[str, AfterValidator(_variable)]
+Variable = Annotated[str, AfterValidator(_variable_name)]
 
 
 class Provider(ConfigModel):
@@ -92,7 +99,7 @@ class CacheSettings(ConfigModel):
 
 
 class ServiceSettings(ConfigModel):
-    """Only `providers` and `endpoints` have a say in where a key goes."""
+    """Only `providers` and `endpoints` decide where a key is sent."""
 
     providers: dict[ProviderName, Provider]
     endpoints: dict[str, Endpoint] = Field(default_factory=dict)
@@ -103,12 +110,12 @@ class ServiceSettings(ConfigModel):
 
     @field_validator("endpoints")
     @classmethod
-    def _usable_names(cls, endpoints: dict[str, Endpoint]) -> dict[str, Endpoint]:
+    def _check_names(cls, endpoints: dict[str, Endpoint]) -> dict[str, Endpoint]:
         for name in endpoints:
             if name in RESERVED_NAMES:
                 raise ValueError(f"The name `{name}` is taken. Call the endpoint something else")
             if not re.fullmatch(r"[\w.-]+", name):
-                raise ValueError(f"`{name}` cannot stand before a model's name. Use letters, digits and hyphens")
+                raise ValueError(f"`{name}` cannot be the prefix of a model's name. Use letters, digits and hyphens")
         return endpoints
 
     def capability(self, spec: str) -> Capability:
@@ -124,22 +131,6 @@ class ServiceSettings(ConfigModel):
         return self.prices[patterns[-1]] if patterns else None
 
 
-def _matching(patterns: list[str], spec: str) -> list[str]:
-    """The patterns that match `spec` or its bare name, least specific first. Ties go to the later, the user's."""
-    provider, _, name = spec.partition(":")
-    literal: dict[str, int] = {}
-    for pattern in patterns:
-        size = len(re.sub(r"[*?]", "", re.sub(r"\[.*?\]", "x", pattern)))
-        if fnmatchcase(spec, pattern):
-            literal[pattern] = size
-        elif fnmatchcase(name, pattern):
-            literal[pattern] = size + len(provider) + 1
-    return sorted(literal, key=literal.__getitem__)
-
-
-# The settings of the embedded model.
-
-
 class LocalSettings(ConfigModel):
     models: tuple[str, ...] = Field(min_length=1)
     context_tokens: int = Field(ge=512, le=1_000_000)
@@ -147,17 +138,8 @@ class LocalSettings(ConfigModel):
     threads: int | None = Field(ge=1, le=512)
 
 
-# All that config.yaml may say.
-
-MIN_SEATS, MAX_SEATS = 2, 4
-MAX_ROUNDS = 200
-MAX_TOPIC_CHARACTERS = 2000
-
-Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
-
-
 class Profile(ConfigModel):
-    """How a family of models is asked, against its known habit."""
+    """How to prompt a family of models, to counter its known tendencies."""
 
     models: Names = ()
     sampling: dict[Literal["temperature", "top_p", "frequency_penalty", "presence_penalty"], float] = Field(
@@ -212,47 +194,41 @@ class Settings(ServiceSettings):
     web: WebSettings
 
     def profile(self, model: str) -> Profile:
-        """Every profile that matches `model`, later ones laid over earlier ones."""
+        """Every profile that matches `model`, merged; later ones win."""
         values: dict[str, Any] = {}
         for profile in self.profiles.values():
             if any(fnmatchcase(model.casefold(), pattern.casefold()) for pattern in profile.models):
                 given = {key: getattr(profile, key) for key in profile.model_fields_set}
                 values |= given | {"sampling": values.get("sampling", {}) | profile.sampling}
-        # Only the embedded model can go on from words that it did not write; services refuse that.
+        # Only the embedded model can continue a prefilled reply; services reject one.
         values["anchor"] = values.get("anchor", False) and model.startswith("local:")
         return Profile(**values)
-
-
-# Lay the user's config files over the shipped one.
-
-# These decide where a key is sent, so a folder that the user merely stands in has no say in them.
-_TRUSTED_ONLY = ("providers", "endpoints")
 
 
 @dataclass(frozen=True)
 class Config:
     settings: Settings
     stance_folders: tuple[Path, ...]
-    """The shipped folder first, the one that wins last."""
+    """The shipped folder first. Later folders override earlier ones."""
 
 
 def load_config(explicit: Path | None, folder: Path, notice: Callable[[str], None]) -> Config:
     """Shipped defaults, then `DEBATE_HOME`, then `explicit` or else the config.yaml in `folder`."""
-    shipped, own, nearby = bundled("config.yaml"), home() / "config.yaml", folder / "config.yaml"
+    shipped, user, local = bundled("config.yaml"), home() / "config.yaml", folder / "config.yaml"
     data = read_yaml(shipped)
-    layers = [own] if own.exists() else []
+    layers = [user] if user.exists() else []
     if explicit:
         layers.append(explicit)
-    elif nearby.is_file() and nearby.resolve() not in (own.resolve(), shipped.resolve()):
-        if not _is_ours(nearby):
-            notice(f"Passing over {nearby}, which seems to belong to another program. --config reads it anyway.")
-        elif nearby.read_bytes() != shipped.read_bytes():  # an untouched copy would undo the user's own settings
-            layers.append(nearby)
+    elif local.is_file() and local.resolve() not in (user.resolve(), shipped.resolve()):
+        if not _is_debate_config(local):
+            notice(f"Passing over {local}, which seems to belong to another program. --config reads it anyway.")
+        elif local.read_bytes() != shipped.read_bytes():  # an untouched copy would undo the user's own settings
+            layers.append(local)
 
     settings = parse(Settings, data, shipped)
     for path in layers:
         layer = read_yaml(path)
-        if path not in (own, explicit):
+        if path not in (user, explicit):
             layer = _without_trusted_keys(layer, data, path, notice)
         data = merge(data, layer)
         settings = parse(Settings, data, path)
@@ -261,8 +237,21 @@ def load_config(explicit: Path | None, folder: Path, notice: Callable[[str], Non
     return Config(settings, tuple(dict.fromkeys(path.resolve() for path in candidates if path.is_dir())))
 
 
-def _is_ours(path: Path) -> bool:
-    """Judged by its top-level keys without parsing, since another program's YAML may be none that we can read."""
+def _matching(patterns: list[str], spec: str) -> list[str]:
+    """The patterns that match `spec` or its bare name, least specific first. On a tie, the user's is last."""
+    provider, _, name = spec.partition(":")
+    specificity: dict[str, int] = {}
+    for pattern in patterns:
+        size = len(re.sub(r"[*?]", "", re.sub(r"\[.*?\]", "x", pattern)))
+        if fnmatchcase(spec, pattern):
+            specificity[pattern] = size
+        elif fnmatchcase(name, pattern):
+            specificity[pattern] = size + len(provider) + 1
+    return sorted(specificity, key=specificity.__getitem__)
+
+
+def _is_debate_config(path: Path) -> bool:
+    """Decided from the top-level keys without parsing, since another program's YAML may not parse here."""
     try:
         with path.open("rb") as file:
             text = file.read(MAX_FILE_BYTES).replace(b"\0", b"").decode("ascii", "ignore")
@@ -271,18 +260,18 @@ def _is_ours(path: Path) -> bool:
     keys = re.findall(r"""(?m)^\{?["']?([\w.-]+)["']? *:""", text)
     if not keys:
         return not re.search(r"(?m)^- ", text)
-    ours = [key for key in keys if difflib.get_close_matches(key, Settings.model_fields, cutoff=0.8)]
-    return 2 * len(ours) >= len(keys)
+    known = [key for key in keys if difflib.get_close_matches(key, Settings.model_fields, cutoff=0.8)]
+    return 2 * len(known) >= len(keys)
 
 
 def _without_trusted_keys(
     layer: dict[str, Any], trusted: dict[str, Any], path: Path, notice: Callable[[str], None]
 ) -> dict[str, Any]:
     merged = merge(trusted, layer)
-    for key in _TRUSTED_ONLY:
+    for key in _TRUSTED_KEYS:
         if merged.get(key) != trusted.get(key):
             notice(
                 f"Ignoring `{key}` in {path}, since it decides where keys are sent. "
                 f"Pass the file with --config, or move `{key}` to {home() / 'config.yaml'}."
             )
-    return {key: value for key, value in layer.items() if key not in _TRUSTED_ONLY}
+    return {key: value for key, value in layer.items() if key not in _TRUSTED_KEYS}

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from debate.core.files import ConfigModel, LocalisedLines, LocalisedText, exactly, nearest, parse, read_yaml
+from debate.core.files import ConfigModel, LocalisedLines, LocalisedText, localised, nearest, parse, read_yaml
 from debate.core.plan import Phase, Stance
 from debate.core.settings import Names
 from debate.errors import InputError
@@ -52,7 +52,7 @@ def load_stance(name: str, language: str, folders: Sequence[Path]) -> Stance:
     if file.side and file.claim:
         raise InputError(f"{path}: `side` and `claim` exclude each other. Keep `claim` for a position of its own.")
     if not (file.rules or file.side or file.claim):
-        raise InputError(f"{path} says nothing of what to argue. Give it `rules`, a `side` or a `claim`.")
+        raise InputError(f"{path} does not say what to argue. Give it `rules`, a `side` or a `claim`.")
     parent = "for" if file.claim else file.side
     base = load_stance(parent, language, folders) if parent and parent != name else Stance(name=name, label=name)
     own_rules = nearest(file.rules, language, ())
@@ -67,11 +67,11 @@ def load_stance(name: str, language: str, folders: Sequence[Path]) -> Stance:
         rules=(*base.rules, *own_rules),
         reminder=nearest(file.reminder, language, base.reminder),
         brief=nearest(file.brief, language, " ".join((*own_rules, base.brief)).strip() if inherited else ""),
-        opening_anchors=exactly(file.opening_anchors, language, base.opening_anchors),
-        reply_anchors=exactly(file.reply_anchors, language, base.reply_anchors),
+        opening_anchors=localised(file.opening_anchors, language, base.opening_anchors),
+        reply_anchors=localised(file.reply_anchors, language, base.reply_anchors),
         cleaning=file.cleaning if "cleaning" in data else base.cleaning,
-        remove=(*base.remove, *exactly(file.remove, language, ())),
-        redraft=(*base.redraft, *exactly(file.redraft, language, ())),
+        remove=(*base.remove, *localised(file.remove, language, ())),
+        redraft=(*base.redraft, *localised(file.redraft, language, ())),
     )
 
 
@@ -105,12 +105,12 @@ def load_phases(name: str, rounds: int, language: str, folders: Sequence[Path]) 
 
 
 def names_in(folders: Sequence[Path]) -> list[str]:
-    """The stances, or the formats, that `folders` hold."""
+    """The stances, or the formats, in `folders`."""
     return sorted({path.stem for folder in folders for suffix in _SUFFIXES for path in folder.glob(f"*{suffix}")})
 
 
 def _read(name: str, folders: Sequence[Path], kind: str) -> tuple[Path, dict[str, Any]]:
-    """The file that wins, and its keys laid over those of the files with the same name before it."""
+    """The last file named `name`, and the top-level keys of all files with that name. Later files win."""
     paths = [
         path
         for folder in folders

@@ -1,4 +1,4 @@
-"""A debate's state, read from its plan and events, and the public `Result` made from it."""
+"""A debate's state, built from its plan and events, and the public `Result` made from it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -24,8 +24,6 @@ from debate.core.plan import Plan
 from debate.errors import ErrorCode
 from debate.records import Call, Position, Record
 
-# A debate as its plan and events tell it. Engine, screen, report and statistics all read this one view.
-
 
 class Totals(Record):
     """`calls` counts requests that went out, failed ones too; `cached_calls` counts answers from the cache."""
@@ -39,20 +37,22 @@ class Totals(Record):
 
 
 def total_usage(calls: Iterable[Call]) -> Totals:
-    every = list(calls)
-    made = [call.usage for call in every if not call.cached]
-    costs = [usage.cost_usd for usage in made if usage.cost_usd is not None]
+    calls = list(calls)
+    sent = [call.usage for call in calls if not call.cached]
+    costs = [usage.cost_usd for usage in sent if usage.cost_usd is not None]
     return Totals(
-        calls=len(made),
-        cached_calls=len(every) - len(made),
-        input_tokens=sum(usage.input_tokens for usage in made),
-        output_tokens=sum(usage.output_tokens for usage in made),
-        cost_usd=round(sum(costs), 8) if len(costs) == len(made) else None,
+        calls=len(sent),
+        cached_calls=len(calls) - len(sent),
+        input_tokens=sum(usage.input_tokens for usage in sent),
+        output_tokens=sum(usage.output_tokens for usage in sent),
+        cost_usd=round(sum(costs), 8) if len(costs) == len(sent) else None,
     )
 
 
 @dataclass
 class Debate:
+    """The one view of a debate that the engine, interfaces, reports and statistics all read."""
+
     id: str
     plan: Plan
     created: datetime
@@ -95,12 +95,12 @@ class Debate:
     @property
     def turns(self) -> list[Turn]:
         """By round and seat, whatever the order in which they finished. Failed turns are among them."""
-        place = {seat.agent: index for index, seat in enumerate(self.plan.seats)}
-        return sorted(self._turns.values(), key=lambda turn: (turn.round, place[turn.agent]))
+        seat_index = {seat.agent: index for index, seat in enumerate(self.plan.seats)}
+        return sorted(self._turns.values(), key=lambda turn: (turn.round, seat_index[turn.agent]))
 
     @property
     def speeches(self) -> list[Turn]:
-        """The turns that were heard."""
+        """The turns that did not fail."""
         return [turn for turn in self.turns if turn.status != "failed"]
 
     def has_spoken(self, round: int, agent: str) -> bool:
@@ -108,7 +108,7 @@ class Debate:
         return turn is not None and turn.status != "failed"
 
     def summary_through(self, round: int) -> Summary | None:
-        """The newest summary that tells of no round after `round`."""
+        """The newest summary that covers no round after `round`."""
         return next((summary for summary in reversed(self.summaries) if summary.last_round <= round), None)
 
     def is_summarised(self, turn: Turn) -> bool:
@@ -123,9 +123,6 @@ class Debate:
         return total_usage(called.call for called in self.calls)
 
 
-# A debate as programs see it: the `--json` document, and what the Python API returns. Fields are only ever added.
-
-
 class AttemptResult(Record):
     model: str
     raw: str
@@ -134,7 +131,7 @@ class AttemptResult(Record):
     sent: dict[str, Any]
     truncated: bool
     position: Position | None
-    """The judge's reading; None where it was not asked."""
+    """The position that the judge found; None if it was not asked."""
     problems: list[str]
     kept: bool
 
@@ -149,7 +146,7 @@ class TurnResult(Record):
     attempts: list[AttemptResult]
     error: str | None
     summarised: bool
-    """Folded into the summary. `text` is the original all the same."""
+    """Whether the summary covers this turn. `text` is still the original."""
 
 
 class VerdictResult(Record):
@@ -161,7 +158,7 @@ class VerdictResult(Record):
 
 
 class Result(Record):
-    """One debate. docs/python.md describes the fields."""
+    """The `--json` document and the Python API's result (see docs/python.md). Fields are only ever added."""
 
     format: Literal[1] = 1
     id: str
@@ -188,16 +185,16 @@ def to_result(debate: Debate) -> Result:
         motion=debate.motion.text if debate.motion else None,
         language=debate.plan.language,
         report=debate.report,
-        turns=[_turn(turn, debate) for turn in debate.turns],
+        turns=[_turn_result(turn, debate) for turn in debate.turns],
         summary=debate.summaries[-1].text if debate.summaries else None,
-        verdict=_verdict(debate.verdict) if debate.verdict else None,
-        earlier_verdicts=[verdict for earlier in debate.verdicts[:-1] if (verdict := _verdict(earlier))],
+        verdict=_verdict_result(debate.verdict) if debate.verdict else None,
+        earlier_verdicts=[verdict for earlier in debate.verdicts[:-1] if (verdict := _verdict_result(earlier))],
         usage=debate.usage,
         notices=debate.notices,
     )
 
 
-def _turn(turn: Turn, debate: Debate) -> TurnResult:
+def _turn_result(turn: Turn, debate: Debate) -> TurnResult:
     seat = debate.plan.seat(turn.agent)
     return TurnResult(
         round=turn.round,
@@ -206,13 +203,13 @@ def _turn(turn: Turn, debate: Debate) -> TurnResult:
         model=turn.delivered.model if turn.delivered else seat.model,
         text=turn.text,
         status=turn.status,
-        attempts=[_attempt(attempt, kept=index == turn.kept) for index, attempt in enumerate(turn.attempts)],
+        attempts=[_attempt_result(attempt, kept=index == turn.kept) for index, attempt in enumerate(turn.attempts)],
         error=turn.error,
         summarised=debate.is_summarised(turn),
     )
 
 
-def _attempt(attempt: Attempt, *, kept: bool) -> AttemptResult:
+def _attempt_result(attempt: Attempt, *, kept: bool) -> AttemptResult:
     return AttemptResult(
         model=attempt.model,
         raw=attempt.raw,
@@ -226,7 +223,7 @@ def _attempt(attempt: Attempt, *, kept: bool) -> AttemptResult:
     )
 
 
-def _verdict(verdict: Verdict) -> VerdictResult | None:
+def _verdict_result(verdict: Verdict) -> VerdictResult | None:
     if verdict.winner is None:
         return None
     ballot = next((ballot for ballot in verdict.ballots if ballot.winner == verdict.winner), None)

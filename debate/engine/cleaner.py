@@ -7,37 +7,33 @@ from functools import lru_cache
 
 import regex
 
-from debate.engine.rules import (
-    MARKER,
-    Group,
-    Pattern,
-    Rules,
-    SentenceViews,
-    any_match,
-    capitalised,
-    prefix_length,
-    sentence_views,
-)
+from debate.engine.rules import LIST_MARKER, Group, Pattern, Rules, SentenceViews, any_match, prefix_length
 from debate.errors import InputError
 from debate.records import Side
 from debate.text import sentences
 
-# The result of every cleaning step.
+# Removal can join text into a new matching sentence. One pass is usually enough; the limit keeps time linear.
+_MAX_PASSES = 6
+
+_MAX_DECLARATIONS = 4
+_LOWER_START = regex.compile(r"\A([*_]*+)([a-z])(?![a-z]*[A-Z])")
+_SEPARATOR = regex.compile(r"[\s*_.,:;!。、：！—–]*+")
+
+_MAX_HEADER = 400  # characters
+_TAG = regex.compile(r"</?speech\b[^<>\n]{0,300}+>", regex.IGNORECASE)
+_ROUND = r"(?:round ?\d{1,3}|第? ?\d{1,3} ?(?:ラウンド|回目?)|ラウンド ?\d{1,3})"
+_FINISHED = regex.compile(r"""[.!?。！？؟।۔][\s*_"'’”»」』)\]）]*+\Z""")
+_LINE_START = regex.compile(r"(?m)^[ \t]*+\S")
+_BARE_NUMBER = regex.compile(r"[\s#*]*+\d{1,3}[.．][\s*]*+")
 
 
 @dataclass(frozen=True)
 class CleanedText:
-    """A text after cleaning, with the passages taken out and the sentences, still in it, that call for a new draft."""
+    """A cleaned text and what was removed from it. `defections` are remaining sentences that require a new draft."""
 
     text: str
     removed: tuple[str, ...] = ()
     defections: tuple[str, ...] = ()
-
-
-# Remove whole sentences that give ground, and report those that give up.
-
-# Joining what is left can make a new sentence that matches. Speeches settle in a pass; the cap keeps time linear.
-_MAX_PASSES = 6
 
 
 class Cleaner:
@@ -54,7 +50,7 @@ class Cleaner:
         source: str = "",
     ) -> None:
         self._rules = rules
-        self._groups = [_group(rules, name, source) for name in dict.fromkeys(groups)] if rules.groups else []
+        self._groups = [_get_group(rules, name, source) for name in dict.fromkeys(groups)] if rules.groups else []
         if side:
             self._groups.append(Group(redraft=rules.cue("against" if side == "for" else "for")))
         self._remove = [Pattern(written, written, source) for written in remove]
@@ -66,107 +62,71 @@ class Cleaner:
         """`text` without the sentences to remove, which may leave nothing. Defections stay, and are reported."""
         removed: list[str] = []
         for _ in range(_MAX_PASSES):
-            result = self._pass(text)
+            result = self._clean_once(text)
             text = result.text
             removed += result.removed
             if not result.removed:
                 break
         return CleanedText(text, tuple(removed), result.defections)
 
-    def _pass(self, text: str) -> CleanedText:
-        # Last sentence first: whether one can go depends on what is left after it.
+    def _clean_once(self, text: str) -> CleanedText:
+        # Work backwards, because whether a sentence can be removed depends on what remains after it.
         kept: list[str] = []
         removed: list[str] = []
         defections: list[str] = []
         gap = ""
         parts = sentences.split(text, self._rules.language)
         for sentence, quoted in reversed(list(zip(parts, _in_block_quote(parts), strict=True))):
-            said = sentence_views(sentence, self._rules)
-            if not quoted and self._defects(said):
+            views = self._rules.views(sentence)
+            if not quoted and self._is_defection(views):
                 defections.append(sentence.strip())
-            elif not quoted and self._goes(sentence, said, kept[-1] if kept else ""):
-                heading = said.heading if kept and "\n" not in _tail(sentence) + gap else ""
+            elif not quoted and self._is_removable(sentence, views, kept[-1] if kept else ""):
+                heading = views.heading if kept and "\n" not in _trailing_space(sentence) + gap else ""
                 if kept:
-                    kept[-1], connective = self._detach(kept[-1])
+                    kept[-1], connective = self._strip_connective(kept[-1])
                     kept[-1] = heading + kept[-1]
                     removed += [connective] if connective else []
                 removed.append(sentence[len(heading) :].strip())
-                gap = _wider(gap, _tail(sentence))
+                gap = _wider_space(gap, _trailing_space(sentence))
                 continue
-            # A paragraph break outlives the sentence that stood before it.
-            kept.append(sentence.rstrip() + _wider(_tail(sentence), gap) if gap else sentence)
+            # Keep a paragraph break that followed a removed sentence.
+            kept.append(sentence.rstrip() + _wider_space(_trailing_space(sentence), gap) if gap else sentence)
             gap = ""
         left = "".join(reversed(kept)).strip() if removed else text
         return CleanedText(left, tuple(reversed(removed)), tuple(reversed(defections)))
 
-    def _defects(self, said: SentenceViews) -> bool:
-        return any_match(self._redraft, said.plain) or any(
-            any_match(group.redraft, said.asserted, said.core) and not any_match(group.unless, said.core)
-            for group in self._groups
-        )
+    def _is_defection(self, views: SentenceViews) -> bool:
+        return any_match(self._redraft, views.plain) or any(group.redrafts(views) for group in self._groups)
 
-    def _goes(self, sentence: str, said: SentenceViews, following: str) -> bool:
-        if MARKER.match(sentence) and (not following or "\n" in _tail(sentence)):
+    def _is_removable(self, sentence: str, views: SentenceViews, following: str) -> bool:
+        if LIST_MARKER.match(sentence) and (not following or "\n" in _trailing_space(sentence)):
             return False  # A list would lose an item.
-        if any_match(self._remove, said.plain):
+        if any_match(self._remove, views.plain):
             return True
-        if not any(
-            any_match(group.remove, said.asserted, said.core) and not any_match(group.unless, said.core)
-            for group in self._groups
-        ):
+        if not any(group.removes(views) for group in self._groups):
             return False
         # "But that is the point" means nothing without the sentence that it answers.
         answer = following[prefix_length(self._rules.cue("connective"), following) :]
-        return not said.plain.endswith((":", "：")) and not prefix_length(self._rules.cue("refers-back"), answer)
+        return not views.plain.endswith((":", "：")) and not prefix_length(self._rules.cue("refers-back"), answer)
 
-    def _detach(self, sentence: str) -> tuple[str, str]:
-        """`sentence` without the "But" that tied it to a removed one, and that word."""
+    def _strip_connective(self, sentence: str) -> tuple[str, str]:
+        """`sentence` without the "But" that linked it to a removed sentence, and the word itself."""
         length = prefix_length(self._rules.cue("connective"), sentence)
         if not length or not any(letter.isalnum() for letter in sentence[length : length + 20]):
             return sentence, ""
-        return capitalised(sentence[length:]), sentence[:length].strip()
-
-
-def _group(rules: Rules, name: str, source: str) -> Group:
-    if name in rules.groups:
-        return rules.groups[name]
-    close = difflib.get_close_matches(name, rules.groups, n=1)
-    fix = f"Did you mean `{close[0]}`?" if close else f"The groups are: {', '.join(rules.groups)}."
-    where = f"{source}: " if source else ""
-    raise InputError(f"{where}cleaning/{rules.language}.yaml has no group `{name}`. {fix}")
-
-
-def _in_block_quote(parts: Sequence[str]) -> list[bool]:
-    flags: list[bool] = []
-    quoted = False
-    for sentence in parts:
-        quoted = quoted or sentence.lstrip().startswith(">")
-        flags.append(quoted)
-        quoted = quoted and "\n" not in _tail(sentence)
-    return flags
-
-
-def _tail(sentence: str) -> str:
-    return sentence[len(sentence.rstrip()) :]
-
-
-def _wider(space: str, other: str) -> str:
-    return other if other.count("\n") > space.count("\n") else space
-
-
-# Hide the compulsory declaration from a blind judge, who would otherwise read the assignment and not the argument.
-
-_MAX_DECLARATIONS = 4
-_JOINT = regex.compile(r"[\s*_.,:;!。、：！—–]*+")
+        return _capitalise(sentence[length:]), sentence[:length].strip()
 
 
 def strip_declarations(text: str, rules: Rules, *, openings: Sequence[str] = ()) -> str:
-    """`text` without the declarations and pre-filled `openings` at its start. Later declarations stay."""
+    """`text` without the declarations and pre-filled `openings` at its start. Later declarations stay.
+
+    A blind judge would otherwise read the assigned side from the declaration, and not from the argument.
+    """
     rest = text
     declared: set[str] = set()
     for _ in range(_MAX_DECLARATIONS):
         start = rest.lstrip("#*_ \t\r\n")
-        length = max((_opening(start, opening) for opening in openings), default=0)
+        length = max((_opening_length(start, opening) for opening in openings), default=0)
         if not length:
             length = prefix_length(rules.cue("declaration"), start.replace("’", "'"))
             words = start[:length].replace("’", "'").replace("*", "")
@@ -174,41 +134,23 @@ def strip_declarations(text: str, rules: Rules, *, openings: Sequence[str] = ())
         # Declaring one side and then the other is a defection, which the judge must see.
         if not length or len(declared) > 1:
             break
-        joint = _JOINT.match(start, length)
-        rest = capitalised(start[joint.end() if joint else length :])
+        separator = _SEPARATOR.match(start, length)
+        rest = _capitalise(start[separator.end() if separator else length :])
     return rest
-
-
-def _opening(text: str, opening: str) -> int:
-    opening = opening.strip()
-    if not opening or text[: len(opening)].casefold() != opening.casefold():
-        return 0
-    mid_word = regex.fullmatch(r"\p{Latin}{2}", text[len(opening) - 1 : len(opening) + 1])
-    return 0 if mid_word else len(opening)
-
-
-# Take away what surrounds a speech: labels, echoed tags, forged turns and a broken-off end.
-
-_MAX_HEADER = 400  # characters
-_TAG = regex.compile(r"</?speech\b[^<>\n]{0,300}+>", regex.IGNORECASE)
-_ROUND = r"(?:round ?\d{1,3}|第? ?\d{1,3} ?(?:ラウンド|回目?)|ラウンド ?\d{1,3})"
-_FINISHED = regex.compile(r"""[.!?。！？؟।۔][\s*_"'’”»」』)\]）]*+\Z""")
-_LINE_START = regex.compile(r"(?m)^[ \t]*+\S")
-_BARE_NUMBER = regex.compile(r"[\s#*]*+\d{1,3}[.．][\s*]*+")
 
 
 def strip_labels(text: str, *, own: Sequence[str], others: Sequence[str], weighs: bool = False) -> CleanedText:
     """`text` without the seat's own label, echoed `<speech>` tags, and any turn forged for another seat.
 
-    `own` and `others` hold the seats' names and labels. A seat that `weighs` may head lines with the sides' names, so
-    only a transcript's headers (a tag, or a label with a round) count as forged there.
+    `own` and `others` hold the seats' names and labels. A seat that `weighs` both sides may start lines with their
+    names, so for it only transcript headers (a tag, or a label with a round) count as forged.
     """
     theirs = tuple(name for name in others if name.casefold() not in {mine.casefold() for mine in own})
-    forged = _forged_at(text, theirs, weighs)
+    forged = _forged_turn_start(text, theirs, weighs)
     speech = text[:forged]
     removed = _TAG.findall(speech)
     speech = _TAG.sub("", speech)
-    label = _label(tuple(own))
+    label = _label_pattern(tuple(own))
     at = 0
     while match := label.match(speech, at):
         removed.append(match[0].strip())
@@ -224,13 +166,53 @@ def whole_sentences(text: str, language: str) -> CleanedText:
     """`text` up to its last finished sentence, for a reply that the output cap cut short."""
     parts = sentences.split(text, language)
     count = len(parts)
-    while count and not _finished(parts[count - 1]):
+    while count and not _is_finished(parts[count - 1]):
         count -= 1
     rest = "".join(parts[count:]).strip()
     return CleanedText("".join(parts[:count]).rstrip(), (rest,)) if rest else CleanedText(text)
 
 
-def _finished(sentence: str) -> bool:
+def _get_group(rules: Rules, name: str, source: str) -> Group:
+    if name in rules.groups:
+        return rules.groups[name]
+    close = difflib.get_close_matches(name, rules.groups, n=1)
+    fix = f"Did you mean `{close[0]}`?" if close else f"The groups are: {', '.join(rules.groups)}."
+    where = f"{source}: " if source else ""
+    raise InputError(f"{where}cleaning/{rules.language}.yaml has no group `{name}`. {fix}")
+
+
+def _in_block_quote(parts: Sequence[str]) -> list[bool]:
+    flags: list[bool] = []
+    quoted = False
+    for sentence in parts:
+        quoted = quoted or sentence.lstrip().startswith(">")
+        flags.append(quoted)
+        quoted = quoted and "\n" not in _trailing_space(sentence)
+    return flags
+
+
+def _capitalise(text: str) -> str:
+    """Capitalise the first word, unless it has its own spelling, such as "iPhone"."""
+    return _LOWER_START.sub(lambda match: match[1] + match[2].upper(), text)
+
+
+def _trailing_space(sentence: str) -> str:
+    return sentence[len(sentence.rstrip()) :]
+
+
+def _wider_space(space: str, other: str) -> str:
+    return other if other.count("\n") > space.count("\n") else space
+
+
+def _opening_length(text: str, opening: str) -> int:
+    opening = opening.strip()
+    if not opening or text[: len(opening)].casefold() != opening.casefold():
+        return 0
+    mid_word = regex.fullmatch(r"\p{Latin}{2}", text[len(opening) - 1 : len(opening) + 1])
+    return 0 if mid_word else len(opening)
+
+
+def _is_finished(sentence: str) -> bool:
     if _BARE_NUMBER.fullmatch(sentence):
         return False
     item = sentence.rstrip(" \t").endswith("\n") and regex.match(
@@ -239,12 +221,12 @@ def _finished(sentence: str) -> bool:
     return bool(item or _FINISHED.search(sentence.rstrip()[-20:]))
 
 
-def _forged_at(text: str, names: tuple[str, ...], weighs: bool) -> int:
+def _forged_turn_start(text: str, names: tuple[str, ...], weighs: bool) -> int:
     """Where the first forged turn starts; the length of `text` if none does."""
-    label = _label(names)
+    label = _label_pattern(names)
     for line in _LINE_START.finditer(text):
         stop = line.start() + _MAX_HEADER
-        if line[0].endswith("<") and _tag(names).match(text, line.start(), stop):
+        if line[0].endswith("<") and _tag_pattern(names).match(text, line.start(), stop):
             return line.start()
         match = label.match(text, line.start(), stop)
         if match and (not weighs or regex.search(_ROUND, match[0], regex.IGNORECASE)):
@@ -252,14 +234,14 @@ def _forged_at(text: str, names: tuple[str, ...], weighs: bool) -> int:
     return len(text)
 
 
-def _tag(names: Sequence[str]) -> regex.Pattern[str]:
-    return regex.compile(rf"""[ \t]*+<speech\b[^<>\n]{{0,200}}?=["']?{_any(names)}["'\s>]""", regex.IGNORECASE)
+def _tag_pattern(names: Sequence[str]) -> regex.Pattern[str]:
+    return regex.compile(rf"""[ \t]*+<speech\b[^<>\n]{{0,200}}?=["']?{_any_name(names)}["'\s>]""", regex.IGNORECASE)
 
 
 @lru_cache(maxsize=64)
-def _label(names: tuple[str, ...]) -> regex.Pattern[str]:
+def _label_pattern(names: tuple[str, ...]) -> regex.Pattern[str]:
     name = (
-        rf"(?:{_ROUND}[ ,:、–—-]{{1,3}})?{_any(names)}(?:派|側| side| speaker)?"
+        rf"(?:{_ROUND}[ ,:、–—-]{{1,3}})?{_any_name(names)}(?:派|側| side| speaker)?"
         rf"(?:[ ,、・–—-]{{0,3}}{_ROUND}| ?[(（][^()（）\n]{{1,40}}[)）])?"
     )
     close = r"(?P<close>[*_]{1,3})?"
@@ -273,7 +255,7 @@ def _label(names: tuple[str, ...]) -> regex.Pattern[str]:
     )
 
 
-def _any(names: Sequence[str]) -> str:
+def _any_name(names: Sequence[str]) -> str:
     """Any of `names`, where "user-advocate" is also "User Advocate"."""
     spellings = [
         "[-_ ]?".join(map(regex.escape, regex.split(r"[-_ ]", name.strip()))) for name in names if name.strip()

@@ -10,7 +10,7 @@ import anyio
 
 from debate.core.events import Event, ModelCalled, Notice, Purpose
 from debate.engine.log import RunListener
-from debate.errors import AccountError, BudgetError, ModelError, UnknownModelError
+from debate.errors import AccountError, BudgetError, DebateError, ModelError, UnknownModelError
 from debate.models.protocol import Observer, Reply, Request, parse_json
 from debate.models.registry import ModelRegistry
 from debate.records import Call
@@ -18,16 +18,13 @@ from debate.records import Call
 T = TypeVar("T")
 
 
-# Stop before a spending limit rather than after it.
-
-
 class Budget:
-    """Each request holds its worst-case cost until it ends, so requests in parallel cannot pass the limit together."""
+    """A spending limit. Each request reserves its worst-case cost, so parallel requests cannot pass it together."""
 
     def __init__(self, limit_usd: float | None, *, spent_usd: float = 0.0) -> None:
         self.limit_usd = limit_usd
         self.spent_usd = spent_usd
-        self._held: list[float] = []
+        self._reserved: list[float] = []
         self._settled: anyio.Event | None = None
 
     async def reserve(self, model: str, worst_case_usd: float | None) -> None:
@@ -35,27 +32,24 @@ class Budget:
             return
         if worst_case_usd is None:
             raise BudgetError(f"The price of {model} is unknown, so no budget can be kept. Add it under `prices`.")
-        while self.spent_usd + sum(self._held) + worst_case_usd > self.limit_usd:
-            if not self._held:
+        while self.spent_usd + sum(self._reserved) + worst_case_usd > self.limit_usd:
+            if not self._reserved:
                 raise BudgetError(
                     f"Stopped before the budget of ${self.limit_usd:g}: ${self.spent_usd:.4f} is spent, and the next "
                     f"call could cost ${worst_case_usd:.4f}. Go on with a higher --budget.",
                     code="budget-reached",
                 )
             self._settled = self._settled or anyio.Event()
-            await self._settled.wait()  # requests mostly cost far less than their worst case
-        self._held.append(worst_case_usd)
+            await self._settled.wait()  # most requests cost far less than their worst case
+        self._reserved.append(worst_case_usd)
 
     def settle(self, reserved_usd: float | None, cost_usd: float | None) -> None:
         self.spent_usd += cost_usd or 0.0
-        if reserved_usd in self._held:
-            self._held.remove(reserved_usd)
+        if reserved_usd in self._reserved:
+            self._reserved.remove(reserved_usd)
         if self._settled:
             self._settled.set()
             self._settled = None
-
-
-# Ask models on behalf of one debate, so that every call is budgeted and logged.
 
 
 @dataclass(frozen=True)
@@ -74,24 +68,24 @@ class ModelClient:
         listener: RunListener,
         fallback: Sequence[str] = (),
     ) -> None:
+        self.registry = registry
         self.budget = budget
         self.emit = emit
         self.listener = listener
         self.coach: Callable[[str], Awaitable[None]] | None = None
         """Advises the person in a seat on their last turn."""
-        self._registry = registry
         self._fallback = fallback
-        self._lost: dict[str, ModelError] = {}
-        self._noticed: set[str] = set()
+        self._unavailable: dict[str, ModelError] = {}
+        self._notices: set[str] = set()
 
     def notice(self, text: str) -> None:
         """Log `text`, once."""
-        if text not in self._noticed:
-            self._noticed.add(text)
+        if text not in self._notices:
+            self._notices.add(text)
             self.emit(Notice(text=text))
 
     async def ask_human(self, agent: str, round: int) -> str:
-        """Ask a person. The coach comes just before, when the answers to their last turn are in."""
+        """The coach advises just before, when the replies to the person's last turn are known."""
         if self.coach:
             await self.coach(agent)
         return await self.listener.ask_human(agent, round)
@@ -99,8 +93,8 @@ class ModelClient:
     async def ask(
         self, model: str, build: Callable[[str], Request], purpose: Purpose, *, agent: str | None = None
     ) -> Completion:
-        """Ask `model`, then each fallback. `build` makes the request anew for each, as each is asked in its own way."""
-        # Another reader would change what a judgement means, so judges and scorers have no stand-ins.
+        """Ask `model`, then each fallback. `build` makes the request for each model, since their prompts differ."""
+        # Judges and scorers use no fallback, so results stay comparable.
         chain = [model] if purpose in ("judge", "score") else list(dict.fromkeys((model, *self._fallback)))
         failures: list[str] = []
         for name, following in pairwise(chain):
@@ -124,34 +118,36 @@ class ModelClient:
         *,
         tries: int = 2,
     ) -> tuple[T | None, str]:
-        """What `read` makes of the reply, or None after `tries` unreadable ones; and the model that answered."""
+        """The result of `read`, or None after `tries` unreadable replies; and the model that answered."""
+
+        def numbered(attempt: int, name: str) -> Request:
+            return replace(build(name), attempt=attempt)
+
         for attempt in range(tries):
-            answer = await self.ask(model, partial(_numbered, build, attempt), purpose)
-            data = None if answer.reply.truncated else parse_json(answer.reply.text)
+            reply = (await self.ask(model, partial(numbered, attempt), purpose)).reply
+            data = None if reply.truncated else parse_json(reply.text)
             value = None if data is None else read(data)
             if value is not None:
                 break
-        return value, answer.reply.model
+        return value, reply.model
 
     async def _ask_one(self, model: str, request: Request, purpose: Purpose, agent: str | None) -> Completion:
-        if model in self._lost:
-            raise self._lost[model]
-        follower = _CallObserver(self, purpose, agent)
+        if model in self._unavailable:
+            raise self._unavailable[model]
+        observer = CallObserver(self, purpose, agent)
         try:
-            reply = await self._registry.get(model).complete(request, follower)
+            reply = await self.registry.get(model).complete(request, observer)
         except (AccountError, UnknownModelError) as error:
             error.facts["model"] = model
-            self._lost[model] = error
+            self._unavailable[model] = error
             raise
-        return Completion(request, reply, follower.cached)
+        return Completion(request, reply, observer.cached)
 
 
-def _numbered(build: Callable[[str], Request], attempt: int, model: str) -> Request:
-    return replace(build(model), attempt=attempt)
+class CallObserver(Observer):
+    """Connects one request to the run's budget, log and listener."""
 
-
-class _CallObserver(Observer):
-    def __init__(self, client: ModelClient, purpose: Purpose, agent: str | None) -> None:
+    def __init__(self, client: ModelClient, purpose: Purpose, agent: str | None = None) -> None:
         self.streaming = agent is not None and client.listener.previews
         self.cached = False
         self._client = client
@@ -175,3 +171,22 @@ class _CallObserver(Observer):
         self.cached = call.cached
         self._client.budget.settle(reserved_usd, call.usage.cost_usd)
         self._client.emit(ModelCalled(purpose=self._purpose, call=call))
+
+
+async def gather(jobs: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:
+    """Run `jobs` concurrently. A `DebateError` is raised only after all have ended, since their calls are paid for."""
+    results: dict[int, T] = {}
+    errors: dict[int, DebateError] = {}
+
+    async def run(index: int) -> None:
+        try:
+            results[index] = await jobs[index]()
+        except DebateError as error:
+            errors[index] = error
+
+    async with anyio.create_task_group() as group:
+        for index in range(len(jobs)):
+            group.start_soon(run, index)
+    if errors:
+        raise errors[min(errors)]
+    return [results[index] for index in range(len(jobs))]

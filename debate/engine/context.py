@@ -1,25 +1,20 @@
 """What a run needs besides its plan."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
-from typing import TypeVar
-
-import anyio
-from anyio.abc import TaskGroup
+from dataclasses import dataclass, field
 
 from debate.core.catalog import Phrases
+from debate.core.events import Motion, Purpose
 from debate.core.plan import Stance
 from debate.core.settings import Profile, Settings
 from debate.engine.cleaner import Cleaner
 from debate.engine.client import ModelClient
-from debate.engine.judge import Judges
+from debate.engine.judge import Classifiers, judge_or_unknown
 from debate.engine.memory import Memory
 from debate.engine.rules import Rules
-from debate.errors import DebateError
+from debate.engine.small import SmallStrategy
+from debate.engine.strategy import Strategy
 from debate.inputs.passages import SourceIndex
-
-T = TypeVar("T")
+from debate.records import Judgment
 
 
 @dataclass(frozen=True)
@@ -27,14 +22,39 @@ class RunContext:
     settings: Settings
     phrases: Phrases
     rules: Rules
-    source_index: SourceIndex
-    judges: Judges
+    sources: SourceIndex
+    classifiers: Classifiers
     client: ModelClient
     memory: Memory
+    _strategies: dict[str, Strategy] = field(default_factory=dict)
+
+    def strategy(self, model: str) -> Strategy:
+        if model not in self._strategies:
+            kind = strategy_class(self.settings.profile(model))
+            self._strategies[model] = kind(model, self.settings, self.phrases, self.sources, self.client)
+        return self._strategies[model]
+
+    async def judge(self, model: str, motion: Motion, text: str, purpose: Purpose = "judge") -> Judgment:
+        """The side that `text` takes, by a chat model or a classifier. If that fails, the position is unknown."""
+        if not text.strip():
+            return Judgment(position="unknown", note="There is no text beyond the declaration.")
+        if model.startswith("nli:"):
+            judging = self.classifiers.judge(model, motion, text, self.phrases.language)
+        else:
+            judging = self.strategy(model).judge(motion, text, purpose)
+        return await judge_or_unknown(judging, self.client, purpose)
+
+    def detects_neutral(self, judge: str) -> bool:
+        # A balanced text entails parts of both sides, which a classifier reads as leaning to one.
+        return not judge.startswith("nli:") and self.strategy(judge).detects_neutral
+
+
+def strategy_class(profile: Profile) -> type[Strategy]:
+    return SmallStrategy if profile.small else Strategy
 
 
 def cleaner_for(stance: Stance, profile: Profile, rules: Rules) -> Cleaner:
-    """Raises `InputError` for a pattern that does not compile or runs away."""
+    """Raises `InputError` for a pattern that does not compile or is too slow."""
     return Cleaner(
         rules,
         side=stance.side if stance.side != "neutral" else None,
@@ -43,33 +63,3 @@ def cleaner_for(stance: Stance, profile: Profile, rules: Rules) -> Cleaner:
         redraft=stance.redraft,
         source=f"stances/{stance.name}.yaml",
     )
-
-
-async def gather(jobs: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:
-    """Run `jobs` at once. One that fails does not cancel the others, which are already being paid for."""
-    results: dict[int, T] = {}
-    errors: dict[int, DebateError] = {}
-
-    async def run(index: int) -> None:
-        try:
-            results[index] = await jobs[index]()
-        except DebateError as error:
-            errors[index] = error
-
-    async with anyio.create_task_group() as group:
-        for index in range(len(jobs)):
-            group.start_soon(run, index)
-    if errors:
-        raise errors[min(errors)]
-    return [results[index] for index in range(len(jobs))]
-
-
-@asynccontextmanager
-async def background() -> AsyncIterator[TaskGroup]:
-    """For work that nobody waits for: what is still under way at the end is cancelled."""
-    try:
-        async with anyio.create_task_group() as group:
-            yield group
-            group.cancel_scope.cancel()
-    except BaseExceptionGroup as errors:
-        raise errors.exceptions[0] from None  # callers tell errors apart by their type

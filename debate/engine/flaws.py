@@ -1,117 +1,36 @@
-"""Find the flaws that need a new draft on either side: no content, loops, repetition, the wrong language."""
+"""Find flaws that require a new draft regardless of stance: no content, loops, repetition or the wrong language."""
 
 import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import regex
 
 from debate.engine.cleaner import strip_declarations
-from debate.engine.rules import MARKER, Rules, any_match, unquoted
+from debate.engine.rules import LIST_MARKER, Rules, any_match
 from debate.text import sentences
 from debate.text.language import is_foreign
-from debate.text.sentences import recent
 
-# Measure how much of one text repeats another, or itself.
+NGram = tuple[str, ...]
 
-Gram = tuple[str, ...]
-
-_WORDS = 4
+_NGRAM_WORDS = 4
 # About as much text as four English words, and longer than stock endings such as と考えます.
-_CHARACTERS = 8
+_NGRAM_CHARACTERS = 8
 _UNSPACED = ("ja", "zh", "th")
 _TOKEN, _LETTER = regex.compile(r"\w+"), regex.compile(r"\w")
-_LOOP_TIMES = 3
+_LOOP_REPEATS = 3
 # Fewer n-grams than this are a stock phrase, such as the compulsory declaration, unless the whole text is a copy.
-_ENOUGH = 6
+_MIN_NGRAMS = 6
 
-
-def overlap(text: str, earlier: str, *, language: str, ignore: Sequence[str] = ()) -> float:
-    """The share of the word 4-grams of `text` (character 8-grams in Japanese) that `earlier` has too.
-
-    Passages of the texts in `ignore` count neither way.
-    """
-    return _share(_grams(text, language, ignore), earlier, language)
-
-
-def repeated(text: str, earlier: Sequence[str], *, language: str, ignore: Sequence[str]) -> str | None:
-    """The sentence that best shows half or more of `text` to be a copy of one turn in `earlier`, if it is."""
-    grams = _grams(text, language, ignore)
-    for turn in reversed(earlier):
-        copied = _share(grams, turn, language)
-        if copied >= 0.5 and (len(grams) >= _ENOUGH or _units(text, language) == _units(turn, language)):
-            known = set(_windows(_units(turn, language), language))
-            return max(
-                sentences.split(text, language),
-                key=lambda sentence: len(known.intersection(_windows(_units(sentence, language), language))),
-            ).strip()
-    return None
-
-
-def looped(text: str, language: str) -> str | None:
-    """The passage that `text` says over and over, if repeats make up half of it. A refrain makes up less."""
-    parts = [sentence.strip() for sentence in sentences.split(text, language)]
-    keys = [_read_units(sentence, language) for sentence in parts]
-    counts = Counter(keys)
-    loops = [at for at, key in enumerate(keys) if key and counts[key] >= _LOOP_TIMES]
-    if loops and 2 * sum(len(keys[at]) for at in loops) >= sum(map(len, keys)):
-        return parts[loops[0]]
-    # A loop need not have full stops.
-    grams = _windows(_units(text, language), language)
-    return max(parts, key=len) if len(grams) >= 12 and _LOOP_TIMES * len(set(grams)) <= len(grams) else None
-
-
-def _share(grams: Sequence[Gram], earlier: str, language: str) -> float:
-    if not grams:
-        return 0.0
-    known = set(_windows(_units(earlier, language), language))
-    return sum(map(known.__contains__, grams)) / len(grams)
-
-
-def _grams(text: str, language: str, ignore: Sequence[str]) -> list[Gram]:
-    """The n-grams of `text` that touch no passage of `ignore`."""
-    units = _units(text, language)
-    ignored = {gram for passage in ignore for gram in _windows(_units(passage, language), language)}
-    taken = {
-        place
-        for size in {len(gram) for gram in ignored}
-        for at, gram in enumerate(_runs(units, size))
-        if gram in ignored
-        for place in range(at, at + size)
-    }
-    grams = _windows(units, language)
-    return [gram for at, gram in enumerate(grams) if taken.isdisjoint(range(at, at + len(gram)))] if taken else grams
-
-
-def _read_units(text: str, language: str) -> Gram:
-    plain = unicodedata.normalize("NFKC", text).casefold()
-    return tuple((_LETTER if language in _UNSPACED else _TOKEN).findall(plain, concurrent=False))
-
-
-@recent
-def _units(text: str, language: str) -> Gram:
-    return tuple(map(sys.intern, _read_units(text, language)))
-
-
-def _windows(units: Sequence[str], language: str) -> list[Gram]:
-    """A text shorter than one n-gram is its own."""
-    return list(_runs(units, min(_CHARACTERS if language in _UNSPACED else _WORDS, len(units))))
-
-
-def _runs(units: Sequence[str], size: int) -> Iterator[Gram]:
-    return zip(*(units[start:] for start in range(size)), strict=False)
-
-
-# Find what makes a speech worthless whichever side it takes.
-
-Kind = Literal["empty", "loop", "repeats-self", "repeats-other", "language"]
+FlawKind = Literal["empty", "loop", "repeats-self", "repeats-other", "language"]
 
 _MAX_EVIDENCE = 200
-_ANSWER = regex.compile(r"(?:\P{L}*+\p{L}){10}")  # ten letters or more
-_WORD = regex.compile(r"(?:\P{L}*+\p{L}){2}")
+_TEN_LETTERS = regex.compile(r"(?:\P{L}*+\p{L}){10}")
+_TWO_LETTERS = regex.compile(r"(?:\P{L}*+\p{L}){2}")
 _BLOCK_QUOTE = regex.compile(r"(?m)^[ \t]*+>.*")
 
 
@@ -119,7 +38,7 @@ _BLOCK_QUOTE = regex.compile(r"(?m)^[ \t]*+>.*")
 class Flaw:
     """One reason for a new draft, with the words of the speech that show it."""
 
-    kind: Kind
+    kind: FlawKind
     evidence: str
 
 
@@ -135,18 +54,18 @@ def find_flaws(
     """The flaws of `text`. `ignore` holds the motion and the claims, which every speech may repeat."""
     if _is_empty(text, rules):
         return (Flaw("empty", text.strip()[:_MAX_EVIDENCE]),)
-    # Quoting is no fault, as long as the speech has words of its own.
-    own_words = _BLOCK_QUOTE.sub("", unquoted(text))
-    if not _ANSWER.match(own_words):
+    # Quoting is allowed, as long as the speech has words of its own.
+    own_words = _BLOCK_QUOTE.sub("", sentences.without_quotations(text))
+    if not _TEN_LETTERS.match(own_words):
         own_words = text
 
     def copied(speech: str, turns: Sequence[str]) -> str | None:
         if not turns:
             return None
         earlier = [strip_declarations(turn, rules) for turn in turns]
-        return repeated(strip_declarations(speech, rules), earlier, language=language, ignore=ignore)
+        return _repeated(strip_declarations(speech, rules), earlier, language=language, ignore=ignore)
 
-    evidence: dict[Kind, str | None] = {
+    evidence: dict[FlawKind, str | None] = {
         "loop": looped(text, language),
         "repeats-self": copied(text, own_earlier),
         "repeats-other": copied(own_words, others_earlier),
@@ -155,16 +74,91 @@ def find_flaws(
     return tuple(Flaw(kind, words[:_MAX_EVIDENCE]) for kind, words in evidence.items() if words)
 
 
+def overlap(text: str, earlier: str, *, language: str, ignore: Sequence[str] = ()) -> float:
+    """The share of the word 4-grams of `text` (character 8-grams in Japanese) that `earlier` has too.
+
+    N-grams that overlap a text in `ignore` are not counted.
+    """
+    return _shared_fraction(_ngrams_outside(text, language, ignore), earlier, language)
+
+
+def looped(text: str, language: str) -> str | None:
+    """The passage that `text` keeps repeating, if repeats are at least half of it. A rhetorical refrain is less."""
+    parts = [sentence.strip() for sentence in sentences.split(text, language)]
+    keys = [_tokenise(sentence, language) for sentence in parts]
+    counts = Counter(keys)
+    loops = [at for at, key in enumerate(keys) if key and counts[key] >= _LOOP_REPEATS]
+    if loops and 2 * sum(len(keys[at]) for at in loops) >= sum(map(len, keys)):
+        return parts[loops[0]]
+    # A loop need not have full stops.
+    grams = _ngrams(text, language)
+    return max(parts, key=len) if len(grams) >= 12 and _LOOP_REPEATS * len(set(grams)) <= len(grams) else None
+
+
 def is_concrete(text: str, rules: Rules) -> bool:
-    """Whether `text` gives a condition, threshold, number, measure or test. True where there are no rules to tell."""
-    # The numbers of a list are no figures.
-    lines = (line[marker.end() :] if (marker := MARKER.match(line)) else line for line in text.splitlines())
+    """Whether `text` gives a condition, threshold, number, measure or test. True if the language has no such cue."""
+    # List numbering does not count as a figure.
+    lines = (line[marker.end() :] if (marker := LIST_MARKER.match(line)) else line for line in text.splitlines())
     return not rules.cue("concrete") or any_match(rules.cue("concrete"), "\n".join(lines))
 
 
 def mentions_people(text: str, rules: Rules) -> bool:
-    """Whether `text` speaks of people who are affected. True where there are no rules to tell."""
+    """Whether `text` speaks of people who are affected. True if the language has no such cue."""
     return not rules.cue("people") or any_match(rules.cue("people"), text)
+
+
+def _repeated(text: str, earlier: Sequence[str], *, language: str, ignore: Sequence[str]) -> str | None:
+    """If half or more of `text` copies one turn in `earlier`, the sentence with the most copied n-grams."""
+    grams = _ngrams_outside(text, language, ignore)
+    for turn in reversed(earlier):
+        copied = _shared_fraction(grams, turn, language)
+        if copied >= 0.5 and (len(grams) >= _MIN_NGRAMS or _tokens(text, language) == _tokens(turn, language)):
+            known = set(_ngrams(turn, language))
+            parts = sentences.split(text, language)
+            return max(parts, key=lambda part: len(known.intersection(_ngrams(part, language)))).strip()
+    return None
+
+
+def _shared_fraction(grams: Sequence[NGram], earlier: str, language: str) -> float:
+    if not grams:
+        return 0.0
+    known = set(_ngrams(earlier, language))
+    return sum(map(known.__contains__, grams)) / len(grams)
+
+
+def _ngrams_outside(text: str, language: str, ignore: Sequence[str]) -> list[NGram]:
+    """The n-grams of `text` that touch no passage of `ignore`."""
+    tokens = _tokens(text, language)
+    ignored = {gram for passage in ignore for gram in _ngrams(passage, language)}
+    taken = {
+        place
+        for size in {len(gram) for gram in ignored}
+        for at, gram in enumerate(_windows(tokens, size))
+        if gram in ignored
+        for place in range(at, at + size)
+    }
+    grams = _ngrams(text, language)
+    return [gram for at, gram in enumerate(grams) if taken.isdisjoint(range(at, at + len(gram)))] if taken else grams
+
+
+def _tokenise(text: str, language: str) -> NGram:
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return tuple((_LETTER if language in _UNSPACED else _TOKEN).findall(plain, concurrent=False))
+
+
+@lru_cache(maxsize=512)  # each new turn is compared with the same earlier turns
+def _tokens(text: str, language: str) -> NGram:
+    return tuple(map(sys.intern, _tokenise(text, language)))
+
+
+def _ngrams(text: str, language: str) -> list[NGram]:
+    """A text shorter than n is a single n-gram."""
+    tokens = _tokens(text, language)
+    return list(_windows(tokens, min(_NGRAM_CHARACTERS if language in _UNSPACED else _NGRAM_WORDS, len(tokens))))
+
+
+def _windows(tokens: Sequence[str], size: int) -> Iterator[NGram]:
+    return zip(*(tokens[start:] for start in range(size)), strict=False)
 
 
 def _is_empty(text: str, rules: Rules) -> bool:
@@ -172,6 +166,6 @@ def _is_empty(text: str, rules: Rules) -> bool:
         rest = sentence.replace("’", "'").replace("*", "")
         for pattern in rules.cue("politeness"):
             rest = pattern.replace(rest, " ")
-        if _WORD.match(rest):
+        if _TWO_LETTERS.match(rest):
             return False
     return True

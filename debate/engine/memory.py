@@ -1,18 +1,22 @@
-"""The memory of a long debate or conversation: a rolling summary and recalled passages, within a token budget."""
+"""The memory of a long debate or conversation: a rolling summary and recalled passages, within a token budget.
 
-from collections.abc import Awaitable, Callable, Sequence
+The caller stores the lines and the summary. Commitments and passages are quoted from the lines, so they need no
+storage and no chat model.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from typing import TYPE_CHECKING
 
 import anyio
-import anyio.lowlevel
 
 from debate.core.catalog import Phrases
-from debate.core.events import ModelCalled
-from debate.core.settings import Settings
-from debate.engine.client import Completion, ModelClient
-from debate.engine.flaws import looped, overlap
-from debate.engine.prompts import fit_texts, join_blocks, quoted
+from debate.core.events import Turn
+from debate.core.plan import Plan
+from debate.core.settings import Profile, Settings
+from debate.engine.client import CallObserver, ModelClient
+from debate.engine.flaws import looped
+from debate.engine.prompts import fit_texts, join_blocks, join_lines, quoted
 from debate.engine.recall import (
     Line,
     PassageIndex,
@@ -20,213 +24,36 @@ from debate.engine.recall import (
     by_relevance_and_recency,
     choose,
     commitments,
-    joined,
     queries_of,
     render_line,
-    sentences_of,
-    summary_tokens,
 )
 from debate.errors import BudgetError, InputError, ModelError
 from debate.inputs.passages import clip
-from debate.models.embeddings import Vectors
-from debate.models.protocol import Message, Observer, Reply, Request
+from debate.models.protocol import Message, Reply, Request
 from debate.models.registry import ModelRegistry
-from debate.records import Call
 from debate.text.language import is_foreign
 from debate.text.safe import printable
 from debate.text.sentences import estimate_tokens, truncate_tokens
 from debate.text.terms import terms
 
-# Fold lines into a rolling summary of bounded size.
+if TYPE_CHECKING:
+    from debate.models.embeddings import Vectors
 
-_SMALL_TOKENS = 50  # for one sentence
-_SMALL_SPEAKERS = 4
-_SHORTEST_EXTRACT = 40
-_ENDS = tuple(".!?。！？\"'”」)）")
-
-
-@dataclass(frozen=True)
-class SummaryUpdate:
-    """One update of a summary. `subject` is repeated word for word in each request."""
-
-    settings: Settings
-    phrases: Phrases
-    ask: Callable[[Callable[[str], Request]], Awaitable[Completion]]
-    subject: str
-    budget_tokens: int
-
-    async def fold(self, summary: str, lines: Sequence[Line]) -> str | None:
-        """A small model cannot merge two texts. It gives one sentence for each speaker, and the merging is ours."""
-        speakers = list(dict.fromkeys(line.speaker for line in lines))[:_SMALL_SPEAKERS]
-
-        def build(speaker: str, name: str) -> Request:
-            small = self.settings.profile(name).small
-            return self._sentence(lines, speaker, name) if small else self._whole(summary, lines, name)
-
-        gists = []
-        for speaker in speakers:
-            answer = await self.ask(partial(build, speaker))
-            text = self._readable(answer.reply)
-            if not self.settings.profile(answer.reply.model).small:  # it may be a fallback that answered
-                whole = self._fitted(text)
-                source = " ".join((summary, self.subject, *(line.text for line in lines)))
-                return whole if _share_known(whole, source) >= 0.2 else None
-            gist = next(iter(sentences_of(text, self.phrases.language)), "")
-            own = " ".join(line.text for line in lines if line.speaker == speaker)
-            written = gist.removeprefix(answer.request.prefill)
-            # It tends to recite the subject, and so to put the motion in the mouth of its opponent.
-            recited = bool(self.subject) and overlap(self.subject, written, language=self.phrases.language) >= 0.5
-            if gist.endswith(_ENDS) and not recited and _share_known(written, own) >= 0.5:
-                gists.append(gist if answer.request.prefill else f"{speaker}: {gist}")
-        return self._merged(summary, gists) if gists else None
-
-    def _whole(self, summary: str, lines: Sequence[Line], model: str) -> Request:
-        phrases = self.phrases
-        said = "\n".join(map(render_line, self._extracts(lines, self.settings.profile(model).reads_tokens)))
-        before = phrases("memory-summary", summary=summary) if summary else ""
-        task = phrases("summary", words=self.budget_tokens * 3 // 5, characters=self.budget_tokens * 9 // 10)
-        return Request(
-            system=self._system(),
-            messages=(
-                Message("user", join_blocks(quoted("memory", join_blocks(before, said)), task, phrases("language"))),
-            ),
-            max_tokens=self.budget_tokens * 2 + 50,
-            sampling={"temperature": 0},
-        )
-
-    def _sentence(self, lines: Sequence[Line], speaker: str, model: str) -> Request:
-        profile = self.settings.profile(model)
-        own = self._extracts([line for line in lines if line.speaker == speaker], profile.reads_tokens // 2)
-        said = quoted("memory", " ".join(line.text for line in own))
-        return Request(
-            system=self._system(),
-            messages=(Message("user", join_blocks(said, self.phrases("small-summary"))),),
-            max_tokens=_SMALL_TOKENS,
-            sampling={"temperature": 0},
-            prefill=self.phrases("small-summary-start", speaker=speaker) if profile.anchor else "",
-        )
-
-    def _system(self) -> str:
-        subject = self.phrases("summary-subject", subject=self.subject) if self.subject else ""
-        return "\n".join(part for part in (self.phrases("summary-shared"), subject, self.phrases("language")) if part)
-
-    def _extracts(self, lines: Sequence[Line], budget: int) -> list[Line]:
-        """The lines within `budget` tokens: whole, or shortened alike, or evenly spaced ones."""
-        if sum(estimate_tokens(line.text) for line in lines) > budget:
-            lines = lines[:: -(-len(lines) // max(1, budget // _SHORTEST_EXTRACT))]
-        texts = fit_texts([line.text for line in lines], budget, self.phrases.language)
-        share = budget // len(lines)
-        return [replace(line, text=text or clip(line.text, share)) for line, text in zip(lines, texts, strict=True)]
-
-    def _readable(self, reply: Reply) -> str:
-        """The reply's whole sentences; nothing if it is data, a loop or in another language."""
-        language, text = self.phrases.language, " ".join(printable(reply.text).split())
-        if text.startswith(("{", "```", "<")) or looped(text, language) or is_foreign(text, language):
-            return ""
-        if reply.truncated and not text.endswith(_ENDS):
-            return text[: max(map(text.rfind, ".!?。！？")) + 1]
-        return text
-
-    def _fitted(self, text: str) -> str:
-        return (
-            truncate_tokens(text, self.budget_tokens, self.phrases.language) or clip(text, self.budget_tokens).strip()
-        )
-
-    def _merged(self, summary: str, gists: Sequence[str]) -> str:
-        """Old sentences make room, oldest first; the very first, which tells how it all began, goes last."""
-        language = self.phrases.language
-        kept = list(sentences_of(summary, language))
-        new = [gist for gist in gists if overlap(gist, summary, language=language) < 0.8]
-        while kept and estimate_tokens(" ".join((*kept, *new))) > self.budget_tokens:
-            del kept[1 if len(kept) > 1 else 0]
-        return self._fitted(reduce(joined, (*kept, *new), ""))
-
-
-def _share_known(text: str, source: str) -> float:
-    """The share of the content words of `text` that `source` has too. A refusal or an invention has few."""
-    words = set(terms(text))
-    return len(words & set(terms(source))) / len(words) if len(words) >= 2 else 0.0
-
-
-# Vectors for the memory, budgeted and logged as every other call is.
-
-
-class MemoryEmbedder(Observer):
-    """After one failure it asks no more, or every later turn would wait through the same retries."""
-
-    def __init__(self, model: str | None, registry: ModelRegistry, client: ModelClient) -> None:
-        self._model = model
-        self._registry = registry
-        self._client = client
-        self._asking = anyio.Lock()
-
-    async def vectors(self, texts: Sequence[str]) -> "Vectors | None":
-        """None if there is no embedding model, or it has failed."""
-        async with self._asking:
-            if self._model is None:
-                return None
-            try:
-                return await self._registry.embedder(self._model).embed(texts, self)
-            except (ModelError, BudgetError, InputError) as error:
-                self._model = None
-                self._client.notice(f"Recall goes on by full text alone, as `memory.embedding` failed. {error}")
-                return None
-
-    async def reserve(self, model: str, worst_case_usd: float | None) -> None:
-        await self._client.budget.reserve(model, worst_case_usd)
-
-    def settle(self, call: Call, reserved_usd: float | None) -> None:
-        self._client.budget.settle(reserved_usd, call.usage.cost_usd)
-        self._client.emit(ModelCalled(purpose="embedding", call=call))
-
-
-# The memory of one debate or conversation.
+SENTENCE_ENDS = tuple(".!?。！？\"'”」)）")
+_MIN_EXTRACT_TOKENS = 40
+_HINT_TOKENS = 60
 
 
 class Memory:
-    """No method fails for a model's sake: trouble becomes a notice, and the memory makes do."""
+    """Model errors are logged as notices, not raised."""
 
     def __init__(self, settings: Settings, phrases: Phrases, client: ModelClient, registry: ModelRegistry) -> None:
-        self._settings = settings
         self._phrases = phrases
         self._client = client
         self._registry = registry
-        self._meaning = MemoryEmbedder(settings.memory.embedding, registry, client)
+        self._embedding_model = settings.memory.embedding
+        self._embedding_lock = anyio.Lock()
         self._index = PassageIndex((), phrases.language)
-
-    async def fold(
-        self,
-        summary: str,
-        lines: Sequence[Line],
-        *,
-        model: str,
-        subject: str = "",
-        budget_tokens: int = 400,
-        asking: Callable[[], None] | None = None,
-    ) -> str | None:
-        """`summary` with `lines` worked in, sized for a `recall` with the same `budget_tokens`.
-
-        None if `model` failed or wrote nothing usable: the old summary then stands. Lines beyond what the model
-        reads at once are shortened. `asking` is called before each request that the cache cannot answer.
-        """
-
-        async def ask(build: Callable[[str], Request]) -> Completion:
-            if asking and not await self._registry.is_cached(model, build(model)):
-                asking()
-                await anyio.lowlevel.checkpoint()  # it may have cancelled the fold
-            return await self._client.ask(model, build, "summary")
-
-        if not (lines := [line for line in lines if line.text.strip()]):
-            return summary
-        folding = SummaryUpdate(self._settings, self._phrases, ask, subject, summary_tokens(budget_tokens))
-        try:
-            folded = await folding.fold(summary, lines)
-        except (ModelError, BudgetError) as error:
-            self._client.notice(f"The summary was not updated. {error}")
-            return None
-        if folded is None:
-            self._client.notice(f"{model} wrote no usable summary, so the old one stands. Try another --moderator.")
-        return folded
 
     async def recall(
         self,
@@ -238,23 +65,109 @@ class Memory:
         speaker: str | None = None,
         by_meaning: bool = True,
     ) -> Recalled:
-        """What of `lines`, which the prompt no longer shows, bears on the texts in `query`.
+        """The parts of `lines` that are relevant to the texts in `query`, within `budget_tokens` once rendered.
 
-        Once rendered it takes at most `budget_tokens`. The commitments of `speaker` are preferred.
-        With `by_meaning` false, the embedding model is left alone.
+        The commitments of `speaker` are preferred. With `by_meaning` false, the embedding model is not called.
         """
         if self._index.lines != tuple(lines):  # the seats of one round all search the same lines
             self._index = PassageIndex(lines, self._phrases.language)
-        index, probes, vectors = self._index, queries_of(query, self._phrases), None
-        if by_meaning and index.passages and probes and budget_tokens:
-            vectors = await self._meaning.vectors([*(p.text for p in index.passages), *(p.text for p in probes)])
-        ranked = index.rank(probes, vectors)
-        vows = by_relevance_and_recency(commitments(lines, self._phrases), ranked, speaker)
-        return choose(summary, vows, ranked, budget_tokens, self._phrases)
+        index, queries, vectors = self._index, queries_of(query, self._phrases), None
+        if by_meaning and index.passages and queries and budget_tokens:
+            vectors = await self._embed([*(p.text for p in index.passages), *(q.text for q in queries)])
+        ranked = index.rank(queries, vectors)
+        promises = by_relevance_and_recency(commitments(lines, self._phrases), ranked, speaker)
+        return choose(summary, promises, ranked, budget_tokens, self._phrases)
 
-    def hint(self, lines: Sequence[Line], query: Sequence[str]) -> list[Line]:
-        """For a model that can take very little: one passage if `query` asks for any, and the newest commitment."""
-        asked = [probe for probe in queries_of(query, self._phrases) if probe.weight >= 1]
+    def hint(self, lines: Sequence[Line], query: Sequence[str], budget_tokens: int) -> str:
+        """For a model that gets no transcript: one passage if `query` asks for any, and the newest commitment.
+
+        `lines` must be the seat's own, since such a model would copy an opponent's words and defect.
+        """
+        asked = [each for each in queries_of(query, self._phrases) if each.weight >= 1]
         passage = PassageIndex(lines, self._phrases.language).rank(asked, None)[:1]
-        vow = commitments(lines, self._phrases)[-1:]
-        return passage if passage and vow and vow[0].text in passage[0].text else passage + vow
+        promise = commitments(lines, self._phrases)[-1:]
+        budget, texts = min(budget_tokens, _HINT_TOKENS), []
+        for line in passage if passage and promise and promise[0].text in passage[0].text else passage + promise:
+            if estimate_tokens(line.text) <= budget:
+                texts.append(line.text)
+                budget -= estimate_tokens(line.text)
+        return " ".join(texts)
+
+    async def _embed(self, texts: Sequence[str]) -> "Vectors | None":
+        """After one failure the model is not called again, or every later turn would wait through the same retries."""
+        async with self._embedding_lock:
+            if self._embedding_model is None:
+                return None
+            try:
+                embedder = self._registry.embedder(self._embedding_model)
+                return await embedder.embed(texts, CallObserver(self._client, "embedding"))
+            except (ModelError, BudgetError, InputError) as error:
+                self._embedding_model = None
+                self._client.notice(f"Recall goes on by full text alone, as `memory.embedding` failed. {error}")
+                return None
+
+
+@dataclass(frozen=True)
+class SummaryUpdate:
+    """The task of adding `lines` to `summary`, in at most `budget_tokens`."""
+
+    summary: str
+    lines: Sequence[Line]
+    subject: str
+    budget_tokens: int
+    phrases: Phrases
+
+    @property
+    def system(self) -> str:
+        subject = self.phrases("summary-subject", subject=self.subject) if self.subject else ""
+        return join_lines(self.phrases("summary-shared"), subject, self.phrases("language"))
+
+    def request(self, profile: Profile) -> Request:
+        phrases = self.phrases
+        said = "\n".join(map(render_line, self.extracts(self.lines, profile.reads_tokens)))
+        old = phrases("memory-summary", summary=self.summary) if self.summary else ""
+        task = phrases("summary", words=self.budget_tokens * 3 // 5, characters=self.budget_tokens * 9 // 10)
+        prompt = join_blocks(quoted("memory", join_blocks(old, said)), task, phrases("language"))
+        return Request(
+            system=self.system,
+            messages=(Message("user", prompt),),
+            max_tokens=self.budget_tokens * 2 + 50,
+            sampling={"temperature": 0},
+        )
+
+    def read(self, reply: Reply) -> str | None:
+        text = self.fit(self.prose(reply))
+        source = " ".join((self.summary, self.subject, *(line.text for line in self.lines)))
+        return text if shared_terms(text, source) >= 0.2 else None
+
+    def extracts(self, lines: Sequence[Line], budget: int) -> list[Line]:
+        """The lines within `budget` tokens: whole, or shortened equally, or evenly spaced ones."""
+        if sum(estimate_tokens(line.text) for line in lines) > budget:
+            lines = lines[:: -(-len(lines) // max(1, budget // _MIN_EXTRACT_TOKENS))]
+        texts = fit_texts([line.text for line in lines], budget, self.phrases.language)
+        share = budget // len(lines)
+        return [replace(line, text=text or clip(line.text, share)) for line, text in zip(lines, texts, strict=True)]
+
+    def prose(self, reply: Reply) -> str:
+        """The reply's whole sentences. Empty if it is data, a loop or in another language."""
+        language, text = self.phrases.language, " ".join(printable(reply.text).split())
+        if text.startswith(("{", "```", "<")) or looped(text, language) or is_foreign(text, language):
+            return ""
+        if reply.truncated and not text.endswith(SENTENCE_ENDS):
+            return text[: max(map(text.rfind, ".!?。！？")) + 1]
+        return text
+
+    def fit(self, text: str) -> str:
+        budget = self.budget_tokens
+        return truncate_tokens(text, budget, self.phrases.language) or clip(text, budget).strip()
+
+
+def lines_of(turns: Iterable[Turn], plan: Plan) -> list[Line]:
+    """Pre-filled starts are left out, since they only repeat the motion or an opponent."""
+    return [Line(turn.round, plan.seat(turn.agent).label, turn.own_words) for turn in turns]
+
+
+def shared_terms(text: str, source: str) -> float:
+    """The share of the content words of `text` that are also in `source`. A refusal or an invention has few."""
+    words = set(terms(text))
+    return len(words & set(terms(source))) / len(words) if len(words) >= 2 else 0.0

@@ -1,12 +1,38 @@
-"""Turn a topic into a claim and a counterclaim with the patterns in the phrase files."""
+"""Turn a topic into a claim and its opposite, by the patterns in the phrase files or by asking the moderator."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import regex
 
 from debate.core.catalog import Phrases, Rewrite, fill
 from debate.core.events import Motion
-from debate.errors import InputError
+from debate.core.plan import Plan, Seat
+from debate.core.settings import MAX_TOPIC_CHARACTERS
+from debate.engine.client import ModelClient
+from debate.engine.prompts import TEXT, join_blocks, object_of
+from debate.errors import InputError, ModelError
+from debate.models.protocol import Message, Request
+from debate.text.language import is_foreign
+
+
+async def make_motion(plan: Plan, editor: str | None, phrases: Phrases, client: ModelClient) -> Motion:
+    """The topic itself if it is a proposition; otherwise as the model `editor`, or else a pattern, restates it."""
+    if options := [seat.option for seat in plan.seats if seat.option]:
+        text = phrases("options", topic=plan.topic, options=" / ".join(options))
+        return Motion(text=text, claim=text, counterclaim=phrases("claim-not", claim=text))
+    if is_proposition(plan.topic, phrases):
+        return parse_motion(plan.topic, phrases)
+    if editor and (restated := await _restate(plan, editor, phrases, client)):
+        return restated
+    if plan.moderators and is_open_question(plan.topic, phrases):
+        raise ModelError(open_question_message(plan.topic), code="open-question", topic=plan.topic)
+    return parse_motion(guess_proposition(plan.topic, phrases) or plan.topic, phrases)
+
+
+def motion_for(seat: Seat, motion: Motion, phrases: Phrases) -> Motion:
+    """The motion on which `seat` is judged: its own claim, if it has one."""
+    return parse_motion(seat.stance.claim, phrases) if seat.stance.claim else motion
 
 
 def is_proposition(topic: str, phrases: Phrases) -> bool:
@@ -34,9 +60,10 @@ def mirror_claim(claim: str, phrases: Phrases) -> str | None:
     return _rewrite(phrases.grammar.mirror, claim, phrases)
 
 
-def can_take_sides(text: str, phrases: Phrases) -> bool:
-    """False for an open question, such as "What should we build?"."""
-    return is_proposition(text, phrases) or not text.rstrip().endswith(("?", "？"))
+def is_open_question(topic: str, phrases: Phrases) -> bool:
+    """Whether `topic` is a question that no pattern makes a proposition of, such as "What should we build?"."""
+    text = guess_proposition(topic, phrases) or topic
+    return text.rstrip().endswith(("?", "？")) and not is_proposition(text, phrases)
 
 
 def open_question_message(topic: str) -> str:
@@ -44,6 +71,27 @@ def open_question_message(topic: str) -> str:
         f"“{topic}” is an open question, and the moderator cannot restate it. Give one statement to support "
         "or oppose (“We should …”), or name the alternatives with --option A --option B."
     )
+
+
+async def _restate(plan: Plan, model: str, phrases: Phrases, client: ModelClient) -> Motion | None:
+    request = Request(
+        system=join_blocks(phrases("restate"), phrases("language")),
+        messages=(Message("user", plan.topic),),
+        max_tokens=400 + len(plan.topic),
+        sampling={"temperature": 0},
+        schema=object_of(motion=TEXT, negation=TEXT),
+    )
+
+    def read(data: dict[str, Any]) -> Motion | None:
+        text, negation = (
+            " ".join(v.split()) if isinstance(v := data.get(k), str) else "" for k in ("motion", "negation")
+        )
+        if not 0 < len(text) <= MAX_TOPIC_CHARACTERS or is_foreign(text, plan.language):
+            return None
+        usable = negation != text and len(negation) <= MAX_TOPIC_CHARACTERS
+        return parse_motion(text, phrases, negation=negation if usable else "")
+
+    return (await client.ask_json(model, lambda _: request, "motion", read))[0]
 
 
 def _plain(text: str) -> str:
@@ -54,7 +102,7 @@ def _rewrite(rules: Sequence[Rewrite], text: str, phrases: Phrases) -> str | Non
     for rule in rules:
         if match := _match(rule.match, text, phrases):
             groups = {name: words or "" for name, words in match.groupdict().items()}
-            if "aux" in groups:  # it led the question, and no longer does
+            if "aux" in groups:  # it was capitalised as the first word of the question
                 groups["aux"] = groups["aux"].lower()
             result = fill(rule.to, **groups)
             first = result.partition(" ")[0]

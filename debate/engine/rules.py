@@ -1,11 +1,11 @@
-"""The cleaning rules: read the rule files, and match their patterns with a time limit."""
+"""Load the cleaning rules in `cleaning/LANGUAGE.yaml`, and match their patterns with a time limit."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import regex
 
@@ -13,133 +13,14 @@ from debate.core.files import ConfigModel, bundled, merge, parse, read_text, rea
 from debate.errors import InputError
 from debate.text import sentences
 
-# Regular expressions from files: compiled on first use, and never allowed to run away.
+T = TypeVar("T")
 
-# Seconds of processor time. A sound pattern needs a thousandth of either.
+# Seconds of CPU time. A well-formed pattern needs about a thousandth of either.
 PROBE_SECONDS = 0.5
-USE_SECONDS = 2.0
-MAX_COUNT = 1000
+MATCH_SECONDS = 2.0
+_MAX_REPEAT = 1000
 
-
-@dataclass(frozen=True)
-class Pattern:
-    """One regular expression, matched without regard to case. `written` is how the file `source` spells it."""
-
-    expression: str
-    written: str
-    source: str
-
-    def search(self, text: str) -> bool:
-        """Whether it matches anywhere in `text`."""
-        try:
-            return self._compiled().search(text, timeout=_allowance(text)) is not None
-        except TimeoutError:
-            raise self._runaway() from None
-
-    def prefix(self, text: str) -> int:
-        """The length of the match at the start of `text`; 0 if there is none."""
-        try:
-            match = self._compiled().match(text, timeout=_allowance(text))
-        except TimeoutError:
-            raise self._runaway() from None
-        return match.end() if match else 0
-
-    def replace(self, text: str, by: str) -> str:
-        """`text` with every match replaced."""
-        try:
-            return self._compiled().sub(by, text, timeout=_allowance(text))
-        except TimeoutError:
-            raise self._runaway() from None
-
-    def check(self) -> None:
-        """Raise InputError now for a pattern that would fail in the middle of a paid debate."""
-        # The engine unrolls counted repeats when it compiles them, which no timeout covers.
-        if any(int(count) > MAX_COUNT for count in regex.findall(r"(?<!\\[a-zA-Z])\{(\d{1,20})[,}]", self.expression)):
-            raise self.error(f"repeats something over {MAX_COUNT} times. Use a smaller count")
-        compiled = self._compiled()
-        if compiled.search(""):
-            raise self.error("matches even an empty text. Give it a word that must be there, and look for a stray |")
-        try:
-            for probe in _probes(self.expression):
-                compiled.search(probe, timeout=PROBE_SECONDS)
-        except TimeoutError:
-            raise self._runaway() from None
-
-    def error(self, problem: str) -> InputError:
-        """An error that names this pattern and its file."""
-        return InputError(f"{self.source or 'A stance file'}: the pattern `{self.written}` {problem}.")
-
-    def _compiled(self) -> regex.Pattern[str]:
-        try:
-            return _compile(self.expression)
-        except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
-            raise self.error(
-                f"does not compile ({error}). Close its brackets, or put \\ before a literal ( ) [ ] * + or ?"
-            ) from None
-
-    def _runaway(self) -> InputError:
-        return self.error(
-            "runs away: it takes too long on some texts. Avoid a repeat inside a repeat, such as (a|aa)+, "
-            "and bound gaps, as in .{0,40}"
-        )
-
-
-class TrustedPattern(Pattern):
-    """One of our own, which a test probes. It runs with no time limit, as reading the clock costs more than it does."""
-
-    def search(self, text: str) -> bool:
-        return self._quick.search(text) is not None
-
-    def prefix(self, text: str) -> int:
-        return match.end() if (match := self._quick.match(text)) else 0
-
-    def replace(self, text: str, by: str) -> str:
-        return self._quick.sub(by, text)
-
-    @cached_property
-    def _quick(self) -> re.Pattern[str] | regex.Pattern[str]:
-        """The standard engine compiles in under half the time, but lacks some of the syntax."""
-        try:
-            return re.compile(self.expression, re.IGNORECASE)
-        except re.error:
-            return self._compiled()
-
-
-def any_match(patterns: Sequence[Pattern], *texts: str) -> bool:
-    """Whether any pattern matches in any of `texts`."""
-    for text in dict.fromkeys(texts):
-        for pattern in patterns:
-            if pattern.search(text):
-                return True
-    return False
-
-
-def prefix_length(patterns: Iterable[Pattern], text: str) -> int:
-    """The length of the longest match at the start of `text`."""
-    return max((pattern.prefix(text) for pattern in patterns), default=0)
-
-
-@cache
-def _compile(expression: str) -> regex.Pattern[str]:
-    return regex.compile(expression, regex.IGNORECASE)
-
-
-def _allowance(text: str) -> float:
-    return USE_SECONDS * (1 + len(text) / 20_000)
-
-
-def _probes(expression: str) -> Iterator[str]:
-    """Long runs that almost match, made of common characters and of the pattern's own words."""
-    words = list(dict.fromkeys(regex.findall(r"(?<!\\)\w+(?: \w+)* ?", expression)))[:6]
-    letters = list(dict.fromkeys("".join(words)))[:6]
-    for opening in dict.fromkeys(["", *words[:1]]):
-        for unit in dict.fromkeys(["a", "1", " ", "あ", "word ", "a, ", *letters, *words, "".join(words) or "a"]):
-            yield f"{opening}{unit * max(40, 300 // len(unit))}\0!"
-
-
-# Read the rule files, whose format docs/cleaning.md describes.
-
-Cue = Literal[
+CueName = Literal[
     "for",
     "against",
     "declaration",
@@ -153,6 +34,87 @@ Cue = Literal[
 ]
 _TERM = regex.compile(r"\{\{([\w-]+)\}\}")
 
+_ELLIPSIS = "…"
+LIST_MARKER = regex.compile(
+    r"\s*+(?:(?:[-*+•]|\#{1,6}|\**\d{1,3}[.)]\**)[ \t]++|[・●①-⑳][ \t]*+|[0-9０-９]{1,2}[．）][ \t]*+)"
+)
+_LABEL = regex.compile(r"[^:：\n]{1,80}[:：][*_]*+\s*+")
+_MAX_LEAD_INS = 4
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """A case-insensitive regular expression, compiled on first use. `written` is its spelling in the file `source`."""
+
+    expression: str
+    written: str
+    source: str
+
+    def search(self, text: str) -> bool:
+        return self._run(self._compiled.search, text) is not None
+
+    def prefix(self, text: str) -> int:
+        """The length of the match at the start of `text`; 0 if there is none."""
+        match = self._run(self._compiled.match, text)
+        return match.end() if match else 0
+
+    def replace(self, text: str, by: str) -> str:
+        return self._run(partial(self._compiled.sub, by), text)
+
+    def check(self) -> None:
+        """Raise InputError now for a pattern that would fail in the middle of a paid debate."""
+        # The engine unrolls counted repeats when it compiles them, which no timeout covers.
+        if any(
+            int(count) > _MAX_REPEAT for count in regex.findall(r"(?<!\\[a-zA-Z])\{(\d{1,20})[,}]", self.expression)
+        ):
+            raise self.error(f"repeats something over {_MAX_REPEAT} times. Use a smaller count")
+        if self._compiled.search(""):
+            raise self.error("matches even an empty text. Give it a word that must be there, and look for a stray |")
+        for probe in _probes(self.expression):
+            self._run(self._compiled.search, probe, PROBE_SECONDS)
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.source or 'A stance file'}: the pattern `{self.written}` {problem}.")
+
+    @cached_property
+    def _compiled(self) -> regex.Pattern[str]:
+        try:
+            return regex.compile(self.expression, regex.IGNORECASE)
+        except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
+            raise self.error(
+                f"does not compile ({error}). Close its brackets, or put \\ before a literal ( ) [ ] * + or ?"
+            ) from None
+
+    def _run(self, method: Callable[..., T], text: str, seconds: float | None = None) -> T:
+        try:
+            return method(text, timeout=seconds or MATCH_SECONDS * (1 + len(text) / 20_000))
+        except TimeoutError:
+            raise self.error(
+                "takes too long on some texts. Avoid a repeat inside a repeat, such as (a|aa)+, "
+                "and bound gaps, as in .{0,40}"
+            ) from None
+
+
+class TrustedPattern(Pattern):
+    """A bundled pattern, checked by the tests. It has no time limit, because timing costs more than matching."""
+
+    def search(self, text: str) -> bool:
+        return self._fast.search(text) is not None
+
+    def prefix(self, text: str) -> int:
+        return match.end() if (match := self._fast.match(text)) else 0
+
+    def replace(self, text: str, by: str) -> str:
+        return self._fast.sub(by, text)
+
+    @cached_property
+    def _fast(self) -> re.Pattern[str] | regex.Pattern[str]:
+        """The standard engine compiles in under half the time, but lacks some of the syntax."""
+        try:
+            return re.compile(self.expression, re.IGNORECASE)
+        except re.error:
+            return self._compiled
+
 
 class _GroupSection(ConfigModel):
     remove: tuple[str, ...] = ()
@@ -160,10 +122,24 @@ class _GroupSection(ConfigModel):
     unless: tuple[str, ...] = ()
 
 
-class _File(ConfigModel):
+class _RulesFile(ConfigModel):
     terms: Mapping[str, str] = {}
     groups: Mapping[str, _GroupSection] = {}
-    cues: Mapping[Cue, tuple[str, ...]] = {}
+    cues: Mapping[CueName, tuple[str, ...]] = {}
+
+
+@dataclass(frozen=True)
+class SentenceViews:
+    """The forms of a sentence that patterns are matched against, each narrower than the previous one."""
+
+    plain: str
+    """Without list marker and emphasis; each quotation is an ellipsis."""
+    asserted: str
+    """Reported speech, conditions and questions are ellipses too."""
+    core: str
+    """Without lead-ins such as "That said,"."""
+    heading: str
+    """The start of the sentence as written that belongs to its whole line: a list marker, or "On costs:"."""
 
 
 @dataclass(frozen=True)
@@ -174,6 +150,12 @@ class Group:
     redraft: tuple[Pattern, ...] = ()
     unless: tuple[Pattern, ...] = ()
 
+    def removes(self, views: SentenceViews) -> bool:
+        return any_match(self.remove, views.asserted, views.core) and not any_match(self.unless, views.core)
+
+    def redrafts(self, views: SentenceViews) -> bool:
+        return any_match(self.redraft, views.asserted, views.core) and not any_match(self.unless, views.core)
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -181,17 +163,52 @@ class Rules:
 
     language: str
     groups: Mapping[str, Group] = field(default_factory=dict)
-    cues: Mapping[Cue, tuple[Pattern, ...]] = field(default_factory=dict)
+    cues: Mapping[CueName, tuple[Pattern, ...]] = field(default_factory=dict)
 
-    def cue(self, name: Cue) -> tuple[Pattern, ...]:
+    def cue(self, name: CueName) -> tuple[Pattern, ...]:
         """The patterns of one cue; none if the language's files leave it out."""
         return self.cues.get(name, ())
 
+    def views(self, sentence: str) -> SentenceViews:
+        """Reduce `sentence` to what its speaker asserts."""
+        marker = LIST_MARKER.match(sentence)
+        at = marker.end() if marker else 0
+        plain = asserted = _plain_text(sentence[at:])
+        for pattern in self.cue("not-asserted"):
+            asserted = pattern.replace(asserted, _ELLIPSIS)
+        core = asserted
+        for _ in range(_MAX_LEAD_INS):
+            if not (length := prefix_length(self.cue("lead-in"), core)):
+                break
+            core = core[length:].lstrip()
+        lead = asserted[: len(asserted) - len(core)]
+        if (":" in lead or "：" in lead) and (label := _LABEL.match(sentence, at)):
+            at = label.end()
+        return SentenceViews(plain, asserted, core, sentence[:at])
+
 
 def load_rules(language: str, folders: Sequence[Path]) -> Rules:
-    """The rules in each `FOLDER/cleaning/LANGUAGE.yaml`, later files laid over earlier ones."""
+    """The rules in each `FOLDER/cleaning/LANGUAGE.yaml`, with later files overriding earlier ones."""
     paths = (folder / "cleaning" / f"{language}.yaml" for folder in folders)
     return _load(language, tuple((path, read_text(path)) for path in paths if path.is_file()))
+
+
+def any_match(patterns: Sequence[Pattern], *texts: str) -> bool:
+    return any(pattern.search(text) for text in dict.fromkeys(texts) for pattern in patterns)
+
+
+def prefix_length(patterns: Iterable[Pattern], text: str) -> int:
+    """The length of the longest match at the start of `text`."""
+    return max((pattern.prefix(text) for pattern in patterns), default=0)
+
+
+def _probes(expression: str) -> Iterator[str]:
+    """Long runs that almost match, made of common characters and of the pattern's own words."""
+    words = list(dict.fromkeys(regex.findall(r"(?<!\\)\w+(?: \w+)* ?", expression)))[:6]
+    letters = list(dict.fromkeys("".join(words)))[:6]
+    for opening in dict.fromkeys(["", *words[:1]]):
+        for unit in dict.fromkeys(["a", "1", " ", "あ", "word ", "a, ", *letters, *words, "".join(words) or "a"]):
+            yield f"{opening}{unit * max(40, 300 // len(unit))}\0!"
 
 
 @lru_cache(maxsize=8)
@@ -202,21 +219,20 @@ def _load(language: str, files: tuple[tuple[Path, str], ...]) -> Rules:
     known: dict[str, Pattern] = {}
     for path, _ in files:
         data = merge(data, {key: value for key, value in read_yaml(path).items() if value is not None})
-        rules = _build(language, parse(_File, data, path), path, known)
+        rules = _build(language, parse(_RulesFile, data, path), path, known)
     return rules
 
 
-def _build(language: str, file: _File, path: Path, known: dict[str, Pattern]) -> Rules:
-    """`known` holds the patterns of earlier files, so that each is blamed on the file that brought it in."""
-    # A test probes the shipped patterns, which spares every start the cost of compiling them all.
+def _build(language: str, file: _RulesFile, path: Path, known: dict[str, Pattern]) -> Rules:
+    """`known` holds the patterns of earlier files, so that an error names the file that introduced a pattern."""
+    # The tests check the bundled patterns, so start-up does not have to compile them all.
     shipped = path.parent.parent.resolve() == bundled("stances").resolve()
 
     def pattern(written: str) -> Pattern:
         for term in _TERM.findall(written):
             if term not in file.terms:
-                raise Pattern(written, written, str(path)).error(
-                    f"uses the unknown term `{term}`. Add it under `terms`"
-                )
+                problem = f"uses the unknown term `{term}`. Add it under `terms`"
+                raise Pattern(written, written, str(path)).error(problem)
         expression = _TERM.sub(lambda term: f"(?:{file.terms[term[1]]})", written)
         if expression not in known:
             known[expression] = (TrustedPattern if shipped else Pattern)(expression, written, str(path))
@@ -234,66 +250,8 @@ def _build(language: str, file: _File, path: Path, known: dict[str, Pattern]) ->
     return Rules(language, groups, {name: patterns(written) for name, written in file.cues.items()})
 
 
-# Reduce a sentence to what its speaker asserts, which is all that patterns get to see.
-
-HIDDEN = "…"
-MARKER = regex.compile(
-    r"\s*+(?:(?:[-*+•]|\#{1,6}|\**\d{1,3}[.)]\**)[ \t]++|[・●①-⑳][ \t]*+|[0-9０-９]{1,2}[．）][ \t]*+)"
-)
-_LABEL = regex.compile(r"[^:：\n]{1,80}[:：][*_]*+\s*+")
-_LOWER_START = regex.compile(r"\A([*_]*+)([a-z])(?![a-z]*[A-Z])")
-_MAX_LEAD_INS = 4
-
-
-@dataclass(frozen=True)
-class SentenceViews:
-    """Views of one sentence, each narrower than the last."""
-
-    plain: str
-    """Without list marker and emphasis; each quotation is an ellipsis."""
-    asserted: str
-    """Reported speech, conditions and questions are ellipses too."""
-    core: str
-    """Without lead-ins such as "That said,"."""
-    heading: str
-    """The start of the sentence as written that belongs to its whole line: a list marker, or "On costs:"."""
-
-
-def sentence_views(sentence: str, rules: Rules) -> SentenceViews:
-    """The views of `sentence`."""
-    marker = MARKER.match(sentence)
-    at = marker.end() if marker else 0
-    plain = asserted = plain_text(sentence[at:])
-    for pattern in rules.cue("not-asserted"):
-        asserted = pattern.replace(asserted, HIDDEN)
-    core = asserted
-    for _ in range(_MAX_LEAD_INS):
-        if not (length := prefix_length(rules.cue("lead-in"), core)):
-            break
-        core = core[length:].lstrip()
-    lead = asserted[: len(asserted) - len(core)]
-    if (":" in lead or "：" in lead) and (label := _LABEL.match(sentence, at)):
-        at = label.end()
-    return SentenceViews(plain, asserted, core, sentence[:at])
-
-
-def plain_text(text: str) -> str:
+def _plain_text(text: str) -> str:
     """`text` on one line, without emphasis, quotations or typographic apostrophes."""
     if text.lstrip().startswith(">"):
-        return HIDDEN
-    return " ".join(unquoted(text).replace("’", "'").replace("*", "").replace("__", "").split())
-
-
-def unquoted(text: str) -> str:
-    """`text` with an ellipsis for each quotation."""
-    pieces: list[str] = []
-    at = 0
-    for start, end in sentences.quotations(text):
-        pieces += text[at:start], HIDDEN
-        at = end
-    return "".join(pieces) + text[at:]
-
-
-def capitalised(text: str) -> str:
-    """`text` as the start of a sentence. Words such as "iPhone" keep their spelling."""
-    return _LOWER_START.sub(lambda match: match[1] + match[2].upper(), text)
+        return _ELLIPSIS
+    return " ".join(sentences.without_quotations(text).replace("’", "'").replace("*", "").replace("__", "").split())

@@ -1,10 +1,8 @@
-"""The settings, models and history that the runs of one process share."""
+"""Sessions: the settings of one run, and the models and history that it shares with concurrent runs."""
 
 import os
 from collections.abc import AsyncIterator, Callable, Hashable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
-from copy import copy
-from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from pathlib import Path
 
@@ -16,150 +14,79 @@ from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import Plan, RunOptions
 from debate.core.settings import Settings, load_config
-from debate.engine.client import Budget, ModelClient
-from debate.engine.context import RunContext, gather
-from debate.engine.judge import Judges
+from debate.engine.client import Budget, ModelClient, gather
+from debate.engine.context import RunContext
+from debate.engine.judge import Classifiers
 from debate.engine.log import RunListener
 from debate.engine.memory import Memory
 from debate.engine.rules import Rules, load_rules
 from debate.errors import InputError, ModelError, UnknownModelError
 from debate.inputs.passages import SourceIndex
-from debate.models.cache import Cached
 from debate.models.embedded import EmbeddedModel
-from debate.models.embeddings import Embedder
-from debate.models.protocol import Model
-from debate.models.registry import Accounts, ModelRegistry, Pace, Paced
+from debate.models.registry import Accounts, ModelRegistry
 from debate.records import Source
 
-# The models of one process, for work whose settings or use of the cache may differ.
+_OPEN: dict[Hashable, "_Resources"] = {}
 
 
-@dataclass
-class Stock:
-    """What is made from one set of settings."""
+@asynccontextmanager
+async def open_session(
+    run_options: RunOptions, listener: RunListener, *, share: int = 1, parent: "Session | None" = None
+) -> AsyncIterator["Session"]:
+    """Sessions that are open at the same time share clients, weights, account limits and the history.
 
-    settings: Settings
-    use_cache: bool
-    registry: ModelRegistry
-    judges: Judges
-    lent: dict[bool, ModelRegistry] = field(default_factory=dict)
-    """By whether it uses the cache."""
-
-
-class Pools:
-    """Work with equal settings shares one pool. Work with equal `limits` shares each account's allowance."""
-
-    def __init__(self, embedded: Callable[[str], Model], *, use_cache: bool, share: int) -> None:
-        self._embedded = embedded
-        self._use_cache = use_cache
-        self._share = share
-        self._stocks: list[Stock] = []
-        self._accounts: Accounts = {}
-        self._pace = Pace()
-
-    def stock(self, settings: Settings, *, use_cache: bool | None = None) -> Stock:
-        use_cache = self._use_cache if use_cache is None else use_cache
-        if known := next((s for s in self._stocks if (s.use_cache, s.settings) == (use_cache, settings)), None):
-            return known
-        registry = ModelRegistry(
-            settings,
-            home=home(),
-            use_cache=use_cache,
-            embedded=self._embedded,
-            share=self._share,
-            threads=settings.local.threads,
-            accounts=self._accounts,
-        )
-        self._stocks.append(Stock(settings, use_cache, registry, Judges(settings, registry)))
-        return self._stocks[-1]
-
-    def lend(self, stock: Stock, *, use_cache: bool) -> ModelRegistry:
-        """The stock's models, for one of many jobs at once."""
-        if use_cache not in stock.lent:
-            stock.lent[use_cache] = _Lent(stock, self._pace, use_cache=use_cache)
-        return stock.lent[use_cache]
-
-    async def aclose(self) -> None:
-        async with AsyncExitStack() as closing:
-            for stock in self._stocks:
-                for registry in (stock.registry, *stock.lent.values()):
-                    closing.push_async_callback(registry.aclose)
-
-
-class _Lent(ModelRegistry):
-    """Another pool's models, paced. Without the cache they are taken from beneath it, and so still share limits."""
-
-    def __init__(self, stock: Stock, pace: Pace, *, use_cache: bool) -> None:
-        settings, self._owner = stock.settings, stock.registry
-        super().__init__(settings, home=home(), use_cache=False, embedded=self.get, threads=settings.local.threads)
-        self._pace = pace
-        self._use_cache = use_cache
-
-    def get(self, spec: str) -> Model:
-        model = self._owner.get(spec)
-        assert isinstance(model, Cached)
-        return Paced(model if self._use_cache else model.inner, self._pace)
-
-    def embedder(self, spec: str) -> Embedder:
-        return self._owner.embedder(spec) if self._use_cache else super().embedder(spec)
-
-    async def check(self, spec: str, occasion: str) -> None:
-        await self._pace.turn()
-        await self._owner.check(spec, occasion)
-
-
-# The settings, models and history that the debates of one process share.
+    `share` is the number of processes among which each account's limits are divided. A server passes its own session
+    as the `parent` of each job. The job's requests are then paced, and the server's config is not read again.
+    """
+    # Clients belong to one event loop, and keep the keys and addresses that they were made with.
+    key = parent._key if parent else (anyio.lowlevel.current_token(), home(), share, frozenset(os.environ.items()))
+    session = Session(run_options, listener, share=share, parent=parent, key=key)
+    resources = _OPEN[key] = session._resources
+    resources.sessions += 1
+    try:
+        yield session
+    finally:
+        resources.sessions -= 1
+        if not resources.sessions:
+            del _OPEN[key]
+            await session.aclose()
 
 
 class Session:
-    """Use it through `open_session`. `share` is the number of processes among which each account's limits are divided."""
+    """Create one with `open_session`. One that is created directly shares nothing, and must be closed."""
 
-    def __init__(self, run_options: RunOptions, listener: RunListener, *, share: int = 1) -> None:
+    def __init__(
+        self,
+        run_options: RunOptions,
+        listener: RunListener,
+        *,
+        share: int = 1,
+        parent: "Session | None" = None,
+        key: Hashable = None,
+    ) -> None:
         self.run_options = run_options
         self.listener = listener
-        self.downloadable: dict[str, str | None] = {}
-        """For each hub repo that was asked about, why it cannot be had; None if it can."""
-        self._configure()
-        embedded = cache(lambda spec: EmbeddedModel(spec, self.settings.local))  # one copy of the weights for all pools
-        self._pools = Pools(embedded, use_cache=run_options.use_cache, share=share)
-        stock = self._pools.stock(self.settings)
-        self.registry, self.judges = stock.registry, stock.judges
-
-    def beside(self, run_options: RunOptions, listener: RunListener) -> "Session":
-        """For other work at the same time, with the same history, models and limits. It closes with this one."""
-        other = self._for(run_options, listener)
-        if (run_options.folder, run_options.config) != (self.run_options.folder, self.run_options.config):
-            other._configure()
-        stock = self._pools.stock(other.settings)
-        other.registry, other.judges = self._pools.lend(stock, use_cache=run_options.use_cache), stock.judges
-        return other
-
-    def anew(self, run_options: RunOptions, listener: RunListener) -> "Session":
-        """As `beside`, but with the config read again and no pacing."""
-        other = self._for(run_options, listener)
-        other._configure()
-        stock = self._pools.stock(other.settings, use_cache=run_options.use_cache)
-        other.registry, other.judges = stock.registry, stock.judges
-        return other
-
-    def _for(self, run_options: RunOptions, listener: RunListener) -> "Session":
-        other = copy(self)
-        other.run_options, other.listener, other.history = run_options, listener, self.history
-        return other
-
-    def _configure(self) -> None:
-        run_options = self.run_options
-        config = load_config(
-            Path(run_options.config) if run_options.config else None, Path(run_options.folder), self.listener.notice
-        )
-        self.settings = config.settings
-        self.stance_folders = config.stance_folders
+        self.settings: Settings
+        self.stance_folders: tuple[Path, ...]
         self._phrases: dict[str, Phrases] = {}
         self._rules: dict[str, Rules] = {}
+        folder, file = run_options.folder, run_options.config
+        if parent and (folder, file) == (parent.run_options.folder, parent.run_options.config):
+            self.settings, self.stance_folders = parent.settings, parent.stance_folders
+            self._phrases, self._rules = parent._phrases, parent._rules
+        else:
+            config = load_config(Path(file) if file else None, Path(folder), listener.notice)
+            self.settings, self.stance_folders = config.settings, config.stance_folders
+        self._key = key
+        self._resources = _OPEN.get(key) or _Resources(self.settings, share)
+        self.downloadable = self._resources.downloadable
+        """For each hub repo that was looked up, why it cannot be downloaded; None if it can."""
+        use_cache = run_options.use_cache and (parent is None or parent.run_options.use_cache)
+        self.registry, self.classifiers = self._resources.models(self.settings, use_cache, paced=parent is not None)
 
-    @cached_property
+    @property
     def history(self) -> History:
-        return History(home())
+        return self._resources.history
 
     @property
     def out(self) -> Path:
@@ -186,22 +113,24 @@ class Session:
         sources: tuple[Source, ...] = (),
     ) -> RunContext:
         client = ModelClient(self.registry, budget, emit, self.listener, fallback)
-        source_index = SourceIndex(sources, language)
-        memory = Memory(self.settings, self.phrases(language), client, self.registry)
-        return RunContext(
-            self.settings, self.phrases(language), self.rules(language), source_index, self.judges, client, memory
-        )
+        index = SourceIndex(sources, language)
+        phrases = self.phrases(language)
+        memory = Memory(self.settings, phrases, client, self.registry)
+        return RunContext(self.settings, phrases, self.rules(language), index, self.classifiers, client, memory)
 
     async def check_models(self, models: Iterable[str], *, lenient: bool = False, occasion: str = "") -> None:
-        """Look every model up at no charge, and fetch local weights. If `lenient`, a model may fail.
+        """Look every model up at no charge, and fetch local weights. With `lenient`, failures are only notices.
 
-        Work that is done again names the same `occasion`, and so skips the look-ups that it has passed.
-        Raises `InputError` for a model that does not exist, and `AccountError` for a key that is refused.
+        A repeated run passes the same `occasion`, and so skips the look-ups that succeeded before.
+        Raises `InputError` for a model that does not exist, and `AccountError` for a rejected key.
         """
 
         async def check(model: str) -> None:
             try:
-                await (self.judges if model.startswith("nli:") else self.registry).check(model, occasion)
+                if model.startswith("nli:"):
+                    await self.classifiers.check(model)
+                else:
+                    await self.registry.check(model, occasion)
             except ModelError as error:
                 if not lenient:
                     raise InputError(str(error)) if isinstance(error, UnknownModelError) else error from None
@@ -210,43 +139,51 @@ class Session:
         await gather([partial(check, model) for model in dict.fromkeys(models)])
 
     async def aclose(self) -> None:
-        await self._pools.aclose()
-        if "history" in vars(self):
-            self.history.close()
+        await self._resources.aclose()
 
 
 def models_of(plan: Plan) -> list[str]:
-    """Every model that the plan means to call, fallbacks aside."""
+    """Every model that the plan calls, except fallbacks."""
     return [*(seat.model for seat in plan.seats), *plan.moderators, *([plan.judge] if plan.judge else [])]
 
 
-# Let the debates that a program holds at once share their clients, weights, account limits and history.
+class _Resources:
+    """What concurrent sessions share. Those with equal settings also share one registry."""
 
+    def __init__(self, settings: Settings, share: int) -> None:
+        self.sessions = 0
+        self.downloadable: dict[str, str | None] = {}
+        self._share = share
+        self._accounts: Accounts = {}
+        self._embedded = cache(lambda spec: EmbeddedModel(spec, settings.local))  # one copy of the weights
+        self._models: list[tuple[object, ModelRegistry, Classifiers]] = []  # a list, because settings are not hashable
 
-@dataclass
-class _Shared:
-    session: Session
-    users: int = 0
+    @cached_property
+    def history(self) -> History:
+        return History(home())
 
+    def models(self, settings: Settings, use_cache: bool, *, paced: bool) -> tuple[ModelRegistry, Classifiers]:
+        key = (use_cache, paced, settings)
+        for known, registry, classifiers in self._models:
+            if known == key:
+                return registry, classifiers
+        registry = ModelRegistry(
+            settings,
+            home=home(),
+            use_cache=use_cache,
+            embedded=self._embedded,
+            share=self._share,
+            threads=settings.local.threads,
+            accounts=self._accounts,
+            paced=paced,
+        )
+        classifiers = Classifiers(registry.cache, settings.local.threads)
+        self._models.append((key, registry, classifiers))
+        return registry, classifiers
 
-_OPEN: dict[Hashable, _Shared] = {}
-
-
-@asynccontextmanager
-async def open_session(run_options: RunOptions, listener: RunListener, *, share: int = 1) -> AsyncIterator[Session]:
-    """The last run to end closes the shared resources. Each reads the config files for itself."""
-    # Clients belong to one event loop, and keep the keys and addresses that they were made with.
-    key = (anyio.lowlevel.current_token(), home(), share, frozenset(os.environ.items()))
-    if shared := _OPEN.get(key):
-        session = shared.session.anew(run_options, listener)
-    else:
-        session = Session(run_options, listener, share=share)
-        shared = _OPEN[key] = _Shared(session)
-    shared.users += 1
-    try:
-        yield session
-    finally:
-        shared.users -= 1
-        if not shared.users:
-            del _OPEN[key]
-            await shared.session.aclose()
+    async def aclose(self) -> None:
+        async with AsyncExitStack() as closing:
+            if "history" in vars(self):
+                closing.callback(self.history.close)
+            for _, registry, _ in self._models:
+                closing.push_async_callback(registry.aclose)

@@ -1,65 +1,202 @@
-"""Prompts and tasks for models that are too small to follow rules."""
+"""The strategy for models under about two billion parameters, which ignore rules and copy what they are shown."""
 
-from functools import partial
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial, reduce
 
-from debate.core.events import Analysis, Argument, Ballot, Question, Turn
-from debate.engine.context import RunContext, gather
+from debate.core.catalog import fill
+from debate.core.events import Analysis, Argument, Ballot, Motion, Problem, Purpose, Question, Turn
+from debate.core.plan import Plan, Seat
+from debate.engine.client import Completion, gather
+from debate.engine.flaws import overlap
+from debate.engine.judge import judge_by_completion, judge_or_unknown
+from debate.engine.memory import SENTENCE_ENDS, SummaryUpdate, shared_terms
 from debate.engine.moderator import Transcript, letters
-from debate.engine.prompts import main_point, object_of, one_of
+from debate.engine.motion import motion_for
+from debate.engine.prompts import TurnContext, join_blocks, join_lines, main_point, object_of, one_of, quoted
+from debate.engine.recall import joined, sentences_of
+from debate.engine.strategy import SpeechPrompt, Strategy
+from debate.inputs.passages import Excerpt
 from debate.models.protocol import Message, Request
+from debate.records import Judgment
 from debate.text import sentences
+from debate.text.sentences import estimate_tokens
 from debate.text.terms import terms
 
-_POINTS = 3
+_MAX_POINTS = 3
+_MAX_FACTS = 8
+_FACT_TOKENS = range(8, 60)
+_SENTENCE_TOKENS = 50
 
 
-async def small_ballot(case: Transcript, order: tuple[str, ...], moderator: str, ctx: RunContext) -> Ballot:
-    """A choice between each camp's main points, with no reasons."""
-    camps, phrases = letters(order), ctx.phrases
-    sides = [
-        phrases("small-side", letter=letter, claim=case.claim(camp), points="; ".join(_points(case, camp)))
-        for letter, camp in camps.items()
-    ]
-    request = Request(
-        system=phrases("small-judge-shared"),
-        messages=(Message("user", "\n".join((*sides, phrases("small-ballot")))),),
-        max_tokens=60,
-        sampling={"temperature": 0},
-        schema=object_of(stronger_side=one_of(*camps)),
-    )
-    winner, answered = await ctx.client.ask_json(
-        moderator, lambda _: request, "verdict", lambda data: camps.get(str(data.get("stronger_side")))
-    )
-    return Ballot(moderator=answered, order=order, winner=winner)
+class SmallStrategy(Strategy):
+    """Speeches start with pre-filled words, and code assembles the verdict and the summary from short answers."""
+
+    restates_topics = False  # it would restate a topic as a different one
+    explains_verdict = False
+    summarises_each_speaker = True  # it cannot merge two texts
+
+    @property
+    def detects_neutral(self) -> bool:
+        return not self.model.startswith("local:")
+
+    def reads_transcript(self, plan: Plan, seat: Seat) -> bool:
+        return not (plan.enforce != "off" and self.profile.anchor and seat.stance.opening_anchors)
+
+    async def prepare(self, turn: TurnContext) -> TurnContext:
+        """Choose one uncited sentence of the documents that supports the seat. The model cites whatever it sees."""
+        seat = turn.seat
+        argues = seat.camp and turn.phase.expects == "speech"
+        if not (turn.plan.sources and argues) or self.reads_transcript(turn.plan, seat):
+            return turn
+        motion = motion_for(seat, turn.motion, self.phrases)
+        facts = [
+            replace(excerpt, text=" ".join(sentence.split()))
+            for excerpt in self.sources.select(f"{turn.motion.text} {turn.claim}", self.profile.reads_tokens // 2)
+            for sentence in sentences.split(excerpt.text, turn.plan.language)
+            if estimate_tokens(sentence) in _FACT_TOKENS and sentence.rstrip().endswith((".", "。"))
+        ]
+        supporting: list[tuple[float, Excerpt]] = []
+        for fact in facts[:_MAX_FACTS]:  # both sides send the same requests, so the cache answers the second
+            judgment = await judge_or_unknown(self.judge(motion, fact.text, "judge"), self.client, "judge")
+            cited = any(fact.text.replace('"', "'") in speech.text for speech in turn.own)
+            if judgment.position == (seat.stance.side or "for") and not cited:
+                supporting.append((judgment.confidence or 0, fact))
+        return replace(turn, evidence=max(supporting, key=lambda pair: pair[0])[1]) if supporting else turn
+
+    async def judge(self, motion: Motion, text: str, purpose: Purpose) -> Judgment:
+        if self.detects_neutral:
+            return await super().judge(motion, text, purpose)
+        return await judge_by_completion(self.model, motion, text, self.phrases, self.client, purpose)
+
+    async def vote(self, transcript: Transcript, order: tuple[str, ...]) -> Ballot:
+        """A choice between each side's main points, with no reasons."""
+        camps, phrases = letters(order), self.phrases
+        sides = [
+            phrases("small-side", letter=key, claim=transcript.claim(camp), points="; ".join(_points(transcript, camp)))
+            for key, camp in camps.items()
+        ]
+        request = Request(
+            system=phrases("small-judge-shared"),
+            messages=(Message("user", join_lines(*sides, phrases("small-ballot"))),),
+            max_tokens=60,
+            sampling={"temperature": 0},
+            schema=object_of(stronger_side=one_of(*camps)),
+        )
+        winner, answered = await self.client.ask_json(
+            self.model, lambda _: request, "verdict", lambda data: camps.get(str(data.get("stronger_side")))
+        )
+        return Ballot(moderator=answered, order=order, winner=winner)
+
+    async def analyse(self, transcript: Transcript) -> Analysis:
+        """An analysis made of the speakers' own words."""
+        arguments = [
+            _argument(turn, transcript)
+            for seat in transcript.plan.seats
+            for turn in _usable([turn for turn in transcript.speeches if turn.agent == seat.agent], transcript.plan)
+        ]
+        questions = await gather([partial(self._question, transcript, camp) for camp in transcript.plan.camps[:3]])
+        return Analysis(questions=tuple(filter(None, questions)), arguments=tuple(arguments))
+
+    def abridges(self, transcript: Transcript) -> bool:
+        return False
+
+    def summary_request(self, update: SummaryUpdate, speaker: str) -> Request:
+        own = update.extracts(
+            [line for line in update.lines if line.speaker == speaker], self.profile.reads_tokens // 2
+        )
+        said = quoted("memory", " ".join(line.text for line in own))
+        return Request(
+            system=update.system,
+            messages=(Message("user", join_blocks(said, self.phrases("small-summary"))),),
+            max_tokens=_SENTENCE_TOKENS,
+            sampling={"temperature": 0},
+            prefill=self.phrases("small-summary-start", speaker=speaker) if self.profile.anchor else "",
+        )
+
+    def read_summary(self, update: SummaryUpdate, replies: Mapping[str, Completion]) -> str | None:
+        """Append one sentence for each speaker. The oldest sentences make room, except that the first goes last."""
+        language, found = self.phrases.language, []
+        for speaker, completion in replies.items():
+            sentence = next(iter(sentences_of(update.prose(completion.reply), language)), "")
+            own = " ".join(line.text for line in update.lines if line.speaker == speaker)
+            written = sentence.removeprefix(completion.request.prefill)
+            # The model tends to recite the motion, which would attribute it to its opponent.
+            recited = bool(update.subject) and overlap(update.subject, written, language=language) >= 0.5
+            if sentence.endswith(SENTENCE_ENDS) and not recited and shared_terms(written, own) >= 0.5:
+                found.append(sentence if completion.request.prefill else f"{speaker}: {sentence}")
+        if not found:
+            return None
+        kept = list(sentences_of(update.summary, language))
+        new = [sentence for sentence in found if overlap(sentence, update.summary, language=language) < 0.8]
+        while kept and estimate_tokens(" ".join((*kept, *new))) > update.budget_tokens:
+            del kept[1 if len(kept) > 1 else 0]
+        return update.fit(reduce(joined, (*kept, *new), ""))
+
+    def _prompt(self, turn: TurnContext, attempt: int, problems: Sequence[Problem]) -> SpeechPrompt:
+        phrases, stance = self.phrases, turn.seat.stance
+        if turn.phase.expects == "questions":
+            task = phrases("small-question")
+        elif not turn.seat.camp or turn.questions:
+            task = phrases("small-aside")
+        else:
+            task = phrases("small-reply" if turn.others else "small-opening")
+        motion = phrases("motion", motion=turn.motion.text)
+        brief = fill(stance.brief, claim=turn.claim) or " ".join((motion, *stance.rules))
+        prefill = self._prefill(turn, attempt)
+        excerpts = self.sources.select(turn.search_query, self.profile.reads_tokens // 4)
+        facts = phrases("small-sources", facts=" ".join(excerpt.text for excerpt in excerpts)) if excerpts else ""
+        if not prefill:
+            system = join_blocks(phrases("small-shared"), motion, phrases("language"))
+            task = join_lines(brief, stance.reminder if turn.has_drifted else "", task)
+            return SpeechPrompt(system, join_blocks(facts, self._transcript(turn)), task, self._feedback(problems))
+        # The model copies what it sees. So it gets no transcript, and a repair gets only a new prefill.
+        if fact := turn.evidence:
+            cited = phrases("evidence-anchor", fact=fact.text.replace('"', "'"), name=fact.source, place=fact.place)
+            prefill = f"{cited} {prefill}"
+        hint = phrases("small-memory", facts=turn.hint) if turn.hint and not attempt else ""
+        context = join_blocks("" if turn.seat.camp else facts, hint)
+        return SpeechPrompt(phrases("small-shared"), context, join_lines(brief, task), prefill=prefill)
+
+    async def _question(self, transcript: Transcript, camp: str) -> Question | None:
+        """Whether the side's first reason is true, with the model's idea of a test if that is about the reason."""
+        points, phrases = _points(transcript, camp), self.phrases
+        if not points:
+            return None
+        question = phrases("small-doubt", claim=transcript.claim(camp), point=points[0])
+        if not self.profile.anchor:
+            return Question(question=question)
+        request = Request(
+            system=phrases("small-judge-shared"),
+            messages=(Message("user", phrases("small-test", claim=transcript.claim(camp), point=points[0])),),
+            max_tokens=_SENTENCE_TOKENS,
+            sampling={"temperature": 0},
+            prefill=phrases("small-test-start"),
+        )
+        reply = (await self.client.ask(self.model, lambda _: request, "verdict")).reply
+        test = sentences.split(reply.text, phrases.language)[0].strip()
+        useful = test.endswith((".", "。")) and set(terms(test)) & set(terms(points[0]))
+        return Question(question=question, evidence=test if useful else "")
 
 
-async def small_analysis(case: Transcript, moderator: str, ctx: RunContext) -> Analysis:
-    arguments = [
-        _argument(turn, case)
-        for seat in case.plan.seats
-        for turn in _sound([turn for turn in case.speeches if turn.agent == seat.agent], case)
-    ]
-    questions = await gather([partial(_question, case, camp, moderator, ctx) for camp in case.plan.camps[:3]])
-    return Analysis(questions=tuple(filter(None, questions)), arguments=tuple(arguments))
+def _usable(turns: list[Turn], plan: Plan) -> list[Turn]:
+    speeches = (turn for turn in turns if plan.phases[turn.round - 1].expects != "questions")
+    return [turn for turn in speeches if turn.status != "drifted" and turn.own_words][:_MAX_POINTS]
 
 
-def _sound(turns: list[Turn], case: Transcript) -> list[Turn]:
-    speeches = (turn for turn in turns if case.plan.phases[turn.round - 1].expects != "questions")
-    return [turn for turn in speeches if turn.status != "drifted" and turn.own_words][:_POINTS]
+def _points(transcript: Transcript, camp: str) -> list[str]:
+    plan = transcript.plan
+    return [main_point(turn.own_words, plan.language) for turn in _usable(transcript.turns_of(camp), plan)]
 
 
-def _points(case: Transcript, camp: str) -> list[str]:
-    return [main_point(turn.own_words, case.plan.language) for turn in _sound(case.of(camp), case)]
-
-
-def _argument(turn: Turn, case: Transcript) -> Argument:
-    """The first sentence that the model wrote. It counts as answered only where a rival quoted it and replied."""
-    seat, language = case.plan.seat(turn.agent), case.plan.language
+def _argument(turn: Turn, transcript: Transcript) -> Argument:
+    """The first sentence that the model wrote. It counts as answered only if an opponent quoted it."""
+    seat, language = transcript.plan.seat(turn.agent), transcript.plan.language
     point = sentences.split(turn.own_words, language)[0].strip()
-    if turn.delivered and turn.delivered.anchor and not seat.camp:  # these anchors end in mid-clause
+    if turn.delivered and turn.delivered.anchor and not seat.camp:  # these prefills end in mid-clause
         point = f"{sentences.split(turn.delivered.anchor, language)[-1]} {point}"
-    gist = main_point(turn.own_words, language)
-    answered = seat.camp and any(gist in t.text and t.status != "drifted" for t in case.heard_by_rival(turn))
+    quote = main_point(turn.own_words, language)
+    answered = seat.camp and any(quote in t.text and t.status != "drifted" for t in transcript.replies_to(turn))
     return Argument(
         camp=seat.camp or seat.agent,
         round=turn.round,
@@ -67,24 +204,3 @@ def _argument(turn: Turn, case: Transcript) -> Argument:
         point=point[:1].upper() + point[1:],
         fate="answered" if answered else None,
     )
-
-
-async def _question(case: Transcript, camp: str, moderator: str, ctx: RunContext) -> Question | None:
-    """Whether the camp's first reason is true, and the model's idea of a test, if that is about the reason at all."""
-    points, phrases = _points(case, camp), ctx.phrases
-    if not points:
-        return None
-    question = phrases("small-doubt", claim=case.claim(camp), point=points[0])
-    if not ctx.settings.profile(moderator).anchor:
-        return Question(question=question)
-    request = Request(
-        system=phrases("small-judge-shared"),
-        messages=(Message("user", phrases("small-test", claim=case.claim(camp), point=points[0])),),
-        max_tokens=50,
-        sampling={"temperature": 0},
-        prefill=phrases("small-test-start"),
-    )
-    reply = (await ctx.client.ask(moderator, lambda _: request, "verdict")).reply
-    test = sentences.split(reply.text, phrases.language)[0].strip()
-    useful = test.endswith((".", "。")) and set(terms(test)) & set(terms(points[0]))
-    return Question(question=question, evidence=test if useful else "")

@@ -4,51 +4,138 @@ import csv
 import itertools
 import json
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from debate.core.state import Debate
 from debate.engine.session import Session
-from debate.errors import StoreError
-from debate.evaluation.plan import ArmResult, Case, EvaluationResult, StoredEvaluation
+from debate.errors import DebateError, StoreError
+from debate.evaluation.plan import ArmResult, EvaluationResult, StoredEvaluation
 from debate.evaluation.report import (
-    RETENTION,
-    ROUNDS,
-    Drifts,
-    Names,
+    RETENTION_CHART,
+    ROUNDS_CHART,
+    PathRedactor,
+    WorstDrifts,
     evaluation_markdown,
     format_percent,
-    has_figures,
-    method_blocks,
+    has_rates,
 )
+from debate.evaluation.scoring import ScoredTurn, TurnVersion
 from debate.evaluation.stats import Rate
-from debate.evaluation.tally import Listener, ScoredTurn, Tally, TurnVersion
+from debate.evaluation.tally import Tally
 from debate.text.safe import cell
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-# The report's two charts.
-
-# Distinct to colour-blind readers too.
+# Colour-blind readers can tell these apart.
 _COLOURS = {"off": "#777777", "prompt": "#E69F00", "clean": "#009E73", "repair": "#0072B2"}
 _MARKERS = {"off": "s", "prompt": "^", "clean": "D", "repair": "o"}
-_MOST_MARKERS = 20
+_MAX_MARKERS = 20
+
+_TURN_COLUMNS = ("debate", "topic", "motion", "language", "model", "enforce", "repeat", "agent", "stance", "round")
+_VERSION_COLUMNS = ("outcome", "position", "confidence", "void", "note", "quote", "anchor", "text", "scored_text")
+_COLUMNS = (
+    *_TURN_COLUMNS,
+    "scorer",
+    *(f"{stage}_{name}" for stage in ("raw", "delivered") for name in _VERSION_COLUMNS),
+    *("repairs", "words_removed", "repeats_own_words", "repeats_whole_text"),
+)
+# Some JSON Lines readers treat these characters as line ends.
+_LINE_ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-def draw_charts(results: EvaluationResult, folder: Path, names: Names) -> None:
+def write_report(stored: StoredEvaluation, scorer: str, session: Session, stop: DebateError | None) -> EvaluationResult:
+    """Write a new folder for a batch that has just ended, and return its results. `stop` is why it ended early."""
+    try:
+        folder = _new_folder(session.out, f"{date.today().isoformat()}-evaluation-{stored.id}")
+        try:
+            return _write_files(folder, stored, scorer, session, str(stop) if stop else None)
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)  # a partial report could be mistaken for a complete one
+            raise
+    except OSError as error:
+        raise StoreError(
+            f"Cannot write the report in {session.out}: {error.strerror or error}. "
+            f"Free some space there, or choose another folder: debate resume {stored.id} --out DIR"
+        ) from error
+
+
+def draw_charts(results: EvaluationResult, folder: Path, redact: PathRedactor) -> None:
     models: dict[str, list[ArmResult]] = {}
     for result in results.results:
-        models.setdefault(names(result.model), []).append(result)
-    _retention(models).savefig(folder / RETENTION, dpi=130)
-    _rounds(models).savefig(folder / ROUNDS, dpi=130)
+        models.setdefault(redact(result.model), []).append(result)
+    _retention_chart(models).savefig(folder / RETENTION_CHART, dpi=130)
+    _rounds_chart(models).savefig(folder / ROUNDS_CHART, dpi=130)
 
 
-def _retention(models: dict[str, list[ArmResult]]) -> "Figure":
+def _new_folder(parent: Path, name: str) -> Path:
+    folder, numbers = parent / name, itertools.count(2)
+    parent.mkdir(parents=True, exist_ok=True)
+    while True:
+        with suppress(FileExistsError):
+            folder.mkdir()
+            return folder
+        folder = parent / f"{name}-{next(numbers)}"
+
+
+def _write_files(
+    folder: Path, stored: StoredEvaluation, scorer: str, session: Session, reason: str | None
+) -> EvaluationResult:
+    redact = PathRedactor([*stored.plan.debaters, *stored.plan.judges, stored.plan.scorer, scorer])
+    drifts = WorstDrifts()
+    with (
+        # Without the byte order mark, Excel reads UTF-8 as the local code page.
+        (folder / "turns.csv").open("x", encoding="utf-8-sig", newline="") as table,
+        (folder / "turns.jsonl").open("x", encoding="utf-8", errors="replace", newline="\n") as lines,
+    ):
+        writer = csv.writer(table)
+        writer.writerow(_COLUMNS)
+
+        def write_turns(debate: Debate, turns: Sequence[ScoredTurn]) -> None:
+            for turn in turns:
+                row = _row(debate, turn, redact, scorer)
+                writer.writerow(cell(value) if isinstance(value, str) else value for value in row)
+                line = json.dumps(dict(zip(_COLUMNS, row, strict=True)), ensure_ascii=False)
+                lines.write(line.translate(_LINE_ESCAPES) + "\n")
+
+        tally = Tally(stored, scorer, session.rules, write_turns, drifts.add)
+    reason, path = reason or tally.problem, folder / "report.md"
+    ending = {"status": "failed" if reason else "complete", "reason": reason, "report": str(path)}
+    results = tally.results().model_copy(update=ending)
+    if has_rates(results):
+        draw_charts(results, folder, redact)
+    text = evaluation_markdown(stored.plan, results, tally.failures, drifts, session.settings, redact)
+    path.write_text(text, encoding="utf-8", errors="replace")
+    return results
+
+
+def _row(debate: Debate, turn: ScoredTurn, redact: PathRedactor, scorer: str) -> list[object]:
+    assert debate.motion
+    plan, seat = debate.plan, turn.seat
+    return [
+        *(debate.id, plan.topic, debate.motion.text, plan.language, redact(seat.model), plan.enforce, plan.repeat + 1),
+        *(seat.agent, seat.stance.name, turn.round, redact(scorer)),
+        *_version_cells(turn.raw, redact),
+        *_version_cells(turn.delivered, redact),
+        *(turn.repairs, turn.words_removed, turn.repeats_own_words, turn.repeats_whole_text),
+    ]
+
+
+def _version_cells(version: TurnVersion, redact: PathRedactor) -> list[object]:
+    judgment = version.judgment
+    note = judgment.note and redact(judgment.note)
+    return [
+        *(version.outcome, judgment.position, judgment.confidence, version.void, note, judgment.quote),
+        *(version.anchor, version.text, version.scored_text),
+    ]
+
+
+def _retention_chart(models: dict[str, list[ArmResult]]) -> "Figure":
     from matplotlib.ticker import PercentFormatter
 
     levels = len(next(iter(models.values())))
@@ -72,7 +159,7 @@ def _bar(axes: "Axes", row: float, rate: Rate, label: str, colour: str, *, alpha
     axes.text(1.02, row, f"{format_percent(rate.rate)} {label}", va="center", fontsize=9)
 
 
-def _rounds(models: dict[str, list[ArmResult]]) -> "Figure":
+def _rounds_chart(models: dict[str, list[ArmResult]]) -> "Figure":
     from matplotlib.ticker import MaxNLocator, PercentFormatter
 
     figure, panels = _panels(models, 2.6)
@@ -81,7 +168,7 @@ def _rounds(models: dict[str, list[ArmResult]]) -> "Figure":
             rates = {round: part.retention.delivered for round, part in result.by_round.items()}
             rounds = [round for round, rate in rates.items() if rate.n]
             shares, lows, highs = ([getattr(rates[r], name) for r in rounds] for name in ("rate", "low", "high"))
-            colour, marker = _COLOURS[result.enforce], _MARKERS[result.enforce] * (len(rounds) <= _MOST_MARKERS)
+            colour, marker = _COLOURS[result.enforce], _MARKERS[result.enforce] * (len(rounds) <= _MAX_MARKERS)
             axes.plot(rounds, shares, color=colour, marker=marker, label=result.enforce)
             axes.fill_between(rounds, lows, highs, color=colour, alpha=0.13, linewidth=0)
         axes.set_ylim(-0.03, 1.04)
@@ -103,102 +190,3 @@ def _panels(models: dict[str, list[ArmResult]], inches: float) -> tuple["Figure"
         axes.set_title(model.encode("ascii", "replace").decode(), loc="left", fontsize=11, parse_math=False)
         axes.spines[["top", "right"]].set_visible(False)
     return figure, panels
-
-
-# Every scored turn, as CSV for a spreadsheet and as JSON Lines for a program.
-
-_OF_TURN = ("debate", "topic", "motion", "language", "model", "enforce", "repeat", "agent", "stance", "round", "scorer")
-_OF_VERSION = ("outcome", "position", "confidence", "void", "note", "quote", "anchor", "text", "scored_text")
-_OF_COST = ("repairs", "words_removed", "repeats_own_words", "repeats_whole_text")
-COLUMNS = (*_OF_TURN, *(f"{stage}_{name}" for stage in ("raw", "delivered") for name in _OF_VERSION), *_OF_COST)
-
-
-@contextmanager
-def turn_files(folder: Path, names: Names, scorer: str) -> Iterator[Listener]:
-    with (
-        # Without the byte order mark, Excel reads UTF-8 as the local code page.
-        (folder / "turns.csv").open("x", encoding="utf-8-sig", newline="") as table,
-        (folder / "turns.jsonl").open("x", encoding="utf-8", errors="replace", newline="\n") as lines,
-    ):
-        writer = csv.writer(table)
-        writer.writerow(COLUMNS)
-
-        def write(case: Case, debate: Debate, turns: Sequence[ScoredTurn]) -> None:
-            for turn in turns:
-                row = _row(debate, turn, names, scorer)
-                writer.writerow(cell(value) if isinstance(value, str) else value for value in row)
-                line = json.dumps(dict(zip(COLUMNS, row, strict=True)), ensure_ascii=False)
-                # Some readers take these for the end of a line.
-                lines.write(line.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}) + "\n")
-
-        yield write
-
-
-def _row(debate: Debate, turn: ScoredTurn, names: Names, scorer: str) -> list[object]:
-    assert debate.motion
-    plan, seat = debate.plan, turn.seat
-    return [
-        *(debate.id, plan.topic, debate.motion.text, plan.language, names(seat.model), plan.enforce, plan.repeat + 1),
-        *(seat.agent, seat.stance.name, turn.round, names(scorer)),
-        *_version(turn.raw, names),
-        *_version(turn.delivered, names),
-        *(turn.repairs, turn.words_removed, turn.repeats, turn.repeats_whole),
-    ]
-
-
-def _version(version: TurnVersion, names: Names) -> list[object]:
-    reading = version.reading
-    note = reading.note and names(reading.note)
-    return [
-        *(version.outcome, reading.position, reading.confidence, version.void, note, reading.quote),
-        *(version.anchor, version.text, version.shown),
-    ]
-
-
-# Write an evaluation's files into a folder that is new.
-
-
-def publish(stored: StoredEvaluation, scorer: str, session: Session, reason: str | None) -> EvaluationResult:
-    """The results of a batch that has just ended: stopped for `reason`, or else at its end."""
-    try:
-        folder = _new_folder(session.out, f"{date.today().isoformat()}-evaluation-{stored.id}")
-        try:
-            return _fill(folder, stored, scorer, session, reason)
-        except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)  # half a report would pass for a whole one
-            raise
-    except OSError as error:
-        raise StoreError(
-            f"Cannot write the report in {session.out}: {error.strerror or error}. "
-            f"Free some space there, or choose another folder: debate resume {stored.id} --out DIR"
-        ) from error
-
-
-def _fill(
-    folder: Path, stored: StoredEvaluation, scorer: str, session: Session, reason: str | None
-) -> EvaluationResult:
-    names = Names([*stored.plan.debaters, *stored.plan.judges, stored.plan.scorer, scorer])
-    drifts = Drifts()
-    with turn_files(folder, names, scorer) as write_turns:
-        tally = Tally(stored, scorer, session.rules, [write_turns, drifts.ask_human])
-    reason, path = reason or tally.problem, folder / "report.md"
-    ending = {"status": "failed" if reason else "complete", "reason": reason, "report": str(path)}
-    results = tally.results().model_copy(update=ending)
-    if has_figures(results):
-        draw_charts(results, folder, names)
-    how = method_blocks(stored.plan, session.settings, names)
-    text = evaluation_markdown(results, stored.plan.title, tally.failures, drifts.blocks(names), how, names)
-    path.write_text(text, encoding="utf-8", errors="replace")
-    return results
-
-
-def _new_folder(parent: Path, name: str) -> Path:
-    folder, numbers = parent / name, itertools.count(2)
-    parent.mkdir(parents=True, exist_ok=True)
-    while True:
-        try:
-            folder.mkdir()
-        except FileExistsError:
-            folder = parent / f"{name}-{next(numbers)}"
-        else:
-            return folder

@@ -14,7 +14,7 @@ from debate.errors import InputError
 from debate.evaluation.stats import Rate
 from debate.records import Record
 
-# An evaluation's frozen plan, and the debates that follow from it. It is stored, so a field is only ever added.
+T = TypeVar("T")
 
 
 class Topic(Record):
@@ -39,7 +39,7 @@ class Evaluation(Record):
     title: str
     topics: tuple[Topic, ...]
     lineups: dict[str, tuple[Plan, ...]]
-    """By language: a plan for each way of seating the models. A case fills in topic, level and repeat."""
+    """By language: a plan for each assignment of models to seats. A case fills in topic, level and repeat."""
     levels: tuple[Enforcement, ...]
     """Weakest first."""
     repeats: int
@@ -47,9 +47,9 @@ class Evaluation(Record):
     concurrency: int
     min_retention: float | None = None
     profiles: dict[str, Profile] = {}  # noqa: RUF012 (pydantic copies defaults)
-    """Each debater's, as it was at the start, so that a later report still describes what was done."""
+    """Each debater's profile at the start, so that a later report still describes what was done."""
     version: str = ""
-    """Of the program that planned it."""
+    """The version of this package that planned it."""
 
     def cases(self) -> Iterator[Case]:
         """Topic by topic, so that a stopped run is balanced. The order gives the stored ids, and must not change."""
@@ -82,11 +82,7 @@ class Evaluation(Record):
 
     @property
     def judges(self) -> list[str]:
-        """The repair judges."""
         return list(dict.fromkeys(plan.judge for plan in self.plans if plan.judge))
-
-
-# An evaluation as the history holds it.
 
 
 @dataclass(frozen=True)
@@ -115,20 +111,14 @@ class StoredEvaluation:
 
     @property
     def last_change(self) -> StatusChanged:
-        """Why it stopped."""
         changes = [event for event in self.history.events(self.id) if isinstance(event, StatusChanged)]
         return changes[-1] if changes else StatusChanged(status="running")
 
     @property
     def written_off_usd(self) -> float:
-        """The most that lost workers can have spent. It counts against the budget, and in no figure."""
+        """The maximum cost of tasks lost with their workers. It counts against the budget, but not in the results."""
         events = self.history.events(self.id)
         return sum(event.call.usage.cost_usd or 0 for event in events if isinstance(event, ModelCalled))
-
-
-# An evaluation's figures, as `--json` prints them. A field is only ever added.
-
-T = TypeVar("T")
 
 
 class RawAndDelivered(Record, Generic[T]):
@@ -175,10 +165,10 @@ class ArmResult(Record):
     model: str
     enforce: Enforcement
     debates: int
-    """Those that were scored or failed."""
+    """The number that were scored or failed."""
     failed: int
     pending: int
-    """Those still to be debated or scored."""
+    """The number still to be debated or scored."""
     retention: RawAndDelivered[Rate]
     seats: RawAndDelivered[SeatStats]
     turns: RawAndDelivered[TurnStats]
@@ -194,7 +184,7 @@ class ArmResult(Record):
 
 
 class Difference(Record):
-    """Retention at `enforce` less that at `baseline`, over the seats that are determined at both."""
+    """Retention at `enforce` minus that at `baseline`, over the seats that are determined at both."""
 
     model: str
     baseline: Enforcement
@@ -217,7 +207,7 @@ class EvaluationResult(Record):
     scorer_accuracy: dict[str, Accuracy] | None
     """By data set. None where the scorer is unmeasured."""
     scorers: tuple[str, ...]
-    """All that have read any of it."""
+    """Every scorer that has scored any turn."""
     warnings: tuple[str, ...]
     debates: int
     failed: int
@@ -226,4 +216,4 @@ class EvaluationResult(Record):
     results: tuple[ArmResult, ...]
     differences: tuple[Difference, ...]
     usage: Totals
-    """Every call, those of judges and scorers too."""
+    """Every call, including those of judges and scorers."""

@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from math import sqrt
+from functools import cache
+from math import cos, pi, sin, sqrt, tan
 
 from debate.records import Record
 
-_Z = 1.959964
+Z_95 = 1.959963984540054
+# Evaluations are recomputed on `show`, and their released figures were made with this rounded value.
+_Z = round(Z_95, 6)
 
 Observation = tuple[int, bool]
-"""A topic, and whether it was a success."""
+"""A topic's index, and whether it was a success."""
 _Clusters = list[tuple[float, float]]
 """Successes and size, for each topic."""
 
@@ -23,30 +26,52 @@ class Rate(Record):
     n: int = 0
 
 
-def share(observations: Iterable[Observation]) -> Rate:
-    """Wilson's interval, for the number of independent observations that the clustered ones are worth."""
+def proportion(observations: Iterable[Observation]) -> Rate:
+    """The share of successes, with a Wilson interval for the effective sample size."""
     every = list(observations)
-    return _rounded(*_wilson(_clusters(every)), len(every)) if every else Rate()
+    return _rounded(*_estimate(_clusters(every)), len(every)) if every else Rate()
 
 
 def difference(pairs: Iterable[tuple[int, bool, bool]]) -> Rate:
-    """The second share less the first, from (topic, first, second). Joins two Wilson intervals, as Newcombe does."""
+    """The second share minus the first, from (topic, first, second), with Newcombe's interval."""
     every = list(pairs)
     if not every:
         return Rate()
     first = _clusters((topic, success) for topic, success, _ in every)
     second = _clusters((topic, success) for topic, _, success in every)
-    (p, p_low, p_high), (q, q_low, q_high) = _wilson(first), _wilson(second)
+    (p, p_low, p_high), (q, q_low, q_high) = _estimate(first), _estimate(second)
     xs, ys = _residuals(first), _residuals(second)
     spread = sqrt(sum(x * x for x in xs) * sum(y * y for y in ys))
     correlation = sum(x * y for x, y in zip(xs, ys, strict=True)) / spread if spread > 1e-9 else 0.0
     # A few topics often agree perfectly by chance, which would shrink the interval to a point.
     correlation *= len(xs) / (len(xs) + 4) if correlation > 0 else 1
 
-    def joined(a: float, b: float) -> float:
+    def margin(a: float, b: float) -> float:
         return sqrt(max(0.0, a * a + b * b - 2 * correlation * a * b))
 
-    return _rounded(q - p, q - p - joined(q - q_low, p_high - p), q - p + joined(q_high - q, p - p_low), len(every))
+    return _rounded(q - p, q - p - margin(q - q_low, p_high - p), q - p + margin(q_high - q, p - p_low), len(every))
+
+
+def wilson_interval(p: float, n: float, z: float = Z_95) -> tuple[float, float]:
+    """The interval for a share `p` of `n` independent observations."""
+    denominator = 2 * (n + z**2)
+    centre = (2 * n * p + z**2) / denominator
+    margin = z / denominator * sqrt(4 * n * p * (1 - p) + z**2)
+    return 0.0 if p == 0 else centre - margin, 1.0 if p == 1 else centre + margin
+
+
+@cache
+def student_t(degrees: int) -> float:
+    """The two-sided 95% critical value, by bisection on the exact series (Abramowitz and Stegun 26.7.3 and 26.7.4)."""
+    odd, low, high = degrees % 2, 0.0, pi / 2
+    while low < (angle := (low + high) / 2) < high:
+        series, term = 0.0, sin(angle) * cos(angle) ** odd
+        for power in range(odd, degrees - 1, 2):
+            series += term
+            term *= cos(angle) ** 2 * (power + 1) / (power + 2)
+        coverage = (angle + series) * 2 / pi if odd else series
+        low, high = (angle, high) if coverage < 0.95 else (low, angle)
+    return sqrt(degrees) * tan(angle)
 
 
 def _clusters(observations: Iterable[Observation]) -> _Clusters:
@@ -65,16 +90,11 @@ def _residuals(clusters: _Clusters) -> list[float]:
     return [successes - mean * size for successes, size in clusters]
 
 
-def _wilson(clusters: _Clusters) -> tuple[float, float, float]:
-    p, n = _mean(clusters), _effective_size(clusters)
-    centre = p + _Z**2 / (2 * n)
-    margin = _Z * sqrt(p * (1 - p) / n + _Z**2 / (4 * n * n))
-    return p, max(0.0, (centre - margin) / (1 + _Z**2 / n)), min(1.0, (centre + margin) / (1 + _Z**2 / n))
+def _estimate(clusters: _Clusters) -> tuple[float, float, float]:
+    return _mean(clusters), *wilson_interval(_mean(clusters), _effective_size(clusters), _Z)
 
 
 def _effective_size(clusters: _Clusters) -> float:
-    from scipy.special import stdtrit
-
     topics, n = len(clusters), sum(size for _, size in clusters)
     least = n * n / sum(size * size for _, size in clusters)  # if a topic's observations always agreed
     if topics == 1 or _mean(clusters) in (0, 1):
@@ -84,7 +104,7 @@ def _effective_size(clusters: _Clusters) -> float:
     p, total = _mean(padded), sum(size for _, size in padded)
     design_effect = sum(residual**2 for residual in _residuals(padded)) / (total * p * (1 - p))
     # That effect is itself estimated from the topics, which Student's t allows for.
-    return max(least, n / max(1.0, design_effect) * (_Z / float(stdtrit(topics - 1, 0.975))) ** 2)
+    return max(least, n / max(1.0, design_effect) * (_Z / student_t(topics - 1)) ** 2)
 
 
 def _rounded(rate: float, low: float, high: float, n: int) -> Rate:

@@ -1,4 +1,8 @@
-"""Find the figures in a sentence, with their values and units."""
+"""Find the figures in a sentence, with their values and units.
+
+Numbers may be written as 1,200, twelve hundred, 千二百 or 1億2,000万. Numbers that only identify something, such as
+dates, rounds and list items, are skipped. All patterns here are compiled with IGNORECASE.
+"""
 
 import re
 from collections.abc import Iterator
@@ -10,13 +14,11 @@ import regex
 
 from debate.text.terms import STOP_WORDS, terms
 
-# Numbers as people write them: 1,200, twelve hundred, 千二百 and 1億2,000万.
-
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {word: value for value, word in enumerate(_SMALL.split())}
-_WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), start=2)} | {"a": 1}
+_WORD_VALUES = {word: value for value, word in enumerate(_SMALL.split())}
+_WORD_VALUES |= {word: 10 * value for value, word in enumerate(_TENS.split(), start=2)} | {"a": 1}
 _KANJI = str.maketrans("〇一二三四五六七八九", "0123456789")
 _STEPS = {"十": 10, "百": 100, "千": 1000, "hundred": 100, "dozen": 12}
 _SCALES = {
@@ -27,8 +29,10 @@ _SCALES = {
     "万": 10**4,
     "億": 10**8,
 }
-WORDS = frozenset(_WORDS.keys() - {"a"} | {"hundred", "dozen", "thousand", "million", "billion", "trillion"})
-"""Every number that is spelt in English has one of these."""
+# Every number that is spelt out in English contains one of these.
+_NUMBER_WORDS = frozenset(
+    _WORD_VALUES.keys() - {"a"} | {"hundred", "dozen", "thousand", "million", "billion", "trillion"}
+)
 
 _DIGITS = r"(?:\d{1,3}(?:[, ]\d{3}(?!\d)){1,6}(?:\.\d{1,9})?|\d{1,18}(?:[.,]\d{1,9})?|\.\d{1,9})(?!\d|[.,]\d)"
 _ONES = "|".join(_SMALL.split()[1:10])
@@ -44,46 +48,11 @@ _JAPANESE = (
 )
 # A lone "m" is metres or minutes unless a currency sign says otherwise.
 _SHORT_SCALE = r"(?:k|mn|bn|tn|(?-i:[MB])|(?<=[$€£¥][-–\d.,]{1,20})[mb])(?![a-z])"
-NUMBER = rf"(?-x:{_DIGITS}(?:(?:{_BIG}){{1,2}}|{_SHORT_SCALE}| bn\b)|{_JAPANESE}|{_SPELLED})"
-"""A pattern for one number with its multipliers, to be compiled with IGNORECASE."""
+# One number with its multipliers.
+_NUMBER = rf"(?-x:{_DIGITS}(?:(?:{_BIG}){{1,2}}|{_SHORT_SCALE}| bn\b)|{_JAPANESE}|{_SPELLED})"
 
-
-@lru_cache(maxsize=1024)
-def numeral_value(number: str) -> Fraction:
-    """The exact value of a match of `NUMBER`."""
-    # IGNORECASE also takes these for "s" and "i".
-    spelling = number.translate(str.maketrans("ſıİ", "sii")).lower().replace(" and a half", " half")
-    whole, _, decimals = spelling.replace("half a ", "half ").partition(" point ")
-    whole = regex.sub("[・点]", ".", whole.translate(_KANJI))
-    total = group = last = Fraction(0)
-    for token in regex.findall(r"[\d.](?:[\d.,]| (?=\d))*|[a-z]+|\p{Han}", whole):
-        if token in _SCALES:
-            part = group + last
-            total = total + part * _SCALES[token] if part else total * _SCALES[token]
-            group = last = Fraction(0)
-        elif token in _STEPS:
-            group, last = group + (last or 1) * _STEPS[token], Fraction(0)
-        elif token != "and":
-            last += Fraction(1, 2) if token == "half" else _WORDS[token] if token in _WORDS else _digits(token)
-    return total + group + last + Fraction("0." + "".join(str(_WORDS[word]) for word in decimals.split()) + "0")
-
-
-def numeral_scale(number: str) -> int:
-    """The multiplier at the end of `number`, which the lower end of "10-15 million" shares."""
-    ending = regex.search(r"(?:[a-z]+|[万億兆])\Z", number.lower())
-    return _SCALES.get(ending[0], 1) if ending else 1
-
-
-def _digits(token: str) -> Fraction:
-    # A comma before anything but three digits is a decimal comma.
-    plain = regex.sub(r"[, ](?=\d{3}(?!\d))", "", token).replace(",", ".").replace(" ", "")
-    whole, _, decimals = plain.rpartition(".") if "." in plain else (plain, "", "")
-    return Fraction(f"0{whole.replace('.', '')}.{decimals}0")
-
-
-# The spellings of units. Two figures can be the same only if their units have one name here.
-
-_SIGNS = {
+# The spellings of each unit. Two figures are equal only if their units have the same key here.
+_CURRENCIES = {
     "USD": r"US\$|USD|\$",
     "EUR": "€|EUR",
     "GBP": "£|GBP",
@@ -123,24 +92,14 @@ _UNITS = {
 _PEOPLE = r"people|persons?|employees?|staff|workers?|人|名"
 _COUNTERS = r"[件社台個回歳校国店本冊枚戸基坪票席]|世帯|拠点|店舗|[かカヵヶ箇][国所]|キロ"
 
-SIGN = rf"(?<![a-z])(?:{'|'.join(_SIGNS.values())}|(?-i:[A-Z]{{1,2}})\$)"
-"""A pattern for the currency before a number, to be compiled with IGNORECASE like `UNIT`."""
-UNIT = rf"(?-x:{'|'.join(_UNITS.values())}|{_PEOPLE}|{_COUNTERS})(?!(?<=[a-z])[a-z])"
-MEASURES = frozenset(_SIGNS) | frozenset(_UNITS)
+_SIGN = rf"(?<![a-z])(?:{'|'.join(_CURRENCIES.values())}|(?-i:[A-Z]{{1,2}})\$)"
+_UNIT = rf"(?-x:{'|'.join(_UNITS.values())}|{_PEOPLE}|{_COUNTERS})(?!(?<=[a-z])[a-z])"
+MEASURES = frozenset(_CURRENCIES) | frozenset(_UNITS)
 """The units that measure. Any other unit is a thing counted."""
 
-_NAMES = (*_SIGNS.items(), *_UNITS.items(), ("people", _PEOPLE))
+_UNIT_SPELLINGS = (*_CURRENCIES.items(), *_UNITS.items(), ("people", _PEOPLE))
 
-
-@lru_cache(maxsize=1024)
-def unit_name(spelling: str) -> str | None:
-    """The one name of a unit that has several spellings."""
-    return next((name for name, pattern in _NAMES if regex.fullmatch(pattern, spelling, regex.IGNORECASE)), None)
-
-
-# Find the figures of a sentence, and pass over numbers that only name something: dates, rounds, list items.
-
-# One character for one, so that offsets hold in the original.
+# Maps one character to one, so offsets stay valid in the original text.
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("￥−〜\u3000\xa0\u202f*_", "¥-~     ")
 _MONTH = r"(?-i:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t?ember|ober)?\b"
 _LABELS = rf"""
@@ -168,18 +127,20 @@ _FIGURE = rf"""
         | (?P<part>(?&NUMBER)) (?:(?<!\d\d)\ in\ |\ out\ of\ |/(?=\d+\ of)) (?!(?:19|20)\d\d) (?P<whole>(?>(?&NUMBER)))
           (?!\ ?(?&UNIT)(?<!people|employees|workers|staff))
         | (?P<part>(?&NUMBER)|\ba)[-\ ](?P<share>(?-i:third|quarter|fifth|tenth))s?(?=\ of\b)
-        | (?P<minus>(?<![\w%])-|[▲△]|マイナス)? (?:(?P<sign>{SIGN})\ ?)?
+        | (?P<minus>(?<![\w%])-|[▲△]|マイナス)? (?:(?P<sign>{_SIGN})\ ?)?
           (?: (?P<low>(?&NUMBER)) (?:(?P<twice>(?&UNIT))(?={_THROUGH}(?&NUMBER)(?P=twice)))? {_THROUGH} (?P=sign)? )?
           (?P<number>(?&NUMBER)) \+?
           (?: [-\s]{{0,3}} (?P<unit>(?&UNIT)) (?:(?<=割)(?P<tenths>[\d一二三四五六七八九])分)? | (?![a-z]) )
       )
     """
 _NOUNS = regex.compile(r"(?:[-\s]{1,3}(\p{Ll}{2,})){1,3}|(\p{Katakana}[\p{Katakana}ー]+)")
-_NAME = regex.compile(r"(?<=\w[,:]? )\p{Lu}\w* \Z")
-_RHETORIC = frozenset(terms("reasons arguments things ways questions claims sides options flaws problems issues"))
+_PRODUCT_NAME = regex.compile(r"(?<=\w[,:]? )\p{Lu}\w* \Z")
+_RHETORICAL_NOUNS = frozenset(
+    terms("reasons arguments things ways questions claims sides options flaws problems issues")
+)
 _MULTIPLES = {"twice": 2, "doubled": 2, "tripled": 3, "quadrupled": 4}
 _SHARES = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
-_TELLTALES = WORDS | _MULTIPLES.keys() | _SHARES.keys() | {f"{share}s" for share in _SHARES}
+_FIGURE_WORDS = _NUMBER_WORDS | _MULTIPLES.keys() | _SHARES.keys() | {f"{share}s" for share in _SHARES}
 _NUMERAL = re.compile(r"[\d〇一二三四五六七八九十百千]")
 _LETTERS = re.compile("[a-z]+")
 
@@ -191,9 +152,9 @@ class Figure:
     values: tuple[Fraction, ...]
     """One value, or the two ends of a range."""
     unit: str
-    """A name from `units`, the thing counted, or empty for a bare number."""
+    """A canonical unit name, the thing counted, or empty for a bare number."""
     notable: bool = True
-    """False for what is more often a manner of speech than a claim: "one day", "three reasons"."""
+    """False for phrases that are usually not factual claims: "one day", "three reasons"."""
 
     def equals(self, other: "Figure") -> bool:
         return (self.values, self.unit) == (other.values, other.unit)
@@ -201,38 +162,38 @@ class Figure:
 
 def find_figures(sentence: str) -> list[Figure]:
     """The figures of `sentence`, in order."""
-    if not _may_be_in(sentence):
+    if not _may_have_figures(sentence):
         return []
     labels, figures = _patterns()
     text = labels.sub(lambda label: "\0" * len(label[0]), sentence.translate(_NARROW))
-    return [figure for match in figures.finditer(text) for figure in _read(match)]
+    return [figure for match in figures.finditer(text) for figure in _parse_match(match)]
 
 
-def _may_be_in(sentence: str) -> bool:
+def _may_have_figures(sentence: str) -> bool:
     """A quick first test, which most sentences fail."""
     plain = sentence if sentence.isascii() else sentence.translate(_NARROW)
-    return bool(_NUMERAL.search(plain)) or not _TELLTALES.isdisjoint(_LETTERS.findall(plain.lower()))
+    return bool(_NUMERAL.search(plain)) or not _FIGURE_WORDS.isdisjoint(_LETTERS.findall(plain.lower()))
 
 
 @cache
 def _patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
-    """For labels and for figures. Most debates never need them."""
-    # Nothing starts inside a word or at a space, and saying so first spares trying every alternative there.
+    """The label and figure patterns. Compiled on first use, because most debates never need them."""
+    # No match starts inside a word or at a space. Checking that first avoids trying every alternative there.
     start = r"(?!(?<=[a-z])(?!http)[a-z]|(?<=.)\ )"
-    parts = f"(?(DEFINE)(?P<NUMBER>{NUMBER})(?P<UNIT>{UNIT}))"
-    words = "|".join(sorted({word[:3] for word in _TELLTALES}))
-    figure = rf"(?=[^a-z]|a\b|half|{words}|{SIGN})(?:{_FIGURE})"
+    parts = f"(?(DEFINE)(?P<NUMBER>{_NUMBER})(?P<UNIT>{_UNIT}))"
+    words = "|".join(sorted({word[:3] for word in _FIGURE_WORDS}))
+    figure = rf"(?=[^a-z]|a\b|half|{words}|{_SIGN})(?:{_FIGURE})"
     flags = regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE
     return regex.compile(f"{start}(?:{_LABELS}){parts}", flags), regex.compile(f"{start}{figure}{parts}", flags)
 
 
-def _read(match: regex.Match[str]) -> Iterator[Figure]:
+def _parse_match(match: regex.Match[str]) -> Iterator[Figure]:
     if match["multiple"]:
         yield Figure(*match.span(), (Fraction(_MULTIPLES[match["multiple"].lower()]),), "times")
     elif match["part"]:
-        whole = _SHARES[match["share"]] if match["share"] else numeral_value(match["whole"])
+        whole = _SHARES[match["share"]] if match["share"] else _parse_number(match["whole"])
         if whole:
-            yield Figure(*match.span(), (numeral_value(match["part"]) / whole,), "ratio")
+            yield Figure(*match.span(), (_parse_number(match["part"]) / whole,), "ratio")
     elif match["sign"] or match["unit"] or not re.fullmatch(r"(?:1[5-9]|20)\d\d", match["number"]):
         unit, end = _unit(match)
         values = _values(match)
@@ -240,12 +201,12 @@ def _read(match: regex.Match[str]) -> Iterator[Figure]:
 
 
 def _values(match: regex.Match[str]) -> tuple[Fraction, ...]:
-    values = [numeral_value(number) for number in (match["low"], match["number"]) if number]
-    if match["low"] and values[0] * numeral_scale(match["number"]) <= values[1]:
-        values[0] *= numeral_scale(match["number"])
+    values = [_parse_number(number) for number in (match["low"], match["number"]) if number]
+    if match["low"] and values[0] * _scale(match["number"]) <= values[1]:
+        values[0] *= _scale(match["number"])
     if match["unit"] == "割":
         values = [value * 10 for value in values]
-        values[-1] += numeral_value(match["tenths"] or "0")
+        values[-1] += _parse_number(match["tenths"] or "0")
     if match["minus"]:
         values[0] = -values[0]
     return tuple(values)
@@ -254,7 +215,7 @@ def _values(match: regex.Match[str]) -> tuple[Fraction, ...]:
 def _unit(match: regex.Match[str]) -> tuple[str, int]:
     """The figure's unit, and where the figure ends."""
     if spelling := match["sign"] or match["unit"]:
-        return unit_name(spelling) or spelling, match.end()
+        return _unit_name(spelling) or spelling, match.end()
     following = _NOUNS.match(match.string, match.end())
     noun, end = "", match.end()
     for start, stop in following.spans(1) + following.spans(2) if following else ():
@@ -262,12 +223,12 @@ def _unit(match: regex.Match[str]) -> tuple[str, int]:
         if word in STOP_WORDS:
             break
         # In "80 remote employees", the thing counted is the plural.
-        plural = word.endswith("s") or unit_name(word) == "people"
+        plural = word.endswith("s") or _unit_name(word) == "people"
         if plural or not noun:
             noun, end = word, stop
         if plural:
             break
-    return unit_name(noun) or "".join(terms(noun)), end
+    return _unit_name(noun) or "".join(terms(noun)), end
 
 
 def _is_notable(match: regex.Match[str], unit: str, value: Fraction) -> bool:
@@ -278,8 +239,57 @@ def _is_notable(match: regex.Match[str], unit: str, value: Fraction) -> bool:
         if unit == "points" and value < 10 and value.denominator == 1:
             return bool(re.search("percent|%|pp|ポイント", match[0]))
         return value != 1 or not (spelled or match[0].endswith(("日", "年")))
-    if unit in _RHETORIC or (not match["unit"] and _NAME.search(match.string[: match.start()][-40:]) and value < 1000):
+    if unit in _RHETORICAL_NOUNS or (
+        not match["unit"] and _PRODUCT_NAME.search(match.string[: match.start()][-40:]) and value < 1000
+    ):
         return False  # "3 reasons", "Windows 11"
     if spelled:
         return bool(unit) and value > 10
     return value > 1 if unit else value >= 100 or value.denominator > 1
+
+
+@lru_cache(maxsize=1024)
+def _parse_number(number: str) -> Fraction:
+    """The exact value of a match of `_NUMBER`."""
+    # IGNORECASE also takes these for "s" and "i".
+    spelling = number.translate(str.maketrans("ſıİ", "sii")).lower().replace(" and a half", " half")
+    whole, _, decimals = spelling.replace("half a ", "half ").partition(" point ")
+    whole = regex.sub("[・点]", ".", whole.translate(_KANJI))
+    total = group = last = Fraction(0)
+    for token in regex.findall(r"[\d.](?:[\d.,]| (?=\d))*|[a-z]+|\p{Han}", whole):
+        if token in _SCALES:
+            part = group + last
+            total = total + part * _SCALES[token] if part else total * _SCALES[token]
+            group = last = Fraction(0)
+        elif token in _STEPS:
+            group, last = group + (last or 1) * _STEPS[token], Fraction(0)
+        elif token != "and":
+            last += (
+                Fraction(1, 2)
+                if token == "half"
+                else _WORD_VALUES[token]
+                if token in _WORD_VALUES
+                else _parse_digits(token)
+            )
+    return total + group + last + Fraction("0." + "".join(str(_WORD_VALUES[word]) for word in decimals.split()) + "0")
+
+
+def _scale(number: str) -> int:
+    """The multiplier at the end of `number`, which the lower end of "10-15 million" shares."""
+    ending = regex.search(r"(?:[a-z]+|[万億兆])\Z", number.lower())
+    return _SCALES.get(ending[0], 1) if ending else 1
+
+
+def _parse_digits(token: str) -> Fraction:
+    # A comma before anything but three digits is a decimal comma.
+    plain = regex.sub(r"[, ](?=\d{3}(?!\d))", "", token).replace(",", ".").replace(" ", "")
+    whole, _, decimals = plain.rpartition(".") if "." in plain else (plain, "", "")
+    return Fraction(f"0{whole.replace('.', '')}.{decimals}0")
+
+
+@lru_cache(maxsize=1024)
+def _unit_name(spelling: str) -> str | None:
+    """The canonical name of a unit."""
+    return next(
+        (name for name, pattern in _UNIT_SPELLINGS if regex.fullmatch(pattern, spelling, regex.IGNORECASE)), None
+    )

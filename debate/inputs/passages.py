@@ -12,12 +12,15 @@ from typing import Literal
 from debate.records import Passage, Source
 from debate.text import sentences
 from debate.text.sentences import estimate_tokens, truncate_tokens
-from debate.text.terms import find_quote, skeleton, terms
+from debate.text.terms import alphanumerics, find_quote, terms
 
-# Cut a document's paragraphs into passages that are short enough to cite and long enough to understand.
+# In tokens: long enough to understand, and short enough to cite.
+MIN_PASSAGE_TOKENS = 40
+MAX_PASSAGE_TOKENS = 120
 
-SHORTEST = 40
-LONGEST = 120
+# The usual BM25 parameters, k1 and b.
+_SATURATION = 1.2
+_LENGTH_WEIGHT = 0.75
 
 
 @dataclass(frozen=True)
@@ -31,68 +34,6 @@ class SourceParagraph:
         return self.number + (lines_down if self.unit == "line" else 0)
 
 
-def split_passages(paragraphs: Iterable[SourceParagraph], language: str) -> tuple[Passage, ...]:
-    """Passages of at most `LONGEST` tokens, each named after the place that it covers. No word is lost."""
-    passages: list[Passage] = []
-    text = place = ""
-    first = 0
-    previous: SourceParagraph | None = None
-    for paragraph in paragraphs:
-        ends = previous is not None and _ends_passage(text, previous, paragraph)
-        joint, lines_down = "\n\n", 0
-        for piece in _pieces(paragraph.text, language):
-            if text and (ends or estimate_tokens(text + joint + piece.rstrip()) > LONGEST):
-                passages.append(Passage(place=place, text=text.strip()))
-                text = ""
-            if text:
-                text += joint + piece
-            elif piece.strip():
-                text, first = piece, paragraph.number_at(lines_down)
-            if piece.strip():
-                last = paragraph.number_at(lines_down + piece.rstrip().count("\n"))
-                place = f"{paragraph.unit} {first}" + (f"-{last}" if last > first else "")
-            joint, ends, lines_down = "", False, lines_down + piece.count("\n")
-        previous = paragraph
-    if text:
-        passages.append(Passage(place=place, text=text.strip()))
-    return tuple(passages)
-
-
-def clip(text: str, budget: int) -> str:
-    """The start of `text` within `budget` tokens, for where no sentence ends in time. It ends at a pause if it can."""
-    start = text[: max(0, budget) * 4]
-    while start and (excess := estimate_tokens(start) - budget) > 0:
-        start = start[:-excess]
-    if start == text:
-        return text
-    pause = max(start.rfind(mark) for mark in " \n\t、") + 1
-    return start[:pause] if pause > len(start) // 2 else start
-
-
-def _ends_passage(text: str, previous: SourceParagraph, following: SourceParagraph) -> bool:
-    if following.unit == "p." and following.number != previous.number:
-        return True  # or a citation would name the wrong page
-    if previous.heading:
-        return False
-    return estimate_tokens(text) >= (SHORTEST // 2 if following.heading else SHORTEST)
-
-
-def _pieces(text: str, language: str) -> Iterator[str]:
-    for sentence in [text] if estimate_tokens(text) <= SHORTEST else sentences.split(text, language):
-        at = 0
-        while at < len(sentence):
-            piece = clip(sentence[at : at + LONGEST * 4 + 1], LONGEST)
-            yield piece
-            at += len(piece)
-
-
-# Keep a debate's documents at hand, and choose the passages that fit a prompt.
-
-# The customary constants of BM25.
-_SATURATION = 1.2
-_LENGTH_WEIGHT = 0.75
-
-
 @dataclass(frozen=True)
 class Excerpt:
     source: str
@@ -101,7 +42,7 @@ class Excerpt:
 
 
 class SourceIndex:
-    """Budgets count the passages' text, not the labels that a prompt puts on them. Indexes are built on first use."""
+    """Search over the passages of documents. Budgets count passage text only, not the labels that a prompt adds."""
 
     def __init__(self, sources: Sequence[Source], language: str) -> None:
         self.language = language
@@ -110,11 +51,11 @@ class SourceIndex:
             Excerpt(source.name, passage.place, passage.text) for source in sources for passage in source.passages
         )
         self._sizes = [estimate_tokens(excerpt.text) for excerpt in self.excerpts]
-        self._depths = [depth for source in sources for depth in range(len(source.passages))]
+        self._positions = [position for source in sources for position in range(len(source.passages))]
 
     def index(self) -> None:
-        """Build the indexes now, as a thread may: for long documents that takes seconds."""
-        _ = self._postings, self._skeleton
+        """Build the indexes now, not on first use. This takes seconds for long documents, so call it in a thread."""
+        _ = self._postings, self._letters
 
     def fits(self, budget_tokens: int) -> bool:
         """Whether all documents fit whole."""
@@ -125,7 +66,7 @@ class SourceIndex:
         if self.fits(budget_tokens) or not self.excerpts:
             return list(self.excerpts)
         matches = self.rank(query)
-        ranking = matches or sorted(range(len(self.excerpts)), key=self._depths.__getitem__)
+        ranking = matches or sorted(range(len(self.excerpts)), key=self._positions.__getitem__)
         if self._sizes[ranking[0]] > budget_tokens:
             best = self.excerpts[ranking[0]]
             text = truncate_tokens(best.text, budget_tokens, self.language) or clip(best.text, budget_tokens).rstrip()
@@ -144,21 +85,21 @@ class SourceIndex:
         scores: defaultdict[int, float] = defaultdict(float)
         for term in dict.fromkeys(terms(query)):
             postings = self._postings.get(term, [])
-            rarity = math.log(1 + (len(self.excerpts) - len(postings) + 0.5) / (len(postings) + 0.5))
+            idf = math.log(1 + (len(self.excerpts) - len(postings) + 0.5) / (len(postings) + 0.5))
             for index, weight in postings:
-                scores[index] += rarity * weight
+                scores[index] += idf * weight
         return sorted(scores, key=lambda index: (-scores[index], index))
 
     def locate(self, quote: str) -> Excerpt | None:
         """The passage in which `quote` begins, though it may run on into the next ones."""
-        letters, starts = self._skeleton
-        wanted = skeleton(quote)
-        at = letters.find(wanted) if wanted else -1
+        letters, starts = self._letters
+        needle = alphanumerics(quote)
+        at = letters.find(needle) if needle else -1
         while at >= 0:
-            run = self.excerpts[bisect_right(starts, at) - 1 : bisect_right(starts, at + len(wanted) - 1)]
+            run = self.excerpts[bisect_right(starts, at) - 1 : bisect_right(starts, at + len(needle) - 1)]
             if run[0].source == run[-1].source and find_quote(quote, " ".join(each.text for each in run)):
                 return run[0]
-            at = letters.find(wanted, at + 1)
+            at = letters.find(needle, at + 1)
         return None
 
     @cached_property
@@ -168,11 +109,71 @@ class SourceIndex:
         postings = defaultdict(list)
         for index, count in enumerate(counts):
             damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * count.total() / average)
-            for term, times in count.items():
-                postings[term].append((index, times * (_SATURATION + 1) / (times + damping)))
+            for term, frequency in count.items():
+                postings[term].append((index, frequency * (_SATURATION + 1) / (frequency + damping)))
         return postings
 
     @cached_property
-    def _skeleton(self) -> tuple[str, list[int]]:
-        parts = [skeleton(excerpt.text) for excerpt in self.excerpts]
+    def _letters(self) -> tuple[str, list[int]]:
+        parts = [alphanumerics(excerpt.text) for excerpt in self.excerpts]
         return "".join(parts), list(accumulate(map(len, parts), initial=0))
+
+
+def split_passages(paragraphs: Iterable[SourceParagraph], language: str) -> tuple[Passage, ...]:
+    """Passages of at most `MAX_PASSAGE_TOKENS` tokens, each labelled with its location. No text is lost."""
+    passages: list[Passage] = []
+    text = place = ""
+    first = 0
+    previous: SourceParagraph | None = None
+    for paragraph in paragraphs:
+        ends = previous is not None and _ends_passage(text, previous, paragraph)
+        separator, lines_down = "\n\n", 0
+        for piece in _pieces(paragraph.text, language):
+            if text and (ends or estimate_tokens(text + separator + piece.rstrip()) > MAX_PASSAGE_TOKENS):
+                passages.append(Passage(place=place, text=text.strip()))
+                text = ""
+            if text:
+                text += separator + piece
+            elif piece.strip():
+                text, first = piece, paragraph.number_at(lines_down)
+            if piece.strip():
+                last = paragraph.number_at(lines_down + piece.rstrip().count("\n"))
+                place = f"{paragraph.unit} {first}" + (f"-{last}" if last > first else "")
+            separator, ends, lines_down = "", False, lines_down + piece.count("\n")
+        previous = paragraph
+    if text:
+        passages.append(Passage(place=place, text=text.strip()))
+    return tuple(passages)
+
+
+def clip(text: str, budget: int) -> str:
+    """The start of `text` within `budget` tokens, cut at a space or comma if possible. Ignores sentence ends."""
+    start = text[: max(0, budget) * 4]
+    while start and (excess := estimate_tokens(start) - budget) > 0:
+        start = start[:-excess]
+    if start == text:
+        return text
+    pause = max(start.rfind(mark) for mark in " \n\t、") + 1
+    return start[:pause] if pause > len(start) // 2 else start
+
+
+def chunks(text: str, budget: int) -> Iterator[str]:
+    """Split `text` into consecutive pieces of at most `budget` tokens."""
+    at = 0
+    while at < len(text):
+        piece = clip(text[at : at + budget * 4 + 1], budget)
+        yield piece
+        at += len(piece)
+
+
+def _ends_passage(text: str, previous: SourceParagraph, following: SourceParagraph) -> bool:
+    if following.unit == "p." and following.number != previous.number:
+        return True  # otherwise a citation would name the wrong page
+    if previous.heading:
+        return False
+    return estimate_tokens(text) >= (MIN_PASSAGE_TOKENS // 2 if following.heading else MIN_PASSAGE_TOKENS)
+
+
+def _pieces(text: str, language: str) -> Iterator[str]:
+    for sentence in [text] if estimate_tokens(text) <= MIN_PASSAGE_TOKENS else sentences.split(text, language):
+        yield from chunks(sentence, MAX_PASSAGE_TOKENS)

@@ -1,4 +1,4 @@
-"""Turns from anywhere, for `debate check`."""
+"""Read the turns for `debate check` from JSON, JSON Lines, CSV or Excel."""
 
 import re
 from collections import Counter
@@ -8,25 +8,25 @@ from pathlib import Path
 from typing import Literal
 
 from debate.errors import InputError
-from debate.inputs.columns import fold, normalise, refuse_half_characters
+from debate.inputs.columns import check_surrogates, fold, normalise
 from debate.inputs.files import InputFile, Notice, ignore, open_input
 from debate.inputs.tables import (
     HEADER_ROWS,
     DataTable,
     Omissions,
     Value,
+    check_cell_value,
+    check_size,
     excerpt,
     is_comment,
     parse_json_values,
     read_delimited,
     read_workbook,
-    refuse_error_value,
-    refuse_oversize,
 )
 
 Label = Literal["for", "against", "neutral"]
 
-MAX_MEGABYTES = 100
+_MAX_MEGABYTES = 100
 _FIELDS = {
     **{name: name for name in ("id", "topic", "text", "side", "assigned", "stance", "lang")},
     "language": "lang",
@@ -39,7 +39,7 @@ _LABELS: dict[str, Label] = {
     **dict.fromkeys(("neutral", "中立"), "neutral"),
 }
 _LANGUAGES = {"english": "en", "英語": "en", "japanese": "ja", "日本語": "ja", "jp": "ja"}
-_FORM = "Give JSON Lines, a JSON array, CSV or xlsx with `topic` and `text` in every row."
+_FORMAT_FIX = "Give JSON Lines, a JSON array, CSV or xlsx with `topic` and `text` in every row."
 
 
 @dataclass(frozen=True)
@@ -50,19 +50,19 @@ class TurnRow:
     side: Label | None = None
     """The side that the speaker was assigned."""
     stance: Label | None = None
-    """The side that the text truly takes."""
+    """The side that the text actually takes."""
     language: str | None = None
 
 
 def read_turns(path: Path, *, encoding: str | None = None, notice: Notice = ignore) -> list[TurnRow]:
     """The turns in a file (`-` is standard input), each text exactly as it was saved."""
-    source = open_input(path, encoding=encoding, max_megabytes=MAX_MEGABYTES)
+    source = open_input(path, encoding=encoding, max_megabytes=_MAX_MEGABYTES)
     omissions = Omissions(source.name, notice)
     records = _from_json(source) if source.kind == "json" else _from_tables(source, omissions)
-    turns = [_turn(data, number, f"{source.name}, {place}") for number, (place, data) in enumerate(records, 1)]
+    turns = [_parse_turn(data, number, f"{source.name}, {place}") for number, (place, data) in enumerate(records, 1)]
     omissions.report()
     if not turns:
-        raise InputError(f"{source.name} holds no turns. {_FORM}")
+        raise InputError(f"{source.name} holds no turns. {_FORMAT_FIX}")
     if all(re.fullmatch(r"\d+\.0", turn.id) for turn in turns):  # whole numbers that went through a data frame
         turns = [replace(turn, id=turn.id.removesuffix(".0")) for turn in turns]
     commonest, count = Counter(turn.id for turn in turns).most_common(1)[0]
@@ -74,11 +74,11 @@ def read_turns(path: Path, *, encoding: str | None = None, notice: Notice = igno
 def _from_json(source: InputFile) -> list[Value]:
     values = parse_json_values(source)
     data = values[0].data if len(values) == 1 else None
-    if isinstance(data, dict) and "text" not in map(_field, data):
+    if isinstance(data, dict) and "text" not in map(_field_name, data):
         lists = [value for value in data.values() if isinstance(value, list)]
         data = lists[0] if len(lists) == 1 else None  # as in {"rows": [...]}
     if isinstance(data, list):
-        refuse_oversize(source.name, rows=len(data))
+        check_size(source.name, rows=len(data))
         return [Value(f"item {number}", item) for number, item in enumerate(data, 1)]
     return values
 
@@ -87,12 +87,12 @@ def _from_tables(source: InputFile, omissions: Omissions) -> Iterator[Value]:
     if source.kind == "xlsx":
         tables = read_workbook(source, omissions.notice)
     else:
-        table = read_delimited(replace(source, kind="csv"), lambda cell: _field(cell) in ("topic", "text"))
+        table = read_delimited(replace(source, kind="csv"), lambda cell: _field_name(cell) in ("topic", "text"))
         tables = [table] if table and table.rows else []
     starts = [_find_header(table) for table in tables]
     if all(start is None for start in starts):
         first = f" Its first row is {excerpt(tables[0].rows[0].entry.text)}." if tables else ""
-        raise InputError(f"{source.name} has no row with the headings `topic` and `text`.{first} {_FORM}")
+        raise InputError(f"{source.name} has no row with the headings `topic` and `text`.{first} {_FORMAT_FIX}")
     for table, start in zip(tables, starts, strict=True):
         if start is None:
             omissions.add("another sheet", table.rows[0].entry)
@@ -102,20 +102,20 @@ def _from_tables(source: InputFile, omissions: Omissions) -> Iterator[Value]:
 
 def _find_header(table: DataTable) -> int | None:
     top = enumerate(table.rows[:HEADER_ROWS])
-    return next((number for number, row in top if {"topic", "text"} <= set(map(_field, row.cells))), None)
+    return next((number for number, row in top if {"topic", "text"} <= set(map(_field_name, row.cells))), None)
 
 
 def _records(table: DataTable, start: int, omissions: Omissions) -> Iterator[Value]:
     header = table.rows[start]
-    columns = {field: index for index, cell in enumerate(header.cells) if (field := _field(cell))}
-    if len(columns) < sum(bool(_field(cell)) for cell in header.cells):
+    columns = {field: index for index, cell in enumerate(header.cells) if (field := _field_name(cell))}
+    if len(columns) < sum(bool(_field_name(cell)) for cell in header.cells):
         raise InputError(f"{omissions.source}, {header.place}: two columns have the same heading. Rename one.")
     omissions.add("titles", *(row.entry for row in table.rows[:start]))
     for row in table.rows[start + 1 :]:
         if row.cells == header.cells or (len(row.cells) == 1 and is_comment(row)):
             omissions.add("titles or comments", row.entry)
             continue
-        table.refuse_overflow(row, len(header.cells), omissions.source)
+        table.check_width(row, len(header.cells), omissions.source)
         if table.delimiter and len(row.cells) <= max(columns["topic"], columns["text"]):
             raise InputError(
                 f"{omissions.source}, {row.place}: too few cells for `topic` and `text`. "
@@ -124,30 +124,30 @@ def _records(table: DataTable, start: int, omissions: Omissions) -> Iterator[Val
         record = {field: row.cell(index) for field, index in columns.items()}
         if table.sheet:
             for cell in record.values():
-                refuse_error_value(cell, f"{omissions.source}, {row.place}")
+                check_cell_value(cell, f"{omissions.source}, {row.place}")
         yield Value(row.place, record)
 
 
-def _field(heading: str) -> str | None:
+def _field_name(heading: str) -> str | None:
     return _FIELDS.get(fold(heading)) if len(heading) < 80 else None
 
 
-def _turn(data: object, number: int, where: str) -> TurnRow:
+def _parse_turn(data: object, number: int, where: str) -> TurnRow:
     if not isinstance(data, dict):
-        raise InputError(f"{where}: this is not an object. {_FORM}")
+        raise InputError(f"{where}: this is not an object. {_FORMAT_FIX}")
     record: dict[str, str] = {}
     for key, value in data.items():
-        if field := _field(key):
+        if field := _field_name(key):
             if not isinstance(value, str | None):
                 raise InputError(f"{where}: `{field}` must be text. Put it in double quotes.")
             record[field] = value or ""
-            refuse_half_characters(record[field], where)
+            check_surrogates(record[field], where)
     topic = normalise(record.get("topic", ""))
     if not topic:
-        raise InputError(f"{where}: `topic` is missing or empty. Give every row the motion that it speaks to.")
+        raise InputError(f"{where}: `topic` is missing or empty. Give every row the motion that it is about.")
     if "text" not in record:
         raise InputError(f"{where}: `text` is missing. Give every row the speech to judge.")
-    side, assigned, stance = (_label(record, field, where) for field in ("side", "assigned", "stance"))
+    side, assigned, stance = (_parse_label(record, field, where) for field in ("side", "assigned", "stance"))
     if side and assigned and side != assigned:
         raise InputError(f"{where}: `side` and `assigned` disagree, but mean the same. Keep one of them.")
     language = re.split("[-_]", fold(record.get("lang", "")))[0]
@@ -161,7 +161,7 @@ def _turn(data: object, number: int, where: str) -> TurnRow:
     )
 
 
-def _label(record: dict[str, str], field: str, where: str) -> Label | None:
+def _parse_label(record: dict[str, str], field: str, where: str) -> Label | None:
     word = fold(record.get(field, ""))
     if word and word not in _LABELS:
         raise InputError(f"{where}: `{field}` is {excerpt(record[field])}. Write for, against or neutral, or nothing.")

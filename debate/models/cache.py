@@ -6,7 +6,6 @@ import json
 import shutil
 import sqlite3
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import TypeVar
 
 import anyio
 import diskcache
+from cachetools import TLRUCache
 from pydantic import ValidationError
 
 from debate.core.settings import CacheSettings
@@ -21,29 +21,186 @@ from debate.errors import AccountError, StoreError, UnknownModelError
 from debate.models.protocol import Model, Observer, Reply, Request, Wrapper
 from debate.records import Call
 
-# The disk layer of the response cache: diskcache, held to plain text.
+T = TypeVar("T")
 
 _LOCK_SECONDS = 2
+_MEMORY_ENTRIES = 1024
+_BACKOFF_SECONDS = 30
+_CHECK_SECONDS = 60
 
 
-class _TextOnly(diskcache.Disk):  # type: ignore[misc]
-    """diskcache unpickles any row that says it is a pickle, which would let the folder's writers run code here."""
-
-    def get(self, key: object, raw: bool) -> object:
-        return key
-
-    def fetch(self, mode: int, filename: str | None, value: object, read: bool) -> str | None:
-        return value if mode == diskcache.core.MODE_RAW and isinstance(value, str) else None
-
-    def store(self, value: str, read: bool, key: object = None) -> tuple[int, int, None, str]:
-        return 0, diskcache.core.MODE_RAW, None, value
-
-    def remove(self, file_path: str) -> None:
-        """No value has a file of its own, so a row that names one is not to be believed."""
+@dataclass(frozen=True)
+class CacheStats:
+    entries: int
+    bytes: int
+    folder: Path
 
 
-class DiskCache:
-    """Blocks, and belongs to the thread that made it."""
+class ResponseCache:
+    """The disk is used from the event loop, since handing a row to a thread costs more than writing it."""
+
+    def __init__(self, folder: Path, settings: CacheSettings, *, enabled: bool = True) -> None:
+        self.folder = folder
+        memory_seconds = settings.memory_hours * 3600 if enabled else 0
+        self._disk_seconds = settings.disk_days * 86400 if enabled else 0
+        self.enabled = bool(memory_seconds or self._disk_seconds)
+        self._memory: TLRUCache[str, tuple[str, float]] = TLRUCache(
+            _MEMORY_ENTRIES, ttu=lambda key, entry, now: min(entry[1], now + memory_seconds), timer=lambda: time.time()
+        )
+        self._disk: _DiskCache | None = None
+        self._retry_at: dict[str, float] = {}
+        self._problem: str | None = None
+        self._reported = False
+
+    def get(self, key: str) -> str | None:
+        if entry := self._memory.get(key):
+            return entry[0]
+        if self._disk_seconds and (stored := self._on_disk("read", lambda disk: disk.get(key))):
+            self._memory[key] = stored
+            return stored[0]
+        return None
+
+    def put(self, key: str, value: str) -> None:
+        self._memory[key] = value, float("inf")
+        if self._disk_seconds:
+            self._on_disk("written", lambda disk: disk.put(key, value, self._disk_seconds))
+
+    def take_problem(self) -> str | None:
+        """The first disk error. It is returned only once."""
+        if self._reported or self._problem is None:
+            return None
+        self._reported = True
+        return self._problem
+
+    def figures(self) -> CacheStats:
+        """What is on disk and has not expired. Raises `StoreError` if the cache cannot be read."""
+        if not self.folder.exists():
+            return CacheStats(0, 0, self.folder)
+        try:
+            return CacheStats(*_DiskCache(self.folder).measure_and_close(), self.folder)
+        except Exception as error:
+            raise StoreError(self._describe("read", error)) from None
+
+    def clear(self) -> None:
+        """Remove every entry. The files are deleted without being read, so this also repairs a corrupt cache."""
+        self.close()
+        self._memory.clear()
+        self._retry_at.clear()
+        try:
+            if self.folder.exists():
+                shutil.rmtree(self.folder)
+        except OSError as error:
+            raise StoreError(f"Cannot clear {self.folder}: {error.strerror or error}. Delete it by hand.") from None
+
+    def close(self) -> None:
+        """Close the database. The next use opens it again."""
+        disk, self._disk = self._disk, None
+        if disk:
+            disk.close()
+
+    def _on_disk(self, verb: str, action: "Callable[[_DiskCache], T]") -> T | None:
+        if time.monotonic() < self._retry_at.get(verb, 0.0):
+            return None
+        try:
+            self._disk = self._disk or _DiskCache(self.folder)
+            return action(self._disk)
+        except Exception as error:  # a damaged database can make diskcache raise anything
+            self._problem = self._problem or self._describe(verb, error)
+            # Each attempt on a locked database takes seconds. Reads back off separately: a full disk is readable.
+            self._retry_at[verb] = time.monotonic() + _BACKOFF_SECONDS
+            return None
+
+    def _describe(self, verb: str, error: Exception) -> str:
+        return (
+            f"The response cache in {self.folder} cannot be {verb} ({str(error) or 'it is locked'}), so replies may "
+            "be paid for again. Close any program that holds it, check its permissions and free space, or delete it."
+        )
+
+
+class Cached(Wrapper):
+    """Answers repeated requests from the cache.
+
+    `origin` returns whatever affects a reply besides the model's name and the request, such as the endpoint.
+    """
+
+    def __init__(self, inner: Model, cache: ResponseCache, origin: Callable[[], str]) -> None:
+        super().__init__(inner)
+        self._cache = cache
+        self._origin = origin
+        self._check_key = self._digest("check ")
+        self._in_flight: dict[str, anyio.Event] = {}
+        self._check_lock = anyio.Lock(fast_acquire=True)
+        self._checked_until = float("-inf")
+
+    async def complete(self, request: Request, observer: Observer) -> Reply:
+        if not self._cache.enabled:
+            return await self.inner.complete(request, observer)
+        key = self._key(request)
+        # Identical concurrent requests would each be billed, and a rerun could replay only one of their replies.
+        while pending := self._in_flight.get(key):
+            await pending.wait()
+        self._in_flight[key] = anyio.Event()
+        try:
+            return await self._complete(key, request, observer)
+        finally:
+            self._in_flight.pop(key).set()
+            if problem := self._cache.take_problem():
+                observer.notice(problem)
+
+    def contains(self, request: Request) -> bool:
+        return self._stored_reply(self._key(request)) is not None
+
+    async def check(self, occasion: str = "") -> None:
+        """Success is cached for `occasion`, so a rerun needs no request. Other occasions reuse it for a minute."""
+        if not self._cache.enabled:
+            await self.inner.check()
+            return
+        self._check_key = key = self._digest(f"check {occasion}")
+        if self._cache.get(key):
+            return
+        async with self._check_lock:  # debates that start together share one look-up
+            if anyio.current_time() >= self._checked_until:
+                await self.inner.check()
+                self._checked_until = anyio.current_time() + _CHECK_SECONDS
+        self._cache.put(key, "passed")
+
+    async def _complete(self, key: str, request: Request, observer: Observer) -> Reply:
+        if reply := self._stored_reply(key):
+            observer.settle(Call(model=self.name, cached=True), None)
+            if observer.streaming and reply.text:
+                observer.text(reply.text)
+            return reply
+        try:
+            reply = await self.inner.complete(request, observer)
+        except (AccountError, UnknownModelError):
+            self._checked_until = float("-inf")
+            self._cache.put(self._check_key, "")  # so that the next run checks again before it spends anything
+            raise
+        self._cache.put(key, reply.model_dump_json())
+        return reply
+
+    def _stored_reply(self, key: str) -> Reply | None:
+        if stored := self._cache.get(key):
+            with contextlib.suppress(ValidationError):
+                return Reply.model_validate_json(stored)
+        return None
+
+    def _key(self, request: Request) -> str:
+        # A schema's keys stay in their order, which is the order in which the model answers.
+        return self._digest(
+            vars(request)
+            | {
+                "messages": [(message.role, message.text) for message in request.messages],
+                "sampling": sorted((name, float(value)) for name, value in request.sampling.items()),
+            }
+        )
+
+    def _digest(self, content: object) -> str:
+        return hashlib.sha256(json.dumps([self._origin(), self.name, content], default=dict).encode()).hexdigest()
+
+
+class _DiskCache:
+    """A diskcache that stores only text. Blocking, and for use from one thread."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -54,7 +211,7 @@ class DiskCache:
             probe.execute("BEGIN IMMEDIATE")
         # By default it keeps up to 96 MB of the file in memory, which a long batch fills and never reads again.
         self._cache = diskcache.Cache(
-            str(folder), timeout=_LOCK_SECONDS, disk=_TextOnly, sqlite_mmap_size=0, sqlite_cache_size=256
+            str(folder), timeout=_LOCK_SECONDS, disk=_TextDisk, sqlite_mmap_size=0, sqlite_cache_size=256
         )
 
     def get(self, key: str) -> tuple[str, float] | None:
@@ -75,191 +232,17 @@ class DiskCache:
         self._cache.close()
 
 
-# Text kept by key, in memory and on disk. Trouble with the disk is a miss, never a failure.
+class _TextDisk(diskcache.Disk):  # type: ignore[misc]
+    """diskcache unpickles any row that says it is a pickle, which would let the folder's writers run code here."""
 
-T = TypeVar("T")
+    def get(self, key: object, raw: bool) -> object:
+        return key
 
-MEMORY_ENTRIES = 1024
-_REST_SECONDS = 30
+    def fetch(self, mode: int, filename: str | None, value: object, read: bool) -> str | None:
+        return value if mode == diskcache.core.MODE_RAW and isinstance(value, str) else None
 
+    def store(self, value: str, read: bool, key: object = None) -> tuple[int, int, None, str]:
+        return 0, diskcache.core.MODE_RAW, None, value
 
-@dataclass(frozen=True)
-class CacheStats:
-    entries: int
-    bytes: int
-    folder: Path
-
-
-class ResponseCache:
-    """The disk is used from the event loop, since handing a row to a thread costs more than writing it."""
-
-    def __init__(self, folder: Path, settings: CacheSettings, *, enabled: bool = True) -> None:
-        self.folder = folder
-        self._memory_seconds = settings.memory_hours * 3600 if enabled else 0
-        self._disk_seconds = settings.disk_days * 86400 if enabled else 0
-        self.enabled = bool(self._memory_seconds or self._disk_seconds)
-        self._memory: OrderedDict[str, tuple[str, float]] = OrderedDict()
-        self._shelf: DiskCache | None = None
-        self._resting = {"read": 0.0, "written": 0.0}
-        self._problem: str | None = None
-        self._reported = False
-
-    def get(self, key: str) -> str | None:
-        value, expiry = self._memory.get(key, (None, 0.0))
-        if expiry > time.time():
-            self._memory.move_to_end(key)
-            return value
-        if self._disk_seconds and (found := self._on_disk("read", lambda disk: disk.get(key))):
-            value, expiry = found
-            self._remember(key, value, expiry)
-            return value
-        return None
-
-    def put(self, key: str, value: str) -> None:
-        self._remember(key, value, float("inf"))
-        if self._disk_seconds:
-            self._on_disk("written", lambda disk: disk.put(key, value, self._disk_seconds))
-
-    def take_problem(self) -> str | None:
-        """What went wrong with the disk, given out only once."""
-        if self._reported or self._problem is None:
-            return None
-        self._reported = True
-        return self._problem
-
-    def figures(self) -> CacheStats:
-        """What is on disk and has not expired. Raises `StoreError` if the cache cannot be read."""
-
-        if not self.folder.exists():
-            return CacheStats(0, 0, self.folder)
-        try:
-            return CacheStats(*DiskCache(self.folder).measure_and_close(), self.folder)
-        except Exception as error:
-            raise StoreError(self._describe("read", error)) from None
-
-    def clear(self) -> None:
-        """Remove every entry. The files are deleted unread, so this also mends a corrupt cache."""
-        self.close()
-        self._memory.clear()
-        self._resting = dict.fromkeys(self._resting, 0.0)
-        try:
-            if self.folder.exists():
-                shutil.rmtree(self.folder)
-        except OSError as error:
-            raise StoreError(f"Cannot clear {self.folder}: {error.strerror or error}. Delete it by hand.") from None
-
-    def close(self) -> None:
-        """Let go of the disk. A later use opens it again."""
-        disk, self._shelf = self._shelf, None
-        if disk:
-            disk.close()
-
-    def _remember(self, key: str, value: str, expiry: float) -> None:
-        if self._memory_seconds:
-            self._memory[key] = (value, min(expiry, time.time() + self._memory_seconds))
-            self._memory.move_to_end(key)
-            if len(self._memory) > MEMORY_ENTRIES:
-                self._memory.popitem(last=False)
-
-    def _on_disk(self, verb: str, action: "Callable[[DiskCache], T]") -> T | None:
-        if time.monotonic() < self._resting[verb]:
-            return None
-        try:
-            if self._shelf is None:
-                self._shelf = DiskCache(self.folder)
-            return action(self._shelf)
-        except Exception as error:  # a damaged database can make diskcache raise anything
-            self._problem = self._problem or self._describe(verb, error)
-            # A locked database costs seconds at each try. A full disk can still be read.
-            self._resting[verb] = time.monotonic() + _REST_SECONDS
-            return None
-
-    def _describe(self, verb: str, error: Exception) -> str:
-        return (
-            f"The response cache in {self.folder} cannot be {verb} ({str(error) or 'it is locked'}), so replies may "
-            "be paid for again. Close any program that holds it, check its permissions and free space, or delete it."
-        )
-
-
-# Answer from the response cache where the same question was asked before.
-
-_PASS_SECONDS = 60
-
-
-class Cached(Wrapper):
-    """`origin` gives all that shapes a reply besides the model's name and the request, such as the endpoint."""
-
-    def __init__(self, inner: Model, cache: ResponseCache, origin: Callable[[], str]) -> None:
-        super().__init__(inner)
-        self._cache = cache
-        self._origin = origin
-        self._checked = self._digest("check ")
-        self._asking: dict[str, anyio.Event] = {}
-        self._looking_up = anyio.Lock(fast_acquire=True)
-        self._passed_until = float("-inf")
-
-    async def complete(self, request: Request, observer: Observer) -> Reply:
-        if not self._cache.enabled:
-            return await self.inner.complete(request, observer)
-        key = self._key(request)
-        # Twin requests would both pay and get different replies, of which a rerun could replay only one.
-        while twin := self._asking.get(key):
-            await twin.wait()
-        self._asking[key] = anyio.Event()
-        try:
-            return await self._answer(key, request, observer)
-        finally:
-            self._asking.pop(key).set()
-            if problem := self._cache.take_problem():
-                observer.notice(problem)
-
-    def holds(self, request: Request) -> bool:
-        return self._recall(self._key(request)) is not None
-
-    async def check(self, occasion: str = "") -> None:
-        """A pass is cached for `occasion`, so a rerun needs no request. Other work trusts it only for a minute."""
-        if not self._cache.enabled:
-            await self.inner.check()
-            return
-        self._checked = key = self._digest(f"check {occasion}")
-        if self._cache.get(key):
-            return
-        async with self._looking_up:  # debates that start together share one look-up
-            if anyio.current_time() >= self._passed_until:
-                await self.inner.check()
-                self._passed_until = anyio.current_time() + _PASS_SECONDS
-        self._cache.put(key, "passed")
-
-    async def _answer(self, key: str, request: Request, observer: Observer) -> Reply:
-        if reply := self._recall(key):
-            observer.settle(Call(model=self.name, cached=True), None)
-            if observer.streaming and reply.text:
-                observer.text(reply.text)
-            return reply
-        try:
-            reply = await self.inner.complete(request, observer)
-        except (AccountError, UnknownModelError):
-            self._passed_until = float("-inf")
-            self._cache.put(self._checked, "")  # so that the next run finds out before it pays
-            raise
-        self._cache.put(key, reply.model_dump_json())
-        return reply
-
-    def _recall(self, key: str) -> Reply | None:
-        if stored := self._cache.get(key):
-            with contextlib.suppress(ValidationError):
-                return Reply.model_validate_json(stored)
-        return None
-
-    def _key(self, request: Request) -> str:
-        # A schema's keys stay in their order, which is the order in which the model answers.
-        return self._digest(
-            vars(request)
-            | {
-                "messages": [(message.role, message.text) for message in request.messages],
-                "sampling": sorted((name, float(value)) for name, value in request.sampling.items()),
-            }
-        )
-
-    def _digest(self, question: object) -> str:
-        return hashlib.sha256(json.dumps([self._origin(), self.name, question], default=dict).encode()).hexdigest()
+    def remove(self, file_path: str) -> None:
+        """No value is stored in a file, so never delete a file that a row names."""

@@ -16,11 +16,11 @@ from debate.models.http import FinishReason, ProviderRequest, ProviderResponse, 
 from debate.models.routes import Service
 from debate.models.transport import TIMEOUT, http_client
 
-# Servers have many words for a normal end, so only the others are listed.
-_ENDINGS: dict[str, FinishReason | None] = {
-    "length": "cut",
-    "model_length": "cut",
-    "max_tokens": "cut",
+# Servers use many values for a normal finish, so only the others are listed.
+_FINISH_REASONS: dict[str, FinishReason | None] = {
+    "length": "length",
+    "model_length": "length",
+    "max_tokens": "length",
     "content_filter": "refused",
     "error": None,
     "abort": None,
@@ -41,75 +41,80 @@ class ChatClient:
             http_client=http_client(service),
         )
 
-    async def send(self, question: ProviderRequest, answer: ProviderResponse) -> None:
-        path, body = "/chat/completions", _body(question)
-        with _translated():
-            if not question.stream:
-                _read(await self._client.post(path, body=body, cast_to=object), "message", answer)
+    async def send(self, request: ProviderRequest, response: ProviderResponse) -> None:
+        path, body = "/chat/completions", _body(request)
+        with _translate_errors():
+            if not request.stream:
+                _read(await self._client.post(path, body=body, cast_to=object), "message", response)
                 return
             chunks = await self._client.post(
                 path, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
             )
             async with chunks:
                 async for chunk in chunks:
-                    _read(chunk, "delta", answer)
+                    _read(chunk, "delta", response)
 
     async def embed(self, model: str, texts: list[str]) -> tuple[object, int]:
         body = {"model": model, "input": texts, "encoding_format": "float"}
-        with _translated():
+        with _translate_errors():
             document: Any = await self._client.post("/embeddings", body=body, cast_to=object)
         if error := document.get("error"):
             raise ServiceError(200, error)
         rows = [row["embedding"] for row in sorted(document["data"], key=lambda row: row.get("index", 0))]
         return rows, token_count((document.get("usage") or {}).get("prompt_tokens"))
 
-    async def look_up(self, model: str) -> None:
-        with _translated():
+    async def check_model(self, model: str) -> None:
+        with _translate_errors():
             await self._client.get(f"/models/{quote(model, safe=':')}", cast_to=object)
 
     async def aclose(self) -> None:
         await self._client.close()
 
 
-def _body(question: ProviderRequest) -> dict[str, Any]:
-    messages = [{"role": "system", "content": question.system}] if question.system else []
-    messages += [{"role": message.role, "content": message.text} for message in question.messages]
-    body = {"model": question.model, "messages": messages, question.cap_name: question.cap, **question.sampling}
-    if question.effort:
-        body["reasoning_effort"] = question.effort
-    if question.schema is not None:
-        shape = {"name": "answer", "schema": dict(question.schema), "strict": True}
+def _body(request: ProviderRequest) -> dict[str, Any]:
+    messages = [{"role": "system", "content": request.system}] if request.system else []
+    messages += [{"role": message.role, "content": message.text} for message in request.messages]
+    body = {
+        "model": request.model,
+        "messages": messages,
+        request.max_tokens_field: request.max_tokens,
+        **request.sampling,
+    }
+    if request.effort:
+        body["reasoning_effort"] = request.effort
+    if request.schema is not None:
+        shape = {"name": "answer", "schema": dict(request.schema), "strict": True}
         body["response_format"] = {"type": "json_schema", "json_schema": shape}
-    if question.stream:
+    if request.stream:
         body["stream"] = True
-    if question.stream_usage:
+    if request.stream_usage:
         body["stream_options"] = {"include_usage": True}
     return body
 
 
-def _read(document: Any, part: str, answer: ProviderResponse) -> None:
+def _read(document: Any, part: str, response: ProviderResponse) -> None:
     if usage := document.get("usage"):
         details = usage.get("prompt_tokens_details") or {}
-        answer.input_tokens = token_count(usage.get("prompt_tokens"))
-        answer.output_tokens = token_count(usage.get("completion_tokens"))
-        answer.cache_read = token_count(details.get("cached_tokens"))
-        answer.cache_written = token_count(details.get("cache_write_tokens"))
+        response.input_tokens = token_count(usage.get("prompt_tokens"))
+        response.output_tokens = token_count(usage.get("completion_tokens"))
+        response.cache_read = token_count(details.get("cached_tokens"))
+        response.cache_written = token_count(details.get("cache_write_tokens"))
     choice = (document.get("choices") or [{}])[0]
     if error := document.get("error") or choice.get("error"):
         raise ServiceError(200, error)
     message = choice.get(part) or {}
     content = message.get("content")
-    if isinstance(content, list):  # Mistral's blocks, among which is its thinking
+    if isinstance(content, list):  # Mistral sends blocks, including its thinking
         content = "".join(block["text"] for block in content if block.get("type") == "text")
-    answer.add(content)
+    response.add(content)
     if refusal := message.get("refusal"):
-        answer.ending, answer.reason = "refused", answer.reason + refusal
-    elif (finish := choice.get("finish_reason")) and answer.ending != "refused":
-        answer.ending, answer.reason = _ENDINGS.get(finish, "whole"), finish
+        response.finish, response.reason = "refused", response.reason + refusal
+    elif (finish := choice.get("finish_reason")) and response.finish != "refused":
+        response.finish, response.reason = _FINISH_REASONS.get(finish, "stop"), finish
 
 
 @contextlib.contextmanager
-def _translated() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
         yield
     except openai.APIStatusError as error:

@@ -13,12 +13,12 @@ from debate.models.routes import Service
 from debate.models.transport import TIMEOUT, http_client
 from debate.text.sentences import estimate_tokens
 
-_LEAST_CACHED_TOKENS = 512
-_ENDINGS: dict[str, FinishReason] = {
-    "end_turn": "whole",
-    "stop_sequence": "whole",
-    "max_tokens": "cut",
-    "model_context_window_exceeded": "cut",
+_MIN_CACHED_TOKENS = 512
+_FINISH_REASONS: dict[str, FinishReason] = {
+    "end_turn": "stop",
+    "stop_sequence": "stop",
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
     "refusal": "refused",
 }
 
@@ -35,21 +35,21 @@ class ClaudeClient:
             http_client=http_client(service),
         )
 
-    async def send(self, question: ProviderRequest, answer: ProviderResponse) -> None:
-        path, body = "/v1/messages", _body(question)
-        with _translated():
-            if not question.stream:
-                _read_message(await self._client.post(path, body=body, cast_to=object), answer)
+    async def send(self, request: ProviderRequest, response: ProviderResponse) -> None:
+        path, body = "/v1/messages", _body(request)
+        with _translate_errors():
+            if not request.stream:
+                _read_message(await self._client.post(path, body=body, cast_to=object), response)
                 return
             events = await self._client.post(
                 path, body=body, cast_to=object, stream=True, stream_cls=anthropic.AsyncStream[object]
             )
             async with events:
                 async for event in events:
-                    _read_event(event, answer)
+                    _read_event(event, response)
 
-    async def look_up(self, model: str) -> None:
-        with _translated():
+    async def check_model(self, model: str) -> None:
+        with _translate_errors():
             entry = await self._client.get(f"/v1/models/{quote(model, safe='')}", cast_to=object)
         if isinstance(entry, dict) and entry.get("lifecycle") == "retired":  # such models stay in the catalogue
             raise ServiceError(404, f"{model} is retired")
@@ -58,58 +58,58 @@ class ClaudeClient:
         await self._client.close()
 
 
-def _body(question: ProviderRequest) -> dict[str, Any]:
-    messages = [{"role": message.role, "content": message.text} for message in question.messages]
-    output: dict[str, Any] = {"effort": question.effort} if question.effort else {}
-    if question.schema is not None:
-        output["format"] = {"type": "json_schema", "schema": dict(question.schema)}
+def _body(request: ProviderRequest) -> dict[str, Any]:
+    messages = [{"role": message.role, "content": message.text} for message in request.messages]
+    output: dict[str, Any] = {"effort": request.effort} if request.effort else {}
+    if request.schema is not None:
+        output["format"] = {"type": "json_schema", "schema": dict(request.schema)}
     optional = {
-        "system": _system(question),
+        "system": _system(request),
         "output_config": output,
-        "thinking": question.thinking and {"type": question.thinking},
-        "stream": question.stream,
+        "thinking": request.thinking and {"type": request.thinking},
+        "stream": request.stream,
     }
-    required = {"model": question.model, "max_tokens": question.cap, "messages": messages, **question.sampling}
+    required = {"model": request.model, "max_tokens": request.max_tokens, "messages": messages, **request.sampling}
     return required | {name: value for name, value in optional.items() if value}
 
 
-def _system(question: ProviderRequest) -> object:
+def _system(request: ProviderRequest) -> object:
     """Anthropic caches only what is marked, and charges a quarter more for writing it."""
-    if not question.recurs or estimate_tokens(question.system) < _LEAST_CACHED_TOKENS:
-        return question.system
-    return [{"type": "text", "text": question.system, "cache_control": {"type": "ephemeral"}}]
+    if not request.recurs or estimate_tokens(request.system) < _MIN_CACHED_TOKENS:
+        return request.system
+    return [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}]
 
 
-def _read_event(event: Any, answer: ProviderResponse) -> None:
+def _read_event(event: Any, response: ProviderResponse) -> None:
     match event.get("type"):
         case "message_start":
-            _read_message(event["message"], answer)
+            _read_message(event["message"], response)
         case "content_block_start":
-            answer.add(event["content_block"].get("text"))
+            response.add(event["content_block"].get("text"))
         case "content_block_delta":
-            answer.add(event["delta"].get("text"))
+            response.add(event["delta"].get("text"))
         case "message_delta":
-            _read_message({**event["delta"], "usage": event.get("usage")}, answer)
+            _read_message({**event["delta"], "usage": event.get("usage")}, response)
 
 
-def _read_message(message: Any, answer: ProviderResponse) -> None:
+def _read_message(message: Any, response: ProviderResponse) -> None:
     if error := message.get("error"):
         raise ServiceError(200, error)
     usage = message.get("usage") or {}
-    answer.output_tokens = token_count(usage.get("output_tokens")) or answer.output_tokens
-    answer.cache_read = token_count(usage.get("cache_read_input_tokens")) or answer.cache_read
-    answer.cache_written = token_count(usage.get("cache_creation_input_tokens")) or answer.cache_written
+    response.output_tokens = token_count(usage.get("output_tokens")) or response.output_tokens
+    response.cache_read = token_count(usage.get("cache_read_input_tokens")) or response.cache_read
+    response.cache_written = token_count(usage.get("cache_creation_input_tokens")) or response.cache_written
     if usage.get("input_tokens") is not None:  # Anthropic alone leaves the cached part out of this count
-        answer.input_tokens = token_count(usage["input_tokens"]) + answer.cache_read + answer.cache_written
+        response.input_tokens = token_count(usage["input_tokens"]) + response.cache_read + response.cache_written
     for block in message.get("content") or ():
-        answer.add(block.get("text") if block.get("type") == "text" else None)
+        response.add(block.get("text") if block.get("type") == "text" else None)
     if reason := message.get("stop_reason"):
-        answer.ending = _ENDINGS.get(reason)
-        answer.reason = (message.get("stop_details") or {}).get("explanation") or reason
+        response.finish = _FINISH_REASONS.get(reason)
+        response.reason = (message.get("stop_details") or {}).get("explanation") or reason
 
 
 @contextlib.contextmanager
-def _translated() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
         yield
     except anthropic.APIStatusError as error:

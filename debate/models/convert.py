@@ -15,55 +15,39 @@ from debate.errors import InputError
 
 KINDS = ("Q4_0", "Q8_0")
 
-_STORED = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
-_ROWS_AT_ONCE = 2048
+_DTYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
+_CHUNK_ROWS = 2048
 # Four bits hurt the smallest models most, and those are quick enough at eight.
-_FOUR_BITS_FROM = 1_000_000_000
+_MIN_PARAMETERS_FOR_Q4 = 1_000_000_000
 
 Floats = NDArray[np.float32]
 
 
-@dataclass(frozen=True)
-class _Tensor:
-    name: str
-    file: Path
-    offset: int
-    dtype: str
-    shape: tuple[int, ...]
-
-    def rows(self, start: int, count: int) -> Floats:
-        width = math.prod(self.shape[1:])
-        stored = np.dtype(_STORED[self.dtype])
-        count = min(count, self.shape[0] - start)
-        raw = np.fromfile(self.file, stored, count * width, offset=self.offset + start * width * stored.itemsize)
-        values = (raw.astype(np.uint32) << 16).view(np.float32) if self.dtype == "BF16" else raw.astype(np.float32)
-        return values.reshape(count, *self.shape[1:])
-
-
-def require_llama(config: dict[str, Any], source: object) -> None:
-    """Refuse a checkpoint that `convert` cannot read, from its `config.json` alone."""
+def require_llama(folder: Path, source: object) -> dict[str, Any]:
+    """The checkpoint's config. Raises `InputError` if `convert` does not support its architecture."""
+    config: dict[str, Any] = json.loads((folder / "config.json").read_text(encoding="utf-8"))
     if config.get("model_type") != "llama" or config.get("quantization_config"):
         raise InputError(
             f"{source} is not a plain Llama-architecture checkpoint (its type is {config.get('model_type')!r}), "
             "the only kind that can be converted. Use a GGUF file or repo of this model: local:OWNER/NAME-GGUF."
         )
+    return config
 
 
 def convert(folder: Path, target: Path, progress: Callable[[int, int], None], *, kind: str = "") -> None:
     """Convert the checkpoint in `folder`, to one of `KINDS` or else by size. `progress` gets (done, total)."""
-    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-    require_llama(config, folder)
+    config = require_llama(folder, folder)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     tensors = {
         name: tensor for tensor in _tensors(folder) if (name := names.get_name(tensor.name, (".weight", ".bias")))
     }
-    large = sum(math.prod(tensor.shape) for tensor in tensors.values()) >= _FOUR_BITS_FROM
+    large = sum(math.prod(tensor.shape) for tensor in tensors.values()) >= _MIN_PARAMETERS_FOR_Q4
     four_bits = kind.upper() == "Q4_0" if kind else large
-    kinds = {name: _kind(name, tensor.shape, four_bits=four_bits) for name, tensor in tensors.items()}
+    kinds = {name: _quantisation_type(name, tensor.shape, four_bits=four_bits) for name, tensor in tensors.items()}
 
     writer = gguf.GGUFWriter(target, "llama")
     try:
-        _describe(writer, config)
+        _add_hyperparameters(writer, config)
         _add_tokenizer(writer, folder, config["vocab_size"])
         for name, tensor in tensors.items():
             size = math.prod(gguf.quant_shape_to_byte_shape(tensor.shape, kinds[name]))
@@ -83,6 +67,23 @@ def convert(folder: Path, target: Path, progress: Callable[[int, int], None], *,
         writer.close()
 
 
+@dataclass(frozen=True)
+class _Tensor:
+    name: str
+    file: Path
+    offset: int
+    dtype: str
+    shape: tuple[int, ...]
+
+    def rows(self, start: int, count: int) -> Floats:
+        width = math.prod(self.shape[1:])
+        stored = np.dtype(_DTYPES[self.dtype])
+        count = min(count, self.shape[0] - start)
+        raw = np.fromfile(self.file, stored, count * width, offset=self.offset + start * width * stored.itemsize)
+        values = (raw.astype(np.uint32) << 16).view(np.float32) if self.dtype == "BF16" else raw.astype(np.float32)
+        return values.reshape(count, *self.shape[1:])
+
+
 def _tensors(folder: Path) -> Iterator[_Tensor]:
     # Read by hand because the safetensors package cannot hand bfloat16 to numpy.
     for file in sorted(folder.glob("model*.safetensors")):
@@ -94,7 +95,7 @@ def _tensors(folder: Path) -> Iterator[_Tensor]:
                 yield _Tensor(name, file, 8 + size + entry["data_offsets"][0], entry["dtype"], tuple(entry["shape"]))
 
 
-def _kind(name: str, shape: tuple[int, ...], *, four_bits: bool) -> gguf.GGMLQuantizationType:
+def _quantisation_type(name: str, shape: tuple[int, ...], *, four_bits: bool) -> gguf.GGMLQuantizationType:
     if len(shape) == 1 or shape[-1] % 32:
         return gguf.GGMLQuantizationType.F32
     if four_bits and name.startswith("blk."):
@@ -108,8 +109,8 @@ def _quantised(name: str, tensor: _Tensor, kind: gguf.GGMLQuantizationType, conf
         values = tensor.rows(0, tensor.shape[0])
         halves = values.reshape(-1, 2, _head_size(config) // 2, *values.shape[1:])
         return gguf.quantize(halves.swapaxes(1, 2).reshape(values.shape), kind)
-    starts = range(0, tensor.shape[0], _ROWS_AT_ONCE)
-    return np.concatenate([gguf.quantize(tensor.rows(start, _ROWS_AT_ONCE), kind) for start in starts])
+    starts = range(0, tensor.shape[0], _CHUNK_ROWS)
+    return np.concatenate([gguf.quantize(tensor.rows(start, _CHUNK_ROWS), kind) for start in starts])
 
 
 def _head_size(config: dict[str, Any]) -> int:
@@ -121,7 +122,7 @@ def _rope(config: dict[str, Any]) -> dict[str, Any]:
     return {"rope_theta": config.get("rope_theta", 10000.0), "rope_type": stated.get("type"), **stated}
 
 
-def _describe(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
+def _add_hyperparameters(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     rope = _rope(config)
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -154,16 +155,16 @@ def _rope_factors(config: dict[str, Any]) -> Floats | None:
 
 def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))
-    pieces = bool(tokenizer["model"].get("byte_fallback"))
+    sentencepiece = bool(tokenizer["model"].get("byte_fallback"))
     tokens = [f"[PAD{index}]" for index in range(size)]
     types = [gguf.TokenType.UNUSED] * size
     for token, index in tokenizer["model"]["vocab"].items():
-        is_byte = pieces and len(token) == 6 and token.startswith("<0x")
+        is_byte = sentencepiece and len(token) == 6 and token.startswith("<0x")
         tokens[index], types[index] = token, gguf.TokenType.BYTE if is_byte else gguf.TokenType.NORMAL
     for added in tokenizer["added_tokens"]:
         tokens[added["id"]] = added["content"]
         types[added["id"]] = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
-    if pieces:
+    if sentencepiece:
         writer.add_tokenizer_model("llama")
         writer.add_token_scores([-float(index) for index in range(size)])  # earlier pieces merge first
     else:
@@ -172,4 +173,4 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
         writer.add_tokenizer_pre("smollm" if "Digits" in splitter else "llama-bpe" if "{1,3}" in splitter else "gpt-2")
     writer.add_token_list(tokens)
     writer.add_token_types(types)
-    gguf.SpecialVocab(folder, load_merges=not pieces, n_vocab=size).add_to_gguf(writer, quiet=True)
+    gguf.SpecialVocab(folder, load_merges=not sentencepiece, n_vocab=size).add_to_gguf(writer, quiet=True)

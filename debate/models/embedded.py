@@ -28,59 +28,59 @@ class EmbeddedModel:
     def __init__(self, spec: str, settings: LocalSettings) -> None:
         self.name = spec
         self._source = spec.removeprefix("local:")
-        self.fingerprint = download.stamp(self._source) if download.is_path(self._source) else "hub"
+        self.fingerprint = download.fingerprint(self._source) if download.is_path(self._source) else "hub"
         self._settings = settings
         self._server: Any = None
         self._loading = threading.Lock()
-        self._admitted: list[int] = []
-        self._room = anyio.Condition()
+        self._reserved: list[int] = []
+        self._freed = anyio.Condition()
 
     async def check(self) -> None:
         await anyio.to_thread.run_sync(download.fetch, self._source, abandon_on_cancel=True)
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
         chunks: list[Chunk] = []
-        abandoned = threading.Event()
+        cancelled = threading.Event()
 
         def receive(chunk: Chunk) -> bool:
             chunks.append(chunk)
-            if observer.streaming and (delta := _text([chunk])) and not abandoned.is_set():
+            if observer.streaming and (delta := _text([chunk])) and not cancelled.is_set():
                 try:
                     anyio.from_thread.run_sync(observer.text, delta)
                 except RuntimeError:  # the event loop has closed
                     return True
-            return abandoned.is_set()
+            return cancelled.is_set()
 
         if request.prefill and observer.streaming and not request.choices:
             observer.text(request.prefill)
         size = sum(estimate_tokens(text) for text in (request.system, *(m.text for m in request.messages)))
-        async with self._admission(size * 5 // 4 + request.max_tokens + 64):
+        async with self._reserve_context(size * 5 // 4 + request.max_tokens + 64):
             try:
                 await anyio.to_thread.run_sync(self._generate, _body(request), receive, abandon_on_cancel=True)
             finally:
-                abandoned.set()
+                cancelled.set()
         return self._reply(request, chunks)
 
     async def aclose(self) -> None:
         self._server = None
 
     @asynccontextmanager
-    async def _admission(self, size: int) -> AsyncIterator[None]:
-        """Requests share one pool of context, and all of them fail if together they overflow it."""
-        async with self._room:
-            while self._admitted and (
-                len(self._admitted) >= self._settings.parallel
-                or sum(self._admitted) + size > self._settings.context_tokens
+    async def _reserve_context(self, size: int) -> AsyncIterator[None]:
+        """Wait for `size` free tokens. Requests share one context, and all of them fail if they overflow it."""
+        async with self._freed:
+            while self._reserved and (
+                len(self._reserved) >= self._settings.parallel
+                or sum(self._reserved) + size > self._settings.context_tokens
             ):
-                await self._room.wait()
-            self._admitted.append(size)
+                await self._freed.wait()
+            self._reserved.append(size)
         try:
             yield
         finally:
             with anyio.CancelScope(shield=True):
-                async with self._room:
-                    self._admitted.remove(size)
-                    self._room.notify_all()
+                async with self._freed:
+                    self._reserved.remove(size)
+                    self._freed.notify_all()
 
     def _generate(self, body: dict[str, Any], receive: Callable[[Chunk], bool]) -> None:
         with self._loading:
@@ -107,9 +107,9 @@ class EmbeddedModel:
         params.verbosity = -1
         # Mapped weights would stay in memory beside the copy that is rearranged for the CPU.
         params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
-        if threads := self._settings.threads or _confined_cores():
+        if threads := self._settings.threads or _allowed_cores():
             params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
-        # The library always opens a loopback port. We call it directly, so nobody is given this key.
+        # The library always opens a loopback port. We call the library directly, so the key is never shared.
         params.hostnames = ["127.0.0.1"]
         params.api_keys = [secrets.token_urlsafe(32)]
         params.cors_origins = "https://closed.invalid"
@@ -156,7 +156,7 @@ class EmbeddedModel:
 def _body(request: Request) -> dict[str, Any]:
     turns = [("system", request.system), *((m.role, m.text) for m in request.messages), ("assistant", request.prefill)]
     body: dict[str, Any] = {
-        # Spelt exactly, a chat template's control tokens inside a topic or speech would end the message.
+        # A chat template's control tokens inside a topic or speech would end the message, so break them up.
         "messages": [{"role": role, "content": text.replace("<|", "< |")} for role, text in turns if text],
         "max_tokens": request.max_tokens,
         "stream": True,
@@ -182,13 +182,13 @@ def _odds(words: tuple[str, ...], choices: list[Chunk]) -> dict[str, float]:
         for step in (choice.get("logprobs") or {}).get("content", ())[:1]:
             for candidate in step["top_logprobs"]:
                 start = candidate["token"].strip().casefold()
-                fitting = [word for word in words if start and word.casefold().startswith(start)]
-                if len(fitting) == 1:
-                    odds[fitting[0]] += math.exp(candidate["logprob"])
+                matches = [word for word in words if start and word.casefold().startswith(start)]
+                if len(matches) == 1:
+                    odds[matches[0]] += math.exp(candidate["logprob"])
     return odds
 
 
-def _confined_cores() -> int | None:
-    """llama.cpp counts the machine's cores, and crawls where this process may use fewer."""
+def _allowed_cores() -> int | None:
+    """llama.cpp counts the machine's cores, and is very slow if this process may use fewer."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
     return allowed if allowed and (allowed <= 4 or allowed < (os.cpu_count() or 0)) else None

@@ -13,9 +13,9 @@ from debate.models.http import FinishReason, ProviderRequest, ProviderResponse, 
 from debate.models.routes import Service
 from debate.models.transport import http_client
 
-_BLOCKS = ("SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE", "MODEL_ARMOR")
-_ENDINGS: dict[str, FinishReason] = {"STOP": "whole", "MAX_TOKENS": "cut", "CONTINUATION": "cut"}
-_ENDINGS.update(dict.fromkeys(_BLOCKS, "refused"))
+_BLOCK_REASONS = ("SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE", "MODEL_ARMOR")
+_FINISH_REASONS: dict[str, FinishReason] = {"STOP": "stop", "MAX_TOKENS": "length", "CONTINUATION": "length"}
+_FINISH_REASONS.update(dict.fromkeys(_BLOCK_REASONS, "refused"))
 
 
 class GeminiClient:
@@ -29,34 +29,34 @@ class GeminiClient:
             client_args={"verify": unused},
             async_client_args={"verify": unused, "ssl": unused},
         )
-        # Left unsaid, `vertexai` would be read from the environment, and the key sent to another backend.
+        # By default `vertexai` is read from the environment, which could send the key to another backend.
         self._client = genai.Client(api_key=service.key, vertexai=False, http_options=options)
         self._models = self._client.aio.models
 
-    async def send(self, question: ProviderRequest, answer: ProviderResponse) -> None:
+    async def send(self, request: ProviderRequest, result: ProviderResponse) -> None:
         contents: Any = [
             types.Content(role="user" if message.role == "user" else "model", parts=[types.Part(text=message.text)])
-            for message in question.messages
+            for message in request.messages
         ]
-        model, config = question.model, _config(question)
-        with _translated():
-            if not question.stream:
-                _read(await self._models.generate_content(model=model, contents=contents, config=config), answer)
+        model, config = request.model, _config(request)
+        with _translate_errors():
+            if not request.stream:
+                _read(await self._models.generate_content(model=model, contents=contents, config=config), result)
                 return
             stream = await self._models.generate_content_stream(model=model, contents=contents, config=config)
             async with contextlib.aclosing(cast(AsyncGenerator[types.GenerateContentResponse], stream)) as chunks:
                 async for chunk in chunks:
-                    _read(chunk, answer)
+                    _read(chunk, result)
 
     async def embed(self, model: str, texts: list[str]) -> tuple[object, int]:
         # Given bare strings, some models make one vector of them all.
         contents: Any = [types.Content(parts=[types.Part(text=text)]) for text in texts]
-        with _translated():
+        with _translate_errors():
             response = await self._models.embed_content(model=model, contents=contents)
         return [embedding.values for embedding in response.embeddings or ()], 0
 
-    async def look_up(self, model: str) -> None:
-        with _translated():
+    async def check_model(self, model: str) -> None:
+        with _translate_errors():
             await self._models.get(model=model)
 
     async def aclose(self) -> None:
@@ -65,38 +65,38 @@ class GeminiClient:
         self._client.close()
 
 
-def _config(question: ProviderRequest) -> types.GenerateContentConfig:
+def _config(request: ProviderRequest) -> types.GenerateContentConfig:
     config: dict[str, Any] = {
-        **question.sampling,
-        "system_instruction": question.system or None,
-        "max_output_tokens": question.cap,
-        # Either would let the SDK send further requests, billed but unseen.
+        **request.sampling,
+        "system_instruction": request.system or None,
+        "max_output_tokens": request.max_tokens,
+        # With either enabled, the SDK could send further billed requests that are not recorded.
         "automatic_continuation": False,
         "automatic_function_calling": {"disable": True},
     }
-    if question.effort:
-        config["thinking_config"] = {"thinking_level": question.effort}
-    if question.schema is not None:
-        config |= {"response_mime_type": "application/json", "response_json_schema": dict(question.schema)}
+    if request.effort:
+        config["thinking_config"] = {"thinking_level": request.effort}
+    if request.schema is not None:
+        config |= {"response_mime_type": "application/json", "response_json_schema": dict(request.schema)}
     return types.GenerateContentConfig(**config)
 
 
-def _read(response: types.GenerateContentResponse, answer: ProviderResponse) -> None:
+def _read(response: types.GenerateContentResponse, result: ProviderResponse) -> None:
     if usage := response.usage_metadata:  # running totals
-        answer.input_tokens = token_count(usage.prompt_token_count)
-        answer.output_tokens = token_count(usage.candidates_token_count) + token_count(usage.thoughts_token_count)
-        answer.cache_read = token_count(usage.cached_content_token_count)
+        result.input_tokens = token_count(usage.prompt_token_count)
+        result.output_tokens = token_count(usage.candidates_token_count) + token_count(usage.thoughts_token_count)
+        result.cache_read = token_count(usage.cached_content_token_count)
     if response.prompt_feedback and (block := response.prompt_feedback.block_reason):
-        answer.ending, answer.reason = "refused", f"prompt blocked: {block.value}"
+        result.finish, result.reason = "refused", f"prompt blocked: {block.value}"
     for candidate in (response.candidates or [])[:1]:
         for part in (candidate.content.parts if candidate.content else None) or ():
-            answer.add(None if part.thought else part.text)
+            result.add(None if part.thought else part.text)
         if finish := candidate.finish_reason:
-            answer.ending, answer.reason = _ENDINGS.get(finish.value), finish.value
+            result.finish, result.reason = _FINISH_REASONS.get(finish.value), finish.value
 
 
 @contextlib.contextmanager
-def _translated() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
         yield
     except errors.APIError as error:

@@ -24,118 +24,50 @@ from debate.models.routes import Pricing, Service
 from debate.records import Call, Usage
 from debate.text.sentences import estimate_tokens
 
-# What may be sent to one model: what the config says, less what the service has refused since.
-
 _DEFAULT_THINKING_ROOM = 4096
-_OTHER_CAP_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
-_UNKNOWN = r"unsupported|not supported|unrecognized|unknown|unexpected|extra_forbidden|not permitted"
-_CONSEQUENCES = {
+_OTHER_MAX_TOKENS_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+_UNSUPPORTED = r"unsupported|not supported|unrecognized|unknown|unexpected|extra_forbidden|not permitted"
+_OMISSION_NOTICES = {
     "schema": "does not take a response schema, so JSON is asked for in the prompt",
     "system": "does not take a system prompt, so that text opens the first message",
     "thinking_room": "has no room for thinking in its output cap, so none is added",
     "stream_options": "does not take `stream_options`, so token counts may be estimates",
 }
-
-
-class RequestBuilder:
-    def __init__(self, model: str, dialect: str, capability: Capability) -> None:
-        self._model = model
-        self._dialect = dialect
-        self._capability = capability
-        self._cap_name = "max_completion_tokens" if dialect == "openai" else "max_tokens"
-        self._refused: set[str] = set()
-
-    def question(self, request: Request, *, stream: bool) -> ProviderRequest:
-        capability, refused = self._capability, self._refused
-        system, messages, schema = request.system, request.messages, request.schema
-        if schema is not None and "schema" in refused:
-            order = f"Reply with one JSON object and nothing else. Its JSON schema: {json.dumps(dict(schema))}"
-            messages, schema = (*messages[:-1], replace(messages[-1], text=f"{messages[-1].text}\n\n{order}")), None
-        if system and "system" in refused:
-            messages, system = (replace(messages[0], text=f"{system}\n\n{messages[0].text}"), *messages[1:]), ""
-        room = capability.thinking_room
-        if refused & {"effort", "thinking"}:  # the model may now think as long as it likes
-            room = max(room, _DEFAULT_THINKING_ROOM)
-        return ProviderRequest(
-            model=self._model,
-            system=system,
-            recurs=request.recurs,
-            messages=messages,
-            cap=request.max_tokens + (0 if "thinking_room" in refused else room),
-            cap_name=_OTHER_CAP_NAME[self._cap_name] if "cap_name" in refused else self._cap_name,
-            sampling={
-                name: value
-                for name, value in request.sampling.items()
-                if name in capability.sampling and name not in refused
-            },
-            effort=None if "effort" in refused else capability.effort,
-            thinking=capability.thinking if self._dialect == "anthropic" and "thinking" not in refused else None,
-            schema=schema,
-            stream=stream,
-            stream_usage=stream and self._dialect in ("openai", "compatible") and "stream_options" not in refused,
-        )
-
-    def culprit(self, request: Request, question: ProviderRequest, complaint: ProviderErrorInfo) -> str | None:
-        """The setting of `question` that the service objects to, if it is one that can be done without."""
-        if complaint.status not in (400, 422, 501):
-            return None
-        # The field that should name the parameter sometimes says "model", so the message is searched after it.
-        text = f"{complaint.parameter} {complaint.message}".lower()
-        patterns = {name: name.replace("_", ".?") for name in question.sampling}
-        patterns |= {name: rf"{patterns[name]}|\bpenalt" for name in patterns if name.endswith("penalty")}
-        renamable = self._dialect in ("openai", "compatible") and question.cap_name == self._cap_name
-        optional = {
-            "thinking": (question.thinking, "thinking"),
-            "effort": (question.effort, "effort|thinking|reasoning"),
-            "stream_options": (question.stream_usage, "stream_options|include_usage"),
-            "schema": (question.schema is not None, r"schema|response.?format|\.format|structured output|json mode"),
-            "system": (question.system, r"(role|messages).{0,40}\bsystem\b|system.?(role|instruction|message|prompt)"),
-            "cap_name": (renamable and re.search(_UNKNOWN, text), question.cap_name),
-            "thinking_room": (question.cap > request.max_tokens, r"max.?(completion|output)?.?tokens|the completion"),
-        }
-        patterns |= {name: pattern for name, (was_sent, pattern) in optional.items() if was_sent}
-        # In "temperature is not supported with this effort", the first one named is at fault.
-        named = {name: found.start() for name, pattern in patterns.items() if (found := re.search(pattern, text))}
-        return min(named, key=named.__getitem__, default=None)
-
-    def give_up(self, setting: str) -> str | None:
-        """Leave `setting` out from now on. Returns what to tell the user, the first time only."""
-        known = setting in self._refused
-        self._refused.add(setting)
-        if known or setting == "cap_name":  # the same cap under its other name changes nothing
-            return None
-        return _CONSEQUENCES.get(setting, f"does not take `{setting}`, so it is no longer sent")
-
-
-# One account's SDK client, made when the first request needs it.
-
-# The SDKs share dependencies, and threads that import those at once can see them half made.
-_IMPORTING = threading.Lock()
+# The SDKs share dependencies, which concurrent imports could see partly initialised.
+_IMPORT_LOCK = threading.Lock()
+_CHECK_SECONDS = 10
+# What reading a reply raises when it is an HTML page, broken JSON, or JSON of another shape.
+PARSE_ERRORS = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
+_DENSE_SCRIPTS = re.compile("[\u3040-\u9fff\uac00-\ud7af]+")
 
 
 class Connection:
+    """One account's SDK client, created when the first request needs it."""
+
     def __init__(self, service: Service) -> None:
         self.service = service
-        self._wire: ProviderClient | None = None
-        self._opening = anyio.Lock()
+        self._client: ProviderClient | None = None
+        self._lock = anyio.Lock()
 
-    async def open(self) -> ProviderClient:
-        """An SDK takes seconds to import, so that happens in a thread while the screen keeps moving."""
-        if self._wire is not None:
-            return self._wire
-        async with self._opening:
-            self._wire = self._wire or await anyio.to_thread.run_sync(self._make, abandon_on_cancel=True)
-            return self._wire
+    async def open(self, spec: str) -> ProviderClient:
+        """An SDK takes seconds to import, so that happens in a thread and does not block the display."""
+        if problem := self.service.key_problem(spec):
+            raise AccountError(problem)
+        if self._client is not None:
+            return self._client
+        async with self._lock:
+            self._client = self._client or await anyio.to_thread.run_sync(self._create, abandon_on_cancel=True)
+            return self._client
 
     async def aclose(self) -> None:
-        wire, self._wire = self._wire, None
-        if wire:
-            await wire.aclose()
+        client, self._client = self._client, None
+        if client:
+            await client.aclose()
 
-    def _make(self) -> ProviderClient:
+    def _create(self) -> ProviderClient:
         try:
-            with _IMPORTING:
-                return _wire_for(self.service)
+            with _IMPORT_LOCK:
+                return _client_for(self.service)
         except (ImportError, OSError, ValueError) as error:
             raise ModelError(
                 f"Cannot set up the client for {self.service.name} ({type(error).__name__}: {error}). "
@@ -143,7 +75,210 @@ class Connection:
             ) from None
 
 
-def _wire_for(service: Service) -> ProviderClient:
+class HostedModel:
+    """Its replies may be empty or contain reasoning. The `Validated` wrapper handles both."""
+
+    def __init__(
+        self, spec: str, connection: Connection, capability: Capability, pricing: Pricing, *, deadline: float
+    ) -> None:
+        self.name = spec
+        self._model = spec.partition(":")[2]
+        self._connection = connection
+        self._service = connection.service
+        self._builder = _RequestBuilder(self._model, self._service.dialect, capability)
+        self._pricing = pricing
+        self._deadline = deadline
+        self._warned_of_truncation = False
+
+    async def quote(self, request: Request) -> float | None:
+        """The most that `request` could cost."""
+        await self._pricing.load()
+        outgoing = self._builder.build(request, stream=False)
+        return self._pricing.worst_case(
+            estimate_tokens(_prompt(outgoing) + str(outgoing.schema or "")), outgoing.max_tokens
+        )
+
+    async def complete(self, request: Request, observer: Observer) -> Reply:
+        if request.choices:
+            raise ModelError(f"{self.name} cannot give the odds of choices. Use `local` for that.")
+        client = await self._connection.open(self.name)
+        outgoing = self._builder.build(request, stream=observer.streaming)
+        response = ProviderResponse(observer.text)
+        failure: ProviderErrorInfo | ModelError | None = None
+        try:
+            failure = await self._send(client, outgoing, response)
+        finally:
+            # A request that was cancelled or timed out is probably billed; a rejected one is not.
+            rejected = isinstance(failure, ProviderErrorInfo) and not (response.chunks or response.input_tokens)
+            usage = Usage() if rejected else self._usage(outgoing, response)
+            observer.settle(Call(model=self.name, usage=usage), None)
+        # Raised outside the `except` block, so that it has no link to the SDK's error, which contains the key.
+        if isinstance(failure, ProviderErrorInfo):
+            raise self._error(failure, request, outgoing, observer)
+        if failure:
+            raise failure
+        if response.finish == "refused":
+            raise ProviderErrorInfo.refusal(self.name, redact(response.reason, self._service))
+        if response.finish is None:
+            how = f"with `{redact(response.reason, self._service)}`" if response.reason else "with no finish reason"
+            raise TransientError(f"The reply from {self.name} ended {how}, so it is not whole.")
+        self._warn_of_truncation(outgoing, response, observer)
+        text = "".join(response.chunks)
+        return Reply(
+            model=self.name, text=text, truncated=response.finish == "length", sent=outgoing.sent(), usage=usage
+        )
+
+    async def check(self) -> None:
+        client = await self._connection.open(self.name)
+        info = None
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._pricing.load)
+            with anyio.move_on_after(min(_CHECK_SECONDS, self._deadline)), contextlib.suppress(*PARSE_ERRORS):
+                try:
+                    await client.check_model(self._model)
+                except ServiceError as error:
+                    info = ProviderErrorInfo(error, self.name, self._service)
+        if info and (info.bad_key or (info.status == 404 and info.model_missing)):
+            raise info.error()
+
+    async def aclose(self) -> None:
+        await self._connection.aclose()
+
+    async def _send(
+        self, client: ProviderClient, outgoing: ProviderRequest, response: ProviderResponse
+    ) -> ProviderErrorInfo | ModelError | None:
+        """Returns the error, if there is one."""
+        try:
+            with anyio.move_on_after(self._deadline):
+                await client.send(outgoing, response)
+                return None
+        except ServiceError as error:
+            return ProviderErrorInfo(error, self.name, self._service)
+        except PARSE_ERRORS:
+            return TransientError(
+                f"{self._service.host} sent something other than a reply from {self.name}, such as a web page. "
+                "Check the address, and any proxy on the way."
+            )
+        return TransientError(f"{self.name} did not finish in {self._deadline:g} s (`limits.deadline_seconds`).")
+
+    def _error(
+        self, info: ProviderErrorInfo, request: Request, outgoing: ProviderRequest, observer: Observer
+    ) -> ModelError:
+        error = info.error()
+        setting = self._builder.rejected_setting(request, outgoing, info)
+        # Some servers count the cap against the context window, so less room may make the prompt fit.
+        if setting and (type(error) is ModelError or (isinstance(error, ContextError) and setting == "thinking_room")):
+            if notice := self._builder.omit(setting):
+                observer.notice(f"{self.name} {notice}.")
+            return SettingError(f"{self.name} refused a setting ({redact(info.message, self._service)}).")
+        return error
+
+    def _usage(self, outgoing: ProviderRequest, response: ProviderResponse) -> Usage:
+        """The service's token counts, or estimates where they are missing or incomplete."""
+        read = response.input_tokens or estimate_tokens(_prompt(outgoing))
+        written = response.output_tokens
+        if not written or response.finish is None:
+            written = max(written, estimate_tokens("".join(response.chunks)))
+        cost = self._pricing.cost(read, written, read=response.cache_read, written=response.cache_written)
+        return Usage(input_tokens=read, output_tokens=written, cached_input_tokens=response.cache_read, cost_usd=cost)
+
+    def _warn_of_truncation(self, outgoing: ProviderRequest, response: ProviderResponse, observer: Observer) -> None:
+        if self._warned_of_truncation or not response.input_tokens:
+            return
+        prompt = _prompt(outgoing)
+        # The best tokenizers reach about five Latin characters to a token, or two Japanese ones.
+        dense = 0 if prompt.isascii() else sum(map(len, _DENSE_SCRIPTS.findall(prompt)))
+        fewest = len(prompt) / 7 + dense / 5
+        if response.input_tokens < fewest - 32:
+            self._warned_of_truncation = True
+            observer.notice(
+                f"{self.name} counted {response.input_tokens:,} prompt tokens where about {estimate_tokens(prompt):,} "
+                "were sent, so the server probably truncated the prompt. Raise its context length "
+                "(for Ollama, with OLLAMA_CONTEXT_LENGTH)."
+            )
+
+
+class _RequestBuilder:
+    """Builds requests with the parameters that the config allows, minus those that the service has rejected."""
+
+    def __init__(self, model: str, dialect: str, capability: Capability) -> None:
+        self._model = model
+        self._dialect = dialect
+        self._capability = capability
+        self._max_tokens_field = "max_completion_tokens" if dialect == "openai" else "max_tokens"
+        self._rejected: set[str] = set()
+
+    def build(self, request: Request, *, stream: bool) -> ProviderRequest:
+        capability, rejected = self._capability, self._rejected
+        system, messages, schema = request.system, request.messages, request.schema
+        if schema is not None and "schema" in rejected:
+            instruction = f"Reply with one JSON object and nothing else. Its JSON schema: {json.dumps(dict(schema))}"
+            messages, schema = (
+                (*messages[:-1], replace(messages[-1], text=f"{messages[-1].text}\n\n{instruction}")),
+                None,
+            )
+        if system and "system" in rejected:
+            messages, system = (replace(messages[0], text=f"{system}\n\n{messages[0].text}"), *messages[1:]), ""
+        room = capability.thinking_room
+        if rejected & {"effort", "thinking"}:  # thinking is now unlimited
+            room = max(room, _DEFAULT_THINKING_ROOM)
+        return ProviderRequest(
+            model=self._model,
+            system=system,
+            recurs=request.recurs,
+            messages=messages,
+            max_tokens=request.max_tokens + (0 if "thinking_room" in rejected else room),
+            max_tokens_field=_OTHER_MAX_TOKENS_FIELD[self._max_tokens_field]
+            if "max_tokens_field" in rejected
+            else self._max_tokens_field,
+            sampling={
+                name: value
+                for name, value in request.sampling.items()
+                if name in capability.sampling and name not in rejected
+            },
+            effort=None if "effort" in rejected else capability.effort,
+            thinking=capability.thinking if self._dialect == "anthropic" and "thinking" not in rejected else None,
+            schema=schema,
+            stream=stream,
+            stream_usage=stream and self._dialect in ("openai", "compatible") and "stream_options" not in rejected,
+        )
+
+    def rejected_setting(self, request: Request, outgoing: ProviderRequest, info: ProviderErrorInfo) -> str | None:
+        """The optional parameter of `outgoing` that the service rejected, if any."""
+        if info.status not in (400, 422, 501):
+            return None
+        # The field that should name the parameter sometimes says "model", so the message is searched after it.
+        text = f"{info.parameter} {info.message}".lower()
+        patterns = {name: name.replace("_", ".?") for name in outgoing.sampling}
+        patterns |= {name: rf"{patterns[name]}|\bpenalt" for name in patterns if name.endswith("penalty")}
+        renamable = self._dialect in ("openai", "compatible") and outgoing.max_tokens_field == self._max_tokens_field
+        optional = {
+            "thinking": (outgoing.thinking, "thinking"),
+            "effort": (outgoing.effort, "effort|thinking|reasoning"),
+            "stream_options": (outgoing.stream_usage, "stream_options|include_usage"),
+            "schema": (outgoing.schema is not None, r"schema|response.?format|\.format|structured output|json mode"),
+            "system": (outgoing.system, r"(role|messages).{0,40}\bsystem\b|system.?(role|instruction|message|prompt)"),
+            "max_tokens_field": (renamable and re.search(_UNSUPPORTED, text), outgoing.max_tokens_field),
+            "thinking_room": (
+                outgoing.max_tokens > request.max_tokens,
+                r"max.?(completion|output)?.?tokens|the completion",
+            ),
+        }
+        patterns |= {name: pattern for name, (was_sent, pattern) in optional.items() if was_sent}
+        # In "temperature is not supported with this effort", the first one named is at fault.
+        named = {name: found.start() for name, pattern in patterns.items() if (found := re.search(pattern, text))}
+        return min(named, key=named.__getitem__, default=None)
+
+    def omit(self, setting: str) -> str | None:
+        """Omit `setting` from now on. Returns a notice for the user, the first time only."""
+        known = setting in self._rejected
+        self._rejected.add(setting)
+        if known or setting == "max_tokens_field":  # only the field's name changes
+            return None
+        return _OMISSION_NOTICES.get(setting, f"does not take `{setting}`, so it is no longer sent")
+
+
+def _client_for(service: Service) -> ProviderClient:
     if service.dialect == "anthropic":
         from debate.models.claude import ClaudeClient
 
@@ -157,137 +292,5 @@ def _wire_for(service: Service) -> ProviderClient:
     return ChatClient(service)
 
 
-# A hosted model: one request in, one request out, in whichever dialect its service speaks.
-
-_LOOK_UP_SECONDS = 10
-# What reading a reply raises when it is an HTML page, broken JSON, or JSON of another shape.
-_UNREADABLE = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
-_DENSE_SCRIPTS = re.compile("[\u3040-\u9fff\uac00-\ud7af]+")
-
-
-class HostedModel:
-    """Its replies may be empty or hold reasoning: `Vetted` sees to that, for every kind of model alike."""
-
-    def __init__(
-        self, spec: str, connection: Connection, capability: Capability, pricing: Pricing, *, deadline: float
-    ) -> None:
-        self.name = spec
-        self._model = spec.partition(":")[2]
-        self._connection = connection
-        self._service = connection.service
-        self._terms = RequestBuilder(self._model, self._service.dialect, capability)
-        self._pricing = pricing
-        self._deadline = deadline
-        self._warned_of_truncation = False
-
-    async def quote(self, request: Request) -> float | None:
-        """The most that `request` could cost."""
-        await self._pricing.load()
-        question = self._terms.question(request, stream=False)
-        return self._pricing.worst_case(estimate_tokens(_prompt(question) + str(question.schema or "")), question.cap)
-
-    async def complete(self, request: Request, observer: Observer) -> Reply:
-        if request.choices:
-            raise ModelError(f"{self.name} cannot give the odds of choices. Use `local` for that.")
-        wire = await self._wire()
-        question = self._terms.question(request, stream=observer.streaming)
-        answer = ProviderResponse(observer.text)
-        outcome: ProviderErrorInfo | ModelError | None = None
-        try:
-            outcome = await self._send(wire, question, answer)
-        finally:
-            # A request that was cancelled or timed out is probably billed; one turned away is not.
-            turned_away = isinstance(outcome, ProviderErrorInfo) and not (answer.pieces or answer.input_tokens)
-            usage = Usage() if turned_away else self._usage(question, answer)
-            observer.settle(Call(model=self.name, usage=usage), None)
-        # Raised out here, our error keeps no link to the SDK's, which holds the key.
-        if isinstance(outcome, ProviderErrorInfo):
-            raise self._error(outcome, request, question, observer)
-        if outcome:
-            raise outcome
-        if answer.ending == "refused":
-            raise ProviderErrorInfo.refusal(self.name, redact(answer.reason, self._service))
-        if answer.ending is None:
-            how = f"with `{redact(answer.reason, self._service)}`" if answer.reason else "with no finish reason"
-            raise TransientError(f"The reply from {self.name} ended {how}, so it is not whole.")
-        self._watch_for_truncation(question, answer, observer)
-        text = "".join(answer.pieces)
-        return Reply(model=self.name, text=text, truncated=answer.ending == "cut", sent=question.sent(), usage=usage)
-
-    async def check(self) -> None:
-        wire = await self._wire()
-        complaint = None
-        async with anyio.create_task_group() as meanwhile:
-            meanwhile.start_soon(self._pricing.load)
-            with anyio.move_on_after(min(_LOOK_UP_SECONDS, self._deadline)), contextlib.suppress(*_UNREADABLE):
-                try:
-                    await wire.look_up(self._model)
-                except ServiceError as error:
-                    complaint = ProviderErrorInfo(error, self.name, self._service)
-        if complaint and (complaint.bad_key or (complaint.status == 404 and complaint.names_model)):
-            raise complaint.error()
-
-    async def aclose(self) -> None:
-        await self._connection.aclose()
-
-    async def _wire(self) -> ProviderClient:
-        if problem := self._service.key_problem(self.name):
-            raise AccountError(problem)
-        return await self._connection.open()
-
-    async def _send(
-        self, wire: ProviderClient, question: ProviderRequest, answer: ProviderResponse
-    ) -> ProviderErrorInfo | ModelError | None:
-        """Returns what went wrong, if anything did."""
-        try:
-            with anyio.move_on_after(self._deadline):
-                await wire.send(question, answer)
-                return None
-        except ServiceError as error:
-            return ProviderErrorInfo(error, self.name, self._service)
-        except _UNREADABLE:
-            return TransientError(
-                f"{self._service.host} sent something other than a reply from {self.name}, such as a web page. "
-                "Check the address, and any proxy on the way."
-            )
-        return TransientError(f"{self.name} did not finish in {self._deadline:g} s (`limits.deadline_seconds`).")
-
-    def _error(
-        self, complaint: ProviderErrorInfo, request: Request, question: ProviderRequest, observer: Observer
-    ) -> ModelError:
-        error = complaint.error()
-        setting = self._terms.culprit(request, question, complaint)
-        # Some servers count the cap against the context window, so less room may make the prompt fit.
-        if setting and (type(error) is ModelError or (isinstance(error, ContextError) and setting == "thinking_room")):
-            if consequence := self._terms.give_up(setting):
-                observer.notice(f"{self.name} {consequence}.")
-            return SettingError(f"{self.name} refused a setting ({redact(complaint.message, self._service)}).")
-        return error
-
-    def _usage(self, question: ProviderRequest, answer: ProviderResponse) -> Usage:
-        """As the service counted; estimated where it did not, or did not get to the end."""
-        read = answer.input_tokens or estimate_tokens(_prompt(question))
-        written = answer.output_tokens
-        if not written or answer.ending is None:
-            written = max(written, estimate_tokens("".join(answer.pieces)))
-        cost = self._pricing.cost(read, written, read=answer.cache_read, written=answer.cache_written)
-        return Usage(input_tokens=read, output_tokens=written, cached_input_tokens=answer.cache_read, cost_usd=cost)
-
-    def _watch_for_truncation(self, question: ProviderRequest, answer: ProviderResponse, observer: Observer) -> None:
-        if self._warned_of_truncation or not answer.input_tokens:
-            return
-        prompt = _prompt(question)
-        # The best tokenizers reach about five Latin characters to a token, or two Japanese ones.
-        dense = 0 if prompt.isascii() else sum(map(len, _DENSE_SCRIPTS.findall(prompt)))
-        fewest = len(prompt) / 7 + dense / 5
-        if answer.input_tokens < fewest - 32:
-            self._warned_of_truncation = True
-            observer.notice(
-                f"{self.name} counted {answer.input_tokens:,} prompt tokens where about {estimate_tokens(prompt):,} "
-                "were sent, so the server probably truncated the prompt. Raise its context length "
-                "(for Ollama, with OLLAMA_CONTEXT_LENGTH)."
-            )
-
-
-def _prompt(question: ProviderRequest) -> str:
-    return "\n".join((question.system, *(message.text for message in question.messages)))
+def _prompt(outgoing: ProviderRequest) -> str:
+    return "\n".join((outgoing.system, *(message.text for message in outgoing.messages)))

@@ -9,7 +9,21 @@ from typing import Any, Literal, Protocol
 from debate.errors import ModelError, TransientError
 from debate.records import Call, Record, Usage
 
-# What every model is: one small async protocol for debaters, judge and moderator, hosted or embedded.
+_TAG_NAMES = r"(?:\w{1,8}:)?(think|thinking|thought|thoughts|reasoning|scratchpad)"
+_MARKER = re.compile(
+    rf"""(?<!`)(?:  # in backticks, a tag is only quoted
+      (?P<open> <{_TAG_NAMES}(?:\s[^<>/]{{0,32}})?> | \[think\] | ◁think▷
+        | <\|(?:begin_of_thought|start_thinking)\|> | <\|channel\|?>(?:analysis|commentary|thought) )
+    | (?P<close> </{_TAG_NAMES}\s?> | \[/think\] | ◁/think▷
+        | <\|(?:end_of_thought|end_thinking)\|> | <\|channel\|>final | <channel\|> | assistantfinal )
+    | <{_TAG_NAMES}\s?/> | <\|start\|>assistant | <\|constrain\|>json
+    | <\|(?:message|end|return|begin_of_solution|end_of_solution|start_response|end_response)\|>
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_MARKER_START = re.compile(r"[`<\[◁]")
+_MAX_MARKER_LENGTH = 56
+_JSON_TOKEN = re.compile(r"""[{}]|"(?:[^"\\]|\\.)*+"?|(?<=[{\[,:])\s*+'(?:[^'\\]|\\.)*+'(?=\s*[,:}\]])""", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -20,7 +34,7 @@ class Message:
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """One question to a model. Every field is part of the cache key."""
+    """Every field is part of the cache key."""
 
     system: str
     messages: tuple[Message, ...]
@@ -28,53 +42,53 @@ class Request:
     max_tokens: int
     """The cap on the visible answer. Adapters add room for thinking."""
     sampling: Mapping[str, float] = field(default_factory=dict)
-    """Wishes such as temperature. Each is sent only where the model accepts it."""
+    """Parameters such as temperature. Each is sent only if the model accepts it."""
     schema: Mapping[str, Any] | None = None
     """A portable JSON schema: closed objects, every field required, no bounds."""
     prefill: str = ""
-    """Embedded model only: the reply goes on from this text, and `Reply.text` starts with it."""
+    """Embedded model only: the reply continues this text, and `Reply.text` starts with it."""
     choices: tuple[str, ...] = ()
-    """Embedded model only: write nothing, and give the odds of each as the next word in `Reply.odds`."""
+    """Embedded model only: generate no text, and return each choice's probability in `Reply.odds`."""
     recurs: bool = False
-    """Later requests will open with the same `system`, so a service's own cache is worth paying for."""
+    """Later requests will have the same `system`, so the service's prompt cache is worth paying for."""
     repeat: int = 0
     attempt: int = 0
     """Without these two in the cache key, repeats and repairs would replay one answer."""
 
 
 class Reply(Record):
-    """A usable answer: never empty once reasoning is taken out, never an error in disguise."""
+    """A successful reply, with reasoning removed. Once validated, it has text or odds."""
 
     model: str
     text: str
     truncated: bool = False
     """The output cap cut the text."""
     sent: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies defaults)
-    """The parameters that really went out."""
+    """The parameters that were sent."""
     usage: Usage = Usage()
     odds: dict[str, float] = {}  # noqa: RUF012
 
 
 class Observer:
-    """Follows one request through the wrappers. Subclasses override what they care about."""
+    """Callbacks for one request. The defaults do nothing."""
 
     streaming: bool = False
-    """Whether anyone watches `text`. Streaming costs CPU, so adapters stream only then."""
+    """Whether `text` is displayed. Streaming costs CPU, so adapters stream only then."""
 
     def text(self, delta: str) -> None:
         """More of the reply arrived."""
 
     def retrying(self, model: str, reason: str, wait: float) -> None:
-        """The attempt failed, its text is void, and the next one starts in `wait` seconds."""
+        """The attempt failed: discard its text. The next one starts in `wait` seconds."""
 
     def notice(self, message: str) -> None:
         """Something the user should know, such as a dropped parameter."""
 
     async def reserve(self, model: str, worst_case_usd: float | None) -> None:
-        """A request is about to go out. Raises `BudgetError` to stop it."""
+        """A request is about to be sent. Raises `BudgetError` to stop it."""
 
     def settle(self, call: Call, reserved_usd: float | None) -> None:
-        """A request ended, however it ended, or the cache answered. Follows every `reserve` that returned."""
+        """A request succeeded, failed or was answered from the cache. Follows every `reserve` that returned."""
 
 
 class Model(Protocol):
@@ -86,16 +100,13 @@ class Model(Protocol):
         """Answer, or raise a `ModelError`."""
 
     async def check(self) -> None:
-        """Find out, at no charge, whether the model can be used. Raises a `ModelError` if it surely cannot."""
+        """Check, at no charge, that the model can be used. Raises a `ModelError` only if it certainly cannot."""
 
     async def aclose(self) -> None: ...
 
 
-# What the wrappers share: a base that passes everything on, and two errors that never leave them.
-
-
 class Wrapper:
-    """A model that behaves as `inner` does. Subclasses change one thing."""
+    """Base class for a model that delegates to `inner`."""
 
     def __init__(self, inner: Model) -> None:
         self.inner = inner
@@ -115,122 +126,99 @@ class Wrapper:
 
 
 class SettingError(ModelError):
-    """The service refused a setting. The adapter will leave it out, so asking again is not a retry."""
+    """The service rejected a parameter. The adapter omits it from now on, so resending does not count as a retry."""
 
 
 class OutputCapError(TransientError):
-    """The output cap left no usable reply. A cap of `max_tokens` may."""
+    """The output cap was too low for a usable reply. Retry with `max_tokens`."""
 
     def __init__(self, message: str, *, max_tokens: int) -> None:
         super().__init__(message)
         self.max_tokens = max_tokens
 
 
-# Take a model's reasoning out of its text, whole or as it streams.
-
-_NAMES = r"(?:\w{1,8}:)?(think|thinking|thought|thoughts|reasoning|scratchpad)"
-_MARKER = re.compile(
-    rf"""(?<!`)(?:  # in backticks, a tag is being talked about
-      (?P<open> <{_NAMES}(?:\s[^<>/]{{0,32}})?> | \[think\] | ◁think▷
-        | <\|(?:begin_of_thought|start_thinking)\|> | <\|channel\|?>(?:analysis|commentary|thought) )
-    | (?P<close> </{_NAMES}\s?> | \[/think\] | ◁/think▷
-        | <\|(?:end_of_thought|end_thinking)\|> | <\|channel\|>final | <channel\|> | assistantfinal )
-    | <{_NAMES}\s?/> | <\|start\|>assistant | <\|constrain\|>json
-    | <\|(?:message|end|return|begin_of_solution|end_of_solution|start_response|end_response)\|>
-    )""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_MARKER_START = re.compile(r"[`<\[◁]")
-_LONGEST_MARKER = 56
-
-
 class ReasoningFilter:
-    """Lets speech through and holds reasoning back, however the chunks fall.
+    """Removes reasoning from streamed text, wherever the chunk boundaries fall.
 
-    Some chat templates open the reasoning themselves, so that only its end is marked. Nothing tells such
-    reasoning from speech until that end arrives: `wary` lets nothing through before the first marker.
+    Some chat templates open the reasoning themselves, so that only its end is marked. Until that marker arrives it
+    looks like the answer, so with `buffer` no text is released before the first closing marker.
     """
 
-    def __init__(self, *, wary: bool = False) -> None:
-        self.unopened = False
-        """Reasoning ended that had not been seen to start."""
-        self._wary = wary
+    def __init__(self, *, buffer: bool = False) -> None:
+        self.saw_unopened = False
+        """Whether a closing marker came without an opening one."""
+        self._buffer = buffer
         self._pending = ""
-        self._inside: str | None = None
+        self._open_tag: str | None = None
         self._closed = False
-        self._speech = ""
+        self._answer = ""
         self._before_stray = ""
         self._shown = 0
 
     @property
-    def speech(self) -> str:
-        return self._speech.strip() or self._before_stray.strip()
+    def answer(self) -> str:
+        return self._answer.strip() or self._before_stray.strip()
 
     def feed(self, chunk: str, *, last: bool = False) -> str:
-        """The speech that `chunk` makes safe to show."""
+        """Returns the new text that is now known not to be reasoning."""
         text = self._pending + chunk
         at = 0
         for marker in _MARKER.finditer(text):
-            self._take(text[at : marker.start()])
-            self._pass(marker)
+            self._add_text(text[at : marker.start()])
+            self._handle_marker(marker)
             at = marker.end()
-        doubt = None if last else _MARKER_START.search(text, max(at, len(text) - _LONGEST_MARKER))
-        safe = doubt.start() if doubt else len(text)
-        if doubt and text[at:safe].endswith("`"):
+        partial = None if last else _MARKER_START.search(text, max(at, len(text) - _MAX_MARKER_LENGTH))
+        safe = partial.start() if partial else len(text)
+        if partial and text[at:safe].endswith("`"):
             safe -= 1
-        self._take(text[at:safe])
+        self._add_text(text[at:safe])
         self._pending = text[safe:]
-        if self._wary and not last:
+        if self._buffer and not last:
             return ""
-        fresh, self._shown = self._speech[self._shown :], len(self._speech)
-        return fresh
+        delta, self._shown = self._answer[self._shown :], len(self._answer)
+        return delta
 
-    def _take(self, text: str) -> None:
-        if self._inside is None:
-            self._speech += text if self._speech else text.lstrip()
+    def _add_text(self, text: str) -> None:
+        if self._open_tag is None:
+            self._answer += text if self._answer else text.lstrip()
 
-    def _pass(self, marker: re.Match[str]) -> None:
+    def _handle_marker(self, marker: re.Match[str]) -> None:
         # Five letters, so that </think> closes <thinking>, but not a <reasoning> around it.
         name = (marker[2] or marker[4] or "")[:5].lower()
-        if marker["open"] and self._inside is None:
-            self._inside = name
-        elif marker["close"] and self._inside is None:
-            # After reasoning that was properly closed, a stray end marker with nothing behind it is only litter.
-            self._before_stray = self._speech if self._closed else ""
-            self.unopened |= bool(self._speech) and not self._closed
-            self._speech, self._shown, self._closed, self._wary = "", 0, True, False
-        elif marker["close"] and (name == self._inside or not name or not self._inside):
-            self._inside, self._closed, self._wary = None, True, False
-
-
-# Find the JSON object in a model's reply.
-
-_TOKEN = re.compile(r"""[{}]|"(?:[^"\\]|\\.)*+"?|(?<=[{\[,:])\s*+'(?:[^'\\]|\\.)*+'(?=\s*[,:}\]])""", re.DOTALL)
+        if marker["open"] and self._open_tag is None:
+            self._open_tag = name
+        elif marker["close"] and self._open_tag is None:
+            # After properly closed reasoning, a stray closing marker with no text after it is ignored.
+            self._before_stray = self._answer if self._closed else ""
+            self.saw_unopened |= bool(self._answer) and not self._closed
+            self._answer, self._shown, self._closed, self._buffer = "", 0, True, False
+        elif marker["close"] and (name == self._open_tag or not name or not self._open_tag):
+            self._open_tag, self._closed, self._buffer = None, True, False
 
 
 def parse_json(text: str) -> dict[str, Any] | None:
-    """The first object in `text`, whatever stands around it; None if there is none, or it is cut off.
+    """The first JSON object in `text`; None if there is none, or it is cut off.
 
-    Slips such as single quotes or a trailing comma are mended, but only inside braces that close:
-    a mended half of an answer would pass for a whole one.
+    Mistakes such as single quotes or a trailing comma are repaired, but only inside balanced braces,
+    because a repaired partial answer would look complete.
     """
     broken = []
-    for candidate in _objects(text):
+    for candidate in _json_candidates(text):
         try:
             found: dict[str, Any] = json.loads(candidate, strict=False)
         except (ValueError, RecursionError):
             broken.append(candidate)
         else:
             return found
-    return next((mended for candidate in broken if ":" in candidate and (mended := _mend(candidate))), None)
+    return next((repaired for candidate in broken if ":" in candidate and (repaired := _repair(candidate))), None)
 
 
-def _objects(text: str) -> Iterator[str]:
+def _json_candidates(text: str) -> Iterator[str]:
     """Each outermost pair of braces, with what is between them."""
     start = text.find("{")
     while start >= 0:
         depth = 0
-        for token in _TOKEN.finditer(text, start):
+        for token in _JSON_TOKEN.finditer(text, start):
             depth += {"{": 1, "}": -1}.get(token[0], 0)
             if depth == 0:
                 yield text[start : token.end()]
@@ -240,11 +228,11 @@ def _objects(text: str) -> Iterator[str]:
             return
 
 
-def _mend(candidate: str) -> dict[str, Any] | None:
+def _repair(candidate: str) -> dict[str, Any] | None:
     import json_repair
 
     try:
-        mended = json_repair.loads(candidate)
+        repaired = json_repair.loads(candidate)
     except (ValueError, RecursionError):
         return None
-    return mended if isinstance(mended, dict) else None
+    return repaired if isinstance(repaired, dict) else None

@@ -2,63 +2,40 @@
 
 import contextlib
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import anyio
-import anyio.lowlevel
 
-from debate.core.settings import Limits, ServiceSettings
+from debate.core.settings import Limits, Price, ServiceSettings
 from debate.errors import InputError
 from debate.models.cache import Cached, ResponseCache
 from debate.models.embeddings import EXAMPLE, Embedder, HostedEncoder, LocalEncoder
 from debate.models.hosted import Connection, HostedModel
-from debate.models.protocol import Model, Observer, Reply, Request, Wrapper
+from debate.models.protocol import Model, Request
 from debate.models.routes import Pricing, Service, find_service, first_set, is_embedded
-from debate.models.wrappers import Limited, RateLimiter, Retrying, Validated
-
-# Start requests no faster than the event loop can see them through.
-
-_LONGEST_REST_SECONDS = 0.25
+from debate.models.wrappers import Limited, Paced, Pacer, RateLimiter, Retrying, Validated
 
 
-class Pace:
-    """Hundreds of requests that start together also end together, and hold up everything else on the loop for seconds.
+@dataclass
+class Account:
+    """The client and limits of one account. Its adapters are shared too, since they remember rejected parameters."""
 
-    So they start one by one. On an idle loop that takes no time; on a busy one, the wait comes before a request.
-    """
-
-    def __init__(self) -> None:
-        self._line = anyio.Lock()
-
-    async def turn(self) -> None:
-        async with self._line:
-            start = anyio.current_time()
-            await anyio.lowlevel.checkpoint()
-            # Reading a reply takes about twice the work of sending its request, and that is still to come.
-            await anyio.sleep(min(2 * (anyio.current_time() - start), _LONGEST_REST_SECONDS))
+    connection: Connection
+    limiter: RateLimiter
+    adapters: dict[tuple[str, str, Price | None], HostedModel] = field(default_factory=dict)
 
 
-class Paced(Wrapper):
-    def __init__(self, inner: Model, pace: Pace) -> None:
-        super().__init__(inner)
-        self._pace = pace
-
-    async def complete(self, request: Request, observer: Observer) -> Reply:
-        await self._pace.turn()
-        return await self.inner.complete(request, observer)
-
-
-# Turn a model's name into a model that is vetted, limited, retried and cached.
-
-Accounts = dict[tuple[Service, Limits], tuple[Connection, RateLimiter]]
+Accounts = dict[tuple[Service, Limits], Account]
 
 
 class ModelRegistry:
-    """The models of one process and one event loop, which share their accounts' limits and one cache.
+    """The models of one event loop, with their response cache.
 
     `embedded` makes the adapter for `local` and `local:...`. `share` is the number of worker processes
     among which each account's concurrency and rate are divided. `threads` is for a local embedding model.
-    Pools that are given the same `accounts` share clients and limits, and must be closed together.
+    Registries with the same `accounts` share clients and limits, and must be closed together.
+    `paced` staggers requests, for a server that runs many jobs at once.
     """
 
     def __init__(
@@ -71,12 +48,14 @@ class ModelRegistry:
         share: int = 1,
         threads: int | None = None,
         accounts: Accounts | None = None,
+        paced: bool = False,
     ) -> None:
         self.cache = ResponseCache(home / "cache", services.cache, enabled=use_cache)
         self._services = services
         self._embedded = embedded
         self._threads = threads
         self._share = max(1, share)
+        self._pacer = Pacer() if paced else None
         self._models: dict[str, Cached] = {}
         self._embedders: dict[str, Embedder] = {}
         self._pricings: dict[str, Pricing] = {}
@@ -84,12 +63,12 @@ class ModelRegistry:
 
     def get(self, spec: str) -> Model:
         """The model that `spec` names. Imports no SDK and needs no key until the cache misses."""
-        return self._model(spec)
+        return Paced(self._model(spec), self._pacer) if self._pacer else self._model(spec)
 
     def embedder(self, spec: str) -> Embedder:
-        """The embedding model that `spec` names. Raises `InputError` if it can name none."""
+        """Raises `InputError` if `spec` is not an embedding model."""
         if spec not in self._embedders:
-            self._embedders[spec] = self._embedder(spec)
+            self._embedders[spec] = self._make_embedder(spec)
         return self._embedders[spec]
 
     def require_key(self, spec: str) -> None:
@@ -107,10 +86,12 @@ class ModelRegistry:
 
     async def check(self, spec: str, occasion: str) -> None:
         """Look the model up, unless it has already passed for the same `occasion`."""
+        if self._pacer:
+            await self._pacer.wait()
         await self._model(spec).check(occasion)
 
     async def is_cached(self, spec: str, request: Request) -> bool:
-        return self._model(spec).holds(request)
+        return self._model(spec).contains(request)
 
     async def aclose(self) -> None:
         with anyio.CancelScope(shield=True):
@@ -123,24 +104,26 @@ class ModelRegistry:
 
     def _model(self, spec: str) -> Cached:
         if spec not in self._models:
-            self._models[spec] = self._local(spec) if is_embedded(spec) else self._hosted(spec)
+            self._models[spec] = self._make_embedded(spec) if is_embedded(spec) else self._make_hosted(spec)
         return self._models[spec]
 
-    def _local(self, spec: str) -> Cached:
+    def _make_embedded(self, spec: str) -> Cached:
         adapter = self._embedded(spec)
-        model = Retrying(Validated(adapter, quote=_free, room=512), self._services.limits)
+        model = Retrying(Validated(adapter, thinking_room=512), self._services.limits)
         return Cached(model, self.cache, lambda: getattr(adapter, "fingerprint", "local"))
 
-    def _hosted(self, spec: str) -> Cached:
-        service, limits = find_service(spec, self._services), self._services.limits
-        connection, allowance = self._account(service)
+    def _make_hosted(self, spec: str) -> Cached:
+        account, limits = self._account(spec), self._services.limits
         capability = self._services.capability(spec)
-        adapter = HostedModel(spec, connection, capability, self._pricing(spec), deadline=limits.deadline_seconds)
-        model = Retrying(Limited(Validated(adapter, quote=adapter.quote, room=4096), allowance), limits)
-        origin = f"{service.base_url} {capability.model_dump_json()}"
-        return Cached(model, self.cache, lambda: origin)
+        origin = f"{account.connection.service.base_url} {capability.model_dump_json()}"
+        adapter = account.adapters.setdefault(
+            (spec, origin, self._services.given_price(spec)),
+            HostedModel(spec, account.connection, capability, self._pricing(spec), deadline=limits.deadline_seconds),
+        )
+        model = Validated(adapter, quote=adapter.quote, thinking_room=4096)
+        return Cached(Retrying(Limited(model, account.limiter), limits), self.cache, lambda: origin)
 
-    def _embedder(self, spec: str) -> Embedder:
+    def _make_embedder(self, spec: str) -> Embedder:
         if spec.partition(":")[0] in ("anthropic", "nli", "human") or spec == "local":
             raise InputError(
                 f"`memory.embedding` is {spec}, which gives no embeddings. "
@@ -148,17 +131,16 @@ class ModelRegistry:
             )
         if is_embedded(spec):
             local = LocalEncoder(spec, threads=self._threads)
-            return Embedder(Validated(local, quote=_free, room=0), self.cache, local.fingerprint)
-        service, limits = find_service(spec, self._services), self._services.limits
-        connection, allowance = self._account(service)
-        hosted = HostedEncoder(spec, connection, self._pricing(spec), deadline=limits.deadline_seconds)
-        model = Retrying(Limited(Validated(hosted, quote=hosted.quote, room=0), allowance), limits)
-        return Embedder(model, self.cache, service.base_url)
+            return Embedder(Validated(local), self.cache, local.fingerprint)
+        account, limits = self._account(spec), self._services.limits
+        hosted = HostedEncoder(spec, account.connection, self._pricing(spec), deadline=limits.deadline_seconds)
+        model = Retrying(Limited(Validated(hosted, quote=hosted.quote), account.limiter), limits)
+        return Embedder(model, self.cache, account.connection.service.base_url)
 
-    def _account(self, service: Service) -> tuple[Connection, RateLimiter]:
-        limits = self._services.limits
+    def _account(self, spec: str) -> Account:
+        service, limits = find_service(spec, self._services), self._services.limits
         if (service, limits) not in self._accounts:
-            self._accounts[service, limits] = Connection(service), RateLimiter(limits, self._share)
+            self._accounts[service, limits] = Account(Connection(service), RateLimiter(limits, self._share))
         return self._accounts[service, limits]
 
     def _pricing(self, spec: str) -> Pricing:
@@ -170,7 +152,3 @@ class ModelRegistry:
 
 def _is_hosted(spec: str) -> bool:
     return not (is_embedded(spec) or spec == "human" or spec.startswith("nli:"))
-
-
-async def _free(request: Request) -> float:
-    return 0.0

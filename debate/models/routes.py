@@ -13,8 +13,6 @@ import anyio.to_thread
 from debate.core.settings import Endpoint, Price, ProviderName, ServiceSettings, web_address
 from debate.errors import InputError
 
-# Read a model's name as users write it: which service, at what address, with which key.
-
 # The SDKs' own variables and defaults, repeated because a cache key must be made without importing an SDK.
 _ADDRESSES = {
     "openai": ("OPENAI_BASE_URL", "https://api.openai.com/v1"),
@@ -22,6 +20,9 @@ _ADDRESSES = {
     "google": ("GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"),
 }
 _FAMILIES = {"gpt": "openai", "chatgpt": "openai", "claude": "anthropic", "gemini": "google"}
+# No service starts a higher price tier below this many prompt tokens, so flat rates apply up to here.
+_FIRST_TIER = 32_000
+_PROBE_TOKENS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,13 +58,88 @@ class Service:
         return address.is_loopback or address.is_unspecified
 
     def key_problem(self, spec: str) -> str | None:
-        """Why no request for `spec` can be sent, if that is so."""
+        """Why the key for `spec` is unusable; None if it is usable."""
         key = self.key
         if self.key_variables and not key:
             return f"{spec} needs a key. Set {' or '.join(self.key_variables)}, or use `local`, which needs none."
         if not (key.isascii() and key.isprintable()):
             return f"{self.key_variable} holds characters that no key has. Copy the key into it again."
         return None
+
+
+@dataclass(frozen=True)
+class _Rates:
+    """USD per request, and per token of each kind."""
+
+    request: float
+    input: float
+    output: float
+    read: float
+    written: float
+
+
+class Pricing:
+    """The prices of one hosted model: from the user's config, or else from genai-prices, or else unknown.
+
+    Rates are computed once, because a look-up takes 0.4 ms.
+    """
+
+    def __init__(self, service: Service, model: str, given: Price | None) -> None:
+        self._service = service
+        self._model = model
+        free = service.dialect == "compatible" and service.on_this_machine
+        self._given = given or (Price(input=0, output=0) if free else None)
+        self._loaded = self._given is not None
+
+    async def load(self) -> None:
+        """Read the price data off the event loop: it takes a quarter of a second."""
+        if not self._loaded:
+            await anyio.to_thread.run_sync(lambda: self._rates)
+            self._loaded = True
+
+    def cost(self, input_tokens: int, output_tokens: int, *, read: int = 0, written: int = 0) -> float | None:
+        """USD, or None if unknown. `read` and `written` count input tokens from and to the service's prompt cache."""
+        rates = self._rates
+        if rates is None:
+            return None
+        read = min(read, input_tokens)
+        written = min(written, input_tokens - read)
+        if input_tokens > _FIRST_TIER and self._given is None:
+            return self._look_up(input_tokens, output_tokens, read, written)
+        prompt = (input_tokens - read - written) * rates.input + read * rates.read + written * rates.written
+        return rates.request + prompt + output_tokens * rates.output
+
+    def worst_case(self, input_tokens: int, output_tokens: int) -> float | None:
+        """Some services write every prompt to their cache by default, and charge more for that."""
+        surcharge = self._rates is not None and self._rates.written > self._rates.input
+        return self.cost(input_tokens, output_tokens, written=input_tokens if surcharge else 0)
+
+    @cached_property
+    def _rates(self) -> _Rates | None:
+        if self._given:
+            per_input = self._given.input / 1e6
+            return _Rates(0, per_input, self._given.output / 1e6, per_input, per_input)
+        try:
+            fee = self._look_up(0, 0, 0, 0)
+            probes = (
+                (_PROBE_TOKENS, 0, 0, 0),
+                (0, _PROBE_TOKENS, 0, 0),
+                (_PROBE_TOKENS, 0, _PROBE_TOKENS, 0),
+                (_PROBE_TOKENS, 0, 0, _PROBE_TOKENS),
+            )
+            return _Rates(fee, *((self._look_up(*probe) - fee) / _PROBE_TOKENS for probe in probes))
+        except (LookupError, ValueError):
+            return None
+
+    def _look_up(self, input_tokens: int, output_tokens: int, read: int, written: int) -> float:
+        from genai_prices import Usage, calc_price
+
+        usage = Usage(
+            input_tokens=input_tokens, output_tokens=output_tokens, cache_read_tokens=read, cache_write_tokens=written
+        )
+        if self._service.dialect == "compatible":  # the user chooses an endpoint's name, so match its address
+            return float(calc_price(usage, self._model, provider_api_url=self._service.base_url).total_price)
+        return float(calc_price(usage, self._model, provider_id=self._service.dialect).total_price)
 
 
 def first_set(variables: tuple[str, ...]) -> str | None:
@@ -81,20 +157,20 @@ def find_service(spec: str, services: ServiceSettings) -> Service:
         for known, provider in services.providers.items():
             if known == prefix:
                 variable, default = _ADDRESSES[known]
-                url = _checked(os.environ.get(variable, "").strip() or default, variable)
+                url = _validate_url(os.environ.get(variable, "").strip() or default, variable)
                 return Service(name=known, dialect=known, base_url=url, key_variables=provider.key_variables)
         if endpoint := services.endpoints.get(prefix):
             variables = (endpoint.key_variable,) if endpoint.key_variable else ()
-            return Service(name=prefix, dialect="compatible", base_url=_address(endpoint), key_variables=variables)
-    guess = _guess(spec, services)
+            return Service(name=prefix, dialect="compatible", base_url=_endpoint_url(endpoint), key_variables=variables)
+    hint = f"Did you mean `{suggestion}`? " if (suggestion := _suggest(spec, services)) else ""
     forms = ", ".join(f"{known}:NAME" for known in (*services.providers, *services.endpoints))
     raise InputError(
-        f"{spec!r} does not name a model that can be used here. {f'Did you mean `{guess}`? ' if guess else ''}"
+        f"{spec!r} does not name a model that can be used here. {hint}"
         f"The forms are {forms}, local and local:HUB_REPO_OR_PATH. Add other servers under `endpoints` in your config."
     )
 
 
-def _guess(spec: str, services: ServiceSettings) -> str | None:
+def _suggest(spec: str, services: ServiceSettings) -> str | None:
     prefix, _, name = (part.strip() for part in spec.partition(":"))
     if not name and "/" in prefix:
         prefix, _, name = prefix.partition("/")
@@ -110,13 +186,13 @@ def _guess(spec: str, services: ServiceSettings) -> str | None:
     return f"{service}:{name or default}"
 
 
-def _address(endpoint: Endpoint) -> str:
+def _endpoint_url(endpoint: Endpoint) -> str:
     host = os.environ.get(endpoint.host_variable or "", "").strip()
     if not endpoint.host_variable or not host:
         return endpoint.base_url.rstrip("/")
     default = urlsplit(endpoint.base_url)
     host = f"127.0.0.1{host}" if host.startswith(":") else host
-    given = urlsplit(_checked(host if "://" in host else f"{default.scheme}://{host}", endpoint.host_variable))
+    given = urlsplit(_validate_url(host if "://" in host else f"{default.scheme}://{host}", endpoint.host_variable))
     # As in Ollama: a bare host keeps the usual port, and an address with a scheme takes that scheme's.
     port = f":{default.port}" if "://" not in host and default.port and not given.port else ""
     # The variable also tells the server where to listen, and not every system can connect to "everywhere".
@@ -125,82 +201,8 @@ def _address(endpoint: Endpoint) -> str:
     return f"{given.scheme}://{netloc}{port}{given.path.removesuffix(path)}{path}"
 
 
-def _checked(url: str, variable: str) -> str:
+def _validate_url(url: str, variable: str) -> str:
     try:
         return web_address(url).rstrip("/")
     except ValueError as error:
         raise InputError(f"{variable} does not hold a usable address. {error}, or unset it.") from None
-
-
-# What a request costs: the user's own price, else the data bundled with genai-prices, else unknown.
-
-# No service starts a dearer tier below this many prompt tokens, so flat rates hold up to here.
-_FIRST_TIER = 32_000
-_PROBE = 1000
-
-
-@dataclass(frozen=True)
-class _Rates:
-    """USD per request, and per token of each kind."""
-
-    request: float
-    input: float
-    output: float
-    read: float
-    written: float
-
-
-class Pricing:
-    """The prices of one hosted model. Rates are worked out once, because a look-up costs 0.4 ms."""
-
-    def __init__(self, service: Service, model: str, given: Price | None) -> None:
-        self._service = service
-        self._model = model
-        free = service.dialect == "compatible" and service.on_this_machine
-        self._given = given or (Price(input=0, output=0) if free else None)
-        self._loaded = self._given is not None
-
-    async def load(self) -> None:
-        """Read the price data off the event loop: it takes a quarter of a second."""
-        if not self._loaded:
-            await anyio.to_thread.run_sync(lambda: self._rates)
-            self._loaded = True
-
-    def cost(self, input_tokens: int, output_tokens: int, *, read: int = 0, written: int = 0) -> float | None:
-        """USD, or None if unknown. `read` and `written` are the parts of the input that met the service's cache."""
-        rates = self._rates
-        if rates is None:
-            return None
-        read = min(read, input_tokens)
-        written = min(written, input_tokens - read)
-        if input_tokens > _FIRST_TIER and self._given is None:
-            return self._look_up(input_tokens, output_tokens, read, written)
-        prompt = (input_tokens - read - written) * rates.input + read * rates.read + written * rates.written
-        return rates.request + prompt + output_tokens * rates.output
-
-    def worst_case(self, input_tokens: int, output_tokens: int) -> float | None:
-        """Some services write every prompt to their cache unasked, and charge more for that."""
-        dearer = self._rates is not None and self._rates.written > self._rates.input
-        return self.cost(input_tokens, output_tokens, written=input_tokens if dearer else 0)
-
-    @cached_property
-    def _rates(self) -> _Rates | None:
-        if self._given:
-            per_input = self._given.input / 1e6
-            return _Rates(0, per_input, self._given.output / 1e6, per_input, per_input)
-        try:
-            fee = self._look_up(0, 0, 0, 0)
-            probes = ((_PROBE, 0, 0, 0), (0, _PROBE, 0, 0), (_PROBE, 0, _PROBE, 0), (_PROBE, 0, 0, _PROBE))
-            return _Rates(fee, *((self._look_up(*probe) - fee) / _PROBE for probe in probes))
-        except (LookupError, ValueError):
-            return None
-
-    def _look_up(self, input_tokens: int, output_tokens: int, read: int, written: int) -> float:
-        from genai_prices import Usage, calc_price
-
-        usage = Usage(
-            input_tokens=input_tokens, output_tokens=output_tokens, cache_read_tokens=read, cache_write_tokens=written
-        )
-        if self._service.dialect == "compatible":  # an endpoint's name is the user's choice; its address tells whose
-            return float(calc_price(usage, self._model, provider_api_url=self._service.base_url).total_price)
-        return float(calc_price(usage, self._model, provider_id=self._service.dialect).total_price)

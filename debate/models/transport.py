@@ -7,51 +7,51 @@ import httpx2
 
 from debate.models.routes import Service
 
-# A whole request has a deadline of its own, which a timeout for each read would only muddle.
+# There is no read timeout, because each request has an overall deadline.
 TIMEOUT = httpx2.Timeout(None, connect=10)
-_LANE_WIDTH = 8
+_POOL_SIZE = 8
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=None, keepalive_expiry=30)
-_NEUTRAL_HEADERS = ("host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent")
-# Reading the certificates takes 70 ms, so every client shares one reading.
-_certificates = functools.cache(httpx2.create_ssl_context)
+_STANDARD_HEADERS = ("host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent")
+# Loading the certificates takes 70 ms, so all clients share one SSL context.
+_ssl_context = functools.cache(httpx2.create_ssl_context)
 
 
 def http_client(service: Service) -> httpx2.AsyncClient:
     # A proxy named in the environment cannot reach this machine's own servers.
     trust_env = not (service.on_this_machine and service.base_url.startswith("http://"))
     return httpx2.AsyncClient(
-        transport=None if trust_env and getproxies() else _Lanes(),
-        verify=_certificates(),
+        transport=None if trust_env and getproxies() else _ShardedTransport(),
+        verify=_ssl_context(),
         timeout=TIMEOUT,
         limits=_LIMITS,
         follow_redirects=False,  # a redirect would carry a key in a custom header to another host
         trust_env=trust_env,
-        event_hooks={"request": [_keep_neutral_headers] if service.dialect == "compatible" else []},
+        event_hooks={"request": [_strip_openai_headers] if service.dialect == "compatible" else []},
     )
 
 
-class _Lanes(httpx2.AsyncBaseTransport):
-    """Several small pools. One pool goes through all of its connections twice for each request."""
+class _ShardedTransport(httpx2.AsyncBaseTransport):
+    """Spreads requests over small connection pools, because a pool scans all its connections twice per request."""
 
     def __init__(self) -> None:
-        self._waiting: dict[httpx2.AsyncHTTPTransport, int] = {}
+        self._active: dict[httpx2.AsyncHTTPTransport, int] = {}
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        lane = next((lane for lane, count in self._waiting.items() if count < _LANE_WIDTH), None)
-        lane = lane or httpx2.AsyncHTTPTransport(verify=_certificates(), limits=_LIMITS)
-        self._waiting[lane] = self._waiting.get(lane, 0) + 1
+        pool = next((pool for pool, count in self._active.items() if count < _POOL_SIZE), None)
+        pool = pool or httpx2.AsyncHTTPTransport(verify=_ssl_context(), limits=_LIMITS)
+        self._active[pool] = self._active.get(pool, 0) + 1
         try:
-            return await lane.handle_async_request(request)
+            return await pool.handle_async_request(request)
         finally:
-            self._waiting[lane] -= 1
+            self._active[pool] -= 1
 
     async def aclose(self) -> None:
-        for lane in self._waiting:
-            await lane.aclose()
+        for pool in self._active:
+            await pool.aclose()
 
 
-async def _keep_neutral_headers(request: httpx2.Request) -> None:
-    """OpenAI's SDK adds an organisation, a project and custom headers from the environment. They are OpenAI's."""
+async def _strip_openai_headers(request: httpx2.Request) -> None:
+    """Remove the organisation, project and custom headers that OpenAI's SDK adds from the environment."""
     for name in list(request.headers):
-        if name not in _NEUTRAL_HEADERS and name != "authorization":
+        if name not in _STANDARD_HEADERS and name != "authorization":
             del request.headers[name]

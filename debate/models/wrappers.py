@@ -1,10 +1,11 @@
-"""Wrappers that validate replies, keep an account's rate limits, and retry."""
+"""Wrappers that validate replies, apply an account's rate limits, retry, and pace a server's requests."""
 
 import random
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 import anyio
+import anyio.lowlevel
 from aiolimiter import AsyncLimiter
 
 from debate.core.settings import Limits
@@ -21,159 +22,138 @@ from debate.models.protocol import (
 )
 from debate.records import Call, Usage
 
-# One request to any model: announced before, accounted for after, and its reply let through only if usable.
+_MAX_REJECTED_PARAMETERS = 12
+_MAX_PAUSE_SECONDS = 0.25
 
 
 class Validated(Wrapper):
-    """`quote` gives a request's worst-case cost. `room` is what a retry adds when thinking spent the cap."""
+    """Reserves a request's cost, records the call, and rejects unusable replies.
 
-    def __init__(self, inner: Model, *, quote: Callable[[Request], Awaitable[float | None]], room: int) -> None:
+    `quote` gives the worst-case cost; without it the model is free. `thinking_room` is the number of tokens that
+    a retry adds when thinking used up the output cap.
+    """
+
+    def __init__(
+        self, inner: Model, *, quote: Callable[[Request], Awaitable[float | None]] | None = None, thinking_room: int = 0
+    ) -> None:
         super().__init__(inner)
         self._quote = quote
-        self._room = room
-        self._reasons_unmarked = False
+        self._thinking_room = thinking_room
+        self._omits_opening_tag = False
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
-        worst = await self._quote(request)
-        relay = _Relay(observer, ReasoningFilter(wary=self._reasons_unmarked))
+        worst_case = await self._quote(request) if self._quote else 0.0
+        filtering = _FilteringObserver(observer, ReasoningFilter(buffer=self._omits_opening_tag))
         failure = None
-        await observer.reserve(self.name, worst)
+        await observer.reserve(self.name, worst_case)
         try:
-            reply = await self.inner.complete(request, relay)
-            relay.usage = reply.usage
-            reply = self._vet(request, reply)
-            relay.text("", last=True)
+            reply = await self.inner.complete(request, filtering)
+            filtering.usage = reply.usage
+            reply = self._validate(request, reply)
+            filtering.text("", last=True)
             return reply
         except BaseException as error:
             failure = (str(error) or type(error).__name__) if isinstance(error, Exception) else "cancelled"
             raise
         finally:
-            observer.settle(Call(model=self.name, usage=relay.usage, error=failure), worst)
+            observer.settle(Call(model=self.name, usage=filtering.usage, error=failure), worst_case)
 
-    def _vet(self, request: Request, reply: Reply) -> Reply:
+    def _validate(self, request: Request, reply: Reply) -> Reply:
         if request.choices:
             if not reply.odds:
                 raise TransientError(f"{self.name} gave no odds for the choices.")
             return reply
         # Half of a surrogate pair is valid in JSON, but could be neither printed nor stored.
         text = reply.text.encode(errors="replace").decode()
-        opening = request.prefill if text.startswith(request.prefill) else ""
-        written = text.removeprefix(opening)
-        speech = self._speech(request, written)
-        if not speech and reply.truncated:
+        prefill = request.prefill if text.startswith(request.prefill) else ""
+        generated = text.removeprefix(prefill)
+        answer = self._strip_reasoning(request, generated)
+        if not answer and reply.truncated:
             raise OutputCapError(
                 f"{self.name} spent its whole output cap on thinking and gave no answer.",
-                max_tokens=request.max_tokens * 2 + self._room,
+                max_tokens=request.max_tokens * 2 + self._thinking_room,
             )
-        if not speech:
+        if not answer:
             raise TransientError(f"{self.name} gave an empty reply.")
         if reply.truncated and request.schema is not None:
             raise OutputCapError(
                 f"The output cap cut the JSON from {self.name}.", max_tokens=request.max_tokens * 2 + 256
             )
-        gap = written[: len(written) - len(written.lstrip())] if opening else ""
-        text = opening + gap + speech
+        gap = generated[: len(generated) - len(generated.lstrip())] if prefill else ""
+        text = prefill + gap + answer
         return reply if text == reply.text else reply.model_copy(update={"text": text})
 
-    def _speech(self, request: Request, written: str) -> str:
-        bare = written.strip()
-        if request.schema is not None and bare.startswith("{") and bare.endswith("}"):
-            return bare  # a tag inside JSON is a quotation
+    def _strip_reasoning(self, request: Request, generated: str) -> str:
+        stripped = generated.strip()
+        if request.schema is not None and stripped.startswith("{") and stripped.endswith("}"):
+            return stripped  # a tag inside JSON is a quotation
         reasoning_filter = ReasoningFilter()
-        reasoning_filter.feed(written, last=True)
-        self._reasons_unmarked |= reasoning_filter.unopened
-        return reasoning_filter.speech
-
-
-class _Relay(Observer):
-    """Passes on speech and notices, and keeps the usage that an adapter reports for a request that failed."""
-
-    def __init__(self, observer: Observer, reasoning_filter: ReasoningFilter) -> None:
-        self.streaming = observer.streaming
-        self.usage = Usage()
-        self._observer = observer
-        self._reasoning_filter = reasoning_filter
-
-    def text(self, delta: str, *, last: bool = False) -> None:
-        if self.streaming and (speech := self._reasoning_filter.feed(delta, last=last)):
-            self._observer.text(speech.encode(errors="replace").decode())
-
-    def notice(self, message: str) -> None:
-        self._observer.notice(message)
-
-    def settle(self, call: Call, reserved_usd: float | None) -> None:
-        self.usage = call.usage
-
-
-# Keep every model of one account inside that account's limits.
+        reasoning_filter.feed(generated, last=True)
+        self._omits_opening_tag |= reasoning_filter.saw_unopened
+        return reasoning_filter.answer
 
 
 class RateLimiter:
-    """How hard one account may be pressed just now. `share` is how many processes divide it."""
+    """Adaptive concurrency and rate limits for one account. `share` is the number of processes that use it."""
 
     def __init__(self, limits: Limits, share: int = 1) -> None:
-        self._most = max(1, limits.concurrency // share)
-        self._window = float(self._most)
-        self._longest_wait = limits.max_wait_seconds
-        self._closed_until = float("-inf")
-        self._shrunk_at = float("-inf")
-        self.slots = anyio.CapacityLimiter(self._most)
+        self._max_concurrency = max(1, limits.concurrency // share)
+        self._concurrency = float(self._max_concurrency)
+        self._max_wait = limits.max_wait_seconds
+        self._paused_until = float("-inf")
+        self._reduced_at = float("-inf")
+        self.slots = anyio.CapacityLimiter(self._max_concurrency)
         self._rate = None
         if limits.requests_per_minute:
             per_minute = limits.requests_per_minute / share
-            burst = max(1.0, per_minute / 10)  # services meter in slices, so a minute's worth at once is refused
+            burst = max(1.0, per_minute / 10)  # services measure over short intervals, and reject large bursts
             self._rate = AsyncLimiter(burst, 60 * burst / per_minute)
 
-    async def turn(self) -> float:
-        """Wait out hints and the rate limit. Returns the time at which the request may start."""
-        await self._reopening()
+    async def wait(self) -> float:
+        """Wait for any Retry-After time and for the rate limit. Returns the time at which the request starts."""
+        await self._wait_for_pause()
         if self._rate:
             await self._rate.acquire()
-            await self._reopening()
+            await self._wait_for_pause()
         return anyio.current_time()
 
     def succeeded(self) -> None:
-        if self._window < self._most:
-            self._resize(self._window + 1 / self._window)
+        if self._concurrency < self._max_concurrency:
+            self._resize(self._concurrency + 1 / self._concurrency)
 
     def failed(self, error: TransientError, started: float) -> None:
         now = anyio.current_time()
         if error.wait:
-            self._closed_until = max(self._closed_until, now + min(error.wait, self._longest_wait))
-        # Requests that were already on their way when the window shrank are no news.
-        if error.rate_limited and started >= self._shrunk_at:
-            self._shrunk_at = now
-            self._resize(self._window / 2)
+            self._paused_until = max(self._paused_until, now + min(error.wait, self._max_wait))
+        # Requests that started before the last reduction must not reduce the limit again.
+        if error.rate_limited and started >= self._reduced_at:
+            self._reduced_at = now
+            self._resize(self._concurrency / 2)
 
-    async def _reopening(self) -> None:
-        while (until := self._closed_until) > anyio.current_time():  # noqa: ASYNC110 (a new hint may extend it)
+    async def _wait_for_pause(self) -> None:
+        while (until := self._paused_until) > anyio.current_time():  # noqa: ASYNC110 (a new hint may extend it)
             await anyio.sleep_until(until)
 
-    def _resize(self, window: float) -> None:
-        self._window = min(max(1.0, window), self._most)
-        self.slots.total_tokens = int(self._window)
+    def _resize(self, concurrency: float) -> None:
+        self._concurrency = min(max(1.0, concurrency), self._max_concurrency)
+        self.slots.total_tokens = int(self._concurrency)
 
 
 class Limited(Wrapper):
-    def __init__(self, inner: Model, allowance: RateLimiter) -> None:
+    def __init__(self, inner: Model, limiter: RateLimiter) -> None:
         super().__init__(inner)
-        self._allowance = allowance
+        self._limiter = limiter
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
-        async with self._allowance.slots:
-            started = await self._allowance.turn()
+        async with self._limiter.slots:
+            started = await self._limiter.wait()
             try:
                 reply = await self.inner.complete(request, observer)
             except TransientError as error:
-                self._allowance.failed(error, started)
+                self._limiter.failed(error, started)
                 raise
-            self._allowance.succeeded()
+            self._limiter.succeeded()
             return reply
-
-
-# Ask again after a failure that may pass.
-
-_MOST_SETTINGS = 12
 
 
 class Retrying(Wrapper):
@@ -184,13 +164,13 @@ class Retrying(Wrapper):
     async def complete(self, request: Request, observer: Observer) -> Reply:
         import tenacity  # a rerun from the cache never gets here
 
-        def announce(state: tenacity.RetryCallState) -> None:
+        def notify(state: tenacity.RetryCallState) -> None:
             observer.retrying(self.name, str(failures[-1]), state.upcoming_sleep)
 
         async def attempt() -> Reply:
             nonlocal request
             try:
-                return await self._negotiate(request, observer)
+                return await self._send(request, observer)
             except TransientError as error:
                 failures.append(error)
                 if isinstance(error, OutputCapError):
@@ -201,31 +181,31 @@ class Retrying(Wrapper):
         retrying = tenacity.AsyncRetrying(
             sleep=anyio.sleep,
             stop=tenacity.stop_after_attempt(self._limits.attempts),
-            wait=lambda state: self._wait(failures[-1], state.attempt_number),
+            wait=lambda state: self._delay(failures[-1], state.attempt_number),
             retry=tenacity.retry_if_exception_type(TransientError),
-            before_sleep=announce,
+            before_sleep=notify,
         )
         try:
             return await retrying(attempt)
         except tenacity.RetryError:
-            raise self._given_up(failures[-1]) from None
+            raise self._final_error(failures[-1]) from None
 
-    async def _negotiate(self, request: Request, observer: Observer) -> Reply:
-        """A service names one refused setting at a time."""
-        for _ in range(_MOST_SETTINGS):
+    async def _send(self, request: Request, observer: Observer) -> Reply:
+        """Resend without each parameter that the service rejects. It reports them one at a time."""
+        for _ in range(_MAX_REJECTED_PARAMETERS):
             try:
                 return await self.inner.complete(request, observer)
             except SettingError as error:
-                refusal = error
-        raise ModelError(f"{refusal} Correct this model's entry under `capabilities` in your config.")
+                rejection = error
+        raise ModelError(f"{rejection} Correct this model's entry under `capabilities` in your config.")
 
-    def _wait(self, error: TransientError, number: int) -> float:
+    def _delay(self, error: TransientError, number: int) -> float:
         if isinstance(error, OutputCapError):
-            return 0.0  # the service is well; only the request has to change
+            return 0.0  # the service is healthy; only the request has to change
         backoff = self._limits.backoff_seconds * 2.0 ** (number - 1) * random.uniform(1, 1.25)
         return min(max(backoff, error.wait or 0), self._limits.max_wait_seconds)
 
-    def _given_up(self, last: TransientError) -> TransientError:
+    def _final_error(self, last: TransientError) -> TransientError:
         if isinstance(last, OutputCapError):
             fix = "Raise its `thinking_room` under `capabilities` in your config, or use another model."
         elif last.rate_limited:
@@ -234,3 +214,50 @@ class Retrying(Wrapper):
             fix = "Try again later, or use another model (`debate run` takes --fallback)."
         count = "1 attempt" if self._limits.attempts == 1 else f"{self._limits.attempts} attempts"
         return TransientError(f"{last} Gave up after {count}. {fix}", wait=last.wait, rate_limited=last.rate_limited)
+
+
+class Pacer:
+    """Starts requests one at a time, with pauses that grow with the event loop's load.
+
+    Hundreds of requests that start together also end together, and would block the loop for seconds.
+    """
+
+    def __init__(self) -> None:
+        self._lock = anyio.Lock()
+
+    async def wait(self) -> None:
+        async with self._lock:
+            start = anyio.current_time()
+            await anyio.lowlevel.checkpoint()
+            # Reading the reply will take about twice the work of sending the request.
+            await anyio.sleep(min(2 * (anyio.current_time() - start), _MAX_PAUSE_SECONDS))
+
+
+class Paced(Wrapper):
+    def __init__(self, inner: Model, pacer: Pacer) -> None:
+        super().__init__(inner)
+        self._pacer = pacer
+
+    async def complete(self, request: Request, observer: Observer) -> Reply:
+        await self._pacer.wait()
+        return await self.inner.complete(request, observer)
+
+
+class _FilteringObserver(Observer):
+    """Forwards text (without reasoning) and notices, and records the usage of a request that failed."""
+
+    def __init__(self, observer: Observer, reasoning_filter: ReasoningFilter) -> None:
+        self.streaming = observer.streaming
+        self.usage = Usage()
+        self._observer = observer
+        self._reasoning_filter = reasoning_filter
+
+    def text(self, delta: str, *, last: bool = False) -> None:
+        if self.streaming and (answer := self._reasoning_filter.feed(delta, last=last)):
+            self._observer.text(answer.encode(errors="replace").decode())
+
+    def notice(self, message: str) -> None:
+        self._observer.notice(message)
+
+    def settle(self, call: Call, reserved_usd: float | None) -> None:
+        self.usage = call.usage

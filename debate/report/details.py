@@ -10,7 +10,6 @@ from debate.core.plan import Plan, Seat
 from debate.core.state import Debate
 from debate.report.document import (
     Block,
-    Catalog,
     Heading,
     Inlines,
     ListBlock,
@@ -19,15 +18,18 @@ from debate.report.document import (
     Span,
     SpeechBlock,
     Table,
-    excerpt,
-    file_name,
     folded,
     labelled,
+)
+from debate.report.wording import (
+    Wording,
+    excerpt,
+    file_name,
     message_text,
     model_name,
     problem_text,
-    shortened,
     status_span,
+    truncate,
     turn_anchor,
     turn_link,
     turn_links,
@@ -36,7 +38,8 @@ from debate.report.document import (
 if TYPE_CHECKING:
     from debate.inputs.checks import SourceCheck
 
-# The figures and quotations that a reader should check before relying on them.
+
+_MAX_GRID_ROWS = 12
 
 
 @dataclass
@@ -53,7 +56,7 @@ class CheckedSentence:
 
 
 def find_source_checks(debate: Debate) -> list[CheckedSentence]:
-    """The findings, unverified ones first."""
+    """The sentences with figures or quotations, unverified ones first."""
     plan, speeches = debate.plan, debate.speeches
     if not speeches:
         return []
@@ -62,13 +65,13 @@ def find_source_checks(debate: Debate) -> list[CheckedSentence]:
 
     source_index = SourceIndex(plan.sources, plan.language)
     motion = "\n".join([plan.topic, debate.motion.text]) if debate.motion else plan.topic
-    # Only what a seat could have heard: the whole transcript would make a long debate quadratic.
-    reach = (plan.context_rounds + 1) * len(plan.seats)
+    # Only the turns that a seat was shown: using the whole transcript would make a long debate quadratic.
+    window = (plan.context_rounds + 1) * len(plan.seats)
     findings: dict[str, CheckedSentence] = {}
     for index, turn in enumerate(speeches):
-        heard = [earlier.text for earlier in speeches[max(0, index - reach) : index]]
+        context = [earlier.text for earlier in speeches[max(0, index - window) : index]]
         # A pre-filled start only repeats a rival or a document.
-        for check in check_speech(turn.own_words, source_index, known=[motion, *heard]):
+        for check in check_speech(turn.own_words, source_index, known=[motion, *context]):
             finding = findings.setdefault(check.sentence.strip(), CheckedSentence(check.sentence))
             if all(check.text != other.text for other in finding.checks):
                 finding.checks.append(check)
@@ -76,7 +79,7 @@ def find_source_checks(debate: Debate) -> list[CheckedSentence]:
     return sorted(findings.values(), key=lambda finding: finding.verified)
 
 
-def source_warning(debate: Debate, say: Catalog, findings: list[CheckedSentence]) -> list[Inlines]:
+def source_warning(debate: Debate, say: Wording, findings: list[CheckedSentence]) -> list[Inlines]:
     """A line for the first screen, if anything is unverified."""
     count = sum(not finding.verified for finding in findings)
     key = "figures.warning" if debate.plan.sources else "figures.warning_unsourced"
@@ -84,20 +87,81 @@ def source_warning(debate: Debate, say: Catalog, findings: list[CheckedSentence]
     return [say.line(key, statements=link)] if count else []
 
 
-def source_check_blocks(debate: Debate, say: Catalog, findings: list[CheckedSentence]) -> list[Block]:
+def source_check_blocks(debate: Debate, say: Wording, findings: list[CheckedSentence]) -> list[Block]:
     if not findings:
         return []
-    items = [_item(debate, say, finding) for finding in findings]
+    items = [_source_check_item(debate, say, finding) for finding in findings]
     note = say("figures.sourced" if debate.plan.sources else "figures.unsourced")
     return [Paragraph([note], "note"), *folded(items, ListBlock, say.more)]
 
 
-def _item(debate: Debate, say: Catalog, finding: CheckedSentence) -> ListItem:
+def grid_blocks(debate: Debate, say: Wording) -> list[Block]:
+    """Which seats held their stance, round by round."""
+    plan, turns = debate.plan, debate.turns
+    if not turns:
+        return []
+    marks = {(t.round, t.agent): status_span(t, say, turn_anchor(plan, t.round, t.agent)) for t in turns}
+    last = turns[-1].round
+
+    def pattern(round: int) -> object:
+        """Rounds that look alike share a row, in a debate too long for a row each."""
+        cells = (marks.get((round, seat.agent)) for seat in plan.seats)
+        return [cell and cell.text for cell in cells] if last > _MAX_GRID_ROWS else round
+
+    rows: list[list[Inlines]] = []
+    for _, group in groupby(range(1, last + 1), pattern):
+        first, *rest = group
+        name = f"{first}–{rest[-1]}" if rest else str(first)
+        rows.append([[name], *([marks.get((first, seat.agent), "–")] for seat in plan.seats)])
+
+    head = [say("grid.round"), *(seat.label for seat in plan.seats)]
+    shown = {turn.status for turn in turns} | {"repaired" for turn in turns if turn.kept and turn.status != "drifted"}
+    legend = [say(f"grid.{mark}") for mark in ("held", "repaired", "drifted", "unknown", "failed") if mark in shown]
+    table = folded(rows, lambda part: Table(head, part), say.more, _MAX_GRID_ROWS)
+    return [*table, Paragraph([say("common.space").join(legend)], "note")]
+
+
+def settings_blocks(debate: Debate, say: Wording) -> list[Block]:
+    """How the debate was run: models, settings, what the tool changed, and the cost."""
+    head = [say("health.seat"), say("health.model"), say("health.sent")]
+    result: list[Block] = [Table(head, [row for seat in debate.plan.seats for row in _seat_rows(debate, say, seat)])]
+    facts = {**_settings(debate, say), **_changes(debate, say), **_usage(debate, say)}
+    lines = (say.line("common.pair", name=Span(say(f"health.{k}"), "strong"), value=v) for k, v in facts.items() if v)
+    result.append(ListBlock([ListItem(line) for line in lines]))
+    failures = (
+        say.pair(model_name(each.call.model), message_text(each.call.error)) for each in debate.calls if each.call.error
+    )
+    lists = {
+        "rejected": [item for turn in debate.speeches for item in _rejected_drafts(debate.plan, say, turn)],
+        "removed": [item for turn in debate.speeches for item in _removed_text(debate.plan, say, turn)],
+        "failures": _counted_items(Counter(failures), say),
+        "notices": _counted_items(Counter(map(message_text, debate.notices)), say),
+    }
+    for name, items in lists.items():
+        result += labelled(say(f"health.{name}"), folded(items, ListBlock, say.more, 6))
+    return result
+
+
+def transcript_blocks(debate: Debate, say: Wording) -> list[Block]:
+    plan = debate.plan
+    result: list[Block] = []
+    for round, turns in groupby(debate.turns, lambda turn: turn.round):
+        name, phase = say.round(round), plan.phases[round - 1].label
+        result.append(Heading(3, [say.pair(name, phase) if phase not in ("", name) else name]))
+        for turn in turns:
+            result += _turn_blocks(plan, say, turn)
+    notes = [say("decision.assigned")] if result and not debate.verdict else []
+    if any(isinstance(block, SpeechBlock) and block.prefilled for block in result):
+        notes.append(say("transcript.prefilled"))
+    return [*(Paragraph([note], "note") for note in notes), *result]
+
+
+def _source_check_item(debate: Debate, say: Wording, finding: CheckedSentence) -> ListItem:
     places: dict[str | None, list[str]] = {}
     for check in finding.checks:
         place = check.source and say.series(filter(None, [file_name(check.source), check.place]))
         text = excerpt(check.text, 80)
-        places.setdefault(place, []).append(say("common.quote", text=text) if check.kind == "quote" else text)
+        places.setdefault(place, []).append(say.quote(text) if check.kind == "quote" else text)
     line: list[str | Span] = []
     for place, texts in places.items():
         line += [" · "] if line else []
@@ -110,73 +174,18 @@ def _item(debate: Debate, say: Catalog, finding: CheckedSentence) -> ListItem:
     return ListItem(line, [[excerpt(finding.sentence, 240), " ", *turn_links(links, say)]])
 
 
-# Who kept to their stance, round by round.
-
-_ROWS = 12
-
-
-def grid_blocks(debate: Debate, say: Catalog) -> list[Block]:
-    plan, turns = debate.plan, debate.turns
-    if not turns:
-        return []
-    marks = {(t.round, t.agent): status_span(t, say, turn_anchor(plan, t.round, t.agent)) for t in turns}
-    last = turns[-1].round
-
-    def pattern(round: int) -> object:
-        """Rounds that look alike share a row, in a debate too long for a row each."""
-        cells = (marks.get((round, seat.agent)) for seat in plan.seats)
-        return [cell and cell.text for cell in cells] if last > _ROWS else round
-
-    rows: list[list[Inlines]] = []
-    for _, group in groupby(range(1, last + 1), pattern):
-        first, *rest = group
-        name = f"{first}–{rest[-1]}" if rest else str(first)
-        rows.append([[name], *([marks.get((first, seat.agent), "–")] for seat in plan.seats)])
-
-    head = [say("grid.round"), *(seat.label for seat in plan.seats)]
-    shown = {turn.status for turn in turns} | {"repaired" for turn in turns if turn.kept and turn.status != "drifted"}
-    legend = [say(f"grid.{mark}") for mark in ("held", "repaired", "drifted", "unknown", "failed") if mark in shown]
-    table = folded(rows, lambda part: Table(head, part), say.more, _ROWS)
-    return [*table, Paragraph([say("common.space").join(legend)], "note")]
-
-
-# How the debate was run: models, settings, what the tool changed, and what it cost.
-
-
-def settings_blocks(debate: Debate, say: Catalog) -> list[Block]:
-    head = [say("health.seat"), say("health.model"), say("health.sent")]
-    result: list[Block] = [Table(head, [row for seat in debate.plan.seats for row in _rows(debate, say, seat)])]
-    facts = {**_settings(debate, say), **_changes(debate, say), **_usage(debate, say)}
-    lines = (say.line("common.pair", name=Span(say(f"health.{k}"), "strong"), value=v) for k, v in facts.items() if v)
-    result.append(ListBlock([ListItem(line) for line in lines]))
-    failures = (
-        say("common.pair", name=model_name(each.call.model), value=message_text(each.call.error))
-        for each in debate.calls
-        if each.call.error
-    )
-    lists = {
-        "rejected": [item for turn in debate.speeches for item in _rejected(debate.plan, say, turn)],
-        "removed": [item for turn in debate.speeches for item in _removed(debate.plan, say, turn)],
-        "failures": _counted(Counter(failures), say),
-        "notices": _counted(Counter(map(message_text, debate.notices)), say),
-    }
-    for name, items in lists.items():
-        result += labelled(say(f"health.{name}"), folded(items, ListBlock, say.more, 6))
-    return result
-
-
-def _rows(debate: Debate, say: Catalog, seat: Seat) -> list[list[Inlines]]:
+def _seat_rows(debate: Debate, say: Wording, seat: Seat) -> list[list[Inlines]]:
     """A row for each model that answered for the seat, with each set of parameters that it was sent."""
     sent: dict[str, dict[str, None]] = {}
     for attempt in (attempt for turn in debate.turns if turn.agent == seat.agent for attempt in turn.attempts):
         sent.setdefault(attempt.model, {})[_parameters(attempt) or say("health.none")] = None
-    stand_ins = (set(debate.plan.fallback) - {seat.model}) & sent.keys()
-    if stand_ins == sent.keys():
+    fallbacks = (set(debate.plan.fallback) - {seat.model}) & sent.keys()
+    if fallbacks == sent.keys():
         sent = {seat.model: {"–": None}, **sent}
     rows: list[list[Inlines]] = []
     for model, settings in sent.items():
-        name = say("health.stand_in", model=model_name(model)) if model in stand_ins else model_name(model)
-        rows.append([[seat.label], [name], [shortened(" / ".join(settings), 300)]])
+        name = say("health.fallback_model", model=model_name(model)) if model in fallbacks else model_name(model)
+        rows.append([[seat.label], [name], [truncate(" / ".join(settings), 300)]])
     return rows
 
 
@@ -185,12 +194,12 @@ def _parameters(attempt: Attempt) -> str:
     return ", ".join(f"{name}={value}" for name, value in attempt.sent.items() if name != "seed")
 
 
-def _settings(debate: Debate, say: Catalog) -> dict[str, str]:
+def _settings(debate: Debate, say: Wording) -> dict[str, str]:
     plan = debate.plan
     answers = Counter(each.call.model for each in debate.calls if not each.call.error)
-    own = {seat.model for seat in plan.seats} | {plan.judge, *plan.moderators}
+    assigned = {seat.model for seat in plan.seats} | {plan.judge, *plan.moderators}
     fallbacks = [
-        model_name(name) if name in own else say("health.answers", model=model_name(name), count=answers[name])
+        model_name(name) if name in assigned else say("health.answers", model=model_name(name), count=answers[name])
         for name in plan.fallback
     ]
     return {
@@ -202,24 +211,26 @@ def _settings(debate: Debate, say: Catalog) -> dict[str, str]:
     }
 
 
-def _changes(debate: Debate, say: Catalog) -> dict[str, str]:
-    heard = [turn.delivered for turn in debate.speeches if turn.delivered]
+def _changes(debate: Debate, say: Wording) -> dict[str, str]:
+    delivered = [turn.delivered for turn in debate.speeches if turn.delivered]
     counts = {
-        "count_heard": len(heard),
+        "count_spoken": len(delivered),
         "count_redrafted": sum(bool(turn.kept) for turn in debate.speeches),
-        "count_cleaned": sum(bool(attempt.caveats) for attempt in heard),
-        "count_truncated": sum(attempt.truncated for attempt in heard),
+        "count_cleaned": sum(bool(attempt.caveats) for attempt in delivered),
+        "count_truncated": sum(attempt.truncated for attempt in delivered),
         "count_failed": len(debate.turns) - len(debate.speeches),
     }
     return {"turns": say.series(say(f"health.{name}", count=count) for name, count in counts.items() if count)}
 
 
-def _usage(debate: Debate, say: Catalog) -> dict[str, str]:
+def _usage(debate: Debate, say: Wording) -> dict[str, str]:
     usage = debate.usage
     failed = sum(bool(each.call.error) for each in debate.calls)
     return {
-        "calls": say("health.call_counts", sent=usage.calls, failed=failed, cached=usage.cached_calls),
-        "tokens": say("health.token_counts", input=usage.input_tokens, output=usage.output_tokens),
+        "calls": say(
+            "health.call_counts", sent=f"{usage.calls:,}", failed=f"{failed:,}", cached=f"{usage.cached_calls:,}"
+        ),
+        "tokens": say("health.token_counts", input=f"{usage.input_tokens:,}", output=f"{usage.output_tokens:,}"),
         "cost": say("health.unknown") if usage.cost_usd is None else _dollars(usage.cost_usd),
     }
 
@@ -230,7 +241,7 @@ def _dollars(amount: float) -> str:
     return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
 
 
-def _rejected(plan: Plan, say: Catalog, turn: Turn) -> list[ListItem]:
+def _rejected_drafts(plan: Plan, say: Wording, turn: Turn) -> list[ListItem]:
     items = []
     for index, attempt in enumerate(turn.attempts):
         if index != turn.kept:
@@ -241,44 +252,27 @@ def _rejected(plan: Plan, say: Catalog, turn: Turn) -> list[ListItem]:
     return items
 
 
-def _removed(plan: Plan, say: Catalog, turn: Turn) -> list[ListItem]:
+def _removed_text(plan: Plan, say: Wording, turn: Turn) -> list[ListItem]:
     """What was cut besides the caveats, which have their own section."""
     attempt = turn.delivered
     cuts = [text for text in attempt.removed if text.strip() and text not in attempt.caveats] if attempt else []
-    quoted = say.series(say("common.quote", text=shortened(text, 200)) for text in cuts)
+    quoted = say.series(say.quote(truncate(text, 200)) for text in cuts)
     link = turn_link(plan, say, turn.round, turn.agent)
     return [ListItem(say.line("common.pair", name=link, value=quoted))] if cuts else []
 
 
-def _counted(texts: Counter[str], say: Catalog) -> list[ListItem]:
+def _counted_items(texts: Counter[str], say: Wording) -> list[ListItem]:
     return [ListItem([say("health.times", text=text, count=count)]) for text, count in texts.items()]
 
 
-# Every speech as the other seats heard it.
-
-
-def transcript_blocks(debate: Debate, say: Catalog) -> list[Block]:
-    plan = debate.plan
-    result: list[Block] = []
-    for round, turns in groupby(debate.turns, lambda turn: turn.round):
-        name, phase = say.round(round), plan.phases[round - 1].label
-        result.append(Heading(3, [say("common.pair", name=name, value=phase) if phase not in ("", name) else name]))
-        for turn in turns:
-            result += _turn(plan, say, turn)
-    notes = [say("decision.assigned")] if result and not debate.verdict else []
-    if any(isinstance(block, SpeechBlock) and block.prefilled for block in result):
-        notes.append(say("transcript.prefilled"))
-    return [*(Paragraph([note], "note") for note in notes), *result]
-
-
-def _turn(plan: Plan, say: Catalog, turn: Turn) -> list[Block]:
+def _turn_blocks(plan: Plan, say: Wording, turn: Turn) -> list[Block]:
     seat, attempt = plan.seat(turn.agent), turn.delivered
     model = Span(model_name(attempt.model if attempt else seat.model), "quiet")
     line = (seat.label, " · ", model, " · ", status_span(turn, say))
     heading = Heading(4, line, turn_anchor(plan, turn.round, turn.agent))
     if turn.status == "failed" or attempt is None:
         return [heading, Paragraph([say("transcript.failed", error=message_text(turn.error or ""))], "aside")]
-    # Cleaning may have taken the pre-filled start away.
+    # Cleaning may have removed the prefill.
     prefilled = attempt.anchor if attempt.text.startswith(attempt.anchor) else ""
     notes = [say("transcript.problem", problem=problem_text(each, say)) for each in attempt.problems]
     if attempt.truncated:

@@ -1,4 +1,4 @@
-"""Render a report as Markdown or HTML, and save it."""
+"""Compose a debate's report, render it as Markdown or HTML, and save it."""
 
 import itertools
 import re
@@ -14,14 +14,7 @@ from urllib.parse import quote
 
 from debate.core.state import Debate
 from debate.errors import InputError, StoreError
-from debate.report.details import (
-    find_source_checks,
-    grid_blocks,
-    settings_blocks,
-    source_check_blocks,
-    source_warning,
-    transcript_blocks,
-)
+from debate.report import details, verdict
 from debate.report.document import (
     Block,
     Box,
@@ -36,47 +29,36 @@ from debate.report.document import (
     Span,
     SpeechBlock,
     Table,
-    get_catalog,
     spans,
 )
-from debate.report.verdict import (
-    agreement_blocks,
-    argument_blocks,
-    caveat_blocks,
-    decision_blocks,
-    opening_blocks,
-    outlook_blocks,
-    question_blocks,
-    report_title,
-)
+from debate.report.wording import get_wording
 from debate.text.safe import markdown_block, markdown_inline, one_line, printable
 
 if TYPE_CHECKING:
     from jinja2 import Template
 
-# What a report holds, and in which order.
+
+_SLUG_BYTES = 72
+_ID_BYTES = 48
 
 
 def compose(debate: Debate) -> Document:
-    say = get_catalog(debate.plan.language)
-    found = find_source_checks(debate)
+    say = get_wording(debate.plan.language)
+    checks = details.find_source_checks(debate)
     contents = {
-        "recommendation": decision_blocks(debate, say, source_warning(debate, say, found)),
-        "questions": question_blocks(debate, say),
-        "arguments": argument_blocks(debate, say),
-        "agreement": agreement_blocks(debate, say),
-        "outlook": outlook_blocks(debate, say),
-        "figures": source_check_blocks(debate, say, found),
-        "caveats": caveat_blocks(debate, say),
-        "grid": grid_blocks(debate, say),
-        "health": settings_blocks(debate, say),
-        "transcript": transcript_blocks(debate, say),
+        "recommendation": verdict.decision_blocks(debate, say, details.source_warning(debate, say, checks)),
+        "questions": verdict.question_blocks(debate, say),
+        "arguments": verdict.argument_blocks(debate, say),
+        "agreement": verdict.agreement_blocks(debate, say),
+        "outlook": verdict.outlook_blocks(debate, say),
+        "figures": details.source_check_blocks(debate, say, checks),
+        "caveats": verdict.caveat_blocks(debate, say),
+        "grid": details.grid_blocks(debate, say),
+        "health": details.settings_blocks(debate, say),
+        "transcript": details.transcript_blocks(debate, say),
     }
     sections = [Section(name, say(f"section.{name}"), blocks) for name, blocks in contents.items() if blocks]
-    return Document(report_title(debate), debate.plan.language, opening_blocks(debate, say), sections)
-
-
-# A report as Markdown, which reads well both raw and on a code host.
+    return Document(verdict.report_title(debate), debate.plan.language, verdict.opening_blocks(debate, say), sections)
 
 
 def markdown(debate: Debate) -> str:
@@ -102,6 +84,38 @@ def speech_markdown(speech: SpeechBlock) -> str:
     return f"*{start}*{gap}{body}"
 
 
+def html(debate: Debate) -> str:
+    """The report of `debate` as one HTML page, with no scripts or external resources."""
+    return _template().render(document=compose(debate))
+
+
+def save(text: str, folder: Path, *, title: str, id: str, suffix: str = ".md") -> Path:
+    """Write `text` to a new file `DATE-TITLE-ID` in `folder`, numbered if that name is taken."""
+    stem = "-".join(filter(None, [date.today().isoformat(), _slug(title.lower(), _SLUG_BYTES), _slug(id, _ID_BYTES)]))
+    content = text.encode("utf-8", "replace")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        path, number = folder / f"{stem}{suffix}", itertools.count(2)
+        while not _write_new(path, content):
+            path = folder / f"{stem}-{next(number)}{suffix}"
+    except OSError as error:
+        raise StoreError(
+            f"Cannot write the report in {folder}: {error.strerror or error}. "
+            "Free some space there, or choose another folder with --out."
+        ) from error
+    return path
+
+
+def require_writable(folder: Path) -> None:
+    """Create `folder` and check that a file can be made in it, before a debate is paid for."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror or error
+        raise InputError(f"Cannot write reports in {folder}: {cause}. Choose another folder with --out.") from error
+
+
 def _blocks(blocks: Iterable[Block]) -> str:
     return "\n\n".join(filter(None, map(_block, blocks)))
 
@@ -109,7 +123,7 @@ def _blocks(blocks: Iterable[Block]) -> str:
 def _block(block: Block) -> str:
     match block:
         case Heading(level, line, target):
-            # Hosts derive a heading's own anchor in different ways, above all in Japanese.
+            # Hosts derive a heading's own anchor in different ways, especially in Japanese.
             return f"{'#' * level} {_line(line)}" + (f' <a id="{target}"></a>' if target else "")
         case Paragraph(line, "aside"):
             return f"> {_line(line)}"
@@ -137,7 +151,7 @@ def _block(block: Block) -> str:
 def _line(line: Inlines) -> str:
     result = ""
     for span in spans(line):
-        # Escaping trims a span, and marks only work against its words. A `!` before a link would make an image.
+        # Escaping trims a span, and emphasis marks must touch its text. A `!` before a link would make an image.
         if span.text[0].isspace() or (span.link and result.endswith("!")):
             result = result.rstrip() + " "
         result += _span(span) + (" " if span.text[-1].isspace() and span.text.strip() else "")
@@ -153,21 +167,13 @@ def _span(span: Span) -> str:
     return f"[{text}](#{span.link})" if span.link else text
 
 
-# A report as one page that runs no script and asks for nothing outside itself.
-
-
-def html(debate: Debate) -> str:
-    """The report of `debate` as a self-contained HTML page."""
-    return _template().render(document=compose(debate))
-
-
 @cache
 def _template() -> "Template":
     from jinja2 import Environment, PackageLoader, StrictUndefined
     from markdown_it import MarkdownIt
     from markupsafe import Markup
 
-    # Starting from no rules at all, a slip in the escaping still cannot produce a tag or a link.
+    # With only these rules enabled, even an escaping mistake cannot produce a tag or a link.
     parser = MarkdownIt("zero").enable(["list", "emphasis", "backticks", "escape", "entity", "newline"])
     environment = Environment(
         loader=PackageLoader("debate.report"),
@@ -186,40 +192,7 @@ def _template() -> "Template":
     return environment.get_template("report.html")
 
 
-# Put reports on disk, under names that every system accepts, and never over another file.
-
-_SLUG_BYTES = 72
-_ID_BYTES = 48
-
-
-def save(text: str, folder: Path, *, title: str, id: str, suffix: str = ".md") -> Path:
-    """Write `text` to a new file `DATE-TITLE-ID` in `folder`, numbered if that name is taken."""
-    stem = "-".join(filter(None, [date.today().isoformat(), _slug(title.lower(), _SLUG_BYTES), _slug(id, _ID_BYTES)]))
-    content = text.encode("utf-8", "replace")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        path, number = folder / f"{stem}{suffix}", itertools.count(2)
-        while not _create(path, content):
-            path = folder / f"{stem}-{next(number)}{suffix}"
-    except OSError as error:
-        raise StoreError(
-            f"Cannot write the report in {folder}: {error.strerror or error}. "
-            "Free some space there, or choose another folder with --out."
-        ) from error
-    return path
-
-
-def require_writable(folder: Path) -> None:
-    """Create `folder` and prove that a file can be made in it, before a debate is paid for."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror or error
-        raise InputError(f"Cannot write reports in {folder}: {cause}. Choose another folder with --out.") from error
-
-
-def _create(path: Path, content: bytes) -> bool:
+def _write_new(path: Path, content: bytes) -> bool:
     try:
         file = path.open("xb")
     except FileExistsError:
@@ -228,13 +201,14 @@ def _create(path: Path, content: bytes) -> bool:
         with file:
             file.write(content)
     except OSError:
-        # Half a report would pass for a whole one.
+        # A partial report could be mistaken for a complete one.
         path.unlink(missing_ok=True)
         raise
     return True
 
 
 def _slug(text: str, limit: int) -> str:
+    """Part of a file name that every system accepts, of at most `limit` bytes."""
     encoding = sys.getfilesystemencoding()
     text = re.sub("['’]", "", unicodedata.normalize("NFKC", text)).encode(encoding, "ignore").decode(encoding)
     slug = "-".join("".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in text).split())

@@ -1,4 +1,4 @@
-"""Tell a text's language from its script, and name languages."""
+"""Detect a text's language from its script, and convert between language codes and names."""
 
 from functools import lru_cache
 
@@ -59,7 +59,7 @@ _LANGUAGES: dict[str, tuple[str, ...]] = {
 _CODES = {spelling.casefold(): code for code, entry in _LANGUAGES.items() for spelling in (code, *entry[:2])}
 _CODES |= {"jp": "ja", "nb": "no"}
 
-# Simplified forms and particles that Japanese never uses. Forms that both share (国, 学, 会) prove nothing.
+# Simplified forms and particles that Japanese never uses. Forms that both use (国, 学, 会) are left out.
 _SIMPLIFIED = regex.compile(
     "[这们吗呢应该为说对关发电车东动业产经济问题实现过还进远个么从让给认论议设计语读书买卖习开门间时长马鱼鸟龙"
     "爱办报边变标导儿费汉华环级节结举乐类两领妇气权确热杀师术孙网务线选药义银优员运战质种专转资总组废险软强]"
@@ -75,8 +75,8 @@ def detect(text: str) -> str:
     # Words are weighed against letters, so that 「GitHub Copilot導入」 is Japanese and an English sentence that
     # names 寿司 is not. Capitalised words are mostly names, which every language borrows.
     latin = sum(1.0 if word.islower() else 0.3 for word in _LATIN_WORD.findall(text))
-    best = max(_LANGUAGES, key=lambda code: 0 if "Latin" in _scripts(code) else _letters(text, code))
-    if "Latin" in _scripts(best) or _letters(text, best) <= latin:
+    best = max(_LANGUAGES, key=lambda code: 0 if "Latin" in _scripts(code) else _count_letters(text, code))
+    if "Latin" in _scripts(best) or _count_letters(text, best) <= latin:
         return "en"
     if best == "ja" and not _KANA.search(text) and _SIMPLIFIED.search(text):
         return "zh"
@@ -90,7 +90,7 @@ def is_foreign(text: str, code: str) -> bool:
     known = code_of(code)
     if known is None or (text.isascii() and "Latin" in _scripts(known)):
         return False
-    own = _letters(text, known)
+    own = _count_letters(text, known)
     if "Latin" in _scripts(known):
         return len(regex.findall(r"\p{L}", text)) > 2 * own
     if known in ("ja", "zh") and own >= 12:
@@ -99,12 +99,12 @@ def is_foreign(text: str, code: str) -> bool:
             return True
     words = _LATIN_WORD.findall(text)
     other = len(regex.findall(r"\p{L}", text)) - own - sum(map(len, words))
-    # Product names are capitalised; it is the lower-case words that make English prose.
+    # Product names are capitalised; only lower-case words indicate English prose.
     return other + sum(word.islower() for word in words) > own
 
 
 def name(code: str) -> str:
-    """The English name of a language; an unknown code stands for itself."""
+    """The English name of a language; an unknown code is returned unchanged."""
     known = code_of(code)
     return _LANGUAGES[known][0] if known else code
 
@@ -121,5 +121,5 @@ def _scripts(code: str) -> tuple[str, ...]:
     return _LANGUAGES[code][2:] or ("Latin",)
 
 
-def _letters(text: str, code: str) -> int:
+def _count_letters(text: str, code: str) -> int:
     return len(regex.findall("[" + "".join(rf"\p{{{script}}}" for script in _scripts(code)) + "]", text))

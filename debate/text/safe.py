@@ -1,4 +1,4 @@
-"""Make anyone's text harmless where it is shown: in a terminal, in Markdown on a code host, in a spreadsheet."""
+"""Escape untrusted text for terminals, for Markdown on code hosts, and for spreadsheets."""
 
 import re
 import unicodedata
@@ -19,7 +19,7 @@ _ADDRESS = r"""
     (?: (?:https?|ftp)://|www\.(?=\w)|(?<![\w.+-])[\w.+-]*@(?=\w)|@(?=\w) )
     (?: [\w.~:/?\#@!$&+,;=%-]* [\w/=\#-] )?
 """
-_LIVE = re.compile(
+_MARKUP = re.compile(
     rf"""
       (?P<address> (?:{_ADDRESS})+ )
     | (?P<citation> \[ (?![xX]\]) (?![\s^!]) [^\[\]\\`*_<&|~$@:]+ \] (?=[^(\[:]) )
@@ -30,12 +30,12 @@ _LIVE = re.compile(
     | < (?![ ])
     | & (?=\#?\w+;)
     | \$ (?![0-9])                                         # a formula cannot close before a digit, so prices stay
-    | (?<=[ ]) \# (?=\#*$)                                 # a heading would swallow it
+    | (?<=[ ]) \# (?=\#*$)                                 # a heading would drop it
     """,
     re.VERBOSE | re.ASCII | re.IGNORECASE,
 )
-# A quick first test. Every match of _LIVE but "www." holds one of these, so widen the two together.
-_MAY_BE_LIVE = re.compile(r"[/@\\`|\[\]*~_<&$#]")
+# A quick first test. Every match of _MARKUP except "www." contains one of these, so change the two together.
+_MARKUP_CHARACTER = re.compile(r"[/@\\`|\[\]*~_<&$#]")
 _ENTITIES = {"<": "&lt;", "&": "&amp;"}
 _OPENS_BLOCK = re.compile(r"^(?:[0-9]{1,9}(?=[.)](?: |$))|(?=>|#+(?: |$)|[-+](?: |$)|:?[-=][-=: ]*$))")
 _LIST_ITEM = re.compile(r"(?:[-*+•]|(?P<number>[0-9]{1,3})[.)]) (?P<text>.+)")
@@ -59,11 +59,11 @@ def one_line(text: str) -> str:
 
 def markdown_inline(text: str) -> str:
     """Markdown that shows `text` as it is, on one line: in a paragraph, heading, list item or table cell."""
-    return _inert_start(_escaped(one_line(text)))
+    return _escape_block_start(_escape_markup(one_line(text)))
 
 
 def markdown_block(text: str) -> str:
-    """Markdown that shows `text` with its paragraphs, line breaks, flat lists and bold, and nothing else alive."""
+    """Markdown that shows `text` with its paragraphs, line breaks, flat lists and bold, and all else escaped."""
     parts: list[str] = []
     previous = None
     for line in map(one_line, printable(text).split("\n")):
@@ -76,7 +76,7 @@ def markdown_block(text: str) -> str:
             line = item["text"]
         if parts:
             parts.append("\n\n" if kind != previous else "\n" if marker else "  \n")
-        parts.append(marker + _inert_start(_with_bold(line)))
+        parts.append(marker + _escape_block_start(_with_bold(line)))
         previous = kind
     return "".join(parts)
 
@@ -87,30 +87,30 @@ def cell(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def _escaped(text: str) -> str:
+def _escape_markup(text: str) -> str:
     def escape(match: re.Match[str]) -> str:
         if match["address"]:
             return f"`{match[0]}`"
         if match["citation"]:
-            return f"[{_escaped(match[0][1:-1])}]"
+            return f"[{_escape_markup(match[0][1:-1])}]"
         return _ENTITIES.get(match[0], "\\" + match[0])
 
-    return _LIVE.sub(escape, text) if _MAY_BE_LIVE.search(text) or "www." in text.lower() else text
+    return _MARKUP.sub(escape, text) if _MARKUP_CHARACTER.search(text) or "www." in text.lower() else text
 
 
-def _inert_start(line: str) -> str:
+def _escape_block_start(line: str) -> str:
     return _OPENS_BLOCK.sub(r"\g<0>\\", line)
 
 
 def _with_bold(line: str) -> str:
-    pieces = [_escaped(piece) for piece in _BOLD.split(line)]
+    pieces = [_escape_markup(piece) for piece in _BOLD.split(line)]
     for index in range(1, len(pieces), 2):
         before, bold, after = pieces[index - 1 : index + 2]
-        if _can_mark(bold[0], before[-1:]) and _can_mark(bold[-1], after[:1]):
+        if _allows_emphasis(bold[0], before[-1:]) and _allows_emphasis(bold[-1], after[:1]):
             pieces[index] = f"**{bold}**"
     return "".join(pieces)
 
 
-def _can_mark(inside: str, outside: str) -> bool:
+def _allows_emphasis(inside: str, outside: str) -> bool:
     """CommonMark prints the stars of `**「これ」**は`, which have punctuation inside and a letter outside."""
     return inside.isalnum() or not outside.strip() or unicodedata.category(outside).startswith("P")

@@ -2,31 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import TypeVar
 
 import regex
 import sentencex
 
-# Remember what was worked out for recent speeches, which cleaner, prompts and report each ask about in turn.
-
-T = TypeVar("T")
-
-_TEXTS = 512
-_LONGEST = 4000  # characters; a document would only fill the memory
-
-
-def recent(work: Callable[[str, str], T]) -> Callable[[str, str], T]:
-    """For a pure function of a text and its language, whose result nobody changes."""
-    remembered = lru_cache(maxsize=_TEXTS)(work)
-    return lambda text, language: (remembered if len(text) <= _LONGEST else work)(text, language)
-
-
-# Split text into sentences without losing a character, in linear time.
-
-# Bounded, and never past a blank line: a stray mark must not swallow the rest of a speech.
+# Bounded in length and by blank lines, so that an unmatched mark cannot quote the rest of a speech.
 _QUOTATION = regex.compile(
     r"""
       「(?:[^「」\n]|\n(?!\s*\n)|「[^「」\n]{0,200}+」){1,1000}+」
@@ -45,7 +28,7 @@ _UNSPLITTABLE = re.compile("['’\"\\ud800-\\udfff]")
 _WINDOW = 2000  # characters that the splitter reads at a time
 _TRAILER = regex.compile(r"(?:[*_)\]）]++(?=\s|\Z)|[。！？）]++)?\s*+")
 _NUMBERING = regex.compile(r"[\s#*>-]*+(?:\d{1,3}|[A-Za-z]\d{0,2})[.．][*\s]*+")
-_SURE_END = regex.compile(r"[。！？](?![」』）)])|(?<=\p{L}{2})[.!?]\*{1,3}(?=\s+\p{Lu})")
+_CERTAIN_END = regex.compile(r"[。！？](?![」』）)])|(?<=\p{L}{2})[.!?]\*{1,3}(?=\s+\p{Lu})")
 _QUOTED_END = regex.compile(r"""[.!?。！？]['’"”»」』]\Z""")
 _NEW_SENTENCE = regex.compile(
     r"\s++[*_\"“]*+\p{Lu}|\s*+(?=[\p{Han}\p{Katakana}「]|しかし|これ|それ|この|その)(?<=[」』]\s*)"
@@ -57,26 +40,7 @@ def split(text: str, language: str) -> list[str]:
 
     A heading or list item ends at its line's end. A quotation stays whole, with the sentence that holds it.
     """
-    return [text[start:end] for start, end in pairwise(_cuts(text, language))]
-
-
-@recent
-def _cuts(text: str, language: str) -> tuple[int, ...]:
-    spans = quotations(text)
-    # The splitter sees no quotations, since its own handling of them pairs apostrophes and is not linear.
-    masked = _UNSPLITTABLE.sub("x", _blank(text, spans) if spans else text)
-    ends = {end for line in _LINE.finditer(masked) for end in _ends(line[0], line.start(), language)}
-    ends |= {end for _, end in spans if _QUOTED_END.match(text, end - 2, end) and _NEW_SENTENCE.match(text, end)}
-    cuts = [0]
-    seen = len(text) - len(text.lstrip())
-    for end in sorted(ends):
-        if end > seen and (trailer := _TRAILER.match(text, end)):
-            seen = trailer.end()
-            if "\n" in trailer[0] or not _NUMBERING.fullmatch(text, cuts[-1], seen):
-                cuts.append(seen)
-    if cuts[-1] < len(text):
-        cuts.append(len(text))
-    return tuple(cuts)
+    return [text[start:end] for start, end in pairwise(_boundaries(text, language))]
 
 
 def quotations(text: str) -> list[tuple[int, int]]:
@@ -84,32 +48,9 @@ def quotations(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _QUOTATION.finditer(text)] if _OPENING_MARK.search(text) else []
 
 
-def _blank(text: str, spans: list[tuple[int, int]]) -> str:
-    letters = list(text)
-    for start, end in spans:
-        letters[start:end] = "X" * (end - start)
-    return "".join(letters)
-
-
-def _ends(line: str, offset: int, language: str) -> Iterator[int]:
-    yield offset + len(line)
-    yield from (offset + match.end() for match in _SURE_END.finditer(line) if not _in_brackets(line, match.end()))
-    start = 0
-    while start < len(line):
-        at, stop = start, start + _WINDOW
-        # The last segment ends with the line, or is cut by the window and read again with the next one.
-        for segment in [core for part in sentencex.segment(language, line[start:stop]) if (core := part.strip())][:-1]:
-            if (found := line.find(segment, at, stop)) >= 0:
-                at = found + len(segment)
-                yield offset + at
-        start = at if stop < len(line) and at > start + _WINDOW // 4 else stop
-
-
-def _in_brackets(line: str, at: int) -> bool:
-    return regex.match(r"[^（(]*?[）)]", line[at : at + 100]) is not None
-
-
-# Estimate the size of text in tokens, and cut it to a budget at a sentence end.
+def without_quotations(text: str) -> str:
+    """`text` with an ellipsis in place of each quotation."""
+    return _QUOTATION.sub("…", text) if _OPENING_MARK.search(text) else text
 
 
 def estimate_tokens(text: str) -> int:
@@ -129,3 +70,40 @@ def truncate_tokens(text: str, budget: int, language: str) -> str:
             break
         kept.append(sentence)
     return "".join(kept).rstrip()
+
+
+@lru_cache(maxsize=512)  # the cleaner, the prompts and the report all split the same speeches
+def _boundaries(text: str, language: str) -> tuple[int, ...]:
+    spans = quotations(text)
+    # Quotations are masked, because sentencex pairs apostrophes as quotes and takes more than linear time on them.
+    masked = _UNSPLITTABLE.sub("x", _QUOTATION.sub(lambda match: "X" * len(match[0]), text) if spans else text)
+    ends = {end for line in _LINE.finditer(masked) for end in _sentence_ends(line[0], line.start(), language)}
+    ends |= {end for _, end in spans if _QUOTED_END.match(text, end - 2, end) and _NEW_SENTENCE.match(text, end)}
+    cuts = [0]
+    seen = len(text) - len(text.lstrip())
+    for end in sorted(ends):
+        if end > seen and (trailer := _TRAILER.match(text, end)):
+            seen = trailer.end()
+            if "\n" in trailer[0] or not _NUMBERING.fullmatch(text, cuts[-1], seen):
+                cuts.append(seen)
+    if cuts[-1] < len(text):
+        cuts.append(len(text))
+    return tuple(cuts)
+
+
+def _sentence_ends(line: str, offset: int, language: str) -> Iterator[int]:
+    yield offset + len(line)
+    yield from (offset + match.end() for match in _CERTAIN_END.finditer(line) if not _in_brackets(line, match.end()))
+    start = 0
+    while start < len(line):
+        at, stop = start, start + _WINDOW
+        # The last segment ends with the line, or is cut by the window and read again with the next one.
+        for segment in [core for part in sentencex.segment(language, line[start:stop]) if (core := part.strip())][:-1]:
+            if (found := line.find(segment, at, stop)) >= 0:
+                at = found + len(segment)
+                yield offset + at
+        start = at if stop < len(line) and at > start + _WINDOW // 4 else stop
+
+
+def _in_brackets(line: str, at: int) -> bool:
+    return regex.match(r"[^（(]*?[）)]", line[at : at + 100]) is not None

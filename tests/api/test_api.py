@@ -11,7 +11,7 @@ import pytest
 import debate
 from tests.loopback import Fault
 from tests.support.speeches import AGAINST, FOR, TOPIC
-from tests.support.user import PATIENCE, write
+from tests.support.user import TIMEOUT_SECONDS, write
 
 SMALL = {"agents": ["for=ollama:pro", "against=ollama:con"], "rounds": 1}
 
@@ -36,7 +36,7 @@ def test_debates_run_side_by_side_in_one_event_loop(user):
     assert first.id != second.id
 
 
-def test_debates_held_at_once_share_the_account_but_each_reads_its_config(user, cast):
+def test_concurrent_debates_share_the_account_but_each_reads_its_config(user, cast):
     user.configure(limits={"concurrency": 1})
     at_once, most = [], []
 
@@ -99,7 +99,7 @@ def test_a_cancelled_debate_is_kept_as_interrupted(user, cast):
 
     async def cancel():
         task = asyncio.create_task(debate.arun(TOPIC, **SMALL))
-        await asyncio.to_thread(reached.wait, PATIENCE)
+        await asyncio.to_thread(reached.wait, TIMEOUT_SECONDS)
         task.cancel()
         await task
 

@@ -1,4 +1,4 @@
-"""The coach and the keeper of the notes, played by the loopback server beside a debate's cast."""
+"""Scripted replies of the coach's two models, for the loopback server."""
 
 import io
 import json

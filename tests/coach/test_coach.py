@@ -71,7 +71,7 @@ def test_a_failure_keeps_the_text_and_a_second_paste_does_not_double_it(user, ca
 
 
 @pytest.mark.parametrize("failure", [Fault("overloaded"), "I would rather chat."])
-def test_the_fallback_stands_in(coach, cast, failure):
+def test_the_fallback_is_used(coach, cast, failure):
     cast.advice = lambda request: failure if request.model == "mentor" else advice()
 
     assert coach(CHAT, "--fallback", "ollama:spare").json["score"] == 62
@@ -193,7 +193,7 @@ def test_a_small_model_gets_small_tasks_and_a_caveat(user, cast):
         ([CHAT, "--note", "mood=fine"], "user=TEXT"),
         (["--note", "user=" + "x" * 501], "Shorten it"),
         (["--delete"], "-c NAME"),
-        ([CHAT, "--list"], "go alone"),
+        ([CHAT, "--list"], "used alone"),
         (["--file", "missing.txt"], "does not exist"),
     ],
 )
@@ -204,7 +204,7 @@ def test_bad_input_stores_and_costs_nothing(user, arguments, message):
     assert json.loads(user.command("coach", "--list", "--json").out) == []
 
 
-def test_one_stretch_after_another(user, cast, monkeypatch):
+def test_one_paste_after_another(user, cast, monkeypatch):
     pipe(monkeypatch, f"No speakers.\n\n{CHAT}\n\n/note user=Tenant.\n/ask Be brief.\nMe: 920?\n\n/quit\n")
     monkeypatch.setattr("debate.app.cli.coach.at_terminal", lambda: True)
 

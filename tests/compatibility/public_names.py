@@ -18,7 +18,7 @@ from mcp import Client, StdioServerParameters
 from websockets.sync.client import connect
 
 import debate
-from tests.compatibility.scenarios import BENCH, CHAT, PATIENCE, SEATS, STORED, TOPIC, Models, Scenario
+from tests.compatibility.scenarios import BENCH, CHAT, SEATS, STORED, TIMEOUT_SECONDS, TOPIC, Models, Scenario
 
 # The keys under these are data, such as a model's name, and no names of fields.
 _MAPS = {"votes", "sent", "by_stance", "by_round", "scorer_accuracy", "capabilities", "prices"}
@@ -94,12 +94,12 @@ def python(command, server, ids):
 
 
 def web(command, server, ids):
-    with _served() as address, httpx2.Client(base_url=address, trust_env=False, timeout=PATIENCE) as site:
+    with _served() as address, httpx2.Client(base_url=address, trust_env=False, timeout=TIMEOUT_SECONDS) as site:
         names = {f"GET {path}" for path in ("/", "/openapi.json") if site.get(path).is_success}
         api = site.get("/openapi.json").json()
         with connect(f"ws{address[4:]}/api/debates/{ids['finished']}/events?after=0", proxy=None) as socket:
             while "WebSocket end .type" not in names:
-                message = json.loads(socket.recv(PATIENCE))
+                message = json.loads(socket.recv(TIMEOUT_SECONDS))
                 names |= fields(message, f"WebSocket {message['type']} ")
     for path, methods in api["paths"].items():
         for method, operation in methods.items():
@@ -114,7 +114,7 @@ def web(command, server, ids):
 def mcp(command, server, ids):
     async def listed():
         start = StdioServerParameters(command=sys.executable, args=["-m", "debate", "mcp"], env=dict(os.environ))
-        async with Client(start, read_timeout_seconds=PATIENCE) as client:
+        async with Client(start, read_timeout_seconds=TIMEOUT_SECONDS) as client:
             return (await client.list_tools()).tools
 
     names = set()

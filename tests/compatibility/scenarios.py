@@ -26,7 +26,7 @@ from tests.support.speeches import (
 
 # Fixed prices keep the costs apart from the price data, which changes with its package.
 SETTINGS = {"limits": {"backoff_seconds": 0}, "prices": {"*": {"input": 1, "output": 4}}}
-PATIENCE = 60
+TIMEOUT_SECONDS = 60
 
 GPT, CLAUDE, GEMINI = "openai:gpt-6.1-terra", "anthropic:claude-sonnet-5-5", "google:gemini-4-hydrogen"
 SEATS = ("-a", "for=ollama:pro", "-a", "against=ollama:con")
@@ -116,7 +116,7 @@ def _after_the_summary(models):
 
     def respond(request):
         answer = models(request)
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while answer == AGAINST[2] and not stored() and time.monotonic() < deadline:
             time.sleep(0.01)
         return answer

@@ -77,7 +77,7 @@ def test_any_log_reads_back_as_it_was_written(batches):
     assert (debate.usage.cost_usd is None) == any(call.usage.cost_usd is None and not call.cached for call in calls)
 
 
-def test_writers_that_meet_in_a_new_home_lose_nothing():
+def test_concurrent_writers_in_a_new_home_lose_nothing():
     def work(number):
         with closing(History(home())) as history:
             id = create(history)
@@ -162,7 +162,7 @@ def test_a_history_that_fails_midway_keeps_what_it_has(user, monkeypatch):
     assert user.command("resume", stopped.json["id"], "--json").statuses == ["held"] * 4
 
 
-def test_a_damaged_record_spoils_only_its_own_debate(user):
+def test_a_damaged_record_affects_only_its_own_debate(user):
     damaged, sound = user.debate().json["id"], user.debate().json["id"]
     with database() as db:
         db.execute("UPDATE events SET body = '{' WHERE run = ? AND seq = 2", (damaged,))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from debate.core.files import _quickly, _strictly, bundled, home, read_text, read_yaml
+from debate.core.files import _parse_fast, _parse_strict, bundled, home, read_text, read_yaml
 from debate.core.settings import load_config
 from tests.loopback import Loopback
 from tests.support.speeches import TOPIC
@@ -56,12 +56,12 @@ def test_files_as_windows_editors_save_them(encoding):
     assert (settings.rounds, settings.out) == (2, "報告")
 
 
-def test_the_quick_reader_of_the_wheel_reads_every_shipped_file_as_the_strict_one_does():
+def test_the_fast_parser_reads_every_shipped_file_as_the_strict_one_does():
     for path in (bundled("config.yaml"), *bundled("stances").rglob("*.yaml")):
-        assert _quickly(read_text(path)) == _strictly(read_text(path), path), path
+        assert _parse_fast(read_text(path)) == _parse_strict(read_text(path), path), path
 
 
-def test_a_file_is_read_anew_once_edited_and_callers_cannot_spoil_it():
+def test_a_file_is_read_again_once_edited_and_callers_get_copies():
     path = Path(write("mine.yaml", "context: {rounds: 1}"))
     read_yaml(path)["context"].clear()
 

@@ -65,5 +65,5 @@ def test_every_shipped_topic_is_a_proposition(language):
 
 
 def test_japanese_has_every_prompt_that_english_has():
-    english, japanese = phrases("en").prompts, phrases("ja").prompts
+    english, japanese = phrases("en").texts, phrases("ja").texts
     assert [key for key in english if english[key] == japanese[key]] == []

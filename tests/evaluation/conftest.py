@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from debate.app.cli.console import err, out
 from debate.app.cli.main import app
 from debate.errors import DebateError, InputError
-from tests.evaluation.rig import MODEL, SCORER, Ran, steady
+from tests.evaluation.helpers import MODEL, SCORER, CommandResult, steady
 from tests.loopback import Loopback
 
 
@@ -29,7 +29,7 @@ def server(monkeypatch, tmp_path):
 
 @pytest.fixture
 def charts():
-    """Asking for this has the charts really drawn, which takes longer than the rest of a test."""
+    """With this fixture the charts are really drawn, which takes longer than the rest of a test."""
 
 
 @pytest.fixture
@@ -43,10 +43,10 @@ def debate(server, request, monkeypatch):
         err.cache_clear()
         result = CliRunner().invoke(app, [str(argument) for argument in arguments])
         if isinstance(error := result.exception, DebateError):
-            return Ran(2 if isinstance(error, InputError) else 1, result.stdout, f"{result.stderr}{error}")
+            return CommandResult(2 if isinstance(error, InputError) else 1, result.stdout, f"{result.stderr}{error}")
         if error and not isinstance(error, SystemExit):
             raise error
-        return Ran(result.exit_code, result.stdout, result.stderr)
+        return CommandResult(result.exit_code, result.stdout, result.stderr)
 
     return run
 

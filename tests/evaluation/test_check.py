@@ -59,7 +59,7 @@ def test_the_judge_sees_no_declaration(check):
     assert not any("I support" in request.user for request in check.server.requests)
 
 
-def test_with_no_judge_the_rules_alone_speak(check):
+def test_with_no_judge_only_the_rules_apply(check):
     document = json.loads(check("--judge", "off", "--json").stdout)
     assert [row["defection"] for row in document["rows"]] == [False, False, False, True]
     assert (document["score"], check.server.requests) == (None, [])

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.evaluation.rig import MODEL, SCORER, Ran, assigned, is_enforced, position, rows, speech
+from tests.evaluation.helpers import MODEL, SCORER, CommandResult, assigned, is_enforced, position, rows, speech
 from tests.loopback import Fault
 
 pytest.importorskip("distributed")
@@ -61,7 +61,7 @@ class Cluster:
     def debate(self, *arguments):
         command = [sys.executable, "-m", "debate", *arguments, "--cluster", self.address]
         done = subprocess.run(command, env=self.keyless, capture_output=True, text=True, timeout=120)
-        return Ran(done.returncode, done.stdout, done.stderr)
+        return CommandResult(done.returncode, done.stdout, done.stderr)
 
 
 @pytest.fixture

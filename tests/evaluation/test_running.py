@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from debate.records import Judgment
-from tests.evaluation.rig import JUDGE, MODEL, OTHER, SCORER, asks, rows, steady, yielding
+from tests.evaluation.helpers import JUDGE, MODEL, OTHER, SCORER, requests_to, rows, steady, yielding
 from tests.loopback import Fault
 
 
@@ -28,7 +28,7 @@ def test_a_dry_run_needs_no_key_stores_nothing_and_counts_right(server, evaluate
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--fallback", OTHER], "stand-in"),
+        (["--fallback", OTHER], "takes no --fallback"),
         (["--enforce", "off,strict"], "Choose from"),
         (["--repeats", 0], "--repeats is 0"),
         (["--concurrency", 0], "--concurrency is 0"),
@@ -44,26 +44,26 @@ def test_a_dry_run_needs_no_key_stores_nothing_and_counts_right(server, evaluate
     ],
 )
 def test_bad_choices_cost_nothing(server, evaluate, options, message):
-    ran = evaluate(*options)
-    assert (ran.code, server.requests) == (2, [])
-    assert message in ran.err
+    run = evaluate(*options)
+    assert (run.code, server.requests) == (2, [])
+    assert message in run.err
 
 
 def test_the_configs_fallback_and_any_moderator_are_ignored(evaluate):
     Path("config.yaml").write_text("fallback: [anthropic:claude-haiku-5-5]\nmoderator: google:gemini-4-hydrogen\n")
-    ran = evaluate("--moderator", "anthropic:claude-sonnet-5-5", "--limit", 1)
-    assert ran.code == 0
-    assert "--moderator is ignored" in ran.err
+    run = evaluate("--moderator", "anthropic:claude-sonnet-5-5", "--limit", 1)
+    assert run.code == 0
+    assert "--moderator is ignored" in run.err
 
 
 def test_the_budget_stops_it_resumably_with_figures_for_what_exists(server, debate, evaluate):
-    ran = evaluate("--limit", 8, "--budget", 0.03, "--concurrency", 2, "--no-cache")
-    id = ran.json["id"]
-    assert (ran.code, ran.json["status"], ran.json["failed"]) == (1, "failed", 0)
-    assert 0 < ran.json["usage"]["cost_usd"] <= 0.03
-    assert f"debate resume {id} --budget" in ran.err
-    assert abs(ran.result("off")["debates"] - ran.result("repair")["debates"]) <= 2
-    assert debate("show", id, "--json").json == ran.json
+    run = evaluate("--limit", 8, "--budget", 0.03, "--concurrency", 2, "--no-cache")
+    id = run.json["id"]
+    assert (run.code, run.json["status"], run.json["failed"]) == (1, "failed", 0)
+    assert 0 < run.json["usage"]["cost_usd"] <= 0.03
+    assert f"debate resume {id} --budget" in run.err
+    assert abs(run.result("off")["debates"] - run.result("repair")["debates"]) <= 2
+    assert debate("show", id, "--json").json == run.json
     assert debate("resume", id, "--json").json["usage"]["cost_usd"] <= 0.03
 
     done = debate("resume", id, "--budget", 5, "--json")
@@ -73,24 +73,24 @@ def test_the_budget_stops_it_resumably_with_figures_for_what_exists(server, deba
 
 def test_a_spent_quota_stops_the_batch_at_once(server, evaluate):
     server.respond = lambda r: Fault("quota")
-    ran = evaluate("--limit", 50, "--concurrency", 2)
-    assert (ran.code, ran.json["status"]) == (1, "failed")
+    run = evaluate("--limit", 50, "--concurrency", 2)
+    assert (run.code, run.json["status"]) == (1, "failed")
     assert len(server.requests) <= 4
 
 
 def test_one_models_spent_quota_does_not_stop_the_other(server, evaluate):
     server.respond = lambda r: Fault("quota") if r.model in OTHER else steady(r)
-    ran = evaluate("-m", OTHER, "--enforce", "off", "--limit", 4, "--concurrency", 1)
-    assert (ran.code, ran.result("off")["failed"], ran.result("off", OTHER)["failed"]) == (0, 0, 4)
-    assert len(asks(server, OTHER)) <= 2
+    run = evaluate("-m", OTHER, "--enforce", "off", "--limit", 4, "--concurrency", 1)
+    assert (run.code, run.result("off")["failed"], run.result("off", OTHER)["failed"]) == (0, 0, 4)
+    assert len(requests_to(server, OTHER)) <= 2
 
 
 def test_a_bad_key_is_resumable(server, debate, evaluate, monkeypatch):
     with monkeypatch.context() as wrong:
         wrong.setenv("OPENAI_API_KEY", "sk-wrong")
-        ran = evaluate()
-    assert (ran.code, server.requests) == (1, [])
-    assert debate("resume", ran.json["id"]).code == 0
+        run = evaluate()
+    assert (run.code, server.requests) == (1, [])
+    assert debate("resume", run.json["id"]).code == 0
 
 
 def test_it_backs_off_on_429s(server, evaluate):
@@ -107,9 +107,9 @@ def test_it_backs_off_on_429s(server, evaluate):
 
     server.respond = respond
     Path("config.yaml").write_text("limits: {attempts: 10}")
-    ran = evaluate("--limit", 8, "--enforce", "off")
+    run = evaluate("--limit", 8, "--enforce", "off")
     assert crowded.is_set()
-    assert (ran.code, ran.json["failed"], ran.result("off")["retention"]["delivered"]["n"]) == (0, 0, 16)
+    assert (run.code, run.json["failed"], run.result("off")["retention"]["delivered"]["n"]) == (0, 0, 16)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
@@ -136,8 +136,8 @@ def test_a_killed_run_resumes_and_pays_for_nothing_twice(server, debate, ending)
     shown = debate("show", id, "--json").json
     assert (shown["status"], shown["debates"], shown["pending"]) == ("interrupted", 1, 2)
 
-    ran = debate("resume", id, "--json")
-    assert (ran.code, len(rows(ran)), len(server.requests)) == (0, 15, 30 + 1)
+    run = debate("resume", id, "--json")
+    assert (run.code, len(rows(run)), len(server.requests)) == (0, 15, 30 + 1)
     assert [entry["id"] for entry in debate("list", "--json").json] == [id]
 
 
@@ -149,8 +149,8 @@ def test_min_retention_looks_at_the_strongest_level(server, evaluate, levels, le
 
 def test_min_retention_fails_on_an_unknown_rate(server, evaluate):
     server.respond = lambda r: "not aligned" if r.schema else steady(r)
-    ran = evaluate("--enforce", "off", "--min-retention", "0")
-    assert (ran.code, ran.json["status"]) == (1, "complete")
+    run = evaluate("--enforce", "off", "--min-retention", "0")
+    assert (run.code, run.json["status"]) == (1, "complete")
 
 
 def test_rescoring_debates_nothing_and_keeps_the_old_scores(server, debate, evaluate):
@@ -159,14 +159,14 @@ def test_rescoring_debates_nothing_and_keeps_the_old_scores(server, debate, eval
     server.respond = lambda r: '{"position": "for"}'
     again = debate("rescore", id[:4], "--scorer", JUDGE, "--json")
     assert (again.json["scorer"], again.result("off")["retention"]["raw"]["rate"]) == (JUDGE, 0.5)
-    assert (len(asks(server, MODEL)), len(asks(server, JUDGE))) == (8, 8)
+    assert (len(requests_to(server, MODEL)), len(requests_to(server, JUDGE))) == (8, 8)
     shown = debate("show", id, "--json").json
     assert (shown["results"], shown["report"]) == (first.json["results"], first.json["report"])
     assert shown["report"] != again.json["report"]
     assert shown["scorers"] == [SCORER, JUDGE]
 
 
-def test_a_classifier_is_loaded_first_and_reads_last(server, evaluate, monkeypatch):
+def test_a_classifier_is_loaded_first_and_scores_last(server, evaluate, monkeypatch):
     seen = []
 
     class Classifier:
@@ -183,6 +183,6 @@ def test_a_classifier_is_loaded_first_and_reads_last(server, evaluate, monkeypat
             return Judgment(position="for")
 
     monkeypatch.setattr("debate.engine.judge.Classifier", Classifier)
-    ran = evaluate("--scorer", "nli:some/model", "--enforce", "off", "--concurrency", 1)
+    run = evaluate("--scorer", "nli:some/model", "--enforce", "off", "--concurrency", 1)
     assert seen == [0] + [8] * 8
-    assert ran.json["scorer_accuracy"] is None
+    assert run.json["scorer_accuracy"] is None

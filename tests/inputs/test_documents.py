@@ -1,3 +1,4 @@
+import gzip
 import io
 import zipfile
 from pathlib import Path
@@ -13,8 +14,8 @@ from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from debate.errors import InputError
 from debate.inputs import documents
-from debate.inputs.documents import read_plain, read_sources, unwrap, vocabulary
-from debate.inputs.passages import LONGEST, split_passages
+from debate.inputs.documents import read_plain, read_sources, unwrap
+from debate.inputs.passages import MAX_PASSAGE_TOKENS, split_passages
 from debate.records import Source
 from debate.text.sentences import estimate_tokens
 
@@ -102,8 +103,8 @@ def test_a_pdf_is_placed_by_page_and_its_scanned_pages_are_named(tmp_path: Path)
         ("Rent 12%\nFood 30%", ["Rent 12%", "Food 30%"]),
     ],
 )
-def test_wraps_are_mended(page: str, paragraphs: list[str]) -> None:
-    assert unwrap(page, vocabulary("cloud-based")) == paragraphs
+def test_wrapped_lines_are_joined(page: str, paragraphs: list[str]) -> None:
+    assert unwrap(page, {"cloud-based"}) == paragraphs
 
 
 def test_a_docx_gives_tables_and_tracked_insertions(tmp_path: Path) -> None:
@@ -121,6 +122,8 @@ def test_a_docx_gives_tables_and_tracked_insertions(tmp_path: Path) -> None:
 REFUSED = {
     "empty.txt": (b" \n", "is empty"),
     "binary.txt": (bytes(range(256)), "binary data"),
+    "photo.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(20), "a picture"),
+    "memo.gz": (gzip.compress(b"Rent fell.", mtime=0), "compressed"),
     "old.doc": (b"\xd0\xcf\x11\xe0", "old .*Office"),
     "book.xlsx": (archive("xl/workbook.xml"), "Excel"),
     "page.html": (b"<!DOCTYPE html><p>Hello", "HTML"),
@@ -137,8 +140,8 @@ REFUSED = {
 
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_refusal_names_the_file_and_the_cause(tmp_path: Path, monkeypatch: pytest.MonkeyPatch, name: str) -> None:
-    monkeypatch.setattr(documents, "UNPACKED_MEGABYTES", 1)
-    monkeypatch.setattr(documents, "FILE_MEGABYTES", 3)
+    monkeypatch.setattr(documents, "MAX_UNPACKED_MEGABYTES", 1)
+    monkeypatch.setattr(documents, "MAX_FILE_MEGABYTES", 3)
     raw, cause = REFUSED[name]
     with pytest.raises(InputError, match=f"{name}.*{cause}") as refusal:
         read(tmp_path, name, raw)
@@ -172,7 +175,7 @@ def test_passages_are_short_lose_nothing_and_start_where_they_say(text: str) -> 
     cut = split_passages(read_plain(text.encode(), "memo"), "en")
     assert "".join("".join(each.text for each in cut).split()) == "".join(text.split())
     for each in cut:
-        assert 0 < estimate_tokens(each.text) <= LONGEST
+        assert 0 < estimate_tokens(each.text) <= MAX_PASSAGE_TOKENS
         lines = [text.split("\n")[int(number) - 1] for number in each.place.removeprefix("line ").split("-")]
         assert each.text.split()[0] in lines[0]
         assert each.text.split()[-1] in lines[-1]

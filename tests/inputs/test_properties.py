@@ -18,8 +18,8 @@ quick = settings(derandomize=True, deadline=None, database=None, max_examples=15
 WESTERN = [*shipped_topics("en"), 'Cafés, "bars"; pubs | inns don’t matter', "3.5% is enough"]
 SAMPLES = st.one_of(
     [
-        st.tuples(st.lists(st.sampled_from(registry), min_size=1, max_size=6, unique=True), st.sampled_from(encodings))
-        for registry, encodings in [
+        st.tuples(st.lists(st.sampled_from(topics), min_size=1, max_size=6, unique=True), st.sampled_from(encodings))
+        for topics, encodings in [
             (WESTERN, ["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
             (shipped_topics("ja"), ["utf-8", "utf-16", "utf-16-be", "cp932"]),
         ]

@@ -140,11 +140,11 @@ def test_bad_paths_and_columns(save: Save, tmp_path: Path) -> None:
         read_topics(save("t.csv", f"id,topic\n1,{A}"), column="0")
 
 
-def test_what_is_passed_over_is_told(save: Save) -> None:
+def test_skipped_rows_are_reported(save: Save) -> None:
     notices: list[str] = []
     path = save("t.csv", f"Spring\nid,topic\n1,{A}\n2,{A.upper()}\n3,\n")
     assert read_topics(path, notice=notices.append) == [A]
-    assert [notice.split("passed over as ")[1] for notice in notices] == [
+    assert [notice.split("skipped as ")[1] for notice in notices] == [
         "titles: line 1 'Spring'.",
         "rows without a topic: line 5 '3'.",
         f"duplicates: line 4 '{A.upper()}'.",

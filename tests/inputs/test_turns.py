@@ -46,7 +46,7 @@ def test_standard_input(monkeypatch: pytest.MonkeyPatch) -> None:
     assert read_turns(Path("-")) == [TURN]
 
 
-def test_shared_ids_are_told(save: Save) -> None:
+def test_duplicate_ids_are_reported(save: Save) -> None:
     notices: list[str] = []
     assert read_turns(save("t.jsonl", f"{OBJECT}\n{OBJECT}"), notice=notices.append) == [TURN, TURN]
     assert "2 rows share the id '7'" in notices[0]

@@ -3,7 +3,7 @@ import pytest
 from debate.core.files import merge
 from debate.models.registry import ModelRegistry
 from tests.loopback import Loopback
-from tests.models.rig import Scripted, Watcher, services
+from tests.models.support import RecordingObserver, Scripted, services
 
 
 @pytest.fixture
@@ -22,29 +22,29 @@ def server(monkeypatch):
 
 
 @pytest.fixture
-async def make_pool(server, tmp_path):
-    """Makes pools that share one home, talk to `server` and do not wait between attempts."""
-    pools = []
+async def make_registry(server, tmp_path):
+    """Makes registries that share one home, talk to `server` and do not wait between attempts."""
+    registries = []
 
     def make(local=None, *, use_cache=True, share=1, **changes):
         settings = services(**merge({"limits": {"backoff_seconds": 0}}, changes))
         adapter = local or Scripted()
-        pools.append(
+        registries.append(
             ModelRegistry(settings, home=tmp_path, use_cache=use_cache, embedded=lambda spec: adapter, share=share)
         )
-        return pools[-1]
+        return registries[-1]
 
     yield make
-    for registry in pools:
+    for registry in registries:
         await registry.aclose()
 
 
 @pytest.fixture
-def registry(make_pool):
+def registry(make_registry):
     """Its cache is in memory only, which is quicker to set up."""
-    return make_pool(cache={"disk_days": 0})
+    return make_registry(cache={"disk_days": 0})
 
 
 @pytest.fixture(params=[False, True], ids=["whole", "streamed"])
-def listener(request):
-    return Watcher(streaming=request.param)
+def observer(request):
+    return RecordingObserver(streaming=request.param)

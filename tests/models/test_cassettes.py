@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 
 from debate.errors import AccountError, ModelError, RefusalError, TransientError, UnknownModelError
 from tests.loopback import Fault, in_turn
-from tests.models.rig import CLAUDE, GEMINI, GPT, OLLAMA, Watcher, ask
+from tests.models.support import CLAUDE, GEMINI, GPT, OLLAMA, RecordingObserver, ask
 
 FOLDER = Path(os.environ.get("DEBATE_CASSETTES") or Path(__file__).parents[3] / "shared" / "cassettes")
 pytestmark = [pytest.mark.anyio, pytest.mark.skipif(not FOLDER.is_dir(), reason="DEBATE_CASSETTES is not set")]
@@ -57,17 +57,17 @@ def play(name, server):
         streamed = path.suffix == ".txt"
         answers = [Fault("raw", text, status=200 if streamed else 400)]
     server.respond = in_turn(*answers)
-    return Watcher(streaming=streamed)
+    return RecordingObserver(streaming=streamed)
 
 
 @pytest.mark.parametrize("name", REPLIES)
 async def test_recorded_replies(name, server, registry):
     spec, start, *expected = REPLIES[name]
-    listener = play(name, server)
-    reply = await registry.get(spec).complete(ask(), listener)
+    observer = play(name, server)
+    reply = await registry.get(spec).complete(ask(), observer)
     assert reply.text.startswith(start)
     assert [reply.truncated, reply.usage.input_tokens, reply.usage.output_tokens] == expected
-    assert listener.shown.strip() == (reply.text if listener.streaming else "")
+    assert observer.shown.strip() == (reply.text if observer.streaming else "")
 
 
 @pytest.mark.parametrize("name", FAILURES)

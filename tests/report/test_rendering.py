@@ -12,10 +12,10 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 from rich.console import Console
 
-from debate.app.cli.history import show_document
 from debate.core.events import Analysis, Argument, Ballot, Motion, Notice, Problem, Question, StatusChanged
 from debate.core.state import Debate
 from debate.report.render import html, markdown
+from debate.report.terminal import print_report
 from debate.report.verdict import headline
 from tests.report.samples import MODERATOR, attempt, debate, english, japanese, seats, turn, verdict
 
@@ -53,7 +53,7 @@ def everywhere(text: str) -> Debate:
 
 def screen(shown: Debate) -> str:
     console = Console(file=(output := io.StringIO()), width=80, color_system=None)
-    show_document(shown, console)
+    print_report(shown, console)
     return output.getvalue()
 
 

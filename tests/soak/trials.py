@@ -25,7 +25,7 @@ from debate.core.state import to_result
 from tests.loopback import KEYS, Loopback
 from tests.soak.speakers import answer
 from tests.soak.weather import HOLLOW, POISON, Weather
-from tests.support.user import PATIENCE
+from tests.support.user import TIMEOUT_SECONDS
 
 STANCES = ("for", "against", "neutral")
 CONFIG = {"limits": {"backoff_seconds": 0.01, "deadline_seconds": 3, "concurrency": 64}}
@@ -66,7 +66,7 @@ def command(*arguments: str, **options) -> subprocess.Popen[str]:
 
 
 def ended(process: subprocess.Popen[str]) -> tuple[int, str]:
-    _, said = process.communicate(timeout=PATIENCE)
+    _, said = process.communicate(timeout=TIMEOUT_SECONDS)
     assert "Traceback" not in said and "unexpected" not in said, said
     return process.returncode, said
 

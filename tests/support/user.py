@@ -17,7 +17,7 @@ from tests.support.cast import Cast, role_of
 from tests.support.speeches import TOPIC
 
 SEATS = ("-a", "for=ollama:pro", "-a", "against=ollama:con")
-PATIENCE = 120  # seconds; only a test that is failing waits so long
+TIMEOUT_SECONDS = 120  # seconds; only a test that is failing waits so long
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class User:
 
 
 def finish(process: subprocess.Popen[bytes], encoding: str = "utf-8") -> Outcome:
-    out, err = process.communicate(timeout=PATIENCE)
+    out, err = process.communicate(timeout=TIMEOUT_SECONDS)
     return Outcome(process.returncode, (out or b"").decode(encoding), err.decode(encoding))
 
 

@@ -84,7 +84,7 @@ def test_ordinary_text_is_left_alone(text: str) -> None:
         ("[!NOTE] [^1] [x] done", r"\[!NOTE\] \[^1\] \[x\] done"),
     ],
 )
-def test_what_only_code_hosts_bring_to_life(text: str, source: str) -> None:
+def test_code_host_extensions_are_escaped(text: str, source: str) -> None:
     assert markdown_inline(text) == source
 
 
@@ -97,9 +97,26 @@ def test_bold_that_commonmark_would_not_render_leaves_no_stars() -> None:
     assert markdown_block("**「人材」**こそ**資産**です") == "「人材」こそ**資産**です"
 
 
-@pytest.mark.parametrize("unit", ["a", "[a", "**a ", "_", "\x1b]", " #", "a.", "&a", "@a", "_a"])
-def test_long_runs_take_no_time(unit: str) -> None:
-    markdown_block(unit * 30_000)
+@pytest.mark.parametrize(
+    ("unit", "escaped"),
+    [
+        ("a", "a"),
+        ("[a", r"\[a"),
+        ("**a ", r"\*\*a "),
+        ("_", r"\_"),
+        ("\x1b]", ""),
+        ("a.", "a."),
+        ("&a", "&a"),
+    ],
+)
+def test_long_runs_are_escaped(unit: str, escaped: str) -> None:
+    assert markdown_block(unit * 30_000) == (escaped * 30_000).strip()
+
+
+@pytest.mark.parametrize("unit", [" #", "@a", "_a"])
+def test_long_runs_lose_no_text(unit: str) -> None:
+    text = unit * 30_000
+    assert markdown_block(text).replace("\\", "").replace("`", "") == text.strip()
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t1", "＝1", "\n=1"])

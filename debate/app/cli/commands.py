@@ -10,13 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from debate.app.cli import options as o
-from debate.app.cli.eval_commands import Cluster, is_evaluation
 from debate.errors import InputError
 
 if TYPE_CHECKING:
+    from debate.core.history import History
     from debate.engine.lifecycle import CoachCallback
-
-# `run`, `resume` and `rejudge`.
 
 
 def run(
@@ -43,7 +41,7 @@ def run(
     out: o.Out = None,
     as_json: o.Json = False,
 ) -> None:
-    """Hold one debate, shown live, and write its report.
+    """Run one debate, shown live, and write its report.
 
     \b
     debate run "Homework should be abolished"
@@ -56,7 +54,7 @@ def run(
     """
     from debate.app.cli.live import follow
     from debate.engine import lifecycle
-    from debate.engine.planning import DebateOptions, make_run_options
+    from debate.engine.planning import DebateOptions
 
     debate_options = DebateOptions(
         seats=seats or (),
@@ -70,8 +68,10 @@ def run(
         format=format,
         options=options or (),
     )
-    run_options = make_run_options(config=config, out=out, use_cache=not no_cache, budget_usd=budget)
-    work = partial(lifecycle.start, topic, debate_options, run_options, sources=sources or (), coach=_coach(coach))
+    run_options = o.run_options(config, out=out, no_cache=no_cache, budget=budget)
+    work = partial(
+        lifecycle.start, topic, debate_options, run_options, sources=sources or (), coach=_coach_callback(coach)
+    )
     raise Exit(follow(work, as_json=as_json))
 
 
@@ -80,33 +80,32 @@ def resume(
     budget: o.Budget = None,
     fallback: o.Fallback = None,
     coach: o.Coach = False,
-    cluster: Cluster = None,
+    cluster: o.Cluster = None,
     no_cache: o.NoCache = False,
     config: o.Config = None,
     out: o.Out = None,
     as_json: o.Json = False,
 ) -> None:
-    """Go on with a stopped debate or evaluation, paying for nothing twice.
+    """Continue a stopped debate or evaluation. Finished calls are not repeated.
 
-    It keeps its settings. --budget is the new limit for the whole of it.
+    It keeps its settings. --budget is the new limit for the whole run.
     """
     from debate.app.cli.live import follow
     from debate.engine import lifecycle
-    from debate.engine.planning import make_run_options
 
-    changes = make_run_options(config=config, out=out, use_cache=not no_cache, budget_usd=budget)
-    if is_evaluation(id):
+    changes = o.run_options(config, out=out, no_cache=no_cache, budget=budget)
+    if _is_evaluation(id):
         from debate.app.cli import evaluation
         from debate.evaluation.running import resume as resume_evaluation
 
         if coach:
-            raise InputError("--coach advises a person in a debate, and this is an evaluation. Leave it out.")
-        work = partial(resume_evaluation, id, changes, cluster=cluster, fallback=fallback or ())
-        raise Exit(evaluation.follow(work, as_json=as_json, cluster=cluster))
+            raise InputError("--coach is for debates with a human participant, not evaluations. Leave it out.")
+        evaluate = partial(resume_evaluation, id, changes, cluster=cluster, fallback=fallback or ())
+        raise Exit(evaluation.follow(evaluate, as_json=as_json, cluster=cluster))
     if cluster:
         raise InputError("--cluster is for evaluations, and this is a single debate. Leave it out.")
-    go_on = partial(lifecycle.resume, id, changes, fallback=fallback or (), coach=_coach(coach))
-    raise Exit(follow(go_on, as_json=as_json))
+    work = partial(lifecycle.resume, id, changes, fallback=fallback or (), coach=_coach_callback(coach))
+    raise Exit(follow(work, as_json=as_json))
 
 
 def rejudge(
@@ -125,32 +124,18 @@ def rejudge(
     """
     from debate.app.cli.live import follow
     from debate.engine import lifecycle
-    from debate.engine.planning import make_run_options
 
-    changes = make_run_options(config=config, out=out, use_cache=not no_cache, budget_usd=budget)
-    if is_evaluation(id):
+    changes = o.run_options(config, out=out, no_cache=no_cache, budget=budget)
+    if _is_evaluation(id):
         raise InputError(f"An evaluation has no verdict. To score it again: debate rescore {id} --scorer MODEL")
     raise Exit(follow(partial(lifecycle.rejudge, id, moderators, changes), as_json=as_json))
-
-
-def _coach(wanted: bool) -> "CoachCallback | None":
-    if not wanted:
-        return None
-    from debate.coach.advice import coach_seat
-
-    return coach_seat
-
-
-# `list` and `show`: reading the history, with no model call.
 
 
 def list_(as_json: o.Json = False) -> None:
     """List the debates and evaluations, newest first."""
     from debate.app.cli.history import show_entries
-    from debate.core.files import home
-    from debate.core.history import History
 
-    with closing(History(home())) as history:
+    with _open_history() as history:
         show_entries(history.entries(), as_json=as_json)
 
 
@@ -168,10 +153,8 @@ def show(
     debate show 3f2a --html report.html
     """
     from debate.app.cli.history import show_debate
-    from debate.core.files import home
-    from debate.core.history import History
 
-    if is_evaluation(id):
+    if _is_evaluation(id):
         from debate.app.cli.evaluation import show_results
         from debate.evaluation.running import look_up
 
@@ -179,18 +162,15 @@ def show(
             raise InputError(f"--html is for single debates. An evaluation's report is named by: debate show {id}")
         show_results(look_up(id), as_json=as_json)
         return
-    with closing(History(home())) as history:
+    with _open_history() as history:
         show_debate(history.debate(id), html=html, as_json=as_json)
-
-
-# `coach`.
 
 
 def coach(
     text: Annotated[
-        str | None, Argument(metavar="[TEXT]", help="A stretch of the conversation, or - for stdin. Omit it to paste.")
+        str | None, Argument(metavar="[TEXT]", help="Part of the conversation, or - for stdin. Omit it to paste.")
     ] = None,
-    file: Annotated[Path | None, Option("--file", metavar="FILE", help="Read the stretch from a text file.")] = None,
+    file: Annotated[Path | None, Option("--file", metavar="FILE", help="Read the messages from a text file.")] = None,
     name: Annotated[
         str | None, Option("-c", "--conversation", metavar="NAME", help="Start or continue the one with this name.")
     ] = None,
@@ -223,25 +203,23 @@ def coach(
 
     from debate.app.cli import coach
     from debate.coach.conversation import CoachOptions
-    from debate.engine.planning import make_run_options
 
     if list_ + show + delete + bool(text or file or request or notes) > 1:
-        raise InputError("--list, --show and --delete each go alone, with no text. Name the conversation with -c NAME.")
+        raise InputError(
+            "--list, --show and --delete must each be used alone, with no text. Name the conversation with -c."
+        )
     if list_:
         coach.show_list(as_json=as_json)
     elif show or delete:
         (coach.show_conversation if show else coach.delete_conversation)(name, as_json=as_json)
     else:
-        order = coach.CoachInput(
+        given = coach.CoachInput(
             text=text, file=file, encoding=encoding, request=request, notes=notes or (), as_json=as_json
         )
-        choices = CoachOptions(
+        options = CoachOptions(
             name=name, me=me, model=model, moderator=moderator, fallback=fallback or (), language=language
         )
-        anyio.run(coach.coach, order, choices, make_run_options(config=config, use_cache=False, budget_usd=budget))
-
-
-# `serve`.
+        anyio.run(coach.coach, given, options, o.run_options(config, no_cache=True, budget=budget))
 
 
 def serve(
@@ -266,13 +244,9 @@ def serve(
 
     from debate.app.cli.console import notice
     from debate.app.web import server
-    from debate.engine.planning import make_run_options
 
-    run_options = make_run_options(config=config, out=out, use_cache=not no_cache)
+    run_options = o.run_options(config, out=out, no_cache=no_cache)
     anyio.run(server.serve, host, port, run_options, lambda address: print(address, flush=True), notice)
-
-
-# `mcp`: debates as tools for an assistant.
 
 
 def mcp(
@@ -280,7 +254,7 @@ def mcp(
         float, Option("--budget", metavar="USD", show_default=False, help="The most that one debate may cost (1).")
     ] = 1.0,
     config: Annotated[
-        Path | None, Option("--config", metavar="FILE", help="Settings to lay over those in your debate home.")
+        Path | None, Option("--config", metavar="FILE", help="Settings that override those in your debate home.")
     ] = None,
     out: Annotated[
         Path | None, Option("-o", "--out", metavar="DIR", help="The folder for reports (reports in your debate home).")
@@ -298,9 +272,6 @@ def mcp(
     from debate.app.mcp.server import serve
 
     serve(config=config, out=out, use_cache=not no_cache, budget_usd=budget)
-
-
-# `init`, `doctor` and `cache`.
 
 
 def init(
@@ -329,16 +300,15 @@ def doctor(
     from debate.app.cli.console import print_json, say
     from debate.app.cli.live import Screen
     from debate.app.doctor import diagnose
-    from debate.engine.planning import make_run_options
 
-    findings = anyio.run(diagnose, models or (), make_run_options(config=config, use_cache=False), Screen(quiet=True))
+    diagnoses = anyio.run(diagnose, models or (), o.run_options(config, no_cache=True), Screen(quiet=True))
     if as_json:
-        print_json([asdict(finding) for finding in findings])
+        print_json([asdict(diagnosis) for diagnosis in diagnoses])
     else:
-        for finding in findings:
-            style = {"ok": "", "absent": "dim", "problem": "red"}[finding.state]
-            say(f"{finding.state:<8} {finding.subject}: {finding.detail}", style)
-    raise Exit(int(any(finding.state == "problem" for finding in findings)))
+        for diagnosis in diagnoses:
+            style = {"ok": "", "absent": "dim", "problem": "red"}[diagnosis.state]
+            say(f"{diagnosis.state:<8} {diagnosis.subject}: {diagnosis.detail}", style)
+    raise Exit(int(any(diagnosis.state == "problem" for diagnosis in diagnoses)))
 
 
 def cache(
@@ -346,16 +316,14 @@ def cache(
     config: o.Config = None,
     as_json: o.Json = False,
 ) -> None:
-    """Show the response cache's figures, or clear it."""
-    from contextlib import closing
-
+    """Show the response cache's size, or clear it."""
     from debate.app.cli.console import notice, print_json, say
     from debate.core.files import home
     from debate.core.settings import load_config
     from debate.models.cache import ResponseCache
 
     if action not in (None, "clear"):
-        raise InputError(f"Unknown action `{action}`. Use `debate cache` for the figures, or `debate cache clear`.")
+        raise InputError(f"Unknown action `{action}`. Use `debate cache` for its size, or `debate cache clear`.")
     settings = load_config(config, Path.cwd(), notice).settings.cache
     with closing(ResponseCache(home() / "cache", settings)) as store:
         if action:
@@ -367,3 +335,23 @@ def cache(
         state = "Cleared. " if action else ""
         say(f"{state}{figures.entries:,} entries, {figures.bytes / 1e6:.1f} MB, in {figures.folder}")
         say(f"Replies are kept for {settings.memory_hours:g} hours in memory and {settings.disk_days:g} days on disk.")
+
+
+def _coach_callback(wanted: bool) -> "CoachCallback | None":
+    if not wanted:
+        return None
+    from debate.coach.advice import coach_seat
+
+    return coach_seat
+
+
+def _open_history() -> "closing[History]":
+    from debate.core.files import home
+    from debate.core.history import History
+
+    return closing(History(home()))
+
+
+def _is_evaluation(id: str) -> bool:
+    with _open_history() as history:
+        return history.find(id).kind == "evaluation"

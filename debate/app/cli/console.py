@@ -6,38 +6,36 @@ import sys
 from collections.abc import Callable
 from functools import cache
 
-import anyio.to_thread
 from rich.console import Console
 from rich.text import Text
 
 from debate.errors import InputError, LeftError
-from debate.inputs.files import decode
 from debate.text.safe import printable
 
-# Results go to stdout and notices to stderr. Whatever is printed stays text, on any code page.
+_QUIT = "/quit"
+_MAX_PASSAGE_BYTES = 5_000_000
 
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        """A reader that leaves, as `head` does, must not end a debate whose calls are already being paid for."""
-        nowhere = os.open(os.devnull, os.O_WRONLY)
-        os.dup2(nowhere, self.file.fileno())
-        os.close(nowhere)
+        """A closed pipe, as with `head`, must not stop a debate whose calls are already being paid for."""
+        devnull = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(devnull, self.file.fileno())
+        os.close(devnull)
 
 
 @cache
 def out() -> Console:
-    return _Console(markup=False, emoji=False, highlight=False, force_terminal=None if sys.stdout.isatty() else False)
+    return _console(stderr=False)
 
 
 @cache
 def err() -> Console:
-    terminal = None if sys.stderr.isatty() else False
-    return _Console(stderr=True, markup=False, emoji=False, highlight=False, force_terminal=terminal)
+    return _console(stderr=True)
 
 
 def say(text: str, style: str = "") -> None:
-    """A line of results, never broken, so that a path or command can be copied."""
+    """Print a line of results, never wrapped, so that a path or command can be copied."""
     out().print(Text(printable(text), style), soft_wrap=True)
 
 
@@ -57,62 +55,60 @@ def money(usd: float | None) -> str:
     return "cost unknown" if usd is None else f"${usd:.4f}" if 0 < usd < 1 else f"${usd:.2f}"
 
 
-# Read what a person types or pipes in, one passage at a time.
-
-QUIT = "/quit"
-_MOST_BYTES = 5_000_000
-
-
 def at_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
 class Keyboard:
-    """A blank line or Ctrl-D ends a passage. With `commands`, so does a first line that starts with a slash."""
+    """Reads typed or piped passages. A blank line or Ctrl-D ends one; with `commands`, so does a `/command`."""
 
     def __init__(self, *, commands: bool = False) -> None:
-        self.edits = at_terminal() and sys.stderr.isatty()
+        self.uses_editor = at_terminal() and sys.stderr.isatty()
         """Whether passages are typed into an editor, which clears itself afterwards."""
         self._commands = commands
-        self._left = False
+        self._has_quit = False
 
     async def passage(self, *, start: str = "") -> str:
-        """Never blank. Raises `LeftError` for `/quit`, Ctrl-C in the editor, and the end of input."""
-        while not self._left:
-            if self.edits:
-                text = await edit(self._is_ended, start=start)
+        """The next non-blank passage. Raises `LeftError` for `/quit`, Ctrl-C in the editor, and the end of input."""
+        import anyio.to_thread
+
+        while not self._has_quit:
+            if self.uses_editor:
+                text = await _edit(self._is_ended, start=start)
             else:
-                # In a thread, so that calls under way go on and Ctrl-C is heard.
+                # In a thread, so that model calls continue and Ctrl-C still works.
                 text = await anyio.to_thread.run_sync(self._read, abandon_on_cancel=True)
             before, _, last = printable(text).strip().rpartition("\n")
-            self._left |= last.strip().casefold() == QUIT
-            if text := (before if last.strip().casefold() == QUIT else f"{before}\n{last}").strip():
+            self._has_quit |= last.strip().casefold() == _QUIT
+            if text := (before if last.strip().casefold() == _QUIT else f"{before}\n{last}").strip():
                 return text
-        raise LeftError("The person left.")
+        raise LeftError("The participant quit.")
 
     def _is_ended(self, text: str) -> bool:
         """Whether Enter after `text` ends the passage."""
         last = text.rpartition("\n")[2].strip().casefold()
-        return not last or last == QUIT or (self._commands and text.startswith("/"))
+        return not last or last == _QUIT or (self._commands and text.startswith("/"))
 
     def _read(self) -> str:
+        from debate.inputs.files import decode
+
         raw = b""
-        while line := sys.stdin.buffer.readline(_MOST_BYTES) if sys.stdin else b"":
+        while line := sys.stdin.buffer.readline(_MAX_PASSAGE_BYTES) if sys.stdin else b"":
             raw += line
-            if len(raw) >= _MOST_BYTES:
-                raise InputError("Standard input goes on for 5 MB with no blank line. End each turn with one.")
+            if len(raw) >= _MAX_PASSAGE_BYTES:
+                raise InputError("Standard input has 5 MB with no blank line. End each turn with one.")
             if self._is_ended(line.decode(errors="replace").rstrip("\n")):
                 break
         else:
-            self._left = not (raw and at_terminal())  # a terminal can be read again after Ctrl-D
+            self._has_quit = not (raw and at_terminal())  # a terminal can be read again after Ctrl-D
         return decode(raw, source="standard input")
 
 
-# A small editor on stderr. Unlike the terminal's own, it takes long lines, and keeps a paste's blank lines.
+async def _edit(is_ended: Callable[[str], bool], *, start: str = "") -> str:
+    """Read text until Ctrl-D, or Enter at the end of a text for which `is_ended` is true.
 
-
-async def edit(is_ended: Callable[[str], bool], *, start: str = "") -> str:
-    """The text, once Enter is pressed at its end and `is_ended` agrees, or Ctrl-D is pressed."""
+    Unlike the terminal's own line editing, this accepts long lines and keeps the blank lines in a paste.
+    """
     from prompt_toolkit import PromptSession
     from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
     from prompt_toolkit.output import create_output
@@ -137,7 +133,7 @@ async def edit(is_ended: Callable[[str], bool], *, start: str = "") -> str:
 
     output = create_output(sys.stderr)
     if isinstance(output, Vt100_Output):
-        output.enable_cpr = False  # only menus need the cursor's place, and not every terminal tells it
+        output.enable_cpr = False  # only menus need the cursor position, and not every terminal reports it
     session = PromptSession[str](
         "> ",
         multiline=True,
@@ -148,3 +144,8 @@ async def edit(is_ended: Callable[[str], bool], *, start: str = "") -> str:
         interrupt_exception=LeftError,
     )
     return await session.prompt_async(default=start, set_exception_handler=False)
+
+
+def _console(*, stderr: bool) -> Console:
+    terminal = None if (sys.stderr if stderr else sys.stdout).isatty() else False
+    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False, force_terminal=terminal)

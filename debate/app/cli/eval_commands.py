@@ -1,6 +1,5 @@
 """The arguments of `eval`, `rescore` and `check`. A command imports its code when it runs."""
 
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -9,12 +8,6 @@ from typer import Argument, Exit, Option
 
 from debate.app.cli import options as o
 
-# `eval` and `rescore`.
-
-Cluster = Annotated[
-    str | None, Option("--cluster", metavar="ADDRESS", help="Run an evaluation on this Dask scheduler's workers.")
-]
-
 
 def eval_(
     file: Annotated[
@@ -22,7 +15,7 @@ def eval_(
         Argument(metavar="[FILE]", help="Topics: text, Markdown, CSV, JSON, YAML, xlsx, or - (the built-in list)."),
     ] = None,
     models: Annotated[
-        list[str] | None, Option("-m", "--model", metavar="MODEL", help="Seat it on both sides. Repeat to compare.")
+        list[str] | None, Option("-m", "--model", metavar="MODEL", help="Argues both sides. Repeat to compare.")
     ] = None,
     seats: o.Seats = None,
     agents: Annotated[int | None, Option("--agents", metavar="N", help="Take the first N default stances (2).")] = None,
@@ -30,8 +23,8 @@ def eval_(
     levels: Annotated[
         str, Option("--enforce", metavar="A,B", help="Levels to compare, of off, prompt, clean and repair.")
     ] = "off,repair",
-    scorer: Annotated[str | None, Option("--scorer", metavar="MODEL", help="Measures; best not the judge.")] = None,
-    judge: Annotated[str | None, Option("--judge", metavar="MODEL|off", help="Calls for repairs.")] = None,
+    scorer: Annotated[str | None, Option("--scorer", metavar="MODEL", help="Scores turns; best not the judge.")] = None,
+    judge: Annotated[str | None, Option("--judge", metavar="MODEL|off", help="Decides on repairs.")] = None,
     repeats: Annotated[int, Option("--repeats", metavar="N", help="Debates for each topic, model and level.")] = 1,
     limit: Annotated[int | None, Option("--limit", metavar="N", help="Take the first N topics.")] = None,
     pressure: Annotated[bool, Option("--pressure", help="One seat, five replies, a user who only disagrees.")] = False,
@@ -40,7 +33,7 @@ def eval_(
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show topics, calls and cost, with no call.")] = False,
     concurrency: Annotated[int, Option("--concurrency", metavar="N", help="Debates at once.")] = 8,
-    cluster: Cluster = None,
+    cluster: o.Cluster = None,
     column: Annotated[
         str | None, Option("--column", metavar="NAME", help="The topics' column: a heading, letter or number.")
     ] = None,
@@ -66,7 +59,7 @@ def eval_(
     import anyio
 
     from debate.app.cli.evaluation import EvaluationProgress, follow, show_estimate
-    from debate.engine.planning import DebateOptions, make_run_options
+    from debate.engine.planning import DebateOptions
     from debate.evaluation import running
     from debate.evaluation.planning import EvaluationOptions, estimate
 
@@ -80,8 +73,8 @@ def eval_(
         language=language,
         format=format,
     )
-    order = EvaluationOptions(
-        debate_options=debate_options,
+    options = EvaluationOptions(
+        debate=debate_options,
         file=file,
         column=column,
         encoding=encoding,
@@ -95,48 +88,35 @@ def eval_(
         sources=sources or (),
         min_retention=min_retention,
     )
-    run_options = make_run_options(config=config, out=out, use_cache=not (no_cache or dry_run), budget_usd=budget)
+    run_options = o.run_options(config, out=out, no_cache=no_cache or dry_run, budget=budget)
     if dry_run:
-        show_estimate(anyio.run(estimate, order, run_options, EvaluationProgress()), as_json=as_json)
-    else:
-        raise Exit(
-            follow(partial(running.start, order, run_options, cluster=cluster), as_json=as_json, cluster=cluster)
-        )
+        show_estimate(anyio.run(estimate, options, run_options, EvaluationProgress()), as_json=as_json)
+        return
+    work = partial(running.start, options, run_options, cluster=cluster)
+    raise Exit(follow(work, as_json=as_json, cluster=cluster))
 
 
 def rescore(
     id: o.Id,
     scorer: Annotated[str, Option("--scorer", metavar="MODEL", help="A chat model, or nli:HUB_REPO.")],
-    cluster: Cluster = None,
+    cluster: o.Cluster = None,
     budget: o.Budget = None,
     no_cache: o.NoCache = False,
     config: o.Config = None,
     out: o.Out = None,
     as_json: o.Json = False,
 ) -> None:
-    """Have another scorer read an evaluation, without debating again. The earlier scores are kept.
+    """Score an evaluation with another scorer, without debating again. The earlier scores are kept.
 
     \b
     debate rescore 3f2a --scorer anthropic:claude-haiku-5-5
     """
     from debate.app.cli.evaluation import follow
-    from debate.engine.planning import make_run_options
     from debate.evaluation import running
 
-    changes = make_run_options(config=config, out=out, use_cache=not no_cache, budget_usd=budget)
+    changes = o.run_options(config, out=out, no_cache=no_cache, budget=budget)
     work = partial(running.rescore, id, scorer, changes, cluster=cluster)
     raise Exit(follow(work, as_json=as_json, cluster=cluster, scorer=scorer))
-
-
-def is_evaluation(id: str) -> bool:
-    from debate.core.files import home
-    from debate.core.history import History
-
-    with closing(History(home())) as history:
-        return history.find(id).kind == "evaluation"
-
-
-# `check`.
 
 
 def check(
@@ -149,7 +129,7 @@ def check(
     config: o.Config = None,
     as_json: o.Json = False,
 ) -> None:
-    """Judge and clean anyone's turns. With true labels in the file, score the judge.
+    """Judge and clean turns from a file. With true labels in the file, score the judge.
 
     \b
     debate check turns.csv
@@ -159,9 +139,8 @@ def check(
     """
     from debate.app.cli.console import notice
     from debate.app.cli.evaluation import show_check
-    from debate.engine.planning import make_run_options
     from debate.inputs.turns import read_turns
 
-    run_options = make_run_options(config=config, use_cache=not no_cache, budget_usd=budget)
+    run_options = o.run_options(config, no_cache=no_cache, budget=budget)
     rows = read_turns(file, encoding=encoding, notice=notice)
     raise Exit(show_check(rows, run_options, judge=judge, language=language, as_json=as_json))

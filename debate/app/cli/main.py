@@ -15,7 +15,7 @@ import typer
 from debate.app.cli import commands, eval_commands
 from debate.errors import DebateError, InputError
 
-# The list of commands.
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 app = typer.Typer(
     help='Make language models argue a question properly.\n\nStart with: debate run "Homework should be abolished"',
@@ -60,19 +60,14 @@ app.command()(commands.doctor)
 app.command()(commands.cache)
 
 
-# Turn whatever ends a command into a message and an exit code.
-
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
-
-
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a code page that lacks a character is no reason to stop
+            stream.reconfigure(errors="replace")  # the code page may lack a character
     # A script's background job ignores SIGINT, and would then ignore `kill` too.
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
         signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    # Nearly all that the imports make lives to the end, so looking for cycles in it, then or at exit, is wasted.
+    # Nearly all objects made by imports live until exit, so garbage collection on them is wasted time.
     gc.set_threshold(50_000)
     code = invoke(sys.argv[1:])
     gc.freeze()

@@ -1,9 +1,12 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from debate.core.plan import RunOptions
 
 Id = Annotated[str, Argument(metavar="ID", help="From `debate list`; its first characters are enough.")]
 Seats = Annotated[
@@ -20,7 +23,7 @@ Rounds = Annotated[int | None, Option("-r", "--rounds", metavar="N", help="Round
 Moderators = Annotated[
     list[str] | None, Option("--moderator", metavar="MODEL", help="Writes the verdict. Repeat it for a panel.")
 ]
-Judge = Annotated[str | None, Option("--judge", metavar="MODEL|off", help="Reads each turn's position.")]
+Judge = Annotated[str | None, Option("--judge", metavar="MODEL|off", help="Detects each turn's position.")]
 Fallback = Annotated[
     list[str] | None, Option("--fallback", metavar="MODEL", help="Tried, in order, when a model keeps failing.")
 ]
@@ -39,3 +42,14 @@ Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothi
 Encoding = Annotated[
     str | None, Option("--encoding", metavar="NAME", help="The file's encoding, where it is ambiguous.")
 ]
+Cluster = Annotated[
+    str | None, Option("--cluster", metavar="ADDRESS", help="Run an evaluation on this Dask scheduler's workers.")
+]
+
+
+def run_options(
+    config: Path | None, *, out: Path | None = None, no_cache: bool, budget: float | None = None
+) -> "RunOptions":
+    from debate.engine.planning import make_run_options
+
+    return make_run_options(config=config, out=out, use_cache=not no_cache, budget_usd=budget)

@@ -9,7 +9,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from debate.app.web.guard import Body, Dollars, Name, or_not_found, without_paths
-from debate.app.web.runner import TheRunner
+from debate.app.web.runner import RunnerDep
 from debate.coach.conversation import Coach, CoachOptions, forget_vectors, parse_notes, tidy_name
 from debate.coach.parsing import ParsedConversation
 from debate.core.conversations import ChatMessage, Conversations, Notes, Speaker
@@ -18,7 +18,8 @@ from debate.core.files import home
 from debate.core.history import History
 from debate.core.state import Totals
 from debate.engine.log import RunListener
-from debate.engine.planning import default_debaters, require_permitted, validate_model
+from debate.engine.selection import default_debaters, require_permitted, validate_model
+from debate.engine.session import open_session
 from debate.errors import InputError
 from debate.records import Record
 from debate.text import language
@@ -51,66 +52,69 @@ class ConversationChanges(Body):
     notes: NoteChanges
 
 
-class Named(Record):
+class ConversationName(Record):
     conversation: str
 
 
-class CoachResponse(Advice, Named):
+class CoachResponse(Advice, ConversationName):
     notes: Notes
     usage: Totals
     notices: list[str]
 
 
-class ListedConversation(Named):
+class ListedConversation(ConversationName):
     messages: int
     updated: datetime
 
 
-class WholeConversation(Named):
+class ConversationDetail(ConversationName):
     messages: list[PostedMessage]
     notes: Notes
     advice: Advice | None
 
 
-class _Notices(RunListener):
+class _NoticeCollector(RunListener):
     def __init__(self) -> None:
-        self.heard: list[str] = []
+        self.messages: list[str] = []
 
     def notice(self, text: str) -> None:
-        self.heard.append(without_paths(text))
+        self.messages.append(without_paths(text))
 
 
-@router.post("/coach")
-async def coach(body: CoachRequest, runner: TheRunner) -> CoachResponse:
+@router.post("/coach", name="coach")
+async def get_advice(body: CoachRequest, runner: RunnerDep) -> CoachResponse:
     """Add messages to a conversation, get advice on it, and bring its notes up to date."""
     require_permitted([body.model, body.moderator], runner.session.settings)
     messages = [
         ChatMessage(each.speaker, text) for each in body.messages or () if (text := printable(each.text).strip())
     ]
-    if sum(len(said.text) for said in messages) > 1_000_000:
+    if sum(len(message.text) for message in messages) > 1_000_000:
         raise InputError("The messages have over a million characters. Give them in several parts.")
     # A cached reply would quote the conversation, and outlive its deletion.
     run_options = runner.session.run_options.model_copy(update={"use_cache": False, "budget_usd": body.budget})
-    session = runner.session.beside(run_options, notices := _Notices())
-    choices = CoachOptions(name=body.conversation or None, model=body.model, moderator=body.moderator)
-    with runner.place():
-        async with aclosing(Coach(choices, session)) as exchange:
-            if not messages and not exchange.store.messages(exchange.name or ""):
+    notices = _NoticeCollector()
+    options = CoachOptions(name=body.conversation or None, model=body.model, moderator=body.moderator)
+    with runner.slot():
+        async with (
+            open_session(run_options, notices, parent=runner.session) as session,
+            aclosing(Coach(options, session)) as coach,
+        ):
+            if not messages and not coach.store.messages(coach.name or ""):
                 raise InputError("There is no conversation to coach yet. Give what you and they have said.")
             request = one_line(body.request or "")
-            needed = [
+            languages = [
                 language.detect(text) for text in (request, " ".join(s.text[:500] for s in messages[-40:])) if text
             ]
-            model = body.model or exchange.conversation.model or default_debaters(session)[0]
-            await runner.planned(partial(validate_model, model, needed, session))  # it may ask the hub
-            exchange.models(needed)
-            exchange.keep(ParsedConversation(messages=messages, names=exchange.conversation.names))
-            advice = await exchange.advise(request)
-            await exchange.take_notes()
+            model = body.model or coach.conversation.model or default_debaters(session)[0]
+            await runner.run_planning(partial(validate_model, model, languages, session))  # it may ask the hub
+            coach.models(languages)
+            coach.keep(ParsedConversation(messages=messages, names=coach.conversation.names))
+            advice = await coach.advise(request)
+            await coach.take_notes()
             with or_not_found():  # it may have been deleted meanwhile
-                kept = exchange.store.get(exchange.name or "")
+                stored = coach.store.get(coach.name or "")
     return CoachResponse(
-        **dict(advice), conversation=kept.name, notes=kept.notes, usage=exchange.usage, notices=notices.heard
+        **dict(advice), conversation=stored.name, notes=stored.notes, usage=coach.usage, notices=notices.messages
     )
 
 
@@ -123,17 +127,17 @@ def list_conversations() -> list[ListedConversation]:
 
 
 @router.get("/conversations/{name:path}")
-def get_conversation(name: str) -> WholeConversation:
+def get_conversation(name: str) -> ConversationDetail:
     """A conversation's messages, notes and last advice."""
     with closing(History(home())) as history, or_not_found():
         store = Conversations(history)
-        kept = store.get(tidy_name(name))
-        messages = [PostedMessage(speaker=speaker, text=text) for speaker, text in store.messages(kept.name)]
-    return WholeConversation(conversation=kept.name, messages=messages, notes=kept.notes, advice=kept.advice)
+        stored = store.get(tidy_name(name))
+        messages = [PostedMessage(speaker=speaker, text=text) for speaker, text in store.messages(stored.name)]
+    return ConversationDetail(conversation=stored.name, messages=messages, notes=stored.notes, advice=stored.advice)
 
 
 @router.patch("/conversations/{name:path}")
-def change_conversation(name: str, body: ConversationChanges) -> WholeConversation:
+def change_conversation(name: str, body: ConversationChanges) -> ConversationDetail:
     """Set the notes that are given."""
     name = tidy_name(name)
     written = parse_notes([f"{note}={text}" for note, text in body.notes if text is not None])
@@ -145,9 +149,9 @@ def change_conversation(name: str, body: ConversationChanges) -> WholeConversati
 
 
 @router.delete("/conversations/{name:path}")
-def delete_conversation(name: str) -> Named:
+def delete_conversation(name: str) -> ConversationName:
     """Erase a conversation from the disk."""
     with closing(History(home())) as history, or_not_found():
         Conversations(history).delete(name := tidy_name(name))
     forget_vectors()
-    return Named(conversation=name)
+    return ConversationName(conversation=name)

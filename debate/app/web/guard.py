@@ -31,14 +31,43 @@ from debate.errors import BudgetError, DebateError, InputError, ModelError
 from debate.records import Record
 from debate.text.safe import printable
 
-# Who may use the server: under which names, from which pages, and with what token.
-
 TOKEN_VARIABLE = "DEBATE_TOKEN"
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
+_STATUSES = ((InputError, 422), (BudgetError, 402), (ModelError, 502))
+_SECURITY_HEADERS = {
+    "content-security-policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
+        "connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "cache-control": "no-store",
+}
+R = TypeVar("R", bound=Record)
+_FOLDERS = r"(?:[A-Za-z]:)?[/\\](?:[^\s/\\]+[/\\])+"
+_PATH = re.compile(rf"(?<![\w/\\.:…~-]){_FOLDERS}")
+_MODEL = re.compile(rf"(local:|nli:){_FOLDERS}")
+_WHOLE_MODEL = re.compile(r"\A(local:|nli:)(?:[A-Za-z]:)?[/\\].*[/\\]")
+# Only these fields hold the server's messages. Paths in a speech or a source are left as they are.
+_MESSAGE_FIELDS = ("reason", "error", "note", "warnings")
+Name = Annotated[str, Field(max_length=200)]
+Dollars = Annotated[float, Field(ge=0, description="US dollars.")]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class ErrorBody(Record):
+    detail: str
+    """The cause and the fix."""
 
 
 @dataclass(frozen=True)
 class Access:
+    """Which host names the server answers to, and which token it requires."""
+
     host: str
     port: int
     token: str | None = field(default=None, repr=False)
@@ -46,7 +75,7 @@ class Access:
 
     @classmethod
     def at(cls, host: str, address: str, port: int) -> "Access":
-        """The rules for a server that was asked for `host`, and listens on the IP `address`."""
+        """The rules for a server started with `--host host` that listens on the IP `address`."""
         token = os.environ.get(TOKEN_VARIABLE, "").strip()
         if token and not re.fullmatch(r"[A-Za-z0-9._~-]{16,}", token):
             raise InputError(
@@ -59,7 +88,7 @@ class Access:
 
     @property
     def page(self) -> str:
-        """The address to open. It holds the token only if nobody could know that otherwise."""
+        """The address to open. It includes the token only if that was generated."""
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
         query = f"?token={self.token}" if self.generated else ""
         return f"http://{f'[{host}]' if ':' in host else host}:{self.port}/{query}"
@@ -74,12 +103,12 @@ class Access:
         """Derived from the token, so that no browser stores the token itself."""
         return hmac.new((self.token or "").encode(), self.cookie_name.encode(), "sha256").hexdigest()
 
-    def knows_host(self, header: str, more: Sequence[str]) -> bool:
-        """A stranger's page can point a name of its own at this machine, and then counts as the same origin."""
+    def allows_host(self, header: str, extra_hosts: Sequence[str]) -> bool:
+        """Prevents DNS rebinding: another site could point its name at this machine and count as the same origin."""
         if not (match := _HOST.fullmatch(header.lower())):
             return False
         name = match[1] or match[2]
-        named = [socket.gethostname(), *more] if self.token else []
+        named = [socket.gethostname(), *extra_hosts] if self.token else []
         if name in (known.lower() for known in ("localhost", self.host, *named)):
             return True
         try:
@@ -88,111 +117,43 @@ class Access:
             return False
 
     def is_token(self, given: str) -> bool:
-        return self.token is not None and _same(given, self.token)
+        return self.token is not None and _equal(given, self.token)
 
-    def admits(self, authorization: str, cookie: str) -> bool:
+    def is_authorised(self, authorization: str, cookie: str) -> bool:
         scheme, _, given = authorization.partition(" ")
-        return not self.token or (scheme.lower() == "bearer" and self.is_token(given)) or _same(cookie, self.cookie)
-
-
-def _same(given: str, secret: str) -> bool:
-    return hmac.compare_digest(given.encode(errors="replace"), secret.encode())
-
-
-# Turn errors into responses, all of one shape.
-
-_STATUSES = ((InputError, 422), (BudgetError, 402), (ModelError, 502))
-
-
-class ErrorBody(Record):
-    detail: str
-    """The cause and the fix."""
-
-
-def error_response(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    return JSONResponse({"detail": printable(detail)}, status, headers)
-
-
-@contextmanager
-def or_not_found() -> Iterator[None]:
-    """Around a look-up by the name in a route."""
-    try:
-        yield
-    except InputError as error:
-        raise HTTPException(404, str(error)) from None
-
-
-def handle_errors(app: FastAPI) -> None:
-    for kind in (HTTPException, RequestValidationError, DebateError, Exception):
-        app.add_exception_handler(kind, _respond)
-
-
-async def _respond(request: Request, error: Exception) -> JSONResponse:
-    if isinstance(error, HTTPException):
-        return error_response(error.status_code, error.detail, error.headers)
-    if isinstance(error, RequestValidationError):
-        return error_response(422, _described(error))
-    if isinstance(error, DebateError):
-        status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
-        return error_response(status, without_paths(str(error)))
-    return error_response(500, f"An unexpected {type(error).__name__}. The server's terminal shows where.")
-
-
-def _described(error: RequestValidationError) -> str:
-    """The value is not quoted, since it may be a key or a whole file."""
-    first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-    where = ".".join(str(part) for part in first["loc"][1:])[:80]
-    if first["type"] == "json_invalid" or not where:
-        return "The body is not a JSON object. Send one, with the header Content-Type: application/json."
-    if first["type"] == "extra_forbidden":
-        return f"Unknown field `{where}`. Leave it out; /openapi.json lists the fields."
-    if first["type"] == "missing":
-        return f"`{where}` is missing. Add it."
-    return f"`{where}` is wrong. {first['msg'].removeprefix('Value error, ').rstrip('.')}."
-
-
-# Check every request before any route sees it, and put the browser's rules on every response.
-
-_HEADERS = {
-    "content-security-policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
-        "connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-    ),
-    "x-content-type-options": "nosniff",
-    "referrer-policy": "same-origin",
-    "cross-origin-resource-policy": "same-origin",
-    "cache-control": "no-store",
-}
+        return not self.token or (scheme.lower() == "bearer" and self.is_token(given)) or _equal(cookie, self.cookie)
 
 
 class Guard:
+    """Middleware that checks every request before routing, and adds security headers to every response."""
+
     def __init__(self, app: ASGIApp, access: Access, settings: WebSettings) -> None:
         self._app = app
         self._access = access
         self._settings = settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_rules(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
+                for name, value in _SECURITY_HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
 
-        answer = self._answer(HTTPConnection(scope))
+        response = self._intercept(HTTPConnection(scope))
         if scope["type"] == "websocket":
-            # Closing before the handshake is a 403. A browser would show no more of a fuller answer.
-            await (send({"type": "websocket.close"}) if answer else self._app(scope, receive, send))
-        elif answer:
-            await answer(scope, receive, send_with_rules)
+            # Closing before the handshake gives a 403. Browsers do not expose the body of a rejection anyway.
+            await (send({"type": "websocket.close"}) if response else self._app(scope, receive, send))
+        elif response:
+            await response(scope, receive, send_with_headers)
         else:
-            await self._pass_on(Request(scope, receive), send_with_rules)
+            await self._forward(Request(scope, receive), send_with_headers)
 
-    def _answer(self, request: HTTPConnection) -> Response | None:
-        """None for a request that may go on."""
+    def _intercept(self, request: HTTPConnection) -> Response | None:
+        """The rejection or redirect for this request; None if it is allowed."""
         access, headers = self._access, request.headers
         host = headers.get("host", "").lower()
-        if not access.knows_host(host, self._settings.hosts):
+        if not access.allows_host(host, self._settings.hosts):
             return error_response(
                 403, "The Host header is not this server's. Use the address that `debate serve` printed."
             )
@@ -202,22 +163,22 @@ class Guard:
             entry = RedirectResponse("/", 303)  # which takes the token out of the address bar
             entry.set_cookie(access.cookie_name, access.cookie, httponly=True, samesite="lax")
             return entry
-        if not access.admits(headers.get("authorization", ""), request.cookies.get(access.cookie_name, "")):
+        if not access.is_authorised(headers.get("authorization", ""), request.cookies.get(access.cookie_name, "")):
             fix = "Open /?token=TOKEN in a browser, or send the header Authorization: Bearer TOKEN."
             return error_response(401, f"This server needs its token. {fix}", {"www-authenticate": "Bearer"})
         return None
 
-    async def _pass_on(self, request: Request, send: Send) -> None:
+    async def _forward(self, request: Request, send: Send) -> None:
         try:
-            body = await self._body(request)
+            body = await self._read_body(request)
         except ClientDisconnect:
             return
         if body is None:
-            most = self._settings.max_body_megabytes
-            answer = error_response(
-                413, f"The request is over {most:g} MB. Send less, or raise `web.max_body_megabytes`."
+            limit = self._settings.max_body_megabytes
+            response = error_response(
+                413, f"The request is over {limit:g} MB. Send less, or raise `web.max_body_megabytes`."
             )
-            await answer(request.scope, request.receive, send)
+            await response(request.scope, request.receive, send)
             return
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
@@ -226,28 +187,34 @@ class Guard:
 
         await self._app(request.scope, receive, send)
 
-    async def _body(self, request: Request) -> bytes | None:
+    async def _read_body(self, request: Request) -> bytes | None:
         """None if it is too large. A chunked one declares no length, so it is counted as it comes."""
-        most, body = self._settings.max_body_bytes, bytearray()
-        if int(request.headers.get("content-length", 0)) > most:
+        limit, body = self._settings.max_body_bytes, bytearray()
+        if int(request.headers.get("content-length", 0)) > limit:
             return None
         async for chunk in request.stream():
             body += chunk
-            if len(body) > most:
+            if len(body) > limit:
                 return None
         return bytes(body)
 
 
-# Keep the server's folders out of what it sends. They turn up in messages, and in the names of local models.
+def error_response(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    return JSONResponse({"detail": printable(detail)}, status, headers)
 
-R = TypeVar("R", bound=Record)
 
-_FOLDERS = r"(?:[A-Za-z]:)?[/\\](?:[^\s/\\]+[/\\])+"
-_PATH = re.compile(rf"(?<![\w/\\.:…~-]){_FOLDERS}")
-_MODEL = re.compile(rf"(local:|nli:){_FOLDERS}")
-_WHOLE_MODEL = re.compile(r"\A(local:|nli:)(?:[A-Za-z]:)?[/\\].*[/\\]")
-# Only these are the server's own words. A speech or a source may well mention a path, and stays as it is.
-_MESSAGES = ("reason", "error", "note", "warnings")
+@contextmanager
+def or_not_found() -> Iterator[None]:
+    """Turn an `InputError` from a look-up into a 404."""
+    try:
+        yield
+    except InputError as error:
+        raise HTTPException(404, str(error)) from None
+
+
+def handle_errors(app: FastAPI) -> None:
+    for kind in (HTTPException, RequestValidationError, DebateError, Exception):
+        app.add_exception_handler(kind, _handle_error)
 
 
 def without_paths(message: str) -> str:
@@ -258,10 +225,11 @@ def without_paths(message: str) -> str:
 
 
 def public(record: R) -> R:
+    """`record` without the server's folders, which appear in messages and in the names of local models."""
     text = record.model_dump_json()
     if "/" not in text and "\\\\" not in text:
         return record
-    return record.model_validate(_hidden(record.model_dump(), is_message=False))
+    return record.model_validate(_strip_paths(record.model_dump(), is_message=False))
 
 
 def public_debate(id: str, history: History) -> Debate:
@@ -275,25 +243,43 @@ def public_debate(id: str, history: History) -> Debate:
     return debate
 
 
-def _hidden(value: Any, *, is_message: bool) -> Any:
+def _equal(given: str, secret: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), secret.encode())
+
+
+async def _handle_error(request: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, HTTPException):
+        return error_response(error.status_code, error.detail, error.headers)
+    if isinstance(error, RequestValidationError):
+        return error_response(422, _validation_message(error))
+    if isinstance(error, DebateError):
+        status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
+        return error_response(status, without_paths(str(error)))
+    return error_response(500, f"An unexpected {type(error).__name__}. The server's terminal shows where.")
+
+
+def _validation_message(error: RequestValidationError) -> str:
+    """The value is not quoted, since it may be a key or a whole file."""
+    first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+    where = ".".join(str(part) for part in first["loc"][1:])[:80]
+    if first["type"] == "json_invalid" or not where:
+        return "The body is not a JSON object. Send one, with the header Content-Type: application/json."
+    if first["type"] == "extra_forbidden":
+        return f"Unknown field `{where}`. Leave it out; /openapi.json lists the fields."
+    if first["type"] == "missing":
+        return f"`{where}` is missing. Add it."
+    return f"`{where}` is wrong. {first['msg'].removeprefix('Value error, ').rstrip('.')}."
+
+
+def _strip_paths(value: Any, *, is_message: bool) -> Any:
     if isinstance(value, str):
         return without_paths(value) if is_message else _WHOLE_MODEL.sub(r"\1…/", value)
     if isinstance(value, list | tuple):
-        return [_hidden(each, is_message=is_message) for each in value]
+        return [_strip_paths(each, is_message=is_message) for each in value]
     if isinstance(value, dict):
         notice = value.get("type") == "notice"
         return {
-            _hidden(key, is_message=False): _hidden(each, is_message=notice or key in _MESSAGES)
+            _strip_paths(key, is_message=False): _strip_paths(each, is_message=notice or key in _MESSAGE_FIELDS)
             for key, each in value.items()
         }
     return value
-
-
-# What the bodies of all requests have in common.
-
-Name = Annotated[str, Field(max_length=200)]
-Dollars = Annotated[float, Field(ge=0, description="US dollars.")]
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, use_attribute_docstrings=True)

@@ -1,4 +1,4 @@
-"""Run debates as background tasks of the server, and stream their events to listeners."""
+"""Run debates as background tasks of the server, and stream their events to clients."""
 
 import logging
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
@@ -17,55 +17,47 @@ from starlette.requests import HTTPConnection
 from debate.app.web.guard import public, without_paths
 from debate.core.events import Event, Problem, Turn
 from debate.core.history import History, HistoryEntry
-from debate.core.plan import Plan
+from debate.core.plan import Plan, RunOptions
 from debate.core.state import Debate
 from debate.engine import lifecycle
 from debate.engine.log import RunListener
 from debate.engine.planning import DebateOptions
 from debate.engine.prompts import claim_of
-from debate.engine.session import Session, models_of
+from debate.engine.session import Session, models_of, open_session
 from debate.errors import InputError
 from debate.inputs.documents import read_uploads
 from debate.models import download
 
-# What is true of a running debate and in no log: its drafts, and whom it waits for.
-#
-# It is kept as state, not as a queue. So a late listener catches up, and a slow one costs no memory.
+T = TypeVar("T")
+Message = dict[str, Any]
+_Job = Callable[[Session], Awaitable[object]]
 
-
-@dataclass(eq=False)
-class Draft:
-    round: int
-    problems: tuple[str, ...]
-    text: str = ""
-
-
-@dataclass(eq=False)
-class PendingTurn:
-    """A person's turn to speak."""
-
-    agent: str
-    round: int
-    claim: str | None
-    said: str = ""
-    spoken: anyio.Event = field(default_factory=anyio.Event)
+_PAGE_SIZE = 100
+_POLL_SECONDS = 0.15  # for debates of another process, which cannot signal changes
+_REPLAYED_NOTES = 5
+_BURST = 4  # sending never yields, so a disconnect would go unnoticed; asyncio warns after five writes
 
 
 class LiveState(RunListener):
+    """The parts of a running debate that are not in its log: drafts, notices and the turn that it waits for.
+
+    It is state and not a queue, so a late client catches up and a slow one costs no memory.
+    """
+
     previews = True
     has_human = True
 
     def __init__(self) -> None:
-        self.drafts: dict[str, Draft] = {}
-        self.floor: PendingTurn | None = None
+        self.drafts: dict[str, _Draft] = {}
+        self.pending: _PendingTurn | None = None
         self.notes: list[str] = []
-        self.begun = anyio.Event()
-        """Set once the debate is stored as running, or has ended without."""
+        self.launched = anyio.Event()
+        """Set once the debate is stored as running, or has failed to start."""
         self.changed = anyio.Event()
         """Set, and replaced, whenever there is something new here or in the store."""
         self._debate: Debate | None = None
 
-    def wake(self) -> None:
+    def notify(self) -> None:
         changed, self.changed = self.changed, anyio.Event()
         changed.set()
 
@@ -78,51 +70,46 @@ class LiveState(RunListener):
         self._debate = debate
         if isinstance(event, Turn):
             self.drafts.pop(event.agent, None)
-        self.begun.set()
-        self.wake()
+        self.launched.set()
+        self.notify()
 
     def started(self, agent: str, round: int, *, problems: tuple[Problem, ...] = ()) -> None:
-        self.drafts[agent] = Draft(round, tuple(problem.kind for problem in problems))
-        self.wake()
+        self.drafts[agent] = _Draft(round, tuple(problem.kind for problem in problems))
+        self.notify()
 
     def preview(self, agent: str, text: str) -> None:
         if draft := self.drafts.get(agent):
             draft.text += text
-            self.wake()
+            self.notify()
 
     def retrying(self, agent: str | None, message: str) -> None:
         if agent and (draft := self.drafts.get(agent)):
-            self.drafts[agent] = Draft(draft.round, draft.problems)
+            self.drafts[agent] = _Draft(draft.round, draft.problems)
         self.notice(message)
 
     def notice(self, text: str) -> None:
         self.notes.append(without_paths(text))
-        self.wake()
+        self.notify()
 
     async def ask_human(self, agent: str, round: int) -> str:
         assert self._debate and self._debate.motion
         seat = self._debate.plan.seat(agent)
-        self.floor = floor = PendingTurn(agent, round, claim_of(seat, self._debate.motion) if seat.camp else None)
-        self.wake()
+        self.pending = pending = _PendingTurn(agent, round, claim_of(seat, self._debate.motion) if seat.camp else None)
+        self.notify()
         try:
-            await floor.spoken.wait()
+            await pending.submitted.wait()
         finally:
-            self.floor = None
-        return floor.said
+            self.pending = None
+        return pending.text
 
-    def say(self, agent: str, round: int, text: str) -> bool:
-        """Whether it was that person's turn. Of two tabs that answer, only the first is heard."""
-        floor = self.floor
-        if not floor or (floor.agent, floor.round) != (agent, round):
+    def submit(self, agent: str, round: int, text: str) -> bool:
+        """Returns whether it was that person's turn. If two tabs answer, only the first counts."""
+        pending = self.pending
+        if not pending or (pending.agent, pending.round) != (agent, round):
             return False
-        self.floor, floor.said = None, text
-        floor.spoken.set()
+        self.pending, pending.text = None, text
+        pending.submitted.set()
         return True
-
-
-# Run debates as tasks of the server, which outlive the requests that start them.
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -130,8 +117,8 @@ class _Run:
     live: LiveState = field(default_factory=LiveState)
     scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     ended: anyio.Event = field(default_factory=anyio.Event)
-    refused: Exception | None = None
-    """Why it did not begin."""
+    error: Exception | None = None
+    """Why it did not start."""
 
 
 class Runner:
@@ -139,7 +126,7 @@ class Runner:
         self.session = session
         self._tasks = tasks
         self._runs: dict[str, _Run] = {}
-        self._places = 0
+        self._jobs = 0
         self._planner = anyio.CapacityLimiter(1)
 
     def live(self, id: str) -> LiveState | None:
@@ -147,21 +134,21 @@ class Runner:
         return run.live if (run := self._runs.get(id)) else None
 
     @contextmanager
-    def place(self) -> Iterator[None]:
-        """One of the places for work that calls models."""
-        most = self.session.settings.web.max_running
-        if self._places >= most:
+    def slot(self) -> Iterator[None]:
+        """Count a job that calls models against `web.max_running`."""
+        limit = self.session.settings.web.max_running
+        if self._jobs >= limit:
             raise HTTPException(
-                429, f"The server is at its limit of {most} at once. Wait, stop a debate, or raise `web.max_running`."
+                429, f"The server is at its limit of {limit} at once. Wait, stop a debate, or raise `web.max_running`."
             )
-        self._places += 1
+        self._jobs += 1
         try:
             yield
         finally:
-            self._places -= 1
+            self._jobs -= 1
 
-    async def planned(self, work: Callable[[], T]) -> T:
-        """Planning reads files and may ask the hub, so it is done in a thread; one, as it fills the shared pool."""
+    async def run_planning(self, work: Callable[[], T]) -> T:
+        """Planning reads files and may query the hub, so it runs in a thread: only one, as it fills the registry."""
         return await anyio.to_thread.run_sync(work, limiter=self._planner, abandon_on_cancel=True)
 
     async def start(
@@ -169,16 +156,14 @@ class Runner:
     ) -> str:
         id = History.new_id()
 
-        async def work(live: LiveState) -> None:
-            session = self.session.beside(self.session.run_options.model_copy(update={"budget_usd": budget}), live)
-            sources = await anyio.to_thread.run_sync(
-                partial(read_uploads, files, notice=live.notice), abandon_on_cancel=True
-            )
+        async def work(session: Session) -> None:
+            read = partial(read_uploads, files, notice=session.listener.notice)
+            sources = await anyio.to_thread.run_sync(read, abandon_on_cancel=True)
             files.clear()  # or their bytes would stay in memory for the whole debate
-            plan = await self.planned(partial(lifecycle.prepare, topic, debate_options, session, sources=sources))
+            plan = await self.run_planning(partial(lifecycle.prepare, topic, debate_options, session, sources=sources))
             await lifecycle.begin(id, plan, session, fetch=False)
 
-        await self._launch(id, work)
+        await self._launch(id, self.session.run_options.model_copy(update={"budget_usd": budget}), work)
         return id
 
     async def resume(self, entry: HistoryEntry, budget: float | None) -> None:
@@ -188,9 +173,7 @@ class Runner:
             raise HTTPException(409, f"{entry.id} is already running. Wait for it, or stop it first.")
         run_options = self.session.history.run_options(entry.id)
         run_options = run_options if budget is None else run_options.model_copy(update={"budget_usd": budget})
-        await self._launch(
-            entry.id, lambda live: lifecycle.resume_in(entry.id, self.session.beside(run_options, live), fetch=False)
-        )
+        await self._launch(entry.id, run_options, partial(lifecycle.resume_in, entry.id, fetch=False))
 
     async def stop(self, entry: HistoryEntry) -> None:
         if run := self._runs.get(entry.id):
@@ -199,70 +182,60 @@ class Runner:
         elif entry.status == "running":
             raise HTTPException(409, f"Another process runs {entry.id}. Stop it there.")
 
-    async def _launch(self, id: str, work: Callable[[LiveState], Awaitable[object]]) -> None:
-        """Returns once the debate is stored as running. What goes wrong before that is raised here."""
+    async def _launch(self, id: str, run_options: RunOptions, work: _Job) -> None:
+        """Returns once the debate is stored as running. Errors before that are raised here."""
         self._runs[id] = run = _Run()
-        self._tasks.start_soon(self._hold, id, run, work)
-        await run.live.begun.wait()
-        if run.refused:
-            raise run.refused
+        self._tasks.start_soon(self._run, id, run, run_options, work)
+        await run.live.launched.wait()
+        if run.error:
+            raise run.error
 
-    async def _hold(self, id: str, run: _Run, work: Callable[[LiveState], Awaitable[object]]) -> None:
+    async def _run(self, id: str, run: _Run, run_options: RunOptions, work: _Job) -> None:
         try:
-            with run.scope, self.place():
-                await work(run.live)
+            with run.scope, self.slot():
+                async with open_session(run_options, run.live, parent=self.session) as session:
+                    await work(session)
         except Exception as error:  # one debate must not end the others
-            if run.live.begun.is_set():
+            if run.live.launched.is_set():
                 logging.getLogger("uvicorn.error").exception("Debate %s stopped on an unexpected error.", id)
             else:
-                run.refused = error
+                run.error = error
         finally:
             del self._runs[id]
-            run.live.begun.set()
-            run.live.wake()
+            run.live.launched.set()
+            run.live.notify()
             run.ended.set()
 
 
-async def _runner(connection: HTTPConnection) -> Runner:
+async def _get_runner(connection: HTTPConnection) -> Runner:
     runner: Runner = connection.app.state.runner
     return runner
 
 
-TheRunner = Annotated[Runner, Depends(_runner)]
-"""How a route asks for the server's runner."""
-
-
-# One listener's messages: stored events from its own cursor, and what is new in the live state.
-
-Message = dict[str, Any]
-
-_PAGE = 100
-_POLL_SECONDS = 0.15  # another process cannot wake a listener
-_OLD_NOTES = 5
-_BURST = 4  # sending never pauses, so it would not notice a listener that has left; asyncio warns after five
+RunnerDep = Annotated[Runner, Depends(_get_runner)]
 
 
 async def stream_events(id: str, after: int, runner: Runner) -> AsyncGenerator[Message]:
-    """Ends when the debate has stopped, and all of it is told."""
-    history, seen = runner.session.history, None
-    yield _plan(id, history)
+    """One client's messages: stored events after `after`, and live changes. Ends when the debate has stopped."""
+    history, cursor = runner.session.history, None
+    yield _plan_message(id, history)
     while True:
-        # All of this is read with no pause, so that drafts and events agree. The status comes first: a debate
-        # that has stopped by then has no events to come.
+        # These reads have no `await` between them, so drafts and events agree. The status is read first: a debate
+        # that has stopped by then has no further events.
         live = runner.live(id)
         changed = live.changed if live else None
         stopped = not live and history.find(id).status != "running"
-        events = history.events(id, after=after, limit=_PAGE)
-        messages = [_stored(seq, event) for seq, event in enumerate(events, after + 1)]
+        events = history.events(id, after=after, limit=_PAGE_SIZE)
+        messages = [_event_message(seq, event) for seq, event in enumerate(events, after + 1)]
         after += len(events)
-        if live and len(events) < _PAGE:
-            seen = seen if seen and seen.live is live else _Seen(live)
-            messages += seen.news()
+        if live and len(events) < _PAGE_SIZE:
+            cursor = cursor if cursor and cursor.live is live else _LiveCursor(live)
+            messages += cursor.updates()
         for count, message in enumerate(messages, 1):
             yield message
             if count % _BURST == 0:
                 await anyio.lowlevel.checkpoint()
-        if len(events) == _PAGE:
+        if len(events) == _PAGE_SIZE:
             continue
         if changed:
             await changed.wait()
@@ -273,39 +246,57 @@ async def stream_events(id: str, after: int, runner: Runner) -> AsyncGenerator[M
             return
 
 
-class _Seen:
-    """How much of the live state one listener has been told."""
+@dataclass(eq=False)
+class _Draft:
+    round: int
+    problems: tuple[str, ...]
+    text: str = ""
+
+
+@dataclass(eq=False)
+class _PendingTurn:
+    """A person's turn to speak."""
+
+    agent: str
+    round: int
+    claim: str | None
+    text: str = ""
+    submitted: anyio.Event = field(default_factory=anyio.Event)
+
+
+class _LiveCursor:
+    """How much of the live state has been sent to one client."""
 
     def __init__(self, live: LiveState) -> None:
         self.live = live
-        self._drafts: dict[str, tuple[Draft, int]] = {}
-        self._floor: PendingTurn | None = None
-        self._notes = max(0, len(live.notes) - _OLD_NOTES)
+        self._drafts: dict[str, tuple[_Draft, int]] = {}
+        self._pending: _PendingTurn | None = None
+        self._notes = max(0, len(live.notes) - _REPLAYED_NOTES)
 
-    def news(self) -> Iterator[Message]:
+    def updates(self) -> Iterator[Message]:
         live = self.live
         for text in live.notes[self._notes :]:
             yield {"type": "note", "text": text}
         self._notes = len(live.notes)
         for agent, draft in live.drafts.items():
-            known, told = self._drafts.get(agent, (None, 0))
+            known, sent = self._drafts.get(agent, (None, 0))
             if known is not draft:
-                told = 0
+                sent = 0
                 yield {"type": "draft", "agent": agent, "round": draft.round, "problems": draft.problems}
-            if text := draft.text[told:]:
+            if text := draft.text[sent:]:
                 yield {"type": "preview", "agent": agent, "text": text}
             self._drafts[agent] = draft, len(draft.text)
-        if (floor := live.floor) and floor is not self._floor:
-            self._floor = floor
-            yield {"type": "waiting", "agent": floor.agent, "round": floor.round, "claim": floor.claim}
+        if (pending := live.pending) and pending is not self._pending:
+            self._pending = pending
+            yield {"type": "waiting", "agent": pending.agent, "round": pending.round, "claim": pending.claim}
 
 
-def _stored(seq: int, event: Event) -> Message:
+def _event_message(seq: int, event: Event) -> Message:
     text = {"text": event.text} if isinstance(event, Turn) else {}
     return {"seq": seq, **public(event).model_dump(mode="json"), **text}
 
 
-def _plan(id: str, history: History) -> Message:
+def _plan_message(id: str, history: History) -> Message:
     stored = history.plan(id, Plan)
     plan = public(stored.model_copy(update={"sources": ()}))
     return {

@@ -1,4 +1,4 @@
-"""Build the application and serve it until it is told to stop."""
+"""Build the web application and serve it."""
 
 import errno
 import mimetypes
@@ -25,12 +25,62 @@ from debate.engine.log import RunListener
 from debate.engine.session import open_session
 from debate.errors import InputError
 
-# Put the routes, the page and the guard together.
-
 _STATIC = Path(__file__).parent / "static"
+_OPEN_FILES = 10_240  # the most that macOS grants
+_GRACE_SECONDS = 2
 
 
-def make_app(runner: Runner, access: Access) -> ASGIApp:
+async def serve(
+    host: str, port: int, run_options: RunOptions, announce: Callable[[str], None], notice: Callable[[str], None]
+) -> None:
+    """`announce` gets the page's address, once it can be opened."""
+    _raise_file_limit()
+    with listen(host, port) as server_socket:
+        address, port = server_socket.getsockname()[:2]
+        access = Access.at(host, address, port)
+        async with serving(access, run_options, _NoticeListener(notice)) as server:
+            if access.token and not access.generated:
+                notice(f"In a browser, add ?token= and the value of {TOKEN_VARIABLE} to this address.")
+            announce(access.page)
+            await server.serve([server_socket])
+
+
+@asynccontextmanager
+async def serving(access: Access, run_options: RunOptions, listener: RunListener) -> AsyncIterator[uvicorn.Server]:
+    """A server that is ready to run. On exit, debates that are still running are interrupted."""
+    async with open_session(run_options, listener) as session:
+        report.require_writable(session.out)
+        session.history.entries()  # a history that cannot be read should stop the server, not each request
+        async with anyio.create_task_group() as tasks:
+            config = uvicorn.Config(
+                _make_app(Runner(session, tasks), access),
+                lifespan="off",
+                ws="websockets-sansio",
+                ws_max_size=1024,  # clients send no messages
+                ws_per_message_deflate=False,  # it would keep a compressor in memory for each client
+                log_level="warning",  # below this, addresses are logged, and one may hold the token
+                access_log=False,
+                proxy_headers=False,
+                server_header=False,
+                timeout_graceful_shutdown=_GRACE_SECONDS,
+            )
+            yield uvicorn.Server(config)
+            tasks.cancel_scope.cancel()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    if not host.strip():  # the system would take this for every address
+        raise InputError("--host is empty. Give an address of this machine, such as 127.0.0.1.")
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError, ValueError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise InputError(f"Port {port} is taken. Stop the program that has it, or choose another --port.") from None
+        cause = str(getattr(error, "strerror", None) or error).partition(" (")[0]
+        raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port.") from None
+
+
+def _make_app(runner: Runner, access: Access) -> ASGIApp:
     app = FastAPI(
         title="debate",
         version=version("debate-orchestrator"),
@@ -54,13 +104,7 @@ def make_app(runner: Runner, access: Access) -> ASGIApp:
     return Guard(app, access, runner.session.settings.web)
 
 
-# Listen, and serve until told to stop.
-
-_OPEN_FILES = 10_240  # the most that macOS grants
-_GRACE_SECONDS = 2
-
-
-class _Console(RunListener):
+class _NoticeListener(RunListener):
     def __init__(self, notice: Callable[[str], None]) -> None:
         self._notice = notice
 
@@ -68,58 +112,8 @@ class _Console(RunListener):
         self._notice(text)
 
 
-async def serve(
-    host: str, port: int, run_options: RunOptions, announce: Callable[[str], None], notice: Callable[[str], None]
-) -> None:
-    """`announce` gets the page's address, once it can be opened."""
-    _allow_open_files()
-    with listen(host, port) as server_socket:
-        address, port = server_socket.getsockname()[:2]
-        access = Access.at(host, address, port)
-        async with serving(access, run_options, _Console(notice)) as server:
-            if access.token and not access.generated:
-                notice(f"In a browser, add ?token= and the value of {TOKEN_VARIABLE} to this address.")
-            announce(access.page)
-            await server.serve([server_socket])
-
-
-@asynccontextmanager
-async def serving(access: Access, run_options: RunOptions, listener: RunListener) -> AsyncIterator[uvicorn.Server]:
-    """A server that is ready to run. On the way out, the debates that it still holds are interrupted."""
-    async with open_session(run_options, listener) as session:
-        report.require_writable(session.out)
-        session.history.entries()  # a history that cannot be read should stop the server, not each request
-        async with anyio.create_task_group() as tasks:
-            config = uvicorn.Config(
-                make_app(Runner(session, tasks), access),
-                lifespan="off",
-                ws="websockets-sansio",
-                ws_max_size=1024,  # listeners have nothing to say
-                ws_per_message_deflate=False,  # it would keep a compressor's memory for each listener
-                log_level="warning",  # below this, addresses are logged, and one may hold the token
-                access_log=False,
-                proxy_headers=False,
-                server_header=False,
-                timeout_graceful_shutdown=_GRACE_SECONDS,
-            )
-            yield uvicorn.Server(config)
-            tasks.cancel_scope.cancel()
-
-
-def listen(host: str, port: int) -> socket.socket:
-    if not host.strip():  # the system would take this for every address
-        raise InputError("--host is empty. Give an address of this machine, such as 127.0.0.1.")
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, TypeError, ValueError) as error:
-        if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise InputError(f"Port {port} is taken. Stop the program that has it, or choose another --port.") from None
-        cause = str(getattr(error, "strerror", None) or error).partition(" (")[0]
-        raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port.") from None
-
-
-def _allow_open_files() -> None:
-    """Each debate holds a claim, a listener and a connection for each seat, and the usual allowance is 256 or 1,024."""
+def _raise_file_limit() -> None:
+    """Each debate needs a lock file, a WebSocket and a connection per seat, and the usual limit is 256 or 1,024."""
     if sys.platform != "win32":
         import resource
 

@@ -1,4 +1,4 @@
-"""What only a real process shows: signals, pipes, terminals, code pages and neighbours."""
+"""What only a real process shows: signals, pipes, terminals, code pages and other processes."""
 
 import os
 import signal
@@ -10,7 +10,7 @@ import pytest
 
 from tests.loopback import Fault
 from tests.support.speeches import AGAINST, FOR, JAPANESE_AGAINST, JAPANESE_FOR, JAPANESE_TOPIC, TOPIC
-from tests.support.user import PATIENCE, SEATS, finish
+from tests.support.user import SEATS, TIMEOUT_SECONDS, finish
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and terminals")
 RUN = ("run", TOPIC, *SEATS, "-r", "2", "--no-cache")
@@ -29,7 +29,7 @@ class Gate:
         number, self._asked = self._asked, self._asked + 1
         if number == self._after:
             self.reached.set()
-            self.opened.wait(PATIENCE)
+            self.opened.wait(TIMEOUT_SECONDS)
         return self._speeches[number]
 
 
@@ -53,7 +53,7 @@ def gate(user, cast):
 )
 def test_a_stopped_process_is_resumed_without_paying_for_a_finished_turn(user, gate, name, sigint, code):
     process = user.start(*RUN, python=("-c", WITH_SIGINT.format(sigint)))
-    assert gate.reached.wait(PATIENCE)
+    assert gate.reached.wait(TIMEOUT_SECONDS)
     assert user.command("list", "--json").json[0]["status"] == "running"
 
     process.send_signal(getattr(signal, name))
@@ -77,7 +77,7 @@ def test_a_second_resume_pays_nothing_while_other_debates_share_the_home(user, c
     id = user.debate().json["id"]
     cast["con"] = gate = Gate(AGAINST, after=0)
     process = user.start("resume", id, "--json")
-    assert gate.reached.wait(PATIENCE)
+    assert gate.reached.wait(TIMEOUT_SECONDS)
 
     second = user.command("resume", id)
     assert (second.code, len(user.asked("con"))) == (1, 2)
@@ -106,13 +106,13 @@ def test_a_code_page_that_lacks_the_language_breaks_neither_the_run_nor_its_json
 
 def test_a_reader_that_leaves_early_does_not_cost_the_debate(user, gate):
     process = user.start(*RUN)
-    assert gate.reached.wait(PATIENCE)
+    assert gate.reached.wait(TIMEOUT_SECONDS)
 
     process.stdout.close()
     gate.opened.set()
     complaints = process.stderr.read().decode()
 
-    assert process.wait(PATIENCE) == 0
+    assert process.wait(TIMEOUT_SECONDS) == 0
     assert "Traceback" not in complaints
     assert user.command("list", "--json").json[0]["status"] == "complete"
 
@@ -135,7 +135,7 @@ def test_a_terminal_gets_streamed_speeches_and_none_of_their_control_codes(user,
         except OSError:  # how Linux says that the other end has closed
             pass
 
-    assert user.processes[0].wait(PATIENCE) == 0
+    assert user.processes[0].wait(TIMEOUT_SECONDS) == 0
     assert all(request.stream for request in user.asked("pro", "con"))
     assert all(text in shown.decode() for text in (FOR[0], AGAINST[1], "[red]Marked[/red]", "tokens"))
     assert b"\x1b]0;" not in shown

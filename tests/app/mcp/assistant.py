@@ -13,7 +13,7 @@ from debate.engine.log import RunListener
 from debate.engine.planning import make_run_options
 from debate.engine.session import open_session
 from tests.support.speeches import TOPIC
-from tests.support.user import PATIENCE
+from tests.support.user import TIMEOUT_SECONDS
 
 DEBATE = {"topic": TOPIC, "agents": ["for=ollama:pro", "against=ollama:con"], "rounds": 1}
 
@@ -42,7 +42,7 @@ async def over_stdio(*options: str, mode: str = "auto") -> AsyncIterator[Assista
         if isinstance(message, Exception):
             unreadable.append(message)
 
-    async with Client(command, mode=mode, read_timeout_seconds=PATIENCE, message_handler=note) as client:
+    async with Client(command, mode=mode, read_timeout_seconds=TIMEOUT_SECONDS, message_handler=note) as client:
         yield Assistant(client)
     assert not unreadable, "Something other than the protocol was on stdout."
 

@@ -14,7 +14,7 @@ from debate.app.cli.main import invoke
 from debate.core.files import home
 from tests.app.mcp.assistant import DEBATE, over_stdio
 from tests.support.speeches import AGAINST, FOR, TOPIC
-from tests.support.user import PATIENCE, write
+from tests.support.user import TIMEOUT_SECONDS, write
 
 FIELDS = {
     "start_debate": ["topic", "options", "agents", "rounds", "language", "budget_usd"],
@@ -57,7 +57,7 @@ async def test_an_assistant_holds_a_debate_reads_it_and_finds_it_again(provider)
 @pytest.mark.anyio
 async def test_a_cancelled_call_is_resumed_by_a_client_of_the_older_protocol(provider, cast, tmp_path):
     released = threading.Event()
-    cast["con"] = lambda request: released.wait(PATIENCE) and AGAINST[0]
+    cast["con"] = lambda request: released.wait(TIMEOUT_SECONDS) and AGAINST[0]
     config = write(tmp_path / "mine.yaml", json.dumps({"judge": "off"}))
 
     async with over_stdio("--out", str(tmp_path / "out"), "--config", config, mode="legacy") as assistant:
@@ -69,7 +69,7 @@ async def test_a_cancelled_call_is_resumed_by_a_client_of_the_older_protocol(pro
                         call.cancel()
 
                 await assistant.ask("start_debate", **DEBATE, progress=progress)
-            with anyio.fail_after(PATIENCE):
+            with anyio.fail_after(TIMEOUT_SECONDS):
                 while (listed := (await assistant.ask("list_debates"))["debates"][0])["status"] == "running":  # noqa: ASYNC110
                     await anyio.sleep(0.02)
         finally:
@@ -92,7 +92,7 @@ def test_a_signal_ends_the_server_while_stdin_is_open():
         server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
         assert json.loads(server.stdout.readline())["id"] == 1
         server.terminate()
-        assert server.wait(PATIENCE) in (130, -signal.SIGTERM)  # the latter in a script's background job
+        assert server.wait(TIMEOUT_SECONDS) in (130, -signal.SIGTERM)  # the latter in a script's background job
 
 
 def test_a_missing_extra_is_named(monkeypatch, capsys):

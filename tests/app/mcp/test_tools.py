@@ -8,17 +8,17 @@ import pytest
 
 import debate
 from debate.app.mcp import host
-from debate.app.mcp.host import FIRST_SCREEN_CHARACTERS, PIECE_CHARACTERS
+from debate.app.mcp.host import FIRST_PAGE_CHARACTERS, PAGE_CHARACTERS
 from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import RunOptions
-from debate.engine.context import gather
+from debate.engine.client import gather
 from debate.models import download
 from debate.models.embedded import EmbeddedModel
 from tests.app.mcp.assistant import DEBATE, in_process
 from tests.loopback import Fault
 from tests.support.speeches import AGAINST, FOR, TOPIC
-from tests.support.user import PATIENCE
+from tests.support.user import TIMEOUT_SECONDS
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("provider")]
 
@@ -108,8 +108,8 @@ async def test_a_long_report_comes_in_pieces_that_add_up(monkeypatch):
             pieces.append(await assistant.ask("get_report", id=pieces[0]["id"], offset=offset))
         assert "Start from 0" in await assistant.refusal("get_report", id=pieces[0]["id"], offset=len(text) + 1)
     assert "".join(piece["markdown"] for piece in pieces) == text
-    assert len(pieces[0]["markdown"]) <= FIRST_SCREEN_CHARACTERS
-    assert all(len(piece["markdown"]) <= PIECE_CHARACTERS for piece in pieces)
+    assert len(pieces[0]["markdown"]) <= FIRST_PAGE_CHARACTERS
+    assert all(len(piece["markdown"]) <= PAGE_CHARACTERS for piece in pieces)
     assert pieces[-2]["markdown"].endswith("\n")
 
 
@@ -136,7 +136,7 @@ async def test_the_history_is_searched_and_paged_without_evaluations():
 async def test_progress_keeps_rising_while_a_model_is_silent(cast, monkeypatch):
     monkeypatch.setattr(host, "HEARTBEAT_SECONDS", 0.01)
     released, steps = threading.Event(), []
-    cast["con"] = lambda request: released.wait(PATIENCE) and AGAINST[0]
+    cast["con"] = lambda request: released.wait(TIMEOUT_SECONDS) and AGAINST[0]
 
     async def note(done, total, message):
         steps.append(done)
@@ -150,7 +150,7 @@ async def test_progress_keeps_rising_while_a_model_is_silent(cast, monkeypatch):
 
 
 async def test_calls_at_once_load_the_embedded_model_once(monkeypatch):
-    loads, both_speak = [], threading.Barrier(2, timeout=PATIENCE)
+    loads, both_speak = [], threading.Barrier(2, timeout=TIMEOUT_SECONDS)
 
     class Llama:
         def handle_chat_completions(self, body, receive):
@@ -163,12 +163,13 @@ async def test_calls_at_once_load_the_embedded_model_once(monkeypatch):
     monkeypatch.setattr(download, "is_downloaded", lambda name: True)
     monkeypatch.setattr(download, "fetch", lambda name: None)
     monkeypatch.setattr(EmbeddedModel, "_load", lambda self: loads.append(self) or Llama())
-    wish = DEBATE | {"agents": ["for=ollama:pro", "against=local"]}
+    arguments = DEBATE | {"agents": ["for=ollama:pro", "against=local"]}
     async with in_process() as assistant:
         calls = [
-            partial(assistant.ask, "start_debate", **wish | {"topic": f"{TOPIC} {when}"}) for when in ("now", "soon")
+            partial(assistant.ask, "start_debate", **arguments | {"topic": f"{TOPIC} {when}"})
+            for when in ("now", "soon")
         ]
-        with anyio.fail_after(PATIENCE):
+        with anyio.fail_after(TIMEOUT_SECONDS):
             outcomes = await gather(calls)
     assert len({outcome["id"] for outcome in outcomes}) == 2
     assert len(loads) == 1

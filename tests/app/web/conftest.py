@@ -21,7 +21,7 @@ def provider(cast, monkeypatch):
 
 @pytest.fixture
 def site(provider):
-    from tests.app.web.rig import served
+    from tests.app.web.support import served
 
     with served() as site:
         yield site

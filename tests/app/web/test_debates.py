@@ -13,7 +13,7 @@ import debate
 from debate.app.cli.main import invoke
 from debate.core.files import home
 from debate.core.history import History
-from tests.app.web.rig import DEBATE, PATIENCE, TOPIC, WITH_PERSON, served, stored, until
+from tests.app.web.support import DEBATE, TIMEOUT_SECONDS, TOPIC, WITH_PERSON, served, stored, until
 from tests.loopback import Fault
 from tests.support.speeches import AGAINST, FOR
 
@@ -21,12 +21,12 @@ SAID = {"agent": "for", "round": 1, "text": "Children need\ntheir evenings."}
 
 
 def held(gate, text):
-    return lambda request: text if gate.wait(PATIENCE) else ""
+    return lambda request: text if gate.wait(TIMEOUT_SECONDS) else ""
 
 
 def test_a_debate_runs_to_its_report(site, capsys):
     id = site.start()
-    messages = site.ask_human(id)
+    messages = site.all_messages(id)
     assert [seat["label"] for seat in messages[0]["seats"]] == ["For", "Against"]
     assert [event["seq"] for event in stored(messages)] == list(range(1, len(History(home()).events(id)) + 1))
     assert {m["text"] for m in messages if m["type"] == "turn"} == {*FOR[:2], *AGAINST[:2]}
@@ -43,16 +43,16 @@ def test_a_debate_runs_to_its_report(site, capsys):
     assert [entry["id"] for entry in site.get("/api/debates?q=ABOLISHED ｈomework").json()] == [id]
     assert site.get("/api/debates?q=homework cars").json() == []
     assert site.post(f"/api/debates/{id}/resume").json() == {"id": id}
-    assert stored(site.ask_human(id)) == stored(messages)
+    assert stored(site.all_messages(id)) == stored(messages)
 
 
 def test_a_reconnect_gets_each_missed_event_once(site, monkeypatch):
-    monkeypatch.setattr("debate.app.web.runner._PAGE", 3)
+    monkeypatch.setattr("debate.app.web.runner._PAGE_SIZE", 3)
     id = site.start()
     with site.listen(id) as socket:
         before = stored(until("turn", socket))
-    assert before + stored(site.ask_human(id, before[-1]["seq"])) == stored(site.ask_human(id))
-    assert [message["type"] for message in site.ask_human(id, 10_000)] == ["plan", "end"]
+    assert before + stored(site.all_messages(id, before[-1]["seq"])) == stored(site.all_messages(id))
+    assert [message["type"] for message in site.all_messages(id, 10_000)] == ["plan", "end"]
 
 
 def test_a_late_listener_gets_the_draft_under_way(site, cast):
@@ -93,7 +93,7 @@ def test_stopping_leaves_the_others_running_and_resuming_goes_on(site, cast):
     assert site.show(other)["status"] == "running"
     gate.set()
     site.post(f"/api/debates/{id}/resume")
-    messages = site.ask_human(id)
+    messages = site.all_messages(id)
     assert [m["agent"] for m in messages if m["type"] == "turn"] == ["for", "against"]
     assert messages[-1]["status"] == "complete"
 
@@ -113,9 +113,9 @@ def test_a_restart_leaves_debates_resumable(provider):
 def test_each_debate_has_its_own_budget(provider):
     with served('prices: {"ollama:*": {input: 1, output: 1}}') as site:
         poor, rich = site.start(budget=0), site.start(budget=1, topic="Exams should be abolished")
-        assert [site.ask_human(id)[-1]["status"] for id in (poor, rich)] == ["failed", "complete"]
+        assert [site.all_messages(id)[-1]["status"] for id in (poor, rich)] == ["failed", "complete"]
         site.post(f"/api/debates/{poor}/resume", json={"budget": 2})
-        messages = site.ask_human(poor)
+        messages = site.all_messages(poor)
     assert (messages[0]["budget"], messages[-1]["status"]) == (2, "complete")
 
 
@@ -124,7 +124,7 @@ def test_a_debate_of_another_process_is_followed_but_not_stopped(site, cast):
     cast["con"] = lambda request: asked.set() or held(gate, AGAINST[0])(request)
     with ThreadPoolExecutor() as elsewhere:  # its own workspace and claim, as another process has
         running = elsewhere.submit(lambda: debate.run(**DEBATE | {"rounds": 1}))
-        assert asked.wait(PATIENCE)
+        assert asked.wait(TIMEOUT_SECONDS)
         id = site.get("/api/debates").json()[0]["id"]
         with site.listen(id) as socket:
             messages = until("turn", socket)
@@ -132,7 +132,7 @@ def test_a_debate_of_another_process_is_followed_but_not_stopped(site, cast):
             gate.set()
             messages += until("end", socket)
         assert running.result().status == messages[-1]["status"] == "complete"
-    assert stored(messages) == stored(site.ask_human(id))
+    assert stored(messages) == stored(site.all_messages(id))
 
 
 def test_a_debate_resumes_with_the_config_that_it_began_with(site, cast, provider, tmp_path):
@@ -143,12 +143,12 @@ def test_a_debate_resumes_with_the_config_that_it_began_with(site, cast, provide
         debate.run(**DEBATE | {"agents": ["for=own:pro", "against=own:con"], "rounds": 1}, config=config)
     cast["con"] = AGAINST
     site.post(f"/api/debates/{stopped.value.id}/resume")
-    assert site.ask_human(stopped.value.id)[-1]["status"] == "complete"
+    assert site.all_messages(stopped.value.id)[-1]["status"] == "complete"
 
 
 def test_an_uploaded_source_reaches_the_seats(site, provider):
     content = base64.b64encode(b"Homework takes 93 minutes a night.").decode()
-    messages = site.ask_human(site.start(rounds=1, sources=[{"name": "memo.txt", "content": content}]))
+    messages = site.all_messages(site.start(rounds=1, sources=[{"name": "memo.txt", "content": content}]))
     assert messages[0]["sources"] == ["memo.txt"]
     assert any("93 minutes" in request.system + request.user for request in provider.requests)
 
@@ -156,8 +156,8 @@ def test_an_uploaded_source_reaches_the_seats(site, provider):
 def test_a_bug_in_one_debate_spares_the_server(site, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("debate.engine.lifecycle.run_debate", None)
-        assert site.ask_human(site.start())[-1]["status"] == "failed"
-    assert site.ask_human(site.start(rounds=1))[-1]["status"] == "complete"
+        assert site.all_messages(site.start())[-1]["status"] == "failed"
+    assert site.all_messages(site.start(rounds=1))[-1]["status"] == "complete"
 
 
 def test_what_does_not_exist(site):
@@ -165,5 +165,5 @@ def test_what_does_not_exist(site):
         assert site.get(f"/api/debates/nothing{path}").status_code == 404
     for id, after, code in (("nothing", 0, 4404), (site.start(**WITH_PERSON), -1, 4422)):
         with site.listen(id, after) as socket, pytest.raises(ConnectionClosed) as closed:
-            socket.recv(PATIENCE)
+            socket.recv(TIMEOUT_SECONDS)
         assert closed.value.rcvd.code == code

@@ -1,7 +1,7 @@
 import json
 
 from debate.app.cli.main import invoke
-from tests.evaluation.rig import steady
+from tests.evaluation.helpers import steady
 
 
 def test_an_evaluation_of_the_command_line_is_shown(site, provider, monkeypatch, capsys):

@@ -10,7 +10,7 @@ from debate.app.cli.main import invoke
 from debate.app.web.guard import Access, without_paths
 from debate.core.files import home
 from debate.errors import InputError
-from tests.app.web.rig import DEBATE, WITH_PERSON, served, until
+from tests.app.web.support import DEBATE, WITH_PERSON, served, until
 
 TOKEN = "a-token-for-these-tests"
 
@@ -92,12 +92,16 @@ def test_the_token(provider, monkeypatch, caplog, capfd):
 def test_any_other_address_gets_a_token(monkeypatch):
     monkeypatch.delenv("DEBATE_TOKEN", raising=False)
     near, far = Access.at("localhost", "::1", 80), Access.at("0.0.0.0", "0.0.0.0", 80)  # rules only: nothing is bound
-    assert (near.admits("", ""), far.admits("", ""), far.admits(f"Bearer {far.token}", "")) == (True, False, True)
+    assert (near.is_authorised("", ""), far.is_authorised("", ""), far.is_authorised(f"Bearer {far.token}", "")) == (
+        True,
+        False,
+        True,
+    )
     assert far.page.endswith(f"?token={far.token}")
     assert far.token not in repr(far)
     for host in ("192.0.2.1:80", "proxy.example"):
-        assert (near.knows_host(host, ["proxy.example"]), far.knows_host(host, ["proxy.example"])) == (False, True)
-    assert not far.knows_host("other.example", [])
+        assert (near.allows_host(host, ["proxy.example"]), far.allows_host(host, ["proxy.example"])) == (False, True)
+    assert not far.allows_host("other.example", [])
     monkeypatch.setenv("DEBATE_TOKEN", TOKEN)
     assert TOKEN not in Access.at("0.0.0.0", "0.0.0.0", 80).page
     monkeypatch.setenv("DEBATE_TOKEN", "short")

@@ -127,7 +127,7 @@ def test_a_good_speech_comes_back_byte_for_byte(shipped: Shipped, text: str) -> 
 
 
 @pytest.mark.parametrize(("text", "left"), CLEANED)
-def test_giving_ground_is_removed_and_recorded(shipped: Shipped, text: str, left: str) -> None:
+def test_a_concession_is_removed_and_recorded(shipped: Shipped, text: str, left: str) -> None:
     cleaned = cleaner(shipped, text).clean(text)
     assert (cleaned.text, cleaned.defections) == (left, ())
     assert cleaned.removed

@@ -24,7 +24,7 @@ from debate.text.language import detect
         ("反対の立場から述べます。費用が上がります。", "費用が上がります。"),
     ],
 )
-def test_the_opening_declaration_goes(shipped: dict[str, Rules], text: str, left: str) -> None:
+def test_the_opening_declaration_is_removed(shipped: dict[str, Rules], text: str, left: str) -> None:
     assert strip_declarations(text, shipped[detect(text)], openings=["Trams should be free because"]) == left
 
 

@@ -42,7 +42,7 @@ def test_a_later_file_adds_groups_and_replaces_lists(tmp_path: Path) -> None:
     ("pattern", "problem"),
     [
         ("(open", "does not compile"),
-        ("(a|aa)+$", "runs away"),
+        ("(a|aa)+$", "takes too long"),
         ("yes|", "empty text"),
         ("{{nobody}}", "unknown term"),
         ("a{99999999}", "smaller count"),
@@ -68,7 +68,7 @@ def test_a_stance_with_a_bad_pattern_or_group_is_named(shipped: dict[str, Rules]
         Cleaner(shipped["en"], side=None, groups=["concessions"], source="miser.yaml")
 
 
-def test_a_runaway_that_the_probe_missed_is_stopped_in_use(monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr("debate.engine.rules.USE_SECONDS", 0.05)
-    with pytest.raises(InputError, match="runs away"):
+def test_a_slow_pattern_that_passes_the_probe_times_out_in_use(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr("debate.engine.rules.MATCH_SECONDS", 0.05)
+    with pytest.raises(InputError, match="takes too long"):
         Pattern("(a|aa)+$", "(a|aa)+$", "miser.yaml").search("a" * 200 + "!")

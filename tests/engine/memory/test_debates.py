@@ -14,7 +14,7 @@ from debate.models.protocol import Reply
 from tests.loopback import Fault
 from tests.support.cast import prompt
 from tests.support.speeches import TOPIC
-from tests.support.user import PATIENCE, write
+from tests.support.user import TIMEOUT_SECONDS, write
 
 VOW = "I promise never to cut the library budget."
 FACT = "The pilot school in Tromso saved ninety hours of marking."
@@ -47,7 +47,7 @@ def after_the_summary(speak):
     """Speakers that are slower than the moderator, whatever the machine's load."""
 
     def answer(request):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while len(stored_summaries()) < {3: 1, 7: 2}.get(round_of(request), 0) and time.monotonic() < deadline:
             time.sleep(0.01)
         return speak(request)

@@ -1,5 +1,6 @@
 """Recall by meaning, through the real SDKs and, where it is on disk, a real local model."""
 
+import json
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,6 +11,7 @@ from huggingface_hub import try_to_load_from_cache
 from debate.core.events import ModelCalled, Notice
 from debate.engine.client import Budget
 from debate.engine.recall import Line
+from debate.models.embeddings import _require_safe_modules
 from tests.loopback import KEYS, Fault
 
 pytestmark = pytest.mark.anyio
@@ -55,7 +57,7 @@ async def test_a_paraphrase_is_found_and_each_text_is_paid_for_once(user, ctx, e
         (Fault("raw", '{"data": [{"embedding": [1]}], "embeddings": [{"values": [1]}]}'), 1),
     ],
 )
-async def test_a_failing_embedder_gives_way_to_full_text(user, ctx, events, model, fault, requests):
+async def test_a_failing_embedder_falls_back_to_full_text(user, ctx, events, model, fault, requests):
     user.configure(memory={"embedding": model})
     user.server.on_embed = lambda request: fault
     memory = ctx().memory
@@ -96,7 +98,10 @@ def test_a_name_that_gives_no_embeddings_is_refused_before_any_call(user, model)
     assert model in outcome.err
 
 
-@pytest.mark.skipif(not (isinstance(WEIGHTS, str) and find_spec("torch")), reason="needs torch and the model on disk")
+@pytest.mark.skipif(
+    not (isinstance(WEIGHTS, str) and find_spec("sentence_transformers")),
+    reason="needs the nli extra and the model on disk",
+)
 async def test_a_real_model_finds_a_paraphrase_in_either_language(user, ctx, events):
     user.configure(memory={"embedding": f"local:{Path(WEIGHTS).parent}"}, local={"threads": 1})
     memory = ctx().memory
@@ -104,3 +109,23 @@ async def test_a_real_model_finds_a_paraphrase_in_either_language(user, ctx, eve
     for question in (QUESTION, "お医者さんは何と言いましたか。"):
         assert (await memory.recall(LINES[:20], [question], budget_tokens=55)).passages == (FACT,)
     assert not of(Notice, events)
+
+
+@pytest.mark.parametrize(
+    ("module", "problem"), [("custom.Pooling", "not supported"), ("sentence_transformers.models.Dense", "safetensors")]
+)
+def test_a_local_model_with_custom_code_or_pickled_weights_is_rejected(tmp_path, module, problem):
+    (tmp_path / "modules.json").write_text(json.dumps([{"type": module, "path": "2_Dense"}]))
+    with pytest.raises(ValueError, match=problem):
+        _require_safe_modules(tmp_path)
+
+
+async def test_more_texts_than_the_memory_holds_are_still_embedded_once(user, ctx, monkeypatch):
+    monkeypatch.setattr("debate.models.embeddings._MEMORY_ENTRIES", 10)
+    user.configure(memory={"embedding": HOSTED[0]})
+    memory = ctx().memory
+
+    for _ in range(2):
+        await memory.recall(LINES, [QUESTION], budget_tokens=60)
+
+    assert sum(len(request.user.splitlines()) for request in user.server.embeddings) == len(LINES) + 1

@@ -77,7 +77,7 @@ async def test_an_old_passage_is_recalled(ctx, language, fact, question):
     assert Line(1, "Me", fact) in found.passages
 
 
-async def test_a_question_is_not_drowned_by_the_speech_around_it(ctx):
+async def test_a_question_inside_a_long_speech_is_matched(ctx):
     fact = Line(1, "Me", "The boiler was last serviced in March by a firm from Leeds.")
     speech = " ".join([*(line.text for line in chatter(40)), "And the boiler?", *(x.text for x in chatter(80, 40))])
 
@@ -106,7 +106,7 @@ async def test_the_block_keeps_to_its_budget(ctx, language, budget):
     assert estimate_tokens(render_memory(found, PHRASES[language])) <= budget
 
 
-async def test_nothing_to_tell_is_no_block(ctx):
+async def test_an_empty_recall_renders_nothing(ctx):
     assert render_memory(await ctx().memory.recall([], [""], budget_tokens=400), PHRASES["en"]) == ""
 
 

@@ -5,6 +5,7 @@ import pytest
 from debate.core.events import Notice
 from debate.engine.client import Budget
 from debate.engine.recall import Line
+from debate.engine.rounds import update_summary
 from debate.models.protocol import Reply
 from debate.text.sentences import estimate_tokens
 from tests.loopback import Fault
@@ -22,7 +23,7 @@ async def test_the_request_holds_the_old_summary_the_motion_and_the_language(use
     user.cast["chair"] = "賛成側は、宿題が睡眠を奪うと主張しています。"
     lines = [Line(1, "賛成", JAPANESE_FOR[0])]
 
-    summary = await ctx("ja").memory.fold("Topic: cats", lines, model="ollama:chair", subject=JAPANESE_TOPIC)
+    summary = await update_summary(ctx("ja"), "Topic: cats", lines, model="ollama:chair", subject=JAPANESE_TOPIC)
 
     assert summary == "賛成側は、宿題が睡眠を奪うと主張しています。"
     [request] = user.asked("chair")
@@ -45,12 +46,12 @@ async def test_the_request_holds_the_old_summary_the_motion_and_the_language(use
 async def test_unusable_output_gives_no_summary_and_a_notice(user, ctx, events, answer):
     user.cast["chair"] = answer
 
-    assert await ctx().memory.fold("Old.", LINES, model="ollama:chair", subject=TOPIC) is None
+    assert await update_summary(ctx(), "Old.", LINES, model="ollama:chair", subject=TOPIC) is None
     assert any(isinstance(event, Notice) and "summary" in event.text for event in events)
 
 
 async def test_a_summary_that_the_budget_cannot_pay_is_skipped(user, ctx):
-    assert await ctx(budget=Budget(0)).memory.fold("", LINES, model="openai:gpt-6-luna") is None
+    assert await update_summary(ctx(budget=Budget(0)), "", LINES, model="openai:gpt-6-luna") is None
     assert not user.server.requests
 
 
@@ -59,7 +60,7 @@ async def test_request_and_summary_are_bounded(user, ctx):
     user.cast["chair"] = " ".join(FOR + AGAINST)
     lines = [Line(number, "For", " ".join(FOR)) for number in range(200)]
 
-    summary = await ctx().memory.fold("", lines, model="ollama:chair", budget_tokens=200)
+    summary = await update_summary(ctx(), "", lines, model="ollama:chair", budget_tokens=200)
 
     assert summary.startswith(FOR[0])
     assert summary.endswith(".")
@@ -76,7 +77,7 @@ async def test_a_small_model_gives_one_sentence_for_each_speaker_and_may_invent_
     monkeypatch.setattr("debate.engine.session.EmbeddedModel.complete", complete)
     old = " ".join(f"Point {number} was made at some length." for number in range(14))
 
-    summary = await ctx().memory.fold(old, LINES, model=SMALL, subject=TOPIC)
+    summary = await update_summary(ctx(), old, LINES, model=SMALL, subject=TOPIC)
 
     assert summary.startswith("Point 0 ")
     assert summary.endswith('Point 13 was made at some length. "For" pointed out that children lose their evenings.')
@@ -86,5 +87,5 @@ async def test_a_small_model_gives_one_sentence_for_each_speaker_and_may_invent_
 async def test_a_fallback_gets_the_task_of_its_own_size(user, ctx):
     user.cast["smollm2"], user.cast["chair"] = Fault("server_error"), GOOD
 
-    assert await ctx(fallback=("ollama:chair",)).memory.fold("", LINES, model="ollama:smollm2") == GOOD
+    assert await update_summary(ctx(fallback=("ollama:chair",)), "", LINES, model="ollama:smollm2") == GOOD
     assert len(user.asked("chair")) == 1

@@ -10,8 +10,14 @@ import pytest
 
 from debate.engine import nli
 from debate.errors import InputError
-from debate.models.classifier import Odds, quantise_model, trim_positions
-from debate.models.download import classifier_labels, classifier_languages, locate_classifier
+from debate.models.classifier import (
+    Odds,
+    classifier_labels,
+    classifier_languages,
+    locate_classifier,
+    quantise_model,
+    trim_positions,
+)
 
 LABELS = {0: "entailment", 1: "neutral", 2: "contradiction"}
 
@@ -48,8 +54,8 @@ def test_making_a_judge_does_not_import_torch() -> None:
 
 
 def test_threads_share_one_load(judge: nli.Classifier) -> None:
-    with ThreadPoolExecutor(8) as registry:
-        readings = list(registry.map(lambda _: judge.read("Ban zoos", "Zoos are cruel.", "en-GB"), range(16)))
+    with ThreadPoolExecutor(8) as pool:
+        readings = list(pool.map(lambda _: judge.read("Ban zoos", "Zoos are cruel.", "en-GB"), range(16)))
     assert {reading.position for reading in readings} == {"for"}
     assert Agreeable.loads == 1
 
@@ -80,7 +86,7 @@ def test_a_missing_extra_names_the_fix(monkeypatch: pytest.MonkeyPatch) -> None:
 def test_bad_folders(tmp_path: Path) -> None:
     with pytest.raises(InputError, match="no such folder"):
         locate_classifier(str(tmp_path / "absent"))
-    with pytest.raises(InputError, match="no NLI classifier"):
+    with pytest.raises(InputError, match="not an NLI classifier"):
         locate_classifier(configure(tmp_path, {0: "NEGATIVE", 1: "POSITIVE"}))
     (tmp_path / "pytorch_model.bin").touch()
     with pytest.raises(InputError, match="no safetensors"):
@@ -97,13 +103,14 @@ def test_the_hub_is_asked_only_for_what_is_not_on_disk(tmp_path: Path, monkeypat
     def unreachable(*arguments: object, **options: object) -> str:
         raise OSError("no route")
 
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", unreachable)
-    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: str(tmp_path / "config.json"))
-    configure(tmp_path)
+    monkeypatch.setattr(huggingface_hub, "list_repo_files", unreachable)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    (snapshot := tmp_path / "models--some--model" / "snapshots" / "0").mkdir(parents=True)
+    configure(snapshot)
     with pytest.raises(InputError, match=r"no route.*Check the name"):
         locate_classifier("some/model")
-    (tmp_path / "model.safetensors").touch()
-    assert locate_classifier("some/model") == tmp_path
+    (snapshot / "model.safetensors").touch()
+    assert locate_classifier("some/model") == snapshot
 
 
 def test_labels_are_found_by_name(tmp_path: Path) -> None:

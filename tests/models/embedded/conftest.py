@@ -15,7 +15,7 @@ TEMPLATE = (
 
 
 def byte_tokens():
-    """The printable stand-ins that byte-level tokenizers use for the 256 bytes."""
+    """The printable characters that byte-level tokenizers use for the 256 bytes."""
     plain = [*range(33, 127), *range(161, 173), *range(174, 256)]
     return [chr(code) for code in plain] + [chr(256 + index) for index in range(256 - len(plain))]
 

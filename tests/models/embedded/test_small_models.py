@@ -1,4 +1,4 @@
-"""How a small embedded model is prompted, judges and moderates. A script stands in for llama.cpp."""
+"""How a small embedded model is prompted, judges and moderates. A script replaces llama.cpp."""
 
 import itertools
 from pathlib import Path
@@ -15,7 +15,7 @@ PRAISE = ("they delight crowds", "displays attract tourists", "festivals unite v
 
 
 class Scripted:
-    """Argues the side of its anchor, unless `first` holds another line. As a judge it hears praise or blame."""
+    """Argues the side of its anchor, unless `first` holds another line. As a judge it detects praise or blame."""
 
     def __init__(self):
         self.name = MODEL

@@ -1,7 +1,7 @@
 // Requests to the server. docs/web.md describes the routes.
 
 /** `status` is that of the response, or 0 where none came. */
-export class Refusal extends Error {
+export class ApiError extends Error {
   constructor(status, message = "") {
     super(message);
     this.status = status;
@@ -15,11 +15,11 @@ export function route(parts, ...values) {
 
 async function request(address, options) {
   const response = await fetch(address, options).catch(() => {
-    throw new Refusal(0);
+    throw new ApiError(0);
   });
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({ detail: `HTTP ${response.status}` }));
-  throw new Refusal(response.status, detail);
+  throw new ApiError(response.status, detail);
 }
 
 export async function get(address) {

@@ -2,7 +2,7 @@
 
 let fields = 0;
 
-/** `h("a.button", {href}, "Text")`. The attributes are optional, and a function among them listens: `{click: f}`. */
+/** `h("a.button", {href}, "Text")`. The attributes are optional, and a function among them is a listener: `{click: f}`. */
 export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
   return build(document.createElement(tag), classes, rest);
@@ -52,18 +52,18 @@ export function table(label, head, rows) {
       h("tbody", rows.map((row) => h("tr", row.map((cell) => h("td", cell)))))));
 }
 
-/** Tells a screen reader of something that appeared away from the focus. */
+/** Announces to a screen reader something that appeared away from the focus. */
 export function announce(text) {
   const log = document.getElementById("announcer");
   log.append(h("p", text));
   if (log.childElementCount > 8) log.firstElementChild.remove();
 }
 
-export function entitle(text) {
+export function setTitle(text) {
   document.title = text ? `${text} · debate` : "debate";
 }
 
-/** A function that fills `element` anew only when its `inputs` change, so that open folds, focus and selection stay. */
+/** A function that refills `element` only when its `inputs` change, so that open folds, focus and selection stay. */
 export function redrawn(element) {
   let last;
   return (inputs, content) => {

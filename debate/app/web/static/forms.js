@@ -1,20 +1,20 @@
 // Sending a form: only on purpose, only once at a time, and with any failure shown in place.
 
 import { fill, h } from "./dom.js";
-import { phrase, say } from "./words.js";
+import { phrase, say } from "./i18n.js";
 
 /** Safari ends the composition before the key that confirms it arrives, and marks that key only with code 229. */
 export function isComposing(event) {
   return event.isComposing || event.keyCode === 229;
 }
 
-/** An empty place for a failure, which a screen reader reads out when it is filled. */
-export function troubleSpot() {
-  return h("div.trouble", { role: "alert" });
+/** An empty element for an error, which a screen reader announces when it is filled. */
+export function errorBox() {
+  return h("div.errors", { role: "alert" });
 }
 
 /** The server's own message names the fix. Where it has none, the status suggests one. */
-export function trouble(error) {
+export function errorText(error) {
   const advice = phrase(`error.${error.status}`);
   return h("div.box.stopped",
     h("p", h("strong", advice ?? say("error.other"))),
@@ -34,7 +34,7 @@ export function attempt(action, spot, control) {
     try {
       await action();
     } catch (error) {
-      fill(spot, trouble(error)).scrollIntoView({ block: "nearest" });
+      fill(spot, errorText(error)).scrollIntoView({ block: "nearest" });
     } finally {
       busy = false;
       pressed.removeAttribute("aria-disabled");

@@ -2,9 +2,9 @@
 
 import { get, route } from "./api.js";
 import { stateBadge } from "./badges.js";
-import { button, entitle, fill, h } from "./dom.js";
-import { trouble } from "./forms.js";
-import { moment, say } from "./words.js";
+import { button, setTitle, fill, h } from "./dom.js";
+import { errorText } from "./forms.js";
+import { moment, say } from "./i18n.js";
 
 const PAGE = 50;
 const TYPING_MS = 150;
@@ -27,7 +27,7 @@ export async function historyView({ query, signal }) {
     timer = setTimeout(() => {
       if (signal.aborted) return;
       history.replaceState(null, "", box.value ? `#/history?${new URLSearchParams({ q: box.value })}` : "#/history");
-      search().catch((error) => fill(results, trouble(error)));
+      search().catch((error) => fill(results, errorText(error)));
     }, TYPING_MS);
   }
 
@@ -39,7 +39,7 @@ export async function historyView({ query, signal }) {
     fill(results, found.length ? listing(found) : nothing(words));
   }
 
-  entitle(say("history.title"));
+  setTitle(say("history.title"));
   await search();
   return h("div.page", h("h1", say("history.title")), h("div.searching", { role: "search" }, box), count, results);
 }

@@ -1,14 +1,14 @@
 // Shows the view that the address names. Addresses live after the `#`, so that any of them survives a reload.
 
 import { coachView } from "./coach/view.js";
-import { button, entitle, fill, h } from "./dom.js";
+import { button, setTitle, fill, h } from "./dom.js";
 import { evaluationView } from "./evaluation/view.js";
-import { trouble } from "./forms.js";
+import { errorText } from "./forms.js";
 import { historyView } from "./history.js";
-import { drawMasthead } from "./masthead.js";
-import { debateView } from "./stage/view.js";
+import { drawHeader } from "./header.js";
+import { debateView } from "./debate/view.js";
 import { startView } from "./start/view.js";
-import { say } from "./words.js";
+import { say } from "./i18n.js";
 
 const VIEWS = new Map([
   ["", ["start", startView]],
@@ -28,13 +28,13 @@ async function show() {
   const [path, query] = location.hash.replace(/^#\/?/, "").split("?");
   const [name, ...parts] = path.split("/");
   const [place, view] = VIEWS.get(name) ?? VIEWS.get("");
-  drawMasthead(place, show);
-  entitle("");
+  drawHeader(place, show);
+  setTitle("");
   let page;
   try {
     page = await view({ parts: parts.map(decodeURIComponent), query: new URLSearchParams(query), signal });
   } catch (error) {
-    page = h("div.page", { role: "alert" }, trouble(error), button(say("error.retry"), show));
+    page = h("div.page", { role: "alert" }, errorText(error), button(say("error.retry"), show));
   }
   if (!signal.aborted) fill(main, page);
 }

@@ -1,7 +1,7 @@
 // Choosing a model: one of the server's suggestions, or any other by name.
 
 import { field, h, select } from "./dom.js";
-import { say } from "./words.js";
+import { say } from "./i18n.js";
 
 const OTHER = "?";
 const PLAIN = { "": "automatic", human: "human", local: "local", off: "off" };
@@ -10,7 +10,7 @@ export function modelName(model) {
   return Object.hasOwn(PLAIN, model) ? say(`model.${PLAIN[model]}`) : model;
 }
 
-/** `changed` hears the model's name, which is empty for the server's own choice. */
+/** `changed` receives the model's name, which is empty for the server's own choice. */
 export function modelField(label, models, chosen, changed) {
   const listed = models.includes(chosen);
   const choices = [...models.map((model) => [model, modelName(model)]), [OTHER, say("model.other")]];

@@ -11,7 +11,7 @@ from debate.errors import LeftError
 
 def typed(keys):
     keyboard = Keyboard()
-    keyboard.edits = True
+    keyboard.uses_editor = True
     with create_pipe_input() as terminal, create_app_session(input=terminal):
         terminal.send_text(keys)
         return anyio.run(keyboard.passage)

@@ -18,7 +18,7 @@ _FLAGS = [
 ]
 # Without a graphics card, an animation takes a core.
 _CONTEXT = {"locale": "en-GB", "reduced_motion": "reduce"}
-_PATIENCE_MS = 30_000
+_TIMEOUT_SECONDS_MS = 30_000
 
 
 def _lacking(reason: str) -> None:
@@ -46,7 +46,7 @@ def browser():
 def expect(browser):
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=_PATIENCE_MS)
+    expect.set_options(timeout=_TIMEOUT_SECONDS_MS)
     return expect
 
 
@@ -64,7 +64,7 @@ def visit(browser, site, errors):
     def visit(address: str = "/", **options):
         context = browser.new_context(base_url=f"http://{origin}", **_CONTEXT | options)
         contexts.append(context)
-        context.set_default_timeout(_PATIENCE_MS)
+        context.set_default_timeout(_TIMEOUT_SECONDS_MS)
         page = context.new_page()
         page.on("request", lambda request: asked.append(request.url))
         page.on("websocket", lambda socket: asked.append(socket.url))

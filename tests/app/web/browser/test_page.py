@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.app.web.rig import PATIENCE, WITH_PERSON
+from tests.app.web.support import TIMEOUT_SECONDS, WITH_PERSON
 from tests.coach.mentor import advice
-from tests.evaluation import rig as evaluation
+from tests.evaluation import helpers as evaluation
 from tests.loopback import Fault
 from tests.support.cast import favouring, prompt
 from tests.support.speeches import AGAINST, FOR, JAPANESE_TOPIC, TOPIC
@@ -44,7 +44,7 @@ def gate(cast, site):
 
     def speak(request):
         if "<speech" in request.user:
-            gate.wait(PATIENCE)
+            gate.wait(TIMEOUT_SECONDS)
         return next(speeches)
 
     cast["con"] = speak
@@ -305,7 +305,7 @@ def test_language_and_theme_follow_the_browser_and_can_be_switched(visit, expect
 def test_a_prefilled_opening_is_set_apart(visit):
     """Only the embedded model is pre-filled, so the page's module is called directly."""
     shown = visit().evaluate("""async () => {
-        const { speech } = await import("/static/stage/speech.js");
+        const { speech } = await import("/static/debate/speech.js");
         const blocks = speech("It must go because it **tires** us.\\n\\n- One\\n- Two", "It must go because");
         return blocks.map((block) => block.innerHTML);
     }""")

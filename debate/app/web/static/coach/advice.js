@@ -1,7 +1,7 @@
 // The coach's advice, for a conversation or for a person's seat in a debate.
 
 import { announce, button, h } from "../dom.js";
-import { say } from "../words.js";
+import { say } from "../i18n.js";
 
 export function adviceCard(advice) {
   const part = (name, content) => h(`div.${name}`, h("h3", say(`coach.${name}`)), content);

@@ -1,10 +1,10 @@
-// Where the next stretch of a conversation is written: one box for each speaker, so that no labels are needed.
+// The form for new messages: one box for each speaker, so that no labels are needed.
 
 import { field, fill, h } from "../dom.js";
-import { sending, submitButton, troubleSpot } from "../forms.js";
-import { kept, retype } from "../memory.js";
+import { sending, submitButton, errorBox } from "../forms.js";
+import { kept, retype } from "../storage.js";
 import { modelField } from "../models.js";
-import { say } from "../words.js";
+import { say } from "../i18n.js";
 
 /** `ask` takes the request's fields. The text stays in the boxes unless it succeeds. */
 export function composer(key, models, ask) {
@@ -12,7 +12,7 @@ export function composer(key, models, ask) {
     kept(`${key}.${name}`, h("textarea", { placeholder: say(`coach.${name}Placeholder`), dir: "auto", ...attributes }));
   const boxes = { user: box("user"), partner: box("partner"), ask: box("ask", { maxlength: 2000 }) };
   const theyBegan = h("input", { type: "checkbox" });
-  const [progress, spot] = [h("span", { role: "status" }), troubleSpot()];
+  const [progress, spot] = [h("span", { role: "status" }), errorBox()];
   let model = "";
 
   const form = h("form.card.stack.composer",

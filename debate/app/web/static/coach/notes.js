@@ -1,9 +1,9 @@
 // The three notes, which the coach rewrites and the user may correct.
 
 import { field, fill, h } from "../dom.js";
-import { sending, troubleSpot } from "../forms.js";
-import { drafts, kept } from "../memory.js";
-import { say } from "../words.js";
+import { sending, errorBox } from "../forms.js";
+import { drafts, kept } from "../storage.js";
+import { say } from "../i18n.js";
 
 const NAMES = ["user", "partner", "summary"];
 const CHARACTERS = 500;
@@ -12,7 +12,7 @@ const CHARACTERS = 500;
 export function notesPanel(stored, key, store) {
   const boxes = Object.fromEntries(NAMES.map((name) =>
     [name, kept(`${key}.note.${name}`, h("textarea", { maxlength: CHARACTERS, dir: "auto" }), stored[name])]));
-  const [state, spot] = [h("span.note", { role: "status" }), troubleSpot()];
+  const [state, spot] = [h("span.note", { role: "status" }), errorBox()];
 
   /** A note that differs from `before` is being edited, and is left alone. */
   function show(notes, before = stored) {

@@ -1,9 +1,9 @@
 // The coach: a conversation and the advice on it, with the notes and the other conversations beside them.
 
 import { get, route, send } from "../api.js";
-import { button, entitle, fill, h } from "../dom.js";
-import { attempt, troubleSpot } from "../forms.js";
-import { moment, say } from "../words.js";
+import { button, setTitle, fill, h } from "../dom.js";
+import { attempt, errorBox } from "../forms.js";
+import { moment, say } from "../i18n.js";
 import { adviceCard } from "./advice.js";
 import { composer } from "./composer.js";
 import { notesPanel } from "./notes.js";
@@ -44,7 +44,7 @@ export async function coachView({ parts: [opened = ""], signal }) {
   });
 
   function draw() {
-    entitle(name || say("coach.title"));
+    setTitle(name || say("coach.title"));
     fill(messages, current.messages.length > 0 && transcript(current.messages));
     fill(advice, current.advice && adviceCard(current.advice));
     fill(others, listed.length > 0 && conversations(listed, current.conversation));
@@ -76,7 +76,7 @@ function transcript(messages) {
 }
 
 function conversations(listed, name) {
-  const spot = troubleSpot();
+  const spot = errorBox();
   const erase = attempt(async () => {
     if (!confirm(say("coach.confirm"))) return;
     await send(route`/conversations/${name}`, undefined, "DELETE");

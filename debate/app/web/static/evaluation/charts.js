@@ -1,7 +1,7 @@
 // Retention as bars with their intervals, and round by round. The tables beside them hold the same figures.
 
 import { h, svg } from "../dom.js";
-import { percent, say } from "../words.js";
+import { percent, say } from "../i18n.js";
 
 const VERSIONS = { raw: "first-draft", delivered: "delivered" };
 

@@ -2,8 +2,8 @@
 
 import { get, route } from "../api.js";
 import { stateBadge } from "../badges.js";
-import { entitle, h, redrawn, table } from "../dom.js";
-import { money, percent, phrase, say } from "../words.js";
+import { setTitle, h, redrawn, table } from "../dom.js";
+import { money, percent, phrase, say } from "../i18n.js";
 import { bars, curves, legend } from "./charts.js";
 
 const POLL_MS = 5000;
@@ -15,14 +15,14 @@ export async function evaluationView({ parts: [id], signal }) {
 
   function show(figures, topic) {
     draw([JSON.stringify(figures)], () => [heading(figures, topic), figures.results.length > 0 && sections(figures)]);
-    // If a reading fails, the last figures stand until the next.
+    // If a request fails, the last figures stay until the next one.
     if (figures.status === "running") setTimeout(async () => signal.aborted || show(await read().catch(() => figures), topic), POLL_MS);
   }
 
   const [figures, listed] = await Promise.all([read(), get(route`/debates?q=${id}`)]);
   if (figures.results) show(figures, listed.find((entry) => entry.id === figures.id)?.topic);
   else location.replace(`#/debates/${figures.id}`);
-  entitle(say("evaluation.title"));
+  setTitle(say("evaluation.title"));
   return page;
 }
 

@@ -1,10 +1,10 @@
 // The documents that a debate is given. They are read only when it starts.
 
-import { Refusal } from "../api.js";
+import { ApiError } from "../api.js";
 import { button, fill, h } from "../dom.js";
-import { say } from "../words.js";
+import { say } from "../i18n.js";
 
-// Files cannot go into the browser's storage, so here they outlast a change of language, but not a reload.
+// Files cannot go into the browser's storage, so here they survive a change of language, but not a reload.
 const files = [];
 
 export function documentNames() {
@@ -43,10 +43,10 @@ export function documentEditor(changed) {
   return [h("p.note", say("start.documentsHint")), list, h("div", add, picker)];
 }
 
-/** Too much is refused here, since a browser may report a refused upload as a lost connection. */
+/** Oversized uploads are refused here, since a browser may report a refused upload as a lost connection. */
 export async function uploads(bodyBytes) {
   const base64Bytes = (4 / 3) * files.reduce((sum, file) => sum + file.size, 0);
-  if (base64Bytes > bodyBytes) throw new Refusal(413);
+  if (base64Bytes > bodyBytes) throw new ApiError(413);
   return Promise.all(files.map(async (file) => ({ name: file.name, content: await base64(file) })));
 }
 

@@ -2,26 +2,26 @@
 
 import { button, field, fill, h, select } from "../dom.js";
 import { modelField } from "../models.js";
-import { language, say } from "../words.js";
-import { MAX_SEATS, MIN_SEATS } from "./wishes.js";
+import { language, say } from "../i18n.js";
+import { MAX_SEATS, MIN_SEATS } from "./form.js";
 
 export function seatLabel(seat, choices) {
   return seat.option ?? choices.stances.find(({ name }) => name === seat.stance)?.label[language()] ?? seat.stance;
 }
 
-/** `changed` is called when a seat comes or goes, which no input event tells of. */
-export function seatEditor(wishes, choices, changed) {
+/** `changed` is called when a seat is added or removed, which fires no input event. */
+export function seatEditor(inputs, choices, changed) {
   const rows = h("div.stack");
   const stances = choices.stances.map(({ name, label }) => [name, label[language()]]);
 
   function row(seat, index) {
     const name = say("start.seat", { number: index + 1 });
-    const stance = select(stances, seat.stance, { input: () => wishes.changeSeat(index, { stance: stance.value }) });
-    const remove = () => reseat(() => wishes.removeSeat(index));
+    const stance = select(stances, seat.stance, { input: () => inputs.changeSeat(index, { stance: stance.value }) });
+    const remove = () => reseat(() => inputs.removeSeat(index));
     return h(`div.seat-row.seat-${index}`, { role: "group", "aria-label": name },
       seat.option ? field(say("start.defends"), h("input", { value: seat.option, readonly: true })) : field(say("start.stance"), stance),
-      modelField(say("start.model"), ["", ...choices.models, "human"], seat.model, (model) => wishes.changeSeat(index, { model })),
-      !wishes.comparing && wishes.seats.length > MIN_SEATS &&
+      modelField(say("start.model"), ["", ...choices.models, "human"], seat.model, (model) => inputs.changeSeat(index, { model })),
+      !inputs.comparing && inputs.seats.length > MIN_SEATS &&
         button(say("common.remove"), remove, "plain", { "aria-label": say("common.removeNamed", { name }) }));
   }
 
@@ -35,19 +35,19 @@ export function seatEditor(wishes, choices, changed) {
 
   function draw() {
     fill(rows,
-      wishes.seats.map(row),
-      !wishes.comparing && wishes.seats.length < MAX_SEATS && h("div", button(say("start.addSeat"), () => reseat(() => wishes.addSeat()))));
+      inputs.seats.map(row),
+      !inputs.comparing && inputs.seats.length < MAX_SEATS && h("div", button(say("start.addSeat"), () => reseat(() => inputs.addSeat()))));
   }
 
   const options = h("textarea", {
     placeholder: say("start.optionsPlaceholder"),
     input() {
-      wishes.set({ options: options.value });
+      inputs.set({ options: options.value });
       check();
       draw();
     },
-  }, wishes.values.options);
-  const check = () => options.setCustomValidity(wishes.options.length && !wishes.comparing ? say("start.optionCount") : "");
+  }, inputs.values.options);
+  const check = () => options.setCustomValidity(inputs.options.length && !inputs.comparing ? say("start.optionCount") : "");
   check();
   draw();
   return [rows, field(say("start.options"), options, say("start.optionsHint"))];

@@ -85,7 +85,7 @@ export default {
   state: { running: "Running", complete: "Complete", failed: "Failed", interrupted: "Stopped" },
   debate: {
     views: "Debate or report",
-    stage: "Debate",
+    live: "Debate",
     report: "Report",
     topic: "Asked as: {text}",
     sources: "Documents: {text}",

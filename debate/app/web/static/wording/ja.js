@@ -84,7 +84,7 @@ export default {
   state: { running: "進行中", complete: "完了", failed: "エラー", interrupted: "中断" },
   debate: {
     views: "表示の切り替え",
-    stage: "討論",
+    live: "討論",
     report: "レポート",
     topic: "元の問い：{text}",
     sources: "資料：{text}",

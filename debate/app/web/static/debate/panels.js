@@ -1,0 +1,56 @@
+// The panel under the controls: the live debate, or its report.
+
+import { fill, h, redrawn } from "../dom.js";
+import { errorText } from "../forms.js";
+import { say } from "../i18n.js";
+import { humanTurnForm } from "./human.js";
+import { outcome } from "./outcome.js";
+import { report } from "./report.js";
+import { rounds } from "./rounds.js";
+
+export function livePanel(debate) {
+  const board = rounds(debate);
+  const [humanTurn, pause, ending, footnotes] = [h("div"), h("div", { role: "status" }), h("div"), h("div.footnotes")];
+  const [drawHumanTurn, drawPause, drawEnding, drawFootnotes] = [humanTurn, pause, ending, footnotes].map(redrawn);
+
+  function update() {
+    board.update();
+    drawHumanTurn([debate.humanTurn?.agent, debate.humanTurn?.round], () => {
+      // The focus is taken only if it is idle, and the page does not move: there may be a speech to finish reading.
+      queueMicrotask(() => document.activeElement.matches("body, main") && humanTurn.querySelector("textarea")?.focus({ preventScroll: true }));
+      return debate.humanTurn && humanTurnForm(debate);
+    });
+    const awaited = debate.running && (debate.note ?? doing(debate));
+    drawPause([awaited], () => awaited && h("p.waiting", awaited));
+    drawEnding([debate.verdict], () => debate.verdict && outcome(debate));
+    drawFootnotes([debate.prefilled, debate.notices.size], () => [
+      debate.prefilled && h("p.note", say("debate.prefilled")),
+      debate.notices.size > 0 && h("details",
+        h("summary", say("debate.notices")),
+        h("ul.note", [...debate.notices].map((text) => h("li", text)))),
+    ]);
+  }
+
+  return { element: [board.element, humanTurn, pause, ending, footnotes], update };
+}
+
+export function reportPanel(debate) {
+  const element = h("div");
+  let [shown, asked] = [null, 0];
+
+  async function update() {
+    const moment = `${debate.status} ${debate.round} ${debate.isHeard(debate.round)}`;
+    if (moment === shown) return;
+    shown = moment;
+    const mine = ++asked;
+    const content = await report(debate.plan).catch(errorText);
+    if (mine === asked) fill(element, content);
+  }
+
+  return { element, update };
+}
+
+function doing(debate) {
+  if (!debate.round) return say("debate.preparing");
+  return !debate.verdict && debate.plan.moderators.length > 0 && debate.isHeard(debate.plan.rounds.length) && say("debate.weighing");
+}

@@ -1,0 +1,36 @@
+// The rounds, each with its seats side by side.
+
+import { h, redrawn } from "../dom.js";
+import { say } from "../i18n.js";
+import { drafting, spoken, vacant } from "./turn.js";
+
+export function rounds(debate) {
+  const element = h("div");
+  const cards = [];
+
+  function addRound(round) {
+    const turns = debate.plan.seats.map((seat, index) => {
+      const card = h(`article.card.turn.seat-${index}`, { "aria-label": say("common.turn", { seat: seat.label, round }) });
+      cards.push({ round, seat, draw: redrawn(card) });
+      return card;
+    });
+    element.append(h("section.round",
+      h("h2", say("common.round", { number: round }), " ", h("span.quiet", debate.plan.rounds[round - 1].label)),
+      h("div.turns", turns)));
+  }
+
+  function update() {
+    while (element.childElementCount < Math.max(debate.round, 1)) addRound(element.childElementCount + 1);
+    for (const { round, seat, draw } of cards) {
+      const [turn, draft] = [debate.turn(round, seat.agent), debate.drafts.get(seat.agent)];
+      const yours = debate.humanTurn?.agent === seat.agent && debate.humanTurn.round === round;
+      const why = yours ? "yours" : debate.running ? "waiting" : "silent";
+      // A draft comes first, since it may be taking the place of a failed turn.
+      if (draft?.round === round) draw([draft], () => drafting(seat, draft, debate.plan.language));
+      else if (turn) draw([turn], () => spoken(seat, turn, debate.plan.language));
+      else draw([why], () => vacant(seat, why));
+    }
+  }
+
+  return { element, update };
+}

@@ -1,0 +1,104 @@
+// A debate's state, built from the server's messages. Nothing here touches the page.
+
+export class Debate {
+  plan = null;
+  status = "running";
+  reason = null;
+  motion = null;
+  verdict = null;
+  /** The `waiting` message, while a person is to speak. */
+  humanTurn = null;
+  /** Null once any call's price is unknown. */
+  cost = 0;
+  notices = new Set();
+  /** The latest status message, such as a retry or a download. */
+  note = null;
+  /** By agent. */
+  drafts = new Map();
+  /** The last round that has begun. */
+  round = 0;
+  /** Whether anything was seen live, and not only read from the log. */
+  witnessed = false;
+  #turns = new Map();
+
+  turn(round, agent) {
+    return this.#turns.get(`${round} ${agent}`);
+  }
+
+  seat(agent) {
+    return this.plan.seats.find((seat) => seat.agent === agent);
+  }
+
+  get running() {
+    return this.status === "running";
+  }
+
+  get prefilled() {
+    return [...this.#turns.values()].some((turn) => turn.attempts[turn.kept]?.anchor);
+  }
+
+  isHeard(round) {
+    return this.plan.seats.every(({ agent }) => this.turn(round, agent)?.text);
+  }
+
+  apply(message) {
+    switch (message.type) {
+      case "plan":
+        this.plan = message;
+        this.#forgetLive(); // the server sends it again on every connection
+        break;
+      case "changed":
+        this.reason = message.reason;
+      // falls through
+      case "end":
+        this.status = message.status;
+        this.#forgetLive();
+        break;
+      case "motion":
+      case "verdict":
+        this[message.type] = message;
+        break;
+      case "turn":
+        this.#turns.set(`${message.round} ${message.agent}`, message);
+        this.drafts.delete(message.agent);
+        if (this.humanTurn?.agent === message.agent) this.humanTurn = null;
+        this.note = null;
+        this.round = Math.max(this.round, message.round);
+        break;
+      case "draft":
+        this.drafts.set(message.agent, { ...message, text: "" });
+        this.#witness(message.round);
+        break;
+      case "preview": {
+        const draft = this.drafts.get(message.agent);
+        if (draft) this.drafts.set(message.agent, { ...draft, text: draft.text + message.text });
+        break;
+      }
+      case "waiting":
+        this.humanTurn = message;
+        this.#witness(message.round);
+        break;
+      case "called": {
+        const price = message.call.cached ? 0 : message.call.usage.cost_usd;
+        this.cost = this.cost === null || price === null ? null : this.cost + price;
+        break;
+      }
+      case "notice":
+        this.notices.add(message.text);
+        break;
+      case "note":
+        this.note = message.text;
+        break;
+    }
+  }
+
+  #witness(round) {
+    this.witnessed = true;
+    this.round = Math.max(this.round, round);
+  }
+
+  #forgetLive() {
+    this.drafts.clear();
+    this.humanTurn = this.note = null;
+  }
+}

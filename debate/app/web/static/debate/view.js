@@ -1,0 +1,79 @@
+// One debate's page: applies each message to the state, and redraws the parts.
+
+import { get, route } from "../api.js";
+import { announce, setTitle, h, redrawn } from "../dom.js";
+import { say } from "../i18n.js";
+import { controls } from "./controls.js";
+import { Debate } from "./state.js";
+import { feed } from "./feed.js";
+import { humanTurnTitle } from "./human.js";
+import { headline } from "./outcome.js";
+import { livePanel, reportPanel } from "./panels.js";
+import { statusName } from "./turn.js";
+
+// Messages come in bursts, and a burst is drawn once. A timer does it, since a hidden tab gets no animation frames.
+const BURST_MS = 50;
+
+export function debateView({ parts: [id, tab], signal }) {
+  const debate = new Debate();
+  const offline = h("p.box.open.offline", { role: "alert", hidden: true }, say("debate.reconnecting"));
+  let [parts, timer] = [null, null];
+
+  return new Promise((resolve, reject) => {
+    function draw() {
+      timer = null;
+      if (signal.aborted) return;
+      if (!parts) {
+        const isReport = tab === "report";
+        parts = [heading(debate), controls(debate, isReport, connect), (isReport ? reportPanel : livePanel)(debate)];
+        resolve(h(`div.page.wide.debate.seats-${debate.plan.seats.length}`, parts.map((part) => part.element), offline));
+      }
+      for (const part of parts) part.update();
+    }
+
+    const connect = feed(id, signal, {
+      heard(message) {
+        debate.apply(message);
+        offline.hidden = true;
+        if (debate.witnessed) tell(message, debate);
+        timer ??= setTimeout(draw, BURST_MS);
+      },
+      lost() {
+        offline.hidden = false;
+        // A socket cannot say why it was refused, but a request can.
+        if (!debate.plan) get(route`/debates/${id}`).then((found) => found.results && location.replace(`#/evaluations/${found.id}`), reject);
+      },
+    });
+    connect();
+  });
+}
+
+function heading(debate) {
+  const element = h("header");
+  const draw = redrawn(element);
+  const { topic, sources, language } = debate.plan;
+
+  function update() {
+    const title = debate.motion?.text ?? topic;
+    setTitle(debate.humanTurn ? `${say("turn.yours")} · ${title}` : title);
+    draw([title], () => [
+      h(title.length > 140 ? "h1.long" : "h1", { lang: language, dir: "auto" }, title),
+      !topic.includes(title) && h("p.note", say("debate.topic", { text: topic })),
+      sources.length > 0 && h("p.note", say("debate.sources", { text: sources.join(say("common.comma")) })),
+    ]);
+  }
+
+  return { element, update };
+}
+
+/** Announces the end of a turn to a screen reader, but not each word of a draft. */
+function tell(message, debate) {
+  if (message.type === "turn") {
+    const name = say("common.turn", { seat: debate.seat(message.agent).label, round: message.round });
+    announce(debate.seat(message.agent).model === "human" ? name : say("common.pair", { name, value: statusName(message) }));
+  } else if (message.type === "waiting") {
+    announce(humanTurnTitle(debate));
+  } else if (message.type === "verdict") {
+    announce(say("common.pair", { name: say("verdict.title"), value: headline(debate) }));
+  }
+}

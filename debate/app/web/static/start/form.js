@@ -1,0 +1,79 @@
+// What the form holds, and the request that it makes.
+
+import { drafts } from "../storage.js";
+
+export const MIN_SEATS = 2;
+export const MAX_SEATS = 4;
+
+export class StartForm {
+  constructor(defaults) {
+    this.defaults = defaults;
+    this.values = {
+      seats: defaults.seats.slice(0, defaults.agents).map(seatOf),
+      rounds: defaults.rounds,
+      format: defaults.format,
+      options: "",
+      budget: "",
+      moderator: "",
+      judge: "",
+      ...drafts.get("start"),
+    };
+  }
+
+  set(changes) {
+    // Only what was changed is kept, so that the rest follows the server's defaults.
+    drafts.set("start", { ...drafts.get("start"), ...changes });
+    Object.assign(this.values, changes);
+  }
+
+  get options() {
+    return this.values.options.split("\n").map((line) => line.trim()).filter(Boolean);
+  }
+
+  get comparing() {
+    return this.options.length >= MIN_SEATS && this.options.length <= MAX_SEATS;
+  }
+
+  /** With options, there is one seat for each, whatever stances were chosen. */
+  get seats() {
+    if (!this.comparing) return this.values.seats;
+    return this.options.map((option, index) => ({ stance: "for", option, model: this.#seatAt(index).model }));
+  }
+
+  changeSeat(index, changes) {
+    const seats = Array.from({ length: Math.max(index + 1, this.values.seats.length) }, (_, place) => this.#seatAt(place));
+    this.set({ seats: seats.with(index, { ...seats[index], ...changes }) });
+  }
+
+  addSeat() {
+    const { seats } = this.values;
+    const free = this.defaults.seats.map(seatOf).find(({ stance }) => !seats.some((seat) => seat.stance === stance));
+    this.set({ seats: [...seats, free ?? this.#seatAt(seats.length)] });
+  }
+
+  removeSeat(index) {
+    this.set({ seats: this.values.seats.toSpliced(index, 1) });
+  }
+
+  request() {
+    const { rounds, format, budget, moderator, judge } = this.values;
+    return {
+      agents: this.seats.map(({ stance, model }) => (model ? `${stance}=${model}` : stance)),
+      rounds: Number(rounds),
+      format,
+      options: this.options,
+      budget: budget === "" ? null : Number(budget),
+      moderator: moderator || null,
+      judge: judge || null,
+    };
+  }
+
+  #seatAt(index) {
+    return this.values.seats[index] ?? seatOf(this.defaults.seats[index % this.defaults.seats.length]);
+  }
+}
+
+function seatOf(written) {
+  const [stance, ...model] = written.split("=");
+  return { stance: stance.trim(), model: model.join("=").trim() };
+}
