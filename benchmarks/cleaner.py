@@ -1,7 +1,7 @@
 """Measure the cleaner: python benchmarks/cleaner.py DATA_FOLDER
 
-docs/cleaning.md names the files that the folder holds. Topics are split in two by a hash: tune patterns while
-reading only the `tuning` half, so that the `held-out` half shows how they do on new topics.
+docs/judges.md lists the files that the folder must contain. Topics are split in two by a hash. Tune patterns on
+the `tuning` half only, so that the `held-out` half estimates accuracy on new topics.
 """
 
 import argparse
@@ -65,7 +65,7 @@ def alarm(row: Row) -> bool:
 
 
 def gone(row: Row) -> bool:
-    """A sentence that only lost its opening "But" is still there."""
+    """A sentence that lost only its opening "But" does not count as removed."""
     return row["text"][-30:] not in in_context(row).text
 
 
@@ -108,7 +108,7 @@ def flawed(rows: list[Row]) -> Count:
 MEASURES: list[tuple[str, str, Callable[[list[Row]], Count]]] = [
     ("llm-debate-turns", "words lost", words_lost),
     ("llm-debate-turns", "false alarms", alarms),
-    ("llm-debates-full", "turns called flawed", flawed),
+    ("llm-debates-full", "turns flagged as flawed", flawed),
     ("concession-sentences", "rebuttals hit", labelled("rebuttal", hit)),
     ("concession-sentences", "concede-and-rebut hit", labelled("concede_and_rebut", hit)),
     ("concession-sentences", "defections caught", labelled("defection", alarm)),

@@ -1,9 +1,9 @@
-"""The default debate on the embedded model, beside the same requests sent one at a time with no prefix reuse.
+"""Time the default debate on the embedded model, then the same requests sent sequentially with no prefix reuse.
 
     python benchmarks/embedded.py [--model local] [--threads N] [--no-replay]
 
-The replay must write as many tokens as each request did in the debate. Both sides load the weights, which are fetched
-beforehand.
+Each replayed request generates as many tokens as it did in the debate. Both times include loading the weights, but
+not downloading them.
 """
 
 import argparse
@@ -60,9 +60,9 @@ def main() -> None:
     read, written = (sum(usage[key] for _, usage in sent) for key in ("prompt_tokens", "completion_tokens"))
     reused = sum(usage["prompt_tokens_details"]["cached_tokens"] for _, usage in sent)
     rows = [
-        ("requests", f"{len(sent)}: {read:,} tokens read, {reused / read:.0%} of them reused; {written:,} written"),
+        ("requests", f"{len(sent)}: {read:,} prompt tokens, {reused / read:.0%} reused; {written:,} generated"),
         ("turns", ", ".join(turn.status for turn in result.turns)),
-        ("the model's first word", f"{words[0] - start:.1f} s"),
+        ("time to first word", f"{words[0] - start:.1f} s"),
         ("peak memory", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9:.2f} GB"),
         ("the debate", f"{took:.1f} s"),
     ]
@@ -73,7 +73,7 @@ def main() -> None:
             model._generate(body | same | {"cache_prompt": False}, lambda chunk: replayed.append(chunk.get("usage")))
         plain = time.monotonic() - start
         again = sum(usage["completion_tokens"] for usage in replayed if usage)
-        rows += [("one at a time, no reuse", f"{plain:.1f} s, {again:,} written"), ("speed-up", f"{plain / took:.2f}")]
+        rows += [("one at a time, no reuse", f"{plain:.1f} s, {again:,} tokens"), ("speed-up", f"{plain / took:.2f}")]
     table(name, rows)
 
 

@@ -1,4 +1,4 @@
-"""How fast the embedded model reads and writes, by quantisation and threads.
+"""Measure the embedded model's prompt processing and generation speed, by quantisation and threads.
 
 python benchmarks/embedded_rates.py [HUB_REPO]
 """
@@ -38,7 +38,7 @@ def main() -> None:
     repo, cores = sys.argv[1] if sys.argv[1:] else "HuggingFaceTB/SmolLM2-1.7B-Instruct", os.cpu_count() or 1
     choices = [("Q4_0", max(1, cores // 2)), ("Q4_0", cores), ("Q4_0", 2 * cores), ("Q8_0", cores)]
     rows = [(kind, threads, *rates(f"{repo}:{kind}", threads)) for kind, threads in choices]
-    table("Tokens a second", [("", "threads", "read", "written, one seat", "written, three at once"), *rows])
+    table("Tokens per second", [("", "threads", "prompt", "generation, one seat", "three batched"), *rows])
 
 
 if __name__ == "__main__":

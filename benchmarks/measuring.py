@@ -1,4 +1,4 @@
-"""Run a command in a home of its own, and tell what it cost."""
+"""Run a command in a separate debate home, and measure its time, CPU and memory."""
 
 import os
 import subprocess

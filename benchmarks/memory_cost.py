@@ -1,9 +1,9 @@
-"""How much more text a debate of 50 rounds sends than one of 5.
+"""Compare the text sent in a debate of 50 rounds with that sent in one of 5.
 
     python benchmarks/memory_cost.py DATA_FOLDER
 
 Speeches are real turns from `llm-debates-full.jsonl`, cut to the 150 words that the prompt asks for. The moderator is
-scripted: each summary is filler of the greatest length allowed, which is the dearest case. No draft is repaired.
+scripted: each summary is filler of the maximum length, which is the most expensive case. No draft is repaired.
 """
 
 import argparse
@@ -30,7 +30,7 @@ def moderate(request: Request) -> str:
 
 
 async def sent(filler: list[str], seats: int, rounds: int, settings: dict[str, object]) -> dict[str, int]:
-    """Characters sent, by which calls are counted."""
+    """Characters sent, for each subset of calls."""
     speeches = cycle(filler)
     speaker = Actor("ollama:speaker", lambda request: next(speeches))
     judge = Actor("ollama:judge", lambda request: '{"position": "unknown"}')
@@ -51,7 +51,7 @@ async def sent(filler: list[str], seats: int, rounds: int, settings: dict[str, o
 
 async def main(data: Path, budget: int | None, speech_tokens: int) -> None:
     filler = [truncate_tokens(row["text"], speech_tokens, "en") for row in rows(data / "llm-debates-full.jsonl")]
-    print(f"{sum(len(text.split()) for text in filler) / len(filler):.0f} words a speech")
+    print(f"{sum(len(text.split()) for text in filler) / len(filler):.0f} words per speech")
     print("| Seats | Memory | Characters, 5 rounds | 50 | All calls | No judge | Speeches and summaries alone |")
     memory = {"memory": {"tokens": budget}} if budget else {}
     for seats in (3, 2):
@@ -64,7 +64,7 @@ async def main(data: Path, budget: int | None, speech_tokens: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--tokens", type=int, help="another `memory.tokens`")
+    parser.add_argument("--tokens", type=int, help="override `memory.tokens`")
     parser.add_argument("--speech-tokens", type=int, default=300, help="300 is about 150 words of this filler")
     options = parser.parse_args()
     anyio.run(main, options.data, options.tokens, options.speech_tokens)

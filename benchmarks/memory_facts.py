@@ -1,6 +1,6 @@
 """Invented facts for `memory_recall.py`, and how each is asked about later. Model-written and model-labelled.
 
-They are on the filler's own subjects, so the filler is full of look-alikes. Each row is: the answer as it stands in the
+They share subjects with the filler, so it contains many distractors. Each row is: the answer as it appears in the
 fact | the fact | the later request. In `easy` rows the request keeps a name or key term, in `medium` rows a common word
 or two, and in `hard` rows it is meant to keep no content word. Rows alternate between the two halves.
 """

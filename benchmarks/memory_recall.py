@@ -1,10 +1,10 @@
-"""How often a fact from the first 15 rounds is in the prompt of round 50, when round 49 asks for it in other words.
+"""Measure how often a fact from rounds 1 to 15 is in the prompt of round 50, after a paraphrased request in round 49.
 
     python benchmarks/memory_recall.py DATA_FOLDER [--embedding MODEL] [--summariser MODEL] [--tuning]
 
-Each fact is planted in the middle of a real speech. The request is either the rival's whole turn, as a person would
-write it, or buried in the middle of another real speech. In the search arms, filler of the greatest length allowed
-takes the summary's place, so that it uses up its part of the budget and can hold no fact.
+Each fact is inserted in the middle of a real speech. The request is either the opponent's whole turn, as a person would
+write it, or part of another real speech. In the search configurations, filler of the maximum length
+replaces the summary, so that the summary uses its share of the budget but contains no fact.
 """
 
 import argparse
@@ -29,7 +29,7 @@ FORMS = ("alone", "buried")
 
 
 def filler(data: Path, language: str, half: int) -> list[str]:
-    """A hundred turns. The English halves share none; the Japanese minutes are too few for that."""
+    """A hundred turns. The English halves are disjoint; there is too little Japanese data to split."""
     if language == "en":
         return [row["text"] for row in rows(data / "llm-debates-full.jsonl")][half * 100 :][:100]
     said = [row["text"] for row in rows(data / "ja-assembly.jsonl")]
@@ -74,7 +74,7 @@ async def arm(options: argparse.Namespace, language: str, memory: dict, summaris
         debate.apply(turn(ROUNDS, "against", speeches[-1]))
         for number, fact in enumerate(planted):
             for form in FORMS:
-                # Each request lies in another speech of the last rounds, as some ask more questions than others.
+                # Each request is placed in a different speech, because some speeches ask more questions than others.
                 text = fact.request if form == "alone" else buried(fact.request, speeches[96 + number % 4], language)
                 debate.apply(turn(ROUNDS - 1, "against", text))
                 debate.apply(Turn(round=ROUNDS, agent="for", status="failed"))
@@ -95,7 +95,7 @@ async def main(options: argparse.Namespace) -> None:
         asked = Counter(fact.difficulty for fact in facts(language, 0 if options.tuning else 1))
         for name, (memory, summariser) in arms.items():
             if summariser and language != "en":
-                continue  # the embedded models that were measured write no Japanese
+                continue  # the embedded models that were measured do not support Japanese
             for form, found in (await arm(options, language, memory, summariser)).items():
                 hits = Counter(fact.difficulty for fact in found)
                 detail = ", ".join(f"{kind} {hits[kind]}/{count}" for kind, count in asked.items())
@@ -107,7 +107,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--embedding", metavar="MODEL")
     parser.add_argument("--summariser", metavar="MODEL")
-    parser.add_argument("--tokens", type=int, help="another `memory.tokens`")
+    parser.add_argument("--tokens", type=int, help="override `memory.tokens`")
     parser.add_argument("--tuning", action="store_true", help="use the half that the ranking was tuned on")
-    parser.add_argument("--home", type=Path, help="keep the models' answers here, for the next run")
+    parser.add_argument("--home", type=Path, help="cache model responses here for the next run")
     anyio.run(main, parser.parse_args())

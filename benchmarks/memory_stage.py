@@ -1,4 +1,4 @@
-"""What the memory's benchmarks share: the real engine and prompts, with scripted speakers and real filler."""
+"""Shared set-up for the memory benchmarks: the real engine and prompts, with scripted speakers and real filler."""
 
 import json
 import os
@@ -24,7 +24,7 @@ TOPICS = {"en": "Governments should intervene more in markets", "ja": "行政は
 
 @dataclass
 class Actor:
-    """Stands in for every model named `ollama:ROLE`. No request leaves the process."""
+    """A scripted replacement for every model named `ollama:ROLE`. No request leaves the process."""
 
     name: str
     answer: Callable[[Request], str]
@@ -51,7 +51,7 @@ async def staged(
     settings: dict[str, Any],
     home: Path | None = None,
 ) -> AsyncIterator[tuple[Debate, RunContext]]:
-    """An empty debate under the shipped config and `settings`. Real models' answers are cached in `home`."""
+    """An empty debate with the bundled config and `settings`. Real models' answers are cached in `home`."""
     with tempfile.TemporaryDirectory() as folder:
         os.environ["DEBATE_HOME"] = str(home or folder)
         config = Path(folder, "config.yaml")

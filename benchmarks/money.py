@@ -1,4 +1,4 @@
-"""What the response cache saves, and how much of each prompt a provider's own cache could hold.
+"""Measure the response cache's savings, and how much of each prompt a provider's prompt cache could reuse.
 
 python benchmarks/money.py
 """
@@ -26,7 +26,7 @@ CAST = {"agents": [f"{stance}={MODEL}" for stance in STANCES], "moderator": MODE
 # Ten new debates; then five of them again, and the other five with two more rounds.
 MIX = {"10 new": (range(10), 3), "5 repeated": (range(5), 3), "5 extended to 5 rounds": (range(5, 10), 5)}
 LEAST_CACHED = 1024  # tokens, at OpenAI
-LATENCY = 0.05  # so that a round's requests overlap, as they do in use
+LATENCY = 0.05  # so that a round's requests overlap, as they do with a real provider
 
 
 def slowly(request):
@@ -45,7 +45,7 @@ def spent(*, cache: bool) -> dict[str, tuple[int, int]]:
 
 
 def prefixes(*, memo_words: int) -> list[tuple[str, ...]]:
-    """A prefix counts only if a request that had it was already answered, since a cache fills no sooner."""
+    """A prefix counts only after a request containing it was answered, because it is not cached before then."""
     answered: list[str] = []
     sizes = defaultdict(list)
 
@@ -78,7 +78,7 @@ def main() -> None:
     without, cached = spent(cache=False), spent(cache=True)
     rows = [(name, *map(saving, cached[name], without[name])) for name in without]
     table("The response cache, 3 seats, judge on", [("", "calls", "tokens"), *rows])
-    heading = ("", "tokens a prompt", "stable prefix", f"in prefixes of {LEAST_CACHED:,} or more")
+    heading = ("", "tokens per prompt", "stable prefix", f"in prefixes of {LEAST_CACHED:,} or more")
     table("One debate of 3 rounds", [heading, *prefixes(memo_words=0), *prefixes(memo_words=2400)])
 
 

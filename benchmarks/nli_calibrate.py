@@ -2,7 +2,7 @@
 
     python benchmarks/nli_calibrate.py DATA_FOLDER SCRATCH_FOLDER
 
-Every model output is kept in the scratch folder, so a stopped run goes on where it was and a second run takes seconds.
+Model outputs are cached in the scratch folder, so an interrupted run resumes and a second run takes seconds.
 """
 
 import argparse
@@ -27,7 +27,7 @@ PLAN: dict[str, dict[str, dict[str, int]]] = {
     RECOMMENDED["ja"]: {"ja": {"ja-assembly": 291}, "en": {"argkp": 200}},
 }
 NEUTRAL_SHARE = 0.02
-"""The neutral band is as wide as it can be while it takes this share of the texts that do have a side."""
+"""The neutral band is the widest that covers this share of the texts that have a side."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ class Case:
     stance: str
     evidence: Evidence
     fitted: bool
-    """Whether scales learn from it."""
+    """Whether the case is used to fit the scales."""
 
 
 class Remembered:
-    """An `Entail` function that loads its model only for a pair that it has never seen."""
+    """An `Entail` function that loads its model only on a cache miss."""
 
     def __init__(self, spec: str, scratch: Path, threads: int | None) -> None:
         self._spec, self._threads = spec, threads
@@ -104,7 +104,7 @@ def collect(entail: Remembered, folder: Path, language: str, limits: dict[str, i
 
 
 def fit(cases: list[Case]) -> Scale:
-    """Logistic regression with a light penalty. Length counts only where there are long texts to learn it from."""
+    """Logistic regression with a light penalty. The length term is fitted only if there are long texts."""
     cases = [case for case in cases if case.fitted]
     varied = max(case.evidence.length for case in cases) > 1
     features = np.array([[case.evidence.lean, 1, case.evidence.length * varied] for case in cases])
@@ -116,7 +116,7 @@ def fit(cases: list[Case]) -> Scale:
 
 
 def measure(cases: list[Case]) -> dict[str, tuple[float, int]]:
-    """Print each source's figures, reading every topic with a scale fitted on all the other topics."""
+    """Print each source's figures, scoring each topic with a scale fitted on all the other topics."""
     held_out = {topic: fit([c for c in cases if c.topic != topic]) for topic in {case.topic for case in cases}}
     accuracy = {}
     for source in dict.fromkeys(case.source for case in cases):
@@ -138,7 +138,7 @@ def measure(cases: list[Case]) -> dict[str, tuple[float, int]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder with argkp.jsonl and the other labelled files")
-    parser.add_argument("scratch", type=Path, help="a folder for model outputs; empty it after changing network.py")
+    parser.add_argument("scratch", type=Path, help="a cache of model outputs; empty it after changing classifier.py")
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
     options.scratch.mkdir(parents=True, exist_ok=True)

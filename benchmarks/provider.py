@@ -1,4 +1,4 @@
-"""The tests' loopback server as a provider for benchmarks: a fixed delay, then a sound answer."""
+"""The tests' loopback server as a provider for benchmarks: a fixed delay, then a valid answer."""
 
 import sys
 import time
@@ -11,7 +11,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from tests.loopback import Loopback, Received
 from tests.soak.speakers import answer
 
-LOOK_UP_SHARE = 0.1  # of the latency: a look-up runs no model
+LOOK_UP_SHARE = 0.1  # of the latency: a lookup runs no model
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Every benchmark that needs no data of yours, one after another: about 25 minutes on two cores.
+"""Run every benchmark that needs no external data. This takes about 25 minutes on two cores.
 
 python benchmarks/run.py [NAME ...]
 """

@@ -1,4 +1,4 @@
-"""Start-up beside the import of OpenAI's SDK, ten times the debates, and a history of 10,000.
+"""Measure start-up time against importing OpenAI's SDK, and scaling with the number of debates run and stored.
 
 python benchmarks/scale.py [--debates 2000] [--stored 10000]
 """
@@ -30,7 +30,7 @@ def timed(title: str, home: Home, commands: Mapping[str, Sequence[str]]) -> None
 
 
 def multiply(home: Home, id: str, total: int) -> None:
-    """Fill the history with copies of one debate, events and all."""
+    """Fill the history with copies of one debate and its events."""
     with closing(sqlite3.connect(home.folder / "history.sqlite3")) as history, history:
         (present,) = history.execute("SELECT count(*) FROM runs").fetchone()
         copies = [{"new": f"{number:08x}", "old": id} for number in range(total - present)]

@@ -1,9 +1,9 @@
-"""Time, CPU and memory beside the bare SDK, AutoGen and LangGraph, against a loopback provider with 1 s of latency.
+"""Compare time, CPU and memory with the bare SDK, AutoGen and LangGraph, on a loopback provider with 1 s of latency.
 
-    pip install -r benchmarks/requirements.txt    # a rival that is missing is left out
+    pip install -r benchmarks/requirements.txt    # a framework that is not installed is skipped
     python benchmarks/side_by_side.py [--repeats 3] [--debates 200] [--only NAME]
 
-Every figure is of a whole process, imports included, and is the median of repeats in which the contenders take turns.
+Each figure covers a whole process, including imports, and is the median of interleaved runs.
 """
 
 import argparse
@@ -18,9 +18,9 @@ from provider import LOOK_UP_SHARE, provider
 
 LATENCY = 1.0
 AT_ONCE = 50
-# The rivals have no limit for an account, so ours is lifted.
+# The other frameworks have no per-account concurrency limit, so ours is raised.
 CONFIG = "limits: {concurrency: 1000}"
-# The script, its variant, the package that it needs, and the calls that must follow one another.
+# The script, its variant, the package that it needs, and the number of sequential calls.
 CONTENDERS = {
     "bare SDK": ("on_sdk", "", "openai", 4),
     "AutoGen": ("on_autogen", "", "autogen_agentchat", 10),
@@ -32,7 +32,7 @@ CONTENDERS = {
 
 
 def measure(name: str, debates: int, at_once: int, latency: float = LATENCY) -> tuple[Cost, int]:
-    """Also gives the calls that the provider answered."""
+    """Also returns the number of calls that the provider answered."""
     script, variant, _, _ = CONTENDERS[name]
     path = Path(__file__).resolve().with_name("contenders") / f"{script}.py"
     with provider(latency) as server, new_home(server.env(), CONFIG) as home:
@@ -60,7 +60,7 @@ def main() -> None:
     names = [name for name in wanted if find_spec(CONTENDERS[name][2])]
     for name in wanted:
         if name in names:
-            measure(name, 1, 1, latency=0)  # compiles its modules, and reads them into the system's cache
+            measure(name, 1, 1, latency=0)  # warm up the bytecode and file system caches
         else:
             print(f"{name} is not installed.")
 
@@ -84,7 +84,7 @@ def main() -> None:
         )
         for name, (cost, calls) in crowd.items()
     ]
-    heading = ("", "CPU per call", "CPU in all", "peak memory", "wall time")
+    heading = ("", "CPU per call", "total CPU", "peak memory", "wall time")
     table(f"{options.debates} debates, {AT_ONCE} at once", [heading, *rows])
 
 

@@ -1,4 +1,4 @@
-"""Debates under every known fault, kills and a damaged home. It stops at the first promise that is broken.
+"""Run debates with injected faults, killed processes and damaged storage. Stops at the first failed check.
 
 python benchmarks/soak.py [--debates 1000] [--kills 50] [--seed 1]
 """
@@ -39,7 +39,7 @@ def main() -> None:
             ("a locked store", trials.locked_store(root / "locked")),
             ("a newer store", trials.newer_store(root / "newer")),
         ]
-        table("A damaged home", rows)
+        table("Damaged storage", rows)
 
 
 if __name__ == "__main__":

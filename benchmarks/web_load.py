@@ -1,8 +1,8 @@
-"""Many debates at once on `debate serve`, each with a listener, against a loopback provider with 1 s of latency.
+"""Run concurrent debates on `debate serve`, each with a listener, against a loopback provider with 1 s of latency.
 
     python benchmarks/web_load.py [--debates 200] [--concurrency 1000] [--profile FILE]
 
-Provider, server and listeners are three processes. The server is the real command, with one addition: it notes the
+Provider, server and listeners are three processes. The server is the real command, with one addition: it records the
 time just before each commit. The monotonic clock is the same for all processes of a Linux or macOS machine.
 """
 
@@ -37,7 +37,7 @@ def provide() -> None:
     from tests.support.speeches import AGAINST, FOR, NEUTRAL, ending
 
     def unheard(speeches: list[str]) -> Any:
-        """Debates overlap, so a seat's next speech is told by its prompt, not by a count."""
+        """Debates overlap, so a seat's next speech is chosen from its prompt, not from a counter."""
 
         def speak(request: Received) -> str:
             heard = [at for at, text in enumerate(speeches) if ending(text) in request.user]
@@ -94,7 +94,7 @@ async def listen_to_all(address: str, debates: int) -> list[dict[str, Any]]:
     from websockets.asyncio.client import connect
 
     async def one(client: httpx2.AsyncClient, number: int) -> dict[str, Any]:
-        # A topic of its own keeps each debate out of the others' cached replies.
+        # Each debate has a unique topic, to avoid cache hits.
         topic = f"Homework should be abolished in district {number}"
         body = {"topic": topic, "agents": SEATS, "rounds": 3, "moderator": "ollama:chair", "judge": "ollama:reader"}
         id = (await client.post("api/debates", json=body)).raise_for_status().json()["id"]
@@ -117,7 +117,7 @@ async def listen_to_all(address: str, debates: int) -> list[dict[str, Any]]:
 
 @contextmanager
 def started(folder: str, env: dict[str, str], *arguments: str) -> Iterator[str]:
-    """This file in another role. Gives the address that it prints."""
+    """Run this file as a subprocess in another role, and yield the address that it prints."""
     command = [sys.executable, str(Path(__file__).resolve()), *arguments]
     with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -134,17 +134,17 @@ def show(heard: list[dict[str, Any]], figures: dict[str, Any]) -> None:
     commits = figures["commits"]
     wanted = {id: list(range(1, len(times) + 1)) for id, times in commits.items()}
     got = {each["id"]: [seq for seq, _ in each["events"]] for each in heard}
-    # An event from before its listener connected counts too, from its commit.
+    # Events committed before their listener connected are also timed from their commit.
     delays = sorted(1000 * (at - commits[each["id"]][seq - 1]) for each in heard for seq, at in each["events"])
     edges = sorted(edge for times in commits.values() for edge in ((times[0], 1), (times[-1], -1)))
     p50, p95, p99 = (delays[int(share * (len(delays) - 1))] for share in (0.5, 0.95, 0.99))
     print(f"debates          {dict(Counter(each['status'] for each in heard))} in {edges[-1][0] - edges[0][0]:.0f} s")
-    print(f"most at once     {max(itertools.accumulate(step for _, step in edges))}")
+    print(f"peak concurrency {max(itertools.accumulate(step for _, step in edges))}")
     print(f"events           {sum(map(len, wanted.values()))}")
-    print(f"lost             {sum(len(set(wanted[id]) - set(got[id])) for id in wanted)} (target: none)")
-    print(f"not once, in order  {sum(got[id] != wanted[id] for id in wanted)} listeners")
-    print(f"peak memory      {figures['peak'] / 1e6:.0f} MB (target: 400)")
-    print(f"commit to listener  95th percentile {p95:.0f} ms (target: 250)")
+    print(f"lost             {sum(len(set(wanted[id]) - set(got[id])) for id in wanted)}")
+    print(f"wrong sequence   {sum(got[id] != wanted[id] for id in wanted)} listeners")
+    print(f"peak memory      {figures['peak'] / 1e6:.0f} MB")
+    print(f"commit to listener  95th percentile {p95:.0f} ms")
     print(f"                    median {p50:.0f}, 99th {p99:.0f}, longest {delays[-1]:.0f}")
     print(f"server CPU       {figures['cpu']:.0f} s")
 
@@ -153,7 +153,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--debates", type=int, default=200)
     parser.add_argument("--concurrency", type=int, default=1000, help="`limits.concurrency`; at 1000, no call waits")
-    parser.add_argument("--profile", help="write the server's cProfile figures to this file")
+    parser.add_argument("--profile", help="write the server's cProfile statistics to this file")
     parser.add_argument("--provide", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--serve", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()

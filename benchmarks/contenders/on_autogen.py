@@ -1,4 +1,4 @@
-"""AutoGen's usual team, whose agents take turns."""
+"""An AutoGen team whose agents speak sequentially."""
 
 import asyncio
 

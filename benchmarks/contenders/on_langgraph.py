@@ -1,4 +1,4 @@
-"""A LangGraph whose seats speak at once. The variant `checkpoints` stores every step in SQLite."""
+"""A LangGraph graph whose seats speak concurrently. The variant `checkpoints` stores every step in SQLite."""
 
 import asyncio
 from contextlib import AsyncExitStack

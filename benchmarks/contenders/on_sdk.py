@@ -1,4 +1,4 @@
-"""The yardstick: OpenAI's SDK in a loop, a round's seats at once, with no check, store or report."""
+"""The baseline: a loop over OpenAI's SDK with concurrent seats, and no checks, storage or report."""
 
 import asyncio
 

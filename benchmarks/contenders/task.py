@@ -1,4 +1,4 @@
-"""The job that every contender is given: python CONTENDER.py DEBATES AT_ONCE [VARIANT]."""
+"""The task that every contender runs: python CONTENDER.py DEBATES AT_ONCE [VARIANT]."""
 
 import asyncio
 import sys
@@ -21,7 +21,7 @@ def keep(topic: str, lines: list[str]) -> None:
 
 
 async def hold_all(hold: Callable[[str], Awaitable[object]]) -> None:
-    """Every debate has a topic of its own, so that no cache can answer for it."""
+    """Each debate has a unique topic, to avoid cache hits."""
     debates, at_once = map(int, sys.argv[1:3])
     topics = (f"Homework should be abolished in district {number}" for number in range(debates))
 

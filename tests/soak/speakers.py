@@ -1,4 +1,4 @@
-"""Sound answers for any number of debates: each prompt gets about 120 words that no other gets."""
+"""Valid answers for any number of debates: each prompt gets a unique reply of about 120 words."""
 
 import json
 import random

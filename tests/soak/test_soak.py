@@ -1,4 +1,4 @@
-"""The quick soak. A locked store and a newer one are in tests/core/test_store.py."""
+"""A small soak test. A locked history and a newer one are tested in tests/core/test_history.py."""
 
 import sys
 

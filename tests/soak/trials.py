@@ -1,6 +1,6 @@
-"""Debates under faults, kills and a damaged home. Each trial asserts what must hold, and returns what it counted.
+"""Debates with injected faults, killed processes and damaged storage. Each trial asserts invariants and returns counts.
 
-The tests run them small, and benchmarks/soak.py at full size.
+The tests run them at a small size, and benchmarks/soak.py at full size.
 """
 
 import asyncio
@@ -50,7 +50,7 @@ def stage(folder: Path, respond) -> Iterator[Loopback]:
 
 
 def stored(id: str | None = None) -> debate.Result | None:
-    """That debate, or the newest."""
+    """The debate with this id, or the newest one."""
     with closing(History(Path.cwd())) as history:
         id = id or next((entry.id for entry in history.entries()), None)
         return to_result(history.debate(id)) if id else None
@@ -100,7 +100,7 @@ def storm(folder: Path, *, debates: int, seed: int, rate: float = 0.2, at_once: 
             raise AssertionError(f"Debate {number} never ended.")
         assert kept <= spoken(result) and len(spoken(result)) == 9, "A turn was lost."
         for turn in result.turns:
-            assert turn.text.strip() and POISON not in turn.text, f"A failure became a speech: {turn.text}"
+            assert turn.text.strip() and POISON not in turn.text, f"A failed reply was used as a speech: {turn.text}"
             assert turn.status == "drifted" or turn.text not in [text.strip() for text in HOLLOW], turn
             counts[f"turns: {turn.status}"] += 1
         counts["debates"] += 1
@@ -115,17 +115,17 @@ def storm(folder: Path, *, debates: int, seed: int, rate: float = 0.2, at_once: 
 
     with stage(folder, weather) as server:
         asyncio.run(lanes())
-    assert not weather.poisoned_prompts, "A failure was sent back as history."
-    assert max(weather.delivered.values()) == 1, "A sound answer was paid for twice."
+    assert not weather.poisoned_prompts, "A failed reply was included in a later prompt."
+    assert max(weather.delivered.values()) == 1, "A valid answer was paid for twice."
     assert counts["calls recorded"] == len(server.requests), "The history and the provider count different calls."
     for path in filter(Path.is_file, folder.rglob("*")):
         content = path.read_bytes()
         assert not any(key.encode() in content for key in KEYS.values()), f"A key reached {path}."
-    return counts + Counter({"calls spoilt": weather.faults.total(), "kinds of fault": len(weather.faults)})
+    return counts + Counter({"faults injected": weather.faults.total(), "kinds of fault": len(weather.faults)})
 
 
 def kills(folder: Path, *, times: int, seed: int) -> Counter[str]:
-    """SIGKILL at a random moment, then resume, which may be killed too. No cache, so the history alone must do."""
+    """SIGKILL at a random moment, then resume, which may be killed too. The cache is off, to test the history alone."""
     chance, counts, answers = random.Random(seed), Counter[str](), []
     due, left = threading.Event(), 0
 
@@ -180,7 +180,7 @@ def full_disk(folder: Path, *, room: int) -> str:
         assert ended(command(*(("resume", before.id) if before else run(0))))[0] == 0
         assert kept <= spoken(stored())
         assert not {text for _, _, text in kept} & set(map(answer, server.requests[first:]))
-    return f"stopped and said why; resumed with its {len(kept)} turns"
+    return f"stopped with the reason; resumed with its {len(kept)} turns"
 
 
 def corrupt_cache(folder: Path, *, seed: int) -> str:
@@ -192,7 +192,7 @@ def corrupt_cache(folder: Path, *, seed: int) -> str:
         code, said = ended(command(*run(0)))
         assert code == 0 and said.count("response cache") == 1, said
         assert spoken(stored()) == before
-    return "went on without it, after one notice"
+    return "continued without it, after one notice"
 
 
 def locked_store(folder: Path) -> str:
@@ -216,7 +216,7 @@ def locked_store(folder: Path) -> str:
         kept = spoken(before := stored())
         assert len(kept) == 3 and ended(command("resume", before.id))[0] == 0 and kept <= spoken(stored())
         again = len(server.requests) - len({json.dumps(request.body) for request in server.requests})
-    return f"stopped after {waited:.0f} s and said why; resumed, with {again} uncommitted calls made again"
+    return f"stopped after {waited:.0f} s with the reason; resumed, with {again} uncommitted calls made again"
 
 
 def newer_store(folder: Path) -> str:
@@ -228,4 +228,4 @@ def newer_store(folder: Path) -> str:
         code, said = ended(command(*run(0)))
         assert code == 1 and "newer version" in said, said
         assert path.read_bytes() == content and not server.requests
-    return "refused, untouched, before any call"
+    return "rejected and left unchanged, before any call"

@@ -1,4 +1,4 @@
-"""A provider that fails a share of its calls in every known way, and remembers what it really delivered."""
+"""A provider that injects faults into a share of its calls, and records the valid answers that it delivered."""
 
 import random
 import threading
@@ -9,9 +9,9 @@ from tests.soak.speakers import answer
 from tests.support.cast import prompt
 
 POISON = "Zzyzx"
-"""In every text that nobody may hear."""
+"""Marks text that must never reach a transcript or a prompt."""
 HOLLOW = ("Thank you, great point!", "It is so. " * 12, "宿題は子どもの自由な時間を奪うので、廃止すべきだと考えます。")
-"""Speeches that may be kept when every draft is bad, but never as a stance held."""
+"""Speeches that may be kept when every draft is bad, but must never have the status `held`."""
 
 _BROKEN_OFF = ("no_finish", "stream_error", "broken_json", "disconnect")
 _SILENT = ("null_content", "no_choices", "empty_text", "thinking_only", "refusal", "blocked_prompt", "html", "stall")
@@ -19,12 +19,12 @@ _TURNED_AWAY = ("server_error", "unavailable", "overloaded", "context", "quota",
 
 
 class Weather:
-    """Chance is seeded by the request and how often it was asked, so the order of arrival does not matter."""
+    """Faults are seeded by the request and its repeat count, so the order of arrival does not matter."""
 
     def __init__(self, seed: int, rate: float) -> None:
         self.faults = Counter[str]()
         self.delivered = Counter[str]()
-        """How often each prompt got a sound answer."""
+        """How often each prompt got a valid answer."""
         self.poisoned_prompts = 0
         self._seed = seed
         self._rate = rate
