@@ -40,7 +40,7 @@ Config = Annotated[Path | None, Option("--config", metavar="FILE", help="Setting
 Out = Annotated[Path | None, Option("-o", "--out", metavar="DIR", help="The folder for reports (./reports).")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else, on stdout.")]
 Encoding = Annotated[
-    str | None, Option("--encoding", metavar="NAME", help="The file's encoding, where it is ambiguous.")
+    str | None, Option("--encoding", metavar="NAME", help="The encoding, if the file is misread.")
 ]
 Cluster = Annotated[
     str | None, Option("--cluster", metavar="ADDRESS", help="Run an evaluation on this Dask scheduler's workers.")
