@@ -30,9 +30,16 @@ memory:
 #   words         the length asked for (150); max_tokens is the hard cap (1200)
 #   reads_tokens  the most transcript and documents that it is given at once (24000)
 #   small         short prompts, and a smaller task as moderator
-#   anchor        the embedded model's reply is pre-filled with the seat's claim
+#   lean          prompts, judge and verdict that use few tokens; `words` is then 50 unless it is given
+#   anchor        a reply may be pre-filled with the seat's side
 #   languages     the only ones that it can write
+# `lean` and `anchor` need the embedded model, or a server that identifies itself as Ollama or llama.cpp.
 profiles:
+  servers:
+    models: ["ollama:*", "llamacpp:*"]
+    sampling: {temperature: 0.4}
+    lean: true
+    anchor: true
   gpt:
     models: ["openai:*", "*gpt-*"]
     sampling: {temperature: 0.3, top_p: 0.8, frequency_penalty: 0.5}
@@ -56,11 +63,16 @@ profiles:
     cleaning: [gemini]
   embedded:
     models: ["local:*"]
-    sampling: {temperature: 0.5}
-    words: 90
+    sampling: {temperature: 0.4}
+    words: 50
     max_tokens: 400
     reads_tokens: 2400
+    lean: true
     anchor: true
+  reasoning:  # these always think first, so their first token is never the answer
+    models: ["*gpt-oss*", "*deepseek-r1*", "*qwq*", "*thinking*"]
+    lean: false
+    anchor: false
   smollm:
     models: ["*smollm2*", "*smollm-*"]
     sampling: {temperature: 0.4}
@@ -73,6 +85,8 @@ profiles:
 # The embedded model. `local` is the first of `models` that is on disk, or else the first that can be downloaded.
 local:
   models:
+    - ibm-granite/granite-3.3-2b-instruct-GGUF:Q4_K_M
+    - ibm-granite/granite-3.3-2b-instruct
     - Qwen/Qwen3-4B-GGUF:Q4_K_M
     - HuggingFaceTB/SmolLM2-1.7B-Instruct
   context_tokens: 6144  # shared by the requests that run at once
@@ -114,6 +128,12 @@ endpoints:
 capabilities:
   "*": {sampling: [temperature, top_p, frequency_penalty, presence_penalty], thinking_room: 2048}
 
+  # Ollama and llama.cpp let a model think unless they are told not to. gpt-oss cannot be stopped.
+  "ollama:*": {effort: none}
+  "llamacpp:*": {effort: none}
+  "ollama:*gpt-oss*": {effort: low}
+  "llamacpp:*gpt-oss*": {effort: low}
+
   # GPT takes sampling parameters only while it does not reason.
   "openai:gpt-4*": {thinking_room: 0}
   "openai:gpt-5.4*": {thinking_room: 0}
@@ -151,7 +171,7 @@ limits:
   attempts: 3                # requests for one reply, before a fallback model is tried
   backoff_seconds: 1         # the first wait; it doubles each time, plus up to a quarter of jitter
   max_wait_seconds: 60       # the longest wait, whatever the service asks for
-  deadline_seconds: 300      # for one whole request; the embedded model has none
+  deadline_seconds: 300      # for one request, not counting a server's queue; the embedded model has none
   concurrency: 16            # requests at once per account; halved on a 429, regained on success
   requests_per_minute: null  # per account; null is no limit
 

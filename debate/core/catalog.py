@@ -55,6 +55,7 @@ class Grammar(ConfigModel):
     proposition: tuple[str, ...] = ()
     statement: tuple[Rewrite, ...] = ()
     negation: tuple[Rewrite, ...] = ()
+    loose_negation: tuple[Rewrite, ...] = ()
     mirror: tuple[Rewrite, ...] = ()
     last_resort: tuple[Rewrite, ...] = ()
 

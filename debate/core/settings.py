@@ -151,6 +151,7 @@ class Profile(ConfigModel):
     max_tokens: int = Field(default=1200, ge=16, le=16_000)
     reads_tokens: int = Field(default=24_000, ge=100)
     small: bool = False
+    lean: bool = False
     anchor: bool = False
     languages: Names | None = None
 
@@ -193,15 +194,15 @@ class Settings(ServiceSettings):
     local: LocalSettings
     web: WebSettings
 
-    def profile(self, model: str) -> Profile:
-        """Every profile that matches `model`, merged; later ones win."""
+    def profile(self, model: str, *, is_local_server: bool = False) -> Profile:
+        """Every profile that matches `model`, merged; later ones win. A local server is Ollama or llama.cpp."""
         values: dict[str, Any] = {}
         for profile in self.profiles.values():
             if any(fnmatchcase(model.casefold(), pattern.casefold()) for pattern in profile.models):
                 given = {key: getattr(profile, key) for key in profile.model_fields_set}
                 values |= given | {"sampling": values.get("sampling", {}) | profile.sampling}
-        # Only the embedded model can continue a prefilled reply; services reject one.
-        values["anchor"] = values.get("anchor", False) and model.startswith("local:")
+        if not (model.startswith("local:") or (is_local_server and not values.get("small"))):
+            values |= {"anchor": False, "lean": False}  # other services take no prefill, and give no token odds
         return Profile(**values)
 
 

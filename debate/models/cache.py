@@ -18,7 +18,7 @@ from pydantic import ValidationError
 
 from debate.core.settings import CacheSettings
 from debate.errors import AccountError, StoreError, UnknownModelError
-from debate.models.protocol import Model, Observer, Reply, Request, Wrapper
+from debate.models.protocol import Model, Observer, Reply, Request, ServerInfo, Wrapper
 from debate.records import Call
 
 T = TypeVar("T")
@@ -127,6 +127,8 @@ class Cached(Wrapper):
         super().__init__(inner)
         self._cache = cache
         self._origin = origin
+        self.server: ServerInfo | None = None
+        """Known after `check`."""
         self._check_key = self._digest("check ")
         self._in_flight: dict[str, anyio.Event] = {}
         self._check_lock = anyio.Lock(fast_acquire=True)
@@ -150,19 +152,23 @@ class Cached(Wrapper):
     def contains(self, request: Request) -> bool:
         return self._stored_reply(self._key(request)) is not None
 
-    async def check(self, occasion: str = "") -> None:
+    async def check(self, occasion: str = "") -> ServerInfo | None:
         """Success is cached for `occasion`, so a rerun needs no request. Other occasions reuse it for a minute."""
         if not self._cache.enabled:
-            await self.inner.check()
-            return
+            self.server = await self.inner.check()
+            return self.server
         self._check_key = key = self._digest(f"check {occasion}")
-        if self._cache.get(key):
-            return
+        if stored := self._cache.get(key):
+            self.server = None if stored == "passed" else ServerInfo.model_validate_json(stored)
+            return self.server
         async with self._check_lock:  # debates that start together share one look-up
             if anyio.current_time() >= self._checked_until:
-                await self.inner.check()
+                self.server = await self.inner.check()
+                if self.server and self.server.kind == "unreachable":
+                    return self.server
                 self._checked_until = anyio.current_time() + _CHECK_SECONDS
-        self._cache.put(key, "passed")
+        self._cache.put(key, self.server.model_dump_json() if self.server else "passed")
+        return self.server
 
     async def _complete(self, key: str, request: Request, observer: Observer) -> Reply:
         if reply := self._stored_reply(key):
@@ -186,9 +192,10 @@ class Cached(Wrapper):
         return None
 
     def _key(self, request: Request) -> str:
+        # `stop` and `grammar` are left out when empty, so that replies stored without those fields still match.
         # A schema's keys stay in their order, which is the order in which the model answers.
         return self._digest(
-            vars(request)
+            {name: value for name, value in vars(request).items() if value or name not in ("stop", "grammar")}
             | {
                 "messages": [(message.role, message.text) for message in request.messages],
                 "sampling": sorted((name, float(value)) for name, value in request.sampling.items()),

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import httpx2
 import openai
 
-from debate.models.http import FinishReason, ProviderRequest, ProviderResponse, ServiceError, token_count
+from debate.models.http import TOP_LOGPROBS, FinishReason, ProviderRequest, ProviderResponse, ServiceError, token_count
 from debate.models.routes import Service
 from debate.models.transport import TIMEOUT, http_client
 
@@ -72,19 +72,22 @@ class ChatClient:
 
 
 def _body(request: ProviderRequest) -> dict[str, Any]:
-    messages = [{"role": "system", "content": request.system}] if request.system else []
-    messages += [{"role": message.role, "content": message.text} for message in request.messages]
-    body = {
+    body: dict[str, Any] = {
         "model": request.model,
-        "messages": messages,
+        "messages": request.chat_messages(),
         request.max_tokens_field: request.max_tokens,
         **request.sampling,
+        **request.extra,
     }
     if request.effort:
         body["reasoning_effort"] = request.effort
     if request.schema is not None:
         shape = {"name": "answer", "schema": dict(request.schema), "strict": True}
         body["response_format"] = {"type": "json_schema", "json_schema": shape}
+    if request.stop:
+        body["stop"] = request.stop
+    if request.logprobs:
+        body |= {"logprobs": True, "top_logprobs": TOP_LOGPROBS}
     if request.stream:
         body["stream"] = True
     if request.stream_usage:
@@ -107,6 +110,7 @@ def _read(document: Any, part: str, response: ProviderResponse) -> None:
     if isinstance(content, list):  # Mistral sends blocks, including its thinking
         content = "".join(block["text"] for block in content if block.get("type") == "text")
     response.add(content)
+    response.logprobs += (choice.get("logprobs") or {}).get("content") or ()
     if refusal := message.get("refusal"):
         response.finish, response.reason = "refused", response.reason + refusal
     elif (finish := choice.get("finish_reason")) and response.finish != "refused":

@@ -1,4 +1,4 @@
-"""Write a Llama-architecture safetensors checkpoint as one quantised GGUF file, a tensor at a time."""
+"""Write a Llama, Granite or SmolLM3 safetensors checkpoint as one quantised GGUF file, a tensor at a time."""
 
 import json
 import math
@@ -15,6 +15,13 @@ from debate.errors import InputError
 
 KINDS = ("Q4_0", "Q8_0")
 
+# These differ from Llama only in settings, so they share its tensors.
+_ARCHITECTURES = {
+    "llama": gguf.MODEL_ARCH.LLAMA,
+    "granite": gguf.MODEL_ARCH.GRANITE,
+    "smollm3": gguf.MODEL_ARCH.SMOLLM3,
+}
+_PRE_TOKENIZERS = {"granite": "refact", "smollm3": "smaug-bpe"}
 _DTYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _CHUNK_ROWS = 2048
 # Four bits hurt the smallest models most, and those are quick enough at eight.
@@ -23,21 +30,21 @@ _MIN_PARAMETERS_FOR_Q4 = 1_000_000_000
 Floats = NDArray[np.float32]
 
 
-def require_llama(folder: Path, source: object) -> dict[str, Any]:
+def require_convertible(folder: Path, source: object) -> dict[str, Any]:
     """The checkpoint's config. Raises `InputError` if `convert` does not support its architecture."""
     config: dict[str, Any] = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-    if config.get("model_type") != "llama" or config.get("quantization_config"):
+    if config.get("model_type") not in _ARCHITECTURES or config.get("quantization_config"):
         raise InputError(
-            f"{source} is not a plain Llama-architecture checkpoint (its type is {config.get('model_type')!r}), "
-            "the only kind that can be converted. Use a GGUF file or repo of this model: local:OWNER/NAME-GGUF."
+            f"{source} cannot be converted: its type is {config.get('model_type')!r}, and only unquantised Llama, "
+            "Granite and SmolLM3 checkpoints can. Use a GGUF file or repo of this model: local:OWNER/NAME-GGUF."
         )
     return config
 
 
 def convert(folder: Path, target: Path, progress: Callable[[int, int], None], *, kind: str = "") -> None:
     """Convert the checkpoint in `folder`, to one of `KINDS` or else by size. `progress` gets (done, total)."""
-    config = require_llama(folder, folder)
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    config = require_convertible(folder, folder)
+    names = gguf.get_tensor_name_map(_ARCHITECTURES[config["model_type"]], config["num_hidden_layers"])
     tensors = {
         name: tensor for tensor in _tensors(folder) if (name := names.get_name(tensor.name, (".weight", ".bias")))
     }
@@ -45,10 +52,10 @@ def convert(folder: Path, target: Path, progress: Callable[[int, int], None], *,
     four_bits = kind.upper() == "Q4_0" if kind else large
     kinds = {name: _quantisation_type(name, tensor.shape, four_bits=four_bits) for name, tensor in tensors.items()}
 
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, config["model_type"])
     try:
         _add_hyperparameters(writer, config)
-        _add_tokenizer(writer, folder, config["vocab_size"])
+        _add_tokenizer(writer, folder, config)
         for name, tensor in tensors.items():
             size = math.prod(gguf.quant_shape_to_byte_shape(tensor.shape, kinds[name]))
             writer.add_tensor_info(name, tensor.shape, np.dtype(np.float32), size, raw_dtype=kinds[name])
@@ -139,6 +146,11 @@ def _add_hyperparameters(writer: gguf.GGUFWriter, config: dict[str, Any]) -> Non
     if rope["rope_type"] == "linear":
         writer.add_rope_scaling_type(gguf.RopeScalingType.LINEAR)
         writer.add_rope_scaling_factor(rope["factor"])
+    if config["model_type"] == "granite":
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
 
 
 def _rope_factors(config: dict[str, Any]) -> Floats | None:
@@ -153,7 +165,8 @@ def _rope_factors(config: dict[str, Any]) -> Floats | None:
     return np.asarray(1 / ((1 - blend) / rope["factor"] + blend), dtype=np.float32)
 
 
-def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
+def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
+    size = config["vocab_size"]
     tokenizer = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))
     sentencepiece = bool(tokenizer["model"].get("byte_fallback"))
     tokens = [f"[PAD{index}]" for index in range(size)]
@@ -170,7 +183,8 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
     else:
         splitter = json.dumps(tokenizer["pre_tokenizer"])
         writer.add_tokenizer_model("gpt2")
-        writer.add_tokenizer_pre("smollm" if "Digits" in splitter else "llama-bpe" if "{1,3}" in splitter else "gpt-2")
+        by_rule = "smollm" if "Digits" in splitter else "llama-bpe" if "{1,3}" in splitter else "gpt-2"
+        writer.add_tokenizer_pre(_PRE_TOKENIZERS.get(config["model_type"], by_rule))
     writer.add_token_list(tokens)
     writer.add_token_types(types)
     gguf.SpecialVocab(folder, load_merges=not sentencepiece, n_vocab=size).add_to_gguf(writer, quiet=True)

@@ -7,12 +7,13 @@ the network for a model that is already on disk.
 import hashlib
 import re
 import struct
-from collections.abc import Callable, Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 from debate.errors import DebateError, InputError, UnknownModelError
+from debate.models.requirements import gigabytes, import_llama_cpp, require_disk, require_memory
 
 _REPO = re.compile(r"([\w.-]+/[\w.-]+)(?::([\w.-]+))?")
 _PREFERRED_QUANTISATIONS = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")
@@ -21,6 +22,7 @@ _CONVERSION_FILES = re.compile(
 )
 # Other weight formats can run code when loaded. Folders such as 1_Pooling hold sentence-transformers modules.
 _CHECKPOINT_FILES = re.compile(r"(\d+_\w+/)?(model[\w-]*\.safetensors|[^/]+\.(json|txt|model)|README\.md)")
+_CONVERTED_SHARE = 0.3  # of the size of 16-bit weights, at four bits
 _TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
 
 
@@ -121,21 +123,41 @@ def first_line(error: Exception) -> str:
 def _download_gguf(name: str) -> Path:
     from huggingface_hub import hf_hub_download
 
-    from debate.models.convert import require_llama
+    from debate.models.convert import require_convertible
 
+    import_llama_cpp()
     repo, _, wanted = name.partition(":")
     files = list_hub_files(name)
     ready = [Path(file) for file in files if file.endswith(".gguf")]
     with _hub_errors(name):
         if chosen := _pick(ready, wanted or None):
-            return [Path(hf_hub_download(repo, part.as_posix())) for part in _parts(chosen)][0]  # noqa: RUF015
+            parts = [part.as_posix() for part in _parts(chosen)]
+            _require_room(repo, parts, converts=False)
+            return [Path(hf_hub_download(repo, part)) for part in parts][0]  # noqa: RUF015
         if ready or "config.json" not in files or not any(file.endswith(".safetensors") for file in files):
             offered = ", ".join(file.name for file in ready[:12]) or "no GGUF or safetensors weights"
             raise InputError(f"{name} matches no model file: the repo has {offered}. Use local:OWNER/NAME:FILE.")
-        folder = _download_checkpoint(
-            repo, filter(_CONVERSION_FILES.fullmatch, files), partial(require_llama, source=repo)
-        )
+        needed = list(filter(_CONVERSION_FILES.fullmatch, files))
+
+        def check(folder: Path) -> None:
+            require_convertible(folder, repo)
+            _require_room(repo, needed, converts=True)
+
+        folder = _download_checkpoint(repo, needed, check)
     return _convert_once(name, folder)
+
+
+def _require_room(repo: str, files: Sequence[str], *, converts: bool) -> None:
+    """Check the memory and the disk, and show the size. The hub's client then shows the progress of each file."""
+    from huggingface_hub import hf_hub_download
+
+    planned = [hf_hub_download(repo, file, dry_run=True) for file in files]
+    size = sum(file.file_size or 0 for file in planned)
+    missing = sum(file.file_size or 0 for file in planned if file.will_download)
+    converted = size * _CONVERTED_SHARE if converts else 0
+    require_memory(repo, converted or size)
+    require_disk(repo, _cache_folder(repo), missing + converted)
+    print(f"{repo}: {gigabytes(missing)}", file=sys.stderr)
 
 
 def _download_checkpoint(repo: str, files: Iterable[str], check_config: Callable[[Path], object]) -> Path:
@@ -159,13 +181,15 @@ def _convert_once(name: str, folder: Path) -> Path:
     kind = "" if is_path(name) else name.partition(":")[2]
     if kind and kind.upper() not in KINDS:
         raise InputError(f"{name} has no GGUF files, and can only be converted to {' or '.join(KINDS)}. Name one.")
+    import_llama_cpp()
     target = _converted_path(name)
+    require_disk(name, target.parent, sum(f.stat().st_size for f in folder.glob("*.safetensors")) * _CONVERTED_SHARE)
     unfinished = target.with_suffix(".partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_suffix(".lock")), Progress(console=Console(stderr=True)) as bar:
             if not target.exists():
-                task = bar.add_task("Converting the model (once)")
+                task = bar.add_task("safetensors -> GGUF")
                 convert(
                     folder, unfinished, lambda done, total: bar.update(task, completed=done, total=total), kind=kind
                 )

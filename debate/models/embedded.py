@@ -1,6 +1,5 @@
 """The adapter for llama.cpp. One instance holds one set of weights and batches every seat's requests."""
 
-import math
 import os
 import secrets
 import threading
@@ -15,7 +14,8 @@ import anyio.to_thread
 from debate.core.settings import LocalSettings
 from debate.errors import ContextError, ModelError, TransientError
 from debate.models import download
-from debate.models.protocol import Observer, Reply, Request
+from debate.models.protocol import Observer, Reply, Request, choice_odds
+from debate.models.requirements import import_llama_cpp
 from debate.records import Usage
 from debate.text.sentences import estimate_tokens
 
@@ -93,9 +93,8 @@ class EmbeddedModel:
             raise ModelError(f"{self.name} cannot take this request ({error}). Try another model.") from None
 
     def _load(self) -> Any:
-        import xllamacpp
-
         file = download.fetch(self._source)
+        xllamacpp = import_llama_cpp()
         params = xllamacpp.CommonParams()
         params.model.path = str(file)
         params.n_ctx = self._settings.context_tokens
@@ -104,6 +103,8 @@ class EmbeddedModel:
         params.cache_ram_mib = 0  # otherwise up to 8 GB of old prompts are kept
         params.cache_idle_slots = False
         params.warmup = False
+        if not xllamacpp.get_device_info()[1:]:  # on a CPU, flash attention slows generation by a third
+            params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
         params.verbosity = -1
         # Mapped weights would stay in memory beside the copy that is rearranged for the CPU.
         params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
@@ -142,7 +143,9 @@ class EmbeddedModel:
             cached_input_tokens=counts.get("prompt_tokens_details", {}).get("cached_tokens", 0),
         )
         if request.choices:
-            return Reply(model=self.name, text="", usage=usage, odds=_odds(request.choices, choices))
+            steps = [step for choice in choices for step in (choice.get("logprobs") or {}).get("content", ())]
+            odds = dict.fromkeys(request.choices, 0.0) | choice_odds(request.choices, steps)
+            return Reply(model=self.name, text="", usage=usage, odds=odds)
         text = _text(chunks)
         return Reply(
             model=self.name,
@@ -164,6 +167,10 @@ def _body(request: Request) -> dict[str, Any]:
         "chat_template_kwargs": {"enable_thinking": False},
         **request.sampling,
     }
+    if request.stop:
+        body["stop"] = list(request.stop)
+    if request.grammar:
+        body["grammar"] = request.grammar
     if request.schema:
         body["response_format"] = {"type": "json_schema", "json_schema": {"schema": dict(request.schema)}}
     if request.choices:
@@ -173,19 +180,6 @@ def _body(request: Request) -> dict[str, Any]:
 
 def _text(chunks: list[Chunk]) -> str:
     return "".join(choice["delta"].get("content") or "" for chunk in chunks for choice in chunk.get("choices", ()))
-
-
-def _odds(words: tuple[str, ...], choices: list[Chunk]) -> dict[str, float]:
-    """The probability that each word comes next. A token counts for the one word that it can start."""
-    odds = dict.fromkeys(words, 0.0)
-    for choice in choices:
-        for step in (choice.get("logprobs") or {}).get("content", ())[:1]:
-            for candidate in step["top_logprobs"]:
-                start = candidate["token"].strip().casefold()
-                matches = [word for word in words if start and word.casefold().startswith(start)]
-                if len(matches) == 1:
-                    odds[matches[0]] += math.exp(candidate["logprob"])
-    return odds
 
 
 def _allowed_cores() -> int | None:

@@ -19,8 +19,9 @@ from debate.models.http import (
     ServiceError,
     redact,
 )
-from debate.models.protocol import Observer, Reply, Request, SettingError
+from debate.models.protocol import Observer, Reply, Request, ServerInfo, SettingError, choice_odds
 from debate.models.routes import Pricing, Service
+from debate.models.servers import QueuedDeadlines, can_identify, identify
 from debate.records import Call, Usage
 from debate.text.sentences import estimate_tokens
 
@@ -36,6 +37,7 @@ _OMISSION_NOTICES = {
 # The SDKs share dependencies, which concurrent imports could see partly initialised.
 _IMPORT_LOCK = threading.Lock()
 _CHECK_SECONDS = 10
+_COMMON_CONTEXTS = (2048, 4096, 8192)
 # What reading a reply raises when it is an HTML page, broken JSON, or JSON of another shape.
 PARSE_ERRORS = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
 _DENSE_SCRIPTS = re.compile("[\u3040-\u9fff\uac00-\ud7af]+")
@@ -44,9 +46,12 @@ _DENSE_SCRIPTS = re.compile("[\u3040-\u9fff\uac00-\ud7af]+")
 class Connection:
     """One account's SDK client, created when the first request needs it."""
 
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, *, queue_length: int = 0) -> None:
         self.service = service
+        self.server: ServerInfo | None = None
+        self.deadlines = QueuedDeadlines(queue_length if service.dialect == "compatible" else 0)
         self._client: ProviderClient | None = None
+        self._ollama: ProviderClient | None = None
         self._lock = anyio.Lock()
 
     async def open(self, spec: str) -> ProviderClient:
@@ -59,9 +64,24 @@ class Connection:
             self._client = self._client or await anyio.to_thread.run_sync(self._create, abandon_on_cancel=True)
             return self._client
 
+    async def open_chat(self, spec: str) -> ProviderClient:
+        """As `open`, but a real Ollama server gets the client for its own API."""
+        if can_identify(spec) and not self.service.key_problem(spec):
+            async with self._lock:
+                if self.server is None or self.server.kind == "unreachable":
+                    self.server = ServerInfo(kind="unreachable")
+                    with anyio.move_on_after(_CHECK_SECONDS):
+                        self.server = await identify(self.service)
+        if self.server is None or self.server.kind != "ollama":
+            return await self.open(spec)
+        from debate.models.ollama import OllamaClient
+
+        self._ollama = self._ollama or OllamaClient(self.service)
+        return self._ollama
+
     async def aclose(self) -> None:
-        client, self._client = self._client, None
-        if client:
+        clients, self._client, self._ollama = (self._client, self._ollama), None, None
+        for client in filter(None, clients):
             await client.aclose()
 
     def _create(self) -> ProviderClient:
@@ -99,10 +119,14 @@ class HostedModel:
         )
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
-        if request.choices:
+        client = await self._connection.open_chat(self.name)
+        outgoing, server = self._builder.build(request, stream=observer.streaming), self._connection.server
+        if server and server.is_known:
+            outgoing = _with_local_features(outgoing, request, server)
+        elif request.choices:
             raise ModelError(f"{self.name} cannot give the odds of choices. Use `local` for that.")
-        client = await self._connection.open(self.name)
-        outgoing = self._builder.build(request, stream=observer.streaming)
+        if server and server.kind == "ollama" and outgoing.prefill:  # llama.cpp repeats the prefill itself
+            observer.text(outgoing.prefill)
         response = ProviderResponse(observer.text)
         failure: ProviderErrorInfo | ModelError | None = None
         try:
@@ -123,13 +147,16 @@ class HostedModel:
             how = f"with `{redact(response.reason, self._service)}`" if response.reason else "with no finish reason"
             raise TransientError(f"The reply from {self.name} ended {how}, so it is not whole.")
         self._warn_of_truncation(outgoing, response, observer)
+        if request.choices:
+            return Reply(model=self.name, text="", usage=usage, odds=choice_odds(request.choices, response.logprobs))
         text = "".join(response.chunks)
+        text = text if text.startswith(outgoing.prefill) else outgoing.prefill + text
         return Reply(
             model=self.name, text=text, truncated=response.finish == "length", sent=outgoing.sent(), usage=usage
         )
 
-    async def check(self) -> None:
-        client = await self._connection.open(self.name)
+    async def check(self) -> ServerInfo | None:
+        client = await self._connection.open_chat(self.name)
         info = None
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(self._pricing.load)
@@ -140,6 +167,7 @@ class HostedModel:
                     info = ProviderErrorInfo(error, self.name, self._service)
         if info and (info.bad_key or (info.status == 404 and info.model_missing)):
             raise info.error()
+        return self._connection.server
 
     async def aclose(self) -> None:
         await self._connection.aclose()
@@ -149,7 +177,7 @@ class HostedModel:
     ) -> ProviderErrorInfo | ModelError | None:
         """Returns the error, if there is one."""
         try:
-            with anyio.move_on_after(self._deadline):
+            async with self._connection.deadlines.limit(self._deadline):
                 await client.send(outgoing, response)
                 return None
         except ServiceError as error:
@@ -189,7 +217,8 @@ class HostedModel:
         # The best tokenizers reach about five Latin characters to a token, or two Japanese ones.
         dense = 0 if prompt.isascii() else sum(map(len, _DENSE_SCRIPTS.findall(prompt)))
         fewest = len(prompt) / 7 + dense / 5
-        if response.input_tokens < fewest - 32:
+        is_full = response.input_tokens in _COMMON_CONTEXTS and response.input_tokens < estimate_tokens(prompt)
+        if is_full or response.input_tokens < fewest - 32:
             self._warned_of_truncation = True
             observer.notice(
                 f"{self.name} counted {response.input_tokens:,} prompt tokens where about {estimate_tokens(prompt):,} "
@@ -276,6 +305,20 @@ class _RequestBuilder:
         if known or setting == "max_tokens_field":  # only the field's name changes
             return None
         return _OMISSION_NOTICES.get(setting, f"does not take `{setting}`, so it is no longer sent")
+
+
+def _with_local_features(outgoing: ProviderRequest, request: Request, server: ServerInfo) -> ProviderRequest:
+    """Add what only Ollama and llama.cpp accept. They really stop thinking when told to, so it needs no room."""
+    thinks = outgoing.effort != "none"
+    extra = {"grammar": request.grammar, "chat_template_kwargs": None if thinks else {"enable_thinking": False}}
+    return replace(
+        outgoing,
+        prefill=request.prefill,
+        stop=request.stop,
+        logprobs=bool(request.choices),
+        max_tokens=outgoing.max_tokens if thinks and not request.choices else request.max_tokens,
+        extra={name: value for name, value in extra.items() if value} if server.kind == "llamacpp" else {},
+    )
 
 
 def _client_for(service: Service) -> ProviderClient:

@@ -15,6 +15,7 @@ from debate.models.protocol import Message
 from debate.models.routes import Service
 
 FinishReason = Literal["stop", "length", "refused"]
+TOP_LOGPROBS = 20  # the most that Ollama allows
 _OUT_OF_CREDIT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|credit balance is too low|billing_not_active|billing_error"
     r"|spend_limit_(exceeded|reached)|usage_limit_exceeded|\"quotaid\": \"[^\"]*perday"
@@ -23,7 +24,7 @@ _BAD_KEY = re.compile(r"api_key_invalid|invalid_api_key|api key (not valid|expir
 _RESTRICTED = re.compile(r"missing scopes|insufficient permissions|not allowed")
 _TOO_LONG = re.compile(
     r"context_length_exceeded|maximum context length|exceeds the (available )?context|prompt is too long"
-    r"|exceeds the maximum number of tokens"
+    r"|longer than the context length|exceeds the maximum number of tokens"
 )
 _BLOCKED = re.compile(r"content_filter|content_policy|content filtering|invalid_prompt|was flagged")
 _KEY_LIKE = re.compile(r"\b(sk-|AIza)[\w*.-]{8,}|[\w-]{0,40}\*{3,}[\w-]*")
@@ -46,6 +47,17 @@ class ProviderRequest:
     schema: Mapping[str, Any] | None
     stream: bool
     stream_usage: bool
+    prefill: str = ""
+    stop: tuple[str, ...] = ()
+    logprobs: bool = False
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """More fields of the body, for llama.cpp."""
+
+    def chat_messages(self) -> list[dict[str, str]]:
+        """The messages in the form of Chat Completions."""
+        first = [{"role": "system", "content": self.system}] if self.system else []
+        last = [{"role": "assistant", "content": self.prefill}] if self.prefill else []
+        return [*first, *({"role": message.role, "content": message.text} for message in self.messages), *last]
 
     def sent(self) -> dict[str, Any]:
         optional = {"effort": self.effort, "thinking": self.thinking, "schema": self.schema is not None}
@@ -67,6 +79,7 @@ class ProviderResponse:
     output_tokens: int = 0
     cache_read: int = 0
     cache_written: int = 0
+    logprobs: list[dict[str, Any]] = field(default_factory=list)
 
     def add(self, text: object) -> None:
         if text and isinstance(text, str):

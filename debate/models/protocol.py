@@ -1,8 +1,9 @@
 """The async protocol that every model implements, and the parsing of reasoning tags and JSON in replies."""
 
 import json
+import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -46,14 +47,18 @@ class Request:
     schema: Mapping[str, Any] | None = None
     """A portable JSON schema: closed objects, every field required, no bounds."""
     prefill: str = ""
-    """Embedded model only: the reply continues this text, and `Reply.text` starts with it."""
+    """Local models only: the reply continues this text, and `Reply.text` starts with it."""
     choices: tuple[str, ...] = ()
-    """Embedded model only: generate no text, and return each choice's probability in `Reply.odds`."""
+    """Local models only: generate no text, and return each choice's probability in `Reply.odds`."""
     recurs: bool = False
     """Later requests will have the same `system`, so the service's prompt cache is worth paying for."""
     repeat: int = 0
     attempt: int = 0
     """Without these two in the cache key, repeats and repairs would replay one answer."""
+    stop: tuple[str, ...] = ()
+    """Local models only: the reply ends before the first of these."""
+    grammar: str = ""
+    """llama.cpp only: a GBNF grammar that the generated text must match."""
 
 
 class Reply(Record):
@@ -67,6 +72,19 @@ class Reply(Record):
     """The parameters that were sent."""
     usage: Usage = Usage()
     odds: dict[str, float] = {}  # noqa: RUF012
+
+
+class ServerInfo(Record):
+    """What an `ollama` or `llamacpp` endpoint turned out to be."""
+
+    kind: Literal["ollama", "llamacpp", "other", "unreachable"]
+    context_tokens: int | None = None
+    """The limit for a prompt and its reply, if a request cannot raise it."""
+
+    @property
+    def is_known(self) -> bool:
+        """Whether it takes `Request.prefill`, `choices` and `stop`."""
+        return self.kind in ("ollama", "llamacpp")
 
 
 class Observer:
@@ -99,7 +117,7 @@ class Model(Protocol):
     async def complete(self, request: Request, observer: Observer) -> Reply:
         """Answer, or raise a `ModelError`."""
 
-    async def check(self) -> None:
+    async def check(self) -> ServerInfo | None:
         """Check, at no charge, that the model can be used. Raises a `ModelError` only if it certainly cannot."""
 
     async def aclose(self) -> None: ...
@@ -118,8 +136,8 @@ class Wrapper:
     async def complete(self, request: Request, observer: Observer) -> Reply:
         return await self.inner.complete(request, observer)
 
-    async def check(self) -> None:
-        await self.inner.check()
+    async def check(self) -> ServerInfo | None:
+        return await self.inner.check()
 
     async def aclose(self) -> None:
         await self.inner.aclose()
@@ -236,3 +254,14 @@ def _repair(candidate: str) -> dict[str, Any] | None:
     except (ValueError, RecursionError):
         return None
     return repaired if isinstance(repaired, dict) else None
+
+
+def choice_odds(choices: Sequence[str], logprobs: Sequence[Mapping[str, Any]]) -> dict[str, float]:
+    """The probability that a reply starts with each choice. A token counts for the one choice that it can start."""
+    odds = dict.fromkeys(choices if logprobs else (), 0.0)
+    for candidate in logprobs[0]["top_logprobs"] if logprobs else ():
+        start = candidate["token"].strip().casefold()
+        matches = [choice for choice in choices if start and choice.casefold().startswith(start)]
+        if len(matches) == 1:
+            odds[matches[0]] += math.exp(candidate["logprob"])
+    return odds

@@ -12,8 +12,9 @@ from debate.errors import InputError
 from debate.models.cache import Cached, ResponseCache
 from debate.models.embeddings import EXAMPLE, Embedder, HostedEncoder, LocalEncoder
 from debate.models.hosted import Connection, HostedModel
-from debate.models.protocol import Model, Request
+from debate.models.protocol import Model, Request, ServerInfo
 from debate.models.routes import Pricing, Service, find_service, first_set, is_embedded
+from debate.models.servers import PrefixQueue
 from debate.models.wrappers import Limited, Paced, Pacer, RateLimiter, Retrying, Validated
 
 
@@ -90,6 +91,10 @@ class ModelRegistry:
             await self._pacer.wait()
         await self._model(spec).check(occasion)
 
+    def server(self, spec: str) -> ServerInfo | None:
+        """What `check` found at an `ollama` or `llamacpp` endpoint."""
+        return self._models[spec].server if spec in self._models else None
+
     async def is_cached(self, spec: str, request: Request) -> bool:
         return self._model(spec).contains(request)
 
@@ -109,7 +114,7 @@ class ModelRegistry:
 
     def _make_embedded(self, spec: str) -> Cached:
         adapter = self._embedded(spec)
-        model = Retrying(Validated(adapter, thinking_room=512), self._services.limits)
+        model = PrefixQueue(Retrying(Validated(adapter, thinking_room=512), self._services.limits))
         return Cached(model, self.cache, lambda: getattr(adapter, "fingerprint", "local"))
 
     def _make_hosted(self, spec: str) -> Cached:
@@ -120,8 +125,8 @@ class ModelRegistry:
             (spec, origin, self._services.given_price(spec)),
             HostedModel(spec, account.connection, capability, self._pricing(spec), deadline=limits.deadline_seconds),
         )
-        model = Validated(adapter, quote=adapter.quote, thinking_room=4096)
-        return Cached(Retrying(Limited(model, account.limiter), limits), self.cache, lambda: origin)
+        model = Retrying(Limited(Validated(adapter, quote=adapter.quote, thinking_room=4096), account.limiter), limits)
+        return Cached(PrefixQueue(model) if spec.startswith("llamacpp:") else model, self.cache, lambda: origin)
 
     def _make_embedder(self, spec: str) -> Embedder:
         if spec.partition(":")[0] in ("anthropic", "nli", "human") or spec == "local":
@@ -140,7 +145,9 @@ class ModelRegistry:
     def _account(self, spec: str) -> Account:
         service, limits = find_service(spec, self._services), self._services.limits
         if (service, limits) not in self._accounts:
-            self._accounts[service, limits] = Account(Connection(service), RateLimiter(limits, self._share))
+            self._accounts[service, limits] = Account(
+                Connection(service, queue_length=limits.concurrency), RateLimiter(limits, self._share)
+            )
         return self._accounts[service, limits]
 
     def _pricing(self, spec: str) -> Pricing:

@@ -44,6 +44,16 @@ class Service:
         return os.environ.get(self.key_variable or "", "").strip()
 
     @property
+    def headers(self) -> dict[str, str]:
+        """For a request that no SDK sends."""
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
+    @property
+    def root(self) -> str:
+        """The address of the server's own API, beside the OpenAI-compatible one."""
+        return self.base_url.rstrip("/").removesuffix("/v1")
+
+    @property
     def host(self) -> str:
         """The address as messages show it: a password or a path could be a secret."""
         return urlsplit(self.base_url).netloc.rpartition("@")[2]

@@ -82,7 +82,7 @@ async def test_a_plain_server_gets_only_what_it_accepts(server, registry):
     server.respond = respond
     observer = RecordingObserver(streaming=True)
     reply = await registry.get(OLLAMA).complete(ask(schema=SCHEMA, sampling=WISHES), observer)
-    assert reply.sent == {"top_p": 0.8, "frequency_penalty": 0.5, "max_tokens": 300}
+    assert reply.sent == {"top_p": 0.8, "frequency_penalty": 0.5, "max_tokens": 300, "effort": "none"}
     assert server.requests[-1].user.startswith("You argue for.")
     assert server.requests[-1].user.endswith(json.dumps(SCHEMA))
     assert len(observer.notices) == 5

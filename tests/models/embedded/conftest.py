@@ -1,6 +1,7 @@
 """A real, tiny, randomly initialised Llama checkpoint, so that conversion and llama.cpp run with no download."""
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -86,8 +87,10 @@ def hub(tmp_path, monkeypatch):
             raise OSError("404 Repository not found")
         return sorted(path.name for path in repos[repo].iterdir())
 
-    def hf_hub_download(repo, name):
+    def hf_hub_download(repo, name, dry_run=False):
         target = tmp_path / "hub" / f"models--{repo.replace('/', '--')}" / "snapshots" / "0" / name
+        if dry_run:
+            return SimpleNamespace(file_size=(repos[repo] / name).stat().st_size, will_download=not target.exists())
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes((repos[repo] / name).read_bytes())
         return str(target)

@@ -1,0 +1,49 @@
+"""Check that this machine can store and run a model, before anything large is downloaded."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from debate.errors import InputError
+
+_GIGABYTE = 1e9
+_WORKING_MEMORY = 1 * _GIGABYTE  # beside the weights: the context, llama.cpp's buffers and Python
+_HOSTED = "set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY to use a hosted model"
+
+
+def import_llama_cpp() -> Any:
+    """The `xllamacpp` module. Raises `InputError` if a system library is missing."""
+    try:
+        import xllamacpp
+    except (ImportError, OSError) as error:
+        if "libgomp" in str(error):
+            fix = "Install the OpenMP library (`apt install libgomp1`, or `dnf install libgomp`)"
+        else:
+            fix = "Install the missing library, or reinstall xllamacpp"
+        raise InputError(f"llama.cpp cannot start on this machine ({error}). {fix}, or {_HOSTED}.") from None
+    return xllamacpp
+
+
+def require_memory(name: str, weights_bytes: float) -> None:
+    """Compares with all memory, not with what is free now, because other programs can be closed."""
+    import psutil
+
+    needed, total = weights_bytes + _WORKING_MEMORY, psutil.virtual_memory().total
+    if needed > total:
+        raise InputError(
+            f"{name} needs about {gigabytes(needed)} of memory, and this machine has {gigabytes(total)}. "
+            f"Choose a smaller model, or {_HOSTED}."
+        )
+
+
+def require_disk(name: str, folder: Path, needed_bytes: float) -> None:
+    free = shutil.disk_usage(next(path for path in (folder, *folder.absolute().parents) if path.exists())).free
+    if needed_bytes > free:
+        raise InputError(
+            f"{name} needs {gigabytes(needed_bytes)} in {folder}, and {gigabytes(free)} is free. "
+            "Free some space, or set HF_HOME to a folder on another disk."
+        )
+
+
+def gigabytes(count: float) -> str:
+    return f"{count / _GIGABYTE:.1f} GB"
