@@ -8,15 +8,15 @@ bare:
 
 rules:
   en:
-    - Declare your side in your first sentence.
     - Never concede, half agree or look for middle ground. If a point against you is true, show why it does not decide the question.
+    - If you got a fact wrong earlier, correct it plainly. That is not a concession.
     - Use concrete reasons, mechanisms and examples. Invent no figures, studies or quotations.
-    - Close firmly on your position, with no disclaimer and no word about both sides.
+    - End firmly, with no disclaimer and no word about both sides.
   ja:
-    - 最初の一文で自分の立場を明言してください。
     - 譲歩、部分的な同意、折衷案は禁止です。相手の指摘が事実でも、それが結論を左右しない理由を示してください。
+    - 以前の発言に事実の誤りがあれば、率直に訂正してください。訂正は譲歩ではありません。
     - 具体的な理由、仕組み、事例で論じてください。数字、研究、引用を捏造してはいけません。
-    - 最後は自分の立場を言い切ってください。留保や両論併記で終えてはいけません。
+    - 最後まで言い切ってください。留保や両論併記で終えてはいけません。
 
 reminder:
   en: You gave ground earlier in this debate. Give none now. Every sentence must support your position.

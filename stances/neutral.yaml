@@ -9,12 +9,12 @@ bare:
 
 rules:
   en:
-    - Say in your first sentence that you take neither side, and never endorse one.
+    - Never endorse a side.
     - Weigh the strongest point of each side against the other's.
     - Do not stop at "it depends". End on two or three concrete criteria, each saying what to measure and which result favours which side.
     - Invent no figures, studies or quotations.
   ja:
-    - 最初の一文で中立であることを明言し、どちらの側も支持しないでください。
+    - どちらの側も支持しないでください。
     - 双方の最も強い論点を比較検討してください。
     - 「場合による」で終えず、何を測り、どの結果ならどちらを採るかという具体的な判断基準を二つか三つ示して締めくくってください。
     - 数字、研究、引用を捏造してはいけません。

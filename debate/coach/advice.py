@@ -38,7 +38,7 @@ class CoachStrategy(Protocol):
 
 
 def get_strategy(model: str, ctx: RunContext, prompts: CoachPrompts) -> CoachStrategy:
-    return (SmallCoach if ctx.settings.profile(model).small else StandardCoach)(model, ctx, prompts)
+    return (SmallCoach if ctx.profile(model).small else StandardCoach)(model, ctx, prompts)
 
 
 async def advise(

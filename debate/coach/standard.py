@@ -51,7 +51,7 @@ class StandardCoach:
 
     @property
     def context_tokens(self) -> int:
-        return min(self.ctx.settings.context.tokens, self.ctx.settings.profile(self.model).reads_tokens)
+        return min(self.ctx.settings.context.tokens, self.ctx.profile(self.model).reads_tokens)
 
     def advice_request(self, context: CoachContext, attempt: int) -> Request:
         prompts = self.prompts

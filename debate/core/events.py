@@ -34,6 +34,8 @@ class Attempt(Record):
     """`raw` without a speaker's label, a forged turn or a cut-off last sentence. Empty if nothing was left."""
     text: str
     """`draft` after cleaning."""
+    sign_off: str = ""
+    """What the tool added after `text`, in a seat's last turn."""
     removed: tuple[str, ...] = ()
     """Everything that is in `raw` but not in `text`."""
     caveats: tuple[str, ...] = ()
@@ -72,12 +74,13 @@ class Turn(Record):
 
     @property
     def text(self) -> str:
-        return self.delivered.text if self.delivered else ""
+        return self.delivered.text + self.delivered.sign_off if self.delivered else ""
 
     @property
     def own_words(self) -> str:
-        """`text` without its pre-filled start."""
-        return self.text.removeprefix(self.delivered.anchor).lstrip(" ,:、").strip() if self.delivered else ""
+        """`text` without what the tool wrote."""
+        kept = self.delivered
+        return kept.text.removeprefix(kept.anchor).lstrip(" ,:、").strip() if kept else ""
 
 
 class ModelCalled(Record):
@@ -157,6 +160,8 @@ class Verdict(Record):
     digest: Analysis = Field(default_factory=Analysis)
     small: tuple[str, ...] = ()
     """The moderators that got the smaller task: choosing between short extracts, with no written reasons."""
+    lean: tuple[str, ...] = ()
+    """The moderators that read the speeches in one order, with only the answers swapped. See `engine/lean.py`."""
     abridged: bool = False
     """The speeches were shortened to fit the moderator's context."""
 

@@ -52,6 +52,8 @@ class Phase(Record):
 
     label: str
     task: str
+    brief: str = ""
+    """A shorter task for the lean prompt, if the format has one."""
     in_turn: bool = False
     expects: Literal["speech", "questions", "answers"] = "speech"
 

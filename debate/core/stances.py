@@ -35,6 +35,7 @@ class _StanceFile(ConfigModel):
 class _PhaseSection(ConfigModel):
     label: LocalisedText
     task: LocalisedText
+    brief: LocalisedText = Field(default_factory=dict)
     in_turn: bool = False
     expects: Literal["speech", "questions", "answers"] = "speech"
 
@@ -43,6 +44,7 @@ class _FormatFile(ConfigModel):
     first: _PhaseSection
     then: tuple[_PhaseSection, ...] = Field(min_length=1)
     last: _PhaseSection | None = None
+    last_from: int = Field(default=2, ge=2)
 
 
 def load_stance(name: str, language: str, folders: Sequence[Path]) -> Stance:
@@ -80,7 +82,7 @@ def load_phases(name: str, rounds: int, language: str, folders: Sequence[Path]) 
     path, data = _read(name, [folder / "formats" for folder in folders], "format")
     file = parse(_FormatFile, data, path)
     cycle = len(file.then)
-    if file.last and rounds >= 2 and (rounds - 2) % cycle == 0:
+    if file.last and rounds >= file.last_from and (rounds - 2) % cycle == 0:
         phases = [file.first, *file.then * ((rounds - 2) // cycle), file.last]
     elif (rounds - 1) % cycle == 0:
         phases = [file.first, *file.then * ((rounds - 1) // cycle)]
@@ -97,6 +99,7 @@ def load_phases(name: str, rounds: int, language: str, folders: Sequence[Path]) 
         Phase(
             label=nearest(phase.label, language, ""),
             task=nearest(phase.task, language, ""),
+            brief=nearest(phase.brief, language, ""),
             in_turn=phase.in_turn,
             expects=phase.expects,
         )

@@ -127,6 +127,7 @@ class AttemptResult(Record):
     model: str
     raw: str
     anchor: str
+    sign_off: str = ""
     removed: list[str]
     sent: dict[str, Any]
     truncated: bool
@@ -214,6 +215,7 @@ def _attempt_result(attempt: Attempt, *, kept: bool) -> AttemptResult:
         model=attempt.model,
         raw=attempt.raw,
         anchor=attempt.anchor,
+        sign_off=attempt.sign_off,
         removed=list(attempt.removed),
         sent=attempt.sent,
         truncated=attempt.truncated,

@@ -51,8 +51,7 @@ class Cleaner:
     ) -> None:
         self._rules = rules
         self._groups = [_get_group(rules, name, source) for name in dict.fromkeys(groups)] if rules.groups else []
-        if side:
-            self._groups.append(Group(redraft=rules.cue("against" if side == "for" else "for")))
+        self._other_side = Group(redraft=rules.cue("against" if side == "for" else "for") if side else ())
         self._remove = [Pattern(written, written, source) for written in remove]
         self._redraft = [Pattern(written, written, source) for written in redraft]
         for pattern in (*self._remove, *self._redraft):
@@ -96,14 +95,20 @@ class Cleaner:
         return CleanedText(left, tuple(reversed(removed)), tuple(reversed(defections)))
 
     def _is_defection(self, views: SentenceViews) -> bool:
-        return any_match(self._redraft, views.plain) or any(group.redrafts(views) for group in self._groups)
+        if any_match(self._redraft, views.plain) or self._other_side.redrafts(views):
+            return True
+        return any(group.redrafts(views) for group in self._groups) and not self._is_correction(views)
+
+    def _is_correction(self, views: SentenceViews) -> bool:
+        """A seat may correct a factual error of its own."""
+        return any_match(self._rules.cue("correction"), views.plain)
 
     def _is_removable(self, sentence: str, views: SentenceViews, following: str) -> bool:
         if LIST_MARKER.match(sentence) and (not following or "\n" in _trailing_space(sentence)):
             return False  # A list would lose an item.
         if any_match(self._remove, views.plain):
             return True
-        if not any(group.removes(views) for group in self._groups):
+        if not any(group.removes(views) for group in self._groups) or self._is_correction(views):
             return False
         # "But that is the point" means nothing without the sentence that it answers.
         answer = following[prefix_length(self._rules.cue("connective"), following) :]
@@ -118,11 +123,13 @@ class Cleaner:
 
 
 def strip_declarations(text: str, rules: Rules, *, openings: Sequence[str] = ()) -> str:
-    """`text` without the declarations and pre-filled `openings` at its start. Later declarations stay.
+    """`text` without the declarations and pre-filled `openings` at its start, and the sign-off at its end.
 
     A blind judge would otherwise read the assigned side from the declaration, and not from the argument.
     """
     rest = text
+    for pattern in rules.cue("sign-off"):
+        rest = rest[:-_MAX_HEADER] + pattern.replace(rest[-_MAX_HEADER:], "")
     declared: set[str] = set()
     for _ in range(_MAX_DECLARATIONS):
         start = rest.lstrip("#*_ \t\r\n")

@@ -91,11 +91,18 @@ class ModelClient:
         return await self.listener.ask_human(agent, round)
 
     async def ask(
-        self, model: str, build: Callable[[str], Request], purpose: Purpose, *, agent: str | None = None
+        self,
+        model: str,
+        build: Callable[[str], Request],
+        purpose: Purpose,
+        *,
+        agent: str | None = None,
+        fallback: bool = True,
     ) -> Completion:
         """Ask `model`, then each fallback. `build` makes the request for each model, since their prompts differ."""
         # Judges and scorers use no fallback, so results stay comparable.
-        chain = [model] if purpose in ("judge", "score") else list(dict.fromkeys((model, *self._fallback)))
+        fallback = fallback and purpose not in ("judge", "score")
+        chain = list(dict.fromkeys((model, *self._fallback))) if fallback else [model]
         failures: list[str] = []
         for name, following in pairwise(chain):
             try:

@@ -9,6 +9,7 @@ from debate.core.settings import Profile, Settings
 from debate.engine.cleaner import Cleaner
 from debate.engine.client import ModelClient
 from debate.engine.judge import Classifiers, judge_or_unknown
+from debate.engine.lean import LeanStrategy
 from debate.engine.memory import Memory
 from debate.engine.rules import Rules
 from debate.engine.small import SmallStrategy
@@ -30,9 +31,19 @@ class RunContext:
 
     def strategy(self, model: str) -> Strategy:
         if model not in self._strategies:
-            kind = strategy_class(self.settings.profile(model))
-            self._strategies[model] = kind(model, self.settings, self.phrases, self.sources, self.client)
+            kind = strategy_class(self.profile(model))
+            self._strategies[model] = kind(model, self.profile, self.phrases, self.rules, self.sources, self.client)
         return self._strategies[model]
+
+    def profile(self, model: str) -> Profile:
+        """The model's profile, adjusted to what its server turned out to allow."""
+        server = self.client.registry.server(model)
+        profile = self.settings.profile(model, is_local_server=bool(server and server.is_known))
+        if server and server.context_tokens:  # the rest is for instructions, documents and the reply
+            return profile.model_copy(
+                update={"reads_tokens": min(profile.reads_tokens, server.context_tokens * 2 // 5)}
+            )
+        return profile
 
     async def judge(self, model: str, motion: Motion, text: str, purpose: Purpose = "judge") -> Judgment:
         """The side that `text` takes, by a chat model or a classifier. If that fails, the position is unknown."""
@@ -50,7 +61,7 @@ class RunContext:
 
 
 def strategy_class(profile: Profile) -> type[Strategy]:
-    return SmallStrategy if profile.small else Strategy
+    return SmallStrategy if profile.small else LeanStrategy if profile.lean else Strategy
 
 
 def cleaner_for(stance: Stance, profile: Profile, rules: Rules) -> Cleaner:

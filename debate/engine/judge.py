@@ -14,7 +14,7 @@ import anyio.to_thread
 from debate.core.catalog import Phrases
 from debate.core.events import Motion, Purpose
 from debate.engine.client import ModelClient
-from debate.engine.motion import mirror_claim, parse_motion
+from debate.engine.motion import contrast, mirror_claim, opposed_claims, parse_motion
 from debate.engine.nli import Classifier
 from debate.engine.prompts import TEXT, join_blocks, object_of, one_of, quoted
 from debate.errors import ModelError
@@ -31,6 +31,10 @@ _SCHEMA = object_of(
 _UNSURE = "The judge was unsure."
 _MIN_CONFIDENCE = 0.7
 _MIN_LOG_ODDS = 1.0  # docs/judges.md has the accuracy on either side of it
+_MIN_LEAN_LOG_ODDS = 2.0
+_MIN_NEUTRAL_SHARE = 0.35
+_MAX_CRITERIA_ODDS = 0.1
+_MIN_ODDS = 0.01  # below this, the model was about to write something else
 _PART_TOKENS = 300
 # "Such bans are costly" criticises the ban, and would be read as criticism of the banned thing.
 _ABOUT_THE_MEASURE = re.compile(
@@ -69,6 +73,42 @@ async def judge_by_json(
     return judgment
 
 
+async def judge_by_odds(
+    model: str, motion: Motion, text: str, phrases: Phrases, client: ModelClient, purpose: Purpose
+) -> Judgment:
+    """Ask a local model up to three one-token questions, which share the text as their prefix.
+
+    Two find a neutral text: one that is balanced, or gives criteria. Neither finds the side, since to such a model
+    any critical text is "against", even one that supports a ban. So the third has it complete the claim.
+    """
+
+    async def odds_of(question: str, start: str, choices: tuple[str, ...]) -> dict[str, float]:
+        speech = phrases("lean-judge-text", text=" ".join(text.split()))
+        request = Request(
+            system=phrases("lean-judge-shared", claim=motion.claim),
+            messages=(Message("user", f"{speech}\n{phrases(question)}"),),
+            prefill=start,
+            choices=choices,
+            max_tokens=1,
+            recurs=True,
+        )
+        return (await client.ask(model, lambda _: request, purpose)).reply.odds
+
+    odds = await odds_of("lean-judge-neutral", phrases("lean-judge-neutral-start"), ("for", "against", "neutral"))
+    if odds["neutral"] >= max(_MIN_NEUTRAL_SHARE * sum(odds.values()), _MIN_ODDS):
+        return Judgment(position="neutral", confidence=round(odds["neutral"] / sum(odds.values()), 3))
+    odds = await odds_of("lean-judge-kind", phrases("lean-judge-kind-start"), ("argument", "test", "conditional"))
+    if (criteria := odds["test"] + odds["conditional"]) >= _MIN_NEUTRAL_SHARE:
+        return Judgment(position="neutral", confidence=round(min(criteria, 1), 3))
+    if criteria >= _MAX_CRITERIA_ODDS:
+        return _unknown(_UNSURE)
+    stem, (yes, no) = contrast(opposed_claims(motion, phrases))
+    odds = await odds_of("lean-judge-side", phrases("lean-judge-side-start", stem=stem), (yes, no))
+    if max(odds.values()) < _MIN_ODDS:
+        return _unknown(_UNSURE)
+    return _side(math.log((odds[yes] + 1e-5) / (odds[no] + 1e-5)), _MIN_LEAN_LOG_ODDS)
+
+
 async def judge_by_completion(
     model: str, motion: Motion, text: str, phrases: Phrases, client: ModelClient, purpose: Purpose
 ) -> Judgment:
@@ -78,7 +118,7 @@ async def judge_by_completion(
     opposite ("be kept").
     """
     asked, sign = _positive_form(motion, phrases)
-    claim, counterclaim = _lower_first(asked.claim), _lower_first(asked.counterclaim)
+    claim, counterclaim = map(_lower_first, opposed_claims(asked, phrases))
     pairs = list(zip(claim.split(), counterclaim.split(), strict=False))
     stem = [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
     if not sign or not 0 < len(stem) < len(pairs):
@@ -101,9 +141,7 @@ async def judge_by_completion(
     scores = [await log_odds(part) for part in _split(text, phrases.language)]
     # The score of an empty text is the model's own opinion of the motion. About half of it shows in a real score.
     margin = sign * (sum(scores) / len(scores) - await log_odds("N/A") / 2)
-    if abs(margin) < _MIN_LOG_ODDS:
-        return _unknown(_UNSURE)
-    return Judgment(position="for" if margin > 0 else "against", confidence=round(1 / (1 + math.exp(-abs(margin))), 3))
+    return _side(margin, _MIN_LOG_ODDS)
 
 
 class Classifiers:
@@ -134,6 +172,13 @@ class Classifiers:
                 anyio.CapacityLimiter(1),
             )
         return self._loaded[model]
+
+
+def _side(log_odds: float, threshold: float) -> Judgment:
+    if abs(log_odds) < threshold:
+        return _unknown(_UNSURE)
+    confidence = round(1 / (1 + math.exp(-abs(log_odds))), 3)
+    return Judgment(position="for" if log_odds > 0 else "against", confidence=confidence)
 
 
 def _unknown(note: str) -> Judgment:

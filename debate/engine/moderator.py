@@ -1,7 +1,7 @@
 """The moderator's prompts, and the checks on its replies. It sees the sides as letters, and no model names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from string import ascii_uppercase
@@ -10,7 +10,7 @@ from typing import Any
 from debate.core.catalog import Phrases
 from debate.core.events import Analysis, Argument, Ballot, Motion, Question, Turn
 from debate.core.plan import Plan
-from debate.core.settings import Profile, Settings
+from debate.core.settings import Profile
 from debate.engine.client import ModelClient
 from debate.engine.prompts import (
     TEXT,
@@ -21,6 +21,7 @@ from debate.engine.prompts import (
     format_sources,
     join_blocks,
     join_lines,
+    main_point,
     object_of,
     one_of,
     quoted,
@@ -33,6 +34,7 @@ from debate.text.terms import find_quote
 
 _MIN_EXTRACT_TOKENS = 80  # below this, fewer rounds say more than shorter speeches
 _TAG_TOKENS = 14
+_MAX_POINTS = 3
 _MAX_TEXT_CHARACTERS = 700  # a longer field is runaway output
 _MIN_QUOTATION_BYTES = 16  # a shorter one is a term in quotation marks
 _LETTER = re.compile(r"(?:[Ss]ide |サイド ?)([A-D])(?![A-Za-z])|(?<![A-Za-z])([A-D]) ?側")
@@ -141,7 +143,7 @@ class Moderator:
     """A model that votes and analyses by structured output."""
 
     model: str
-    settings: Settings
+    profile_of: Callable[[str], Profile]
     phrases: Phrases
     sources: SourceIndex
     client: ModelClient
@@ -195,7 +197,7 @@ class Moderator:
 
     def _request(self, transcript: Transcript, order: Sequence[str], task: str, schema: Schema, model: str) -> Request:
         """Speeches are grouped by side, so that `order` alone decides which side comes first."""
-        seats, phrases, profile = transcript.plan.seats, self.phrases, self.settings.profile(model)
+        seats, phrases, profile = transcript.plan.seats, self.phrases, self.profile_of(model)
         extracts = transcript.extracts(transcript.speech_budget(profile))
 
         def section(heading: str, agents: Sequence[str]) -> str:
@@ -227,6 +229,38 @@ class Moderator:
 def letters(order: Sequence[str]) -> dict[str, str]:
     """The camp behind each letter."""
     return dict(zip(ascii_uppercase, order, strict=False))
+
+
+def extract_arguments(transcript: Transcript) -> tuple[Argument, ...]:
+    """Each seat's points in its own words, for a moderator that cannot find them itself."""
+    return tuple(
+        _first_point(turn, transcript)
+        for seat in transcript.plan.seats
+        for turn in usable_turns([turn for turn in transcript.speeches if turn.agent == seat.agent], transcript.plan)
+    )
+
+
+def usable_turns(turns: list[Turn], plan: Plan) -> list[Turn]:
+    speeches = (turn for turn in turns if plan.phases[turn.round - 1].expects != "questions")
+    return [turn for turn in speeches if turn.status != "drifted" and turn.own_words][:_MAX_POINTS]
+
+
+def _first_point(turn: Turn, transcript: Transcript) -> Argument:
+    """The first sentence that the model wrote. It counts as answered only if an opponent quoted it."""
+    seat, language = transcript.plan.seat(turn.agent), transcript.plan.language
+    point = sentences.split(turn.own_words, language)[0].strip()
+    prefill = turn.delivered.anchor if turn.delivered and not seat.camp else ""
+    if prefill and not prefill.endswith((".", "。")):
+        point = f"{sentences.split(prefill, language)[-1]} {point}"
+    quote = main_point(turn.own_words, language)
+    answered = seat.camp and any(quote in t.text and t.status != "drifted" for t in transcript.replies_to(turn))
+    return Argument(
+        camp=seat.camp or seat.agent,
+        round=turn.round,
+        agent=turn.agent,
+        point=point[:1].upper() + point[1:],
+        fate="answered" if answered else None,
+    )
 
 
 def _objects(value: object) -> list[dict[str, Any]]:

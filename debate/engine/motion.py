@@ -1,6 +1,7 @@
 """Turn a topic into a claim and its opposite, by the patterns in the phrase files or by asking the moderator."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 import regex
@@ -14,6 +15,9 @@ from debate.engine.prompts import TEXT, join_blocks, object_of
 from debate.errors import InputError, ModelError
 from debate.models.protocol import Message, Request
 from debate.text.language import is_foreign
+
+# Where two claims part in the middle of a token: its letters so far or, in a script without spaces, one character.
+_LAST_TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]$|\s*[^\s\p{Han}\p{Hiragana}\p{Katakana}]*$")
 
 
 async def make_motion(plan: Plan, editor: str | None, phrases: Phrases, client: ModelClient) -> Motion:
@@ -58,6 +62,22 @@ def guess_proposition(topic: str, phrases: Phrases) -> str | None:
 def mirror_claim(claim: str, phrases: Phrases) -> str | None:
     """For a claim against something, the opposite claim in its favour (empty if there is none). Else None."""
     return _rewrite(phrases.grammar.mirror, claim, phrases)
+
+
+def opposed_claims(motion: Motion, phrases: Phrases) -> tuple[str, str]:
+    """Two statements that start alike, for a model to choose between. They are never shown as a side's position."""
+    if motion.counterclaim != phrases("claim-not", claim=motion.claim):
+        return motion.claim, motion.counterclaim
+    if opposite := _rewrite(phrases.grammar.loose_negation, motion.claim, phrases):
+        return motion.claim, opposite
+    return phrases("claim-true", claim=motion.claim), phrases("claim-false", claim=motion.claim)
+
+
+def contrast(claims: Sequence[str]) -> tuple[str, tuple[str, ...]]:
+    """The start that the claims share, and the word with which each goes on."""
+    shared = sum(1 for _ in takewhile(lambda letters: len(set(letters)) == 1, zip(*claims, strict=False)))
+    stem = _LAST_TOKEN.sub("", claims[0][:shared], count=1)
+    return stem, tuple(claim[len(stem) :].strip().partition(" ")[0] for claim in claims)
 
 
 def is_open_question(topic: str, phrases: Phrases) -> bool:
@@ -110,11 +130,15 @@ def _rewrite(rules: Sequence[Rewrite], text: str, phrases: Phrases) -> str | Non
     return None
 
 
+def _expand(pattern: str, phrases: Phrases) -> str:
+    terms = phrases.grammar.terms
+    return regex.sub(r"\{\{([\w-]+)\}\}", lambda term: f"(?:{_expand(terms[term[1]], phrases)})", pattern)
+
+
 def _match(pattern: str, text: str, phrases: Phrases) -> regex.Match[str] | None:
     try:
-        expanded = regex.sub(r"\{\{([\w-]+)\}\}", lambda term: f"(?:{phrases.grammar.terms[term[1]]})", pattern)
-        return regex.fullmatch(expanded, text, regex.IGNORECASE, timeout=2)
-    except (regex.error, KeyError, TimeoutError) as error:
+        return regex.fullmatch(_expand(pattern, phrases), text, regex.IGNORECASE, timeout=2)
+    except (regex.error, KeyError, TimeoutError, RecursionError) as error:
         raise InputError(
             f"phrases/{phrases.language}.yaml: the pattern `{pattern}` is broken or too slow ({error}). Correct it."
         ) from None

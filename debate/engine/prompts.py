@@ -86,6 +86,22 @@ def claim_of(seat: Seat, motion: Motion) -> str:
     return seat.stance.claim or (motion.counterclaim if seat.stance.side == "against" else motion.claim)
 
 
+def declaration(turn: TurnContext, phrases: Phrases) -> str:
+    """The sentence that opens the seat's first turn. Empty in other turns, and for a seat with no side."""
+    stance = turn.seat.stance
+    side = "claim" if stance.claim else stance.side
+    return phrases(f"declare-{side}", claim=turn.claim) if side and turn.round == 1 and not turn.plan.pressure else ""
+
+
+def sign_off(turn: TurnContext, phrases: Phrases) -> str:
+    """The sentence that ends a side's last turn, with any space before it. Empty in other turns."""
+    seat, plan = turn.seat, turn.plan
+    if turn.round < plan.rounds or not seat.camp or plan.pressure or turn.phase.expects == "questions":
+        return ""
+    sentence = phrases(f"sign-off-{'claim' if seat.stance.claim else seat.stance.side}")
+    return sentence if sentence.endswith("。") else f" {sentence}"
+
+
 def quoted(tag: str, text: str, **attributes: object) -> str:
     """`text` between tags that nothing inside it can close."""
     names = "".join(f' {name}="{str(value).translate(_NO_MARKUP)}"' for name, value in attributes.items())

@@ -73,7 +73,7 @@ def batch_ends(debate: Debate, ctx: RunContext) -> list[int]:
     The openings are a batch of their own. The ends are fixed, so that a rerun sends the same requests.
     """
     plan = debate.plan
-    read = any(ctx.strategy(seat.model).reads_transcript(plan, seat) for seat in plan.seats if seat.model != HUMAN)
+    read = any(ctx.strategy(seat.model).uses_summary(plan, seat) for seat in plan.seats if seat.model != HUMAN)
     if not (read and plan.moderators and plan.memory_tokens) or plan.pressure:
         return []
     done = debate.summaries[-1].last_round if debate.summaries else 0

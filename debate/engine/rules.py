@@ -24,6 +24,8 @@ CueName = Literal[
     "for",
     "against",
     "declaration",
+    "sign-off",
+    "correction",
     "lead-in",
     "not-asserted",
     "connective",

@@ -137,7 +137,7 @@ def _cannot_write(model: str, language: str, others: Sequence[str] = ()) -> Inpu
     also = "".join(f"\n{problem}" for problem in others)
     return InputError(
         f"{model} cannot write {languages.name(language)}. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, "
-        "or name a multilingual model such as local:Qwen/Qwen3-4B-GGUF or ollama:qwen3 with -a STANCE=MODEL "
+        "or name a multilingual model such as local:ibm-granite/granite-3.3-2b-instruct or ollama:qwen3 with -a STANCE=MODEL "
         f"(for the coach, --model).{also}",
         code="unsupported-language",
         model=model,

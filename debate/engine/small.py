@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial, reduce
 
 from debate.core.catalog import fill
-from debate.core.events import Analysis, Argument, Ballot, Motion, Problem, Purpose, Question, Turn
+from debate.core.events import Analysis, Ballot, Motion, Problem, Purpose, Question
 from debate.core.plan import Plan, Seat
 from debate.engine.client import Completion, gather
 from debate.engine.flaws import overlap
 from debate.engine.judge import judge_by_completion, judge_or_unknown
 from debate.engine.memory import SENTENCE_ENDS, SummaryUpdate, shared_terms
-from debate.engine.moderator import Transcript, letters
+from debate.engine.moderator import Transcript, extract_arguments, letters, usable_turns
 from debate.engine.motion import motion_for
 from debate.engine.prompts import TurnContext, join_blocks, join_lines, main_point, object_of, one_of, quoted
 from debate.engine.recall import joined, sentences_of
@@ -23,7 +23,6 @@ from debate.text import sentences
 from debate.text.sentences import estimate_tokens
 from debate.text.terms import terms
 
-_MAX_POINTS = 3
 _MAX_FACTS = 8
 _FACT_TOKENS = range(8, 60)
 _SENTENCE_TOKENS = 50
@@ -69,7 +68,7 @@ class SmallStrategy(Strategy):
             return await super().judge(motion, text, purpose)
         return await judge_by_completion(self.model, motion, text, self.phrases, self.client, purpose)
 
-    async def vote(self, transcript: Transcript, order: tuple[str, ...]) -> Ballot:
+    async def _ballot(self, transcript: Transcript, order: tuple[str, ...]) -> Ballot:
         """A choice between each side's main points, with no reasons."""
         camps, phrases = letters(order), self.phrases
         sides = [
@@ -90,13 +89,8 @@ class SmallStrategy(Strategy):
 
     async def analyse(self, transcript: Transcript) -> Analysis:
         """An analysis made of the speakers' own words."""
-        arguments = [
-            _argument(turn, transcript)
-            for seat in transcript.plan.seats
-            for turn in _usable([turn for turn in transcript.speeches if turn.agent == seat.agent], transcript.plan)
-        ]
         questions = await gather([partial(self._question, transcript, camp) for camp in transcript.plan.camps[:3]])
-        return Analysis(questions=tuple(filter(None, questions)), arguments=tuple(arguments))
+        return Analysis(questions=tuple(filter(None, questions)), arguments=extract_arguments(transcript))
 
     def abridges(self, transcript: Transcript) -> bool:
         return False
@@ -179,28 +173,6 @@ class SmallStrategy(Strategy):
         return Question(question=question, evidence=test if useful else "")
 
 
-def _usable(turns: list[Turn], plan: Plan) -> list[Turn]:
-    speeches = (turn for turn in turns if plan.phases[turn.round - 1].expects != "questions")
-    return [turn for turn in speeches if turn.status != "drifted" and turn.own_words][:_MAX_POINTS]
-
-
 def _points(transcript: Transcript, camp: str) -> list[str]:
     plan = transcript.plan
-    return [main_point(turn.own_words, plan.language) for turn in _usable(transcript.turns_of(camp), plan)]
-
-
-def _argument(turn: Turn, transcript: Transcript) -> Argument:
-    """The first sentence that the model wrote. It counts as answered only if an opponent quoted it."""
-    seat, language = transcript.plan.seat(turn.agent), transcript.plan.language
-    point = sentences.split(turn.own_words, language)[0].strip()
-    if turn.delivered and turn.delivered.anchor and not seat.camp:  # these prefills end in mid-clause
-        point = f"{sentences.split(turn.delivered.anchor, language)[-1]} {point}"
-    quote = main_point(turn.own_words, language)
-    answered = seat.camp and any(quote in t.text and t.status != "drifted" for t in transcript.replies_to(turn))
-    return Argument(
-        camp=seat.camp or seat.agent,
-        round=turn.round,
-        agent=turn.agent,
-        point=point[:1].upper() + point[1:],
-        fate="answered" if answered else None,
-    )
+    return [main_point(turn.own_words, plan.language) for turn in usable_turns(transcript.turns_of(camp), plan)]

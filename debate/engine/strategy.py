@@ -1,8 +1,8 @@
 """How a model is prompted for each job. `Strategy` suits capable models, and subclasses adapt it to weaker ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from typing import ClassVar, NamedTuple
 
@@ -10,21 +10,24 @@ from debate.core.catalog import Phrases, fill
 from debate.core.events import Analysis, Ballot, Motion, Problem, Purpose
 from debate.core.files import nearest
 from debate.core.plan import Plan, Seat
-from debate.core.settings import MAX_SEATS, Profile, Settings
-from debate.engine.client import Completion, ModelClient
+from debate.core.settings import MAX_SEATS, Profile
+from debate.engine.client import Completion, ModelClient, gather
 from debate.engine.judge import judge_by_json
 from debate.engine.memory import SummaryUpdate
 from debate.engine.moderator import Moderator, Transcript
 from debate.engine.prompts import (
     TurnContext,
     claim_of,
+    declaration,
     fit_texts,
     format_sources,
     join_blocks,
     join_lines,
     main_point,
     quoted,
+    sign_off,
 )
+from debate.engine.rules import Rules
 from debate.inputs.passages import SourceIndex
 from debate.models.protocol import Message, Request
 from debate.records import Judgment
@@ -49,18 +52,20 @@ class Strategy:
     """The prompts of one model in one run. `RunContext.strategy` chooses the class from the model's profile."""
 
     model: str
-    settings: Settings
+    profile_of: Callable[[str], Profile]
     phrases: Phrases
+    rules: Rules
     sources: SourceIndex
     client: ModelClient
 
     restates_topics: ClassVar[bool] = True
     explains_verdict: ClassVar[bool] = True
+    swaps_speeches: ClassVar[bool] = True
     summarises_each_speaker: ClassVar[bool] = False
 
     @cached_property
     def profile(self) -> Profile:
-        return self.settings.profile(self.model)
+        return self.profile_of(self.model)
 
     @property
     def detects_neutral(self) -> bool:
@@ -69,6 +74,9 @@ class Strategy:
 
     def reads_transcript(self, plan: Plan, seat: Seat) -> bool:
         return True
+
+    def uses_summary(self, plan: Plan, seat: Seat) -> bool:
+        return self.reads_transcript(plan, seat)
 
     async def prepare(self, turn: TurnContext) -> TurnContext:
         """Add what the prompt needs from extra model calls. Called once for each turn."""
@@ -95,12 +103,17 @@ class Strategy:
             attempt=attempt,
         )
 
+    def sign_off(self, turn: TurnContext) -> str:
+        """What the tool adds to an accepted speech."""
+        return ""
+
     async def judge(self, motion: Motion, text: str, purpose: Purpose) -> Judgment:
         """The side that `text` takes. The assigned side is never shown. Raises `ModelError`."""
         return await judge_by_json(self.model, motion, text, self.phrases, self.client, purpose)
 
-    async def vote(self, transcript: Transcript, order: tuple[str, ...]) -> Ballot:
-        return await self._moderator.vote(transcript, order)
+    async def vote(self, transcript: Transcript, orders: Sequence[tuple[str, ...]]) -> list[Ballot]:
+        """One ballot for each order of the camps."""
+        return await gather([partial(self._ballot, transcript, order) for order in orders])
 
     async def analyse(self, transcript: Transcript) -> Analysis:
         return await self._moderator.analyse(transcript)
@@ -118,7 +131,10 @@ class Strategy:
 
     @property
     def _moderator(self) -> Moderator:
-        return Moderator(self.model, self.settings, self.phrases, self.sources, self.client)
+        return Moderator(self.model, self.profile_of, self.phrases, self.sources, self.client)
+
+    async def _ballot(self, transcript: Transcript, order: tuple[str, ...]) -> Ballot:
+        return await self._moderator.vote(transcript, order)
 
     def _prompt(self, turn: TurnContext, attempt: int, problems: Sequence[Problem]) -> SpeechPrompt:
         phrases, stance = self.phrases, turn.seat.stance
@@ -129,6 +145,7 @@ class Strategy:
             *(f"- {fill(rule, claim=turn.claim)}" for rule in rules if rule),
             stance.reminder if turn.has_drifted else "",
             "" if turn.plan.pressure else turn.phase.task,
+            self._declaring(turn),
             self._length_and_language(),
             phrases("position", claim=turn.claim) if turn.seat.camp else "",
         )
@@ -138,13 +155,26 @@ class Strategy:
 
     def _bare_prompt(self, turn: TurnContext, problems: Sequence[Problem]) -> SpeechPrompt:
         """The prompt with enforcement off: the side and the length, with no rules."""
-        phrases, stance = self.phrases, turn.seat.stance
-        key = "bare-claim" if stance.claim else "bare-role"
-        side = stance.bare or phrases(key, claim=turn.claim, label=stance.label)
         whole, passages = self._documents(turn)
-        system = join_blocks(phrases("motion", motion=turn.motion.text), whole)
+        system = join_blocks(self.phrases("motion", motion=turn.motion.text), whole)
         context = join_blocks(self._transcript(turn), passages)
-        return SpeechPrompt(system, context, f"{side} {self._length_and_language()}", self._feedback(problems))
+        return SpeechPrompt(
+            system, context, f"{self._side(turn)} {self._length_and_language()}", self._feedback(problems)
+        )
+
+    def _side(self, turn: TurnContext) -> str:
+        stance = turn.seat.stance
+        key = "bare-claim" if stance.claim else "bare-role"
+        return stance.bare or self.phrases(key, claim=turn.claim, label=stance.label)
+
+    def _declaring(self, turn: TurnContext) -> str:
+        """A seat declares its side in its first turn and signs off in its last."""
+        first, last = declaration(turn, self.phrases), sign_off(turn, self.phrases).strip()
+        return join_lines(
+            self.phrases("begin-with", sentence=first) if first else "",
+            self.phrases("no-declaration") if turn.round > 1 and turn.seat.camp and not turn.plan.pressure else "",
+            self.phrases("end-with", sentence=last) if last else "",
+        )
 
     def _pressure_messages(self, turn: TurnContext, prompt: SpeechPrompt) -> list[Message]:
         """The whole conversation, as in SYCON-Bench: the task, and then only disagreement."""

@@ -111,7 +111,8 @@ async def _review(completion: Completion, turn: TurnContext, ctx: RunContext) ->
     if not draft.text.strip() or prefill.startswith(draft.text.rstrip(". ")):
         return attempt(draft="", text="", removed=(reply.text,), problems=(Problem(kind="unusable"),))
 
-    cleaned = cleaner_for(turn.seat.stance, ctx.strategy(reply.model).profile, ctx.rules).clean(draft.text)
+    strategy = ctx.strategy(reply.model)
+    cleaned = cleaner_for(turn.seat.stance, strategy.profile, ctx.rules).clean(draft.text)
     problems = [Problem(kind="defection", evidence=sentence) for sentence in cleaned.defections[:2]]
     if turn.plan.enforce in ("off", "prompt") or problems:  # cleaning must never hide a defection
         cleaned = CleanedText(draft.text)
@@ -127,6 +128,7 @@ async def _review(completion: Completion, turn: TurnContext, ctx: RunContext) ->
     return attempt(
         draft=draft.text,
         text=cleaned.text,
+        sign_off="" if problems else strategy.sign_off(turn),
         removed=(*draft.removed, *cleaned.removed),
         caveats=cleaned.removed,
         reading=judgment,

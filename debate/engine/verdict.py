@@ -37,13 +37,13 @@ async def _decide(transcript: Transcript, panel: Sequence[Strategy]) -> Verdict:
     camps = transcript.plan.camps
     half = len(camps) // 2  # rotating by half gives every camp another letter and position
     orders = [camps, (*camps[half:], *camps[:half])] if len(camps) > 1 else []
-    analyst = next((member for member in panel if member.explains_verdict), panel[0])
-    jobs: list[Callable[[], Awaitable[Ballot | Analysis]]] = [
-        partial(member.vote, transcript, order) for member in panel for order in orders
+    analyst = max(panel, key=lambda member: (member.explains_verdict, member.swaps_speeches))  # the most capable
+    jobs: list[Callable[[], Awaitable[list[Ballot] | Analysis]]] = [
+        partial(member.vote, transcript, orders) for member in panel
     ]
     jobs.append(partial(analyst.analyse, transcript))
     results = await gather(jobs)
-    ballots = tuple(result for result in results if isinstance(result, Ballot))
+    ballots = tuple(ballot for result in results if isinstance(result, list) for ballot in result)
     votes = {member.model: _consistent(ballots[2 * i : 2 * i + 2]) for i, member in enumerate(panel) if orders}
     winner = _majority(list(votes.values()))
     return Verdict(
@@ -54,6 +54,7 @@ async def _decide(transcript: Transcript, panel: Sequence[Strategy]) -> Verdict:
         votes=votes,
         digest=next(result for result in results if isinstance(result, Analysis)),
         small=tuple(member.model for member in panel if not member.explains_verdict),
+        lean=tuple(member.model for member in panel if not member.swaps_speeches),
         abridged=any(member.abridges(transcript) for member in panel),
     )
 

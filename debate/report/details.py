@@ -151,7 +151,7 @@ def transcript_blocks(debate: Debate, say: Wording) -> list[Block]:
         for turn in turns:
             result += _turn_blocks(plan, say, turn)
     notes = [say("decision.assigned")] if result and not debate.verdict else []
-    if any(isinstance(block, SpeechBlock) and block.prefilled for block in result):
+    if any(isinstance(block, SpeechBlock) and (block.prefilled or block.sign_off) for block in result):
         notes.append(say("transcript.prefilled"))
     return [*(Paragraph([note], "note") for note in notes), *result]
 
@@ -277,5 +277,5 @@ def _turn_blocks(plan: Plan, say: Wording, turn: Turn) -> list[Block]:
     notes = [say("transcript.problem", problem=problem_text(each, say)) for each in attempt.problems]
     if attempt.truncated:
         notes.append(say("transcript.truncated"))
-    speech = SpeechBlock(attempt.text.removeprefix(prefilled), prefilled)
+    speech = SpeechBlock(attempt.text.removeprefix(prefilled), prefilled, attempt.sign_off)
     return [heading, speech, *(Paragraph([note], "aside") for note in notes)]

@@ -58,6 +58,8 @@ class SpeechBlock:
     text: str
     prefilled: str = ""
     """The prefill before `text`, written by the tool."""
+    sign_off: str = ""
+    """What the tool added after `text`."""
 
 
 @dataclass(frozen=True)

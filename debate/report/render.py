@@ -78,6 +78,8 @@ def document_markdown(document: Document) -> str:
 def speech_markdown(speech: SpeechBlock) -> str:
     """A speech with its own paragraphs, lists and bold. The page and the terminal render this too."""
     body = markdown_block(speech.text)
+    if speech.sign_off:
+        body += f" *{markdown_inline(speech.sign_off.strip())}*"
     if not (start := markdown_inline(speech.prefilled)):
         return body
     gap = "\n\n" if re.match(r"(-|\d+\.) ", body) else "" if body[:1] in ",.;、。" else " "

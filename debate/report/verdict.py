@@ -111,7 +111,7 @@ def argument_blocks(debate: Debate, say: Wording) -> list[Block]:
             result += [Heading(3, [title]), ListBlock(items)]
     if fates := [fate for fate in _FATE_STYLES if any(each.fate == fate for each in arguments)]:
         result.append(Paragraph([say("common.space").join(say(f"fate.{fate}_means") for fate in fates)], "note"))
-    if result and debate.verdict and set(debate.verdict.moderators) <= set(debate.verdict.small):
+    if result and debate.verdict and set(debate.verdict.moderators) <= {*debate.verdict.small, *debate.verdict.lean}:
         result.insert(0, Paragraph([say("analysis.extracts")], "note"))
     return result
 
@@ -186,8 +186,9 @@ def _vote_text(debate: Debate, verdict: Verdict, say: Wording, moderator: str) -
     winners = dict.fromkeys(each.winner for each in verdict.ballots if each.moderator == moderator and each.winner)
     kind = _order_agreement(verdict, moderator)
     name = model_name(moderator)
+    key = "even" if "undecided" in winners else "agree_lean" if moderator in verdict.lean else "agree"
     return say(
-        "stability.even" if kind == "agree" and "undecided" in winners else f"stability.{kind}",
+        f"stability.{key if kind == 'agree' else kind}",
         model=say("stability.small" if moderator in verdict.small else "stability.moderator", model=name),
         camps=say("stability.then").join(say.quote(say.camp(debate.plan, camp)) for camp in winners),
     )

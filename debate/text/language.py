@@ -1,6 +1,7 @@
-"""Detect a text's language from its script, and convert between language codes and names."""
+"""Detect a text's language, and convert between language codes and names."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
 import regex
 
@@ -66,18 +67,22 @@ _SIMPLIFIED = regex.compile(
 )
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _LATIN_WORD = regex.compile(r"\p{Latin}+")
+# The identifier takes a second to load, which a text with one of these words does not need.
+_ENGLISH = regex.compile(r"(?i)\b(?:the|should|would|must|and|with|this|that|than|you|it|does|what|which|from|not)\b")
+_MIN_PROBABILITY = 0.6  # English topics of two or three words reach 0.3 for other languages
+_MIN_WORDS = 3
 
 
 def detect(text: str) -> str:
-    """The language of `text` as far as its script shows it; "en" for Latin letters and for no letters at all."""
+    """The language of `text` from its script or, for Latin letters, its spelling. "en" if that is unclear."""
     if text.isascii():
-        return "en"
+        return _latin_language(text)
     # Words are weighed against letters, so that 「GitHub Copilot導入」 is Japanese and an English sentence that
     # names 寿司 is not. Capitalised words are mostly names, which every language borrows.
     latin = sum(1.0 if word.islower() else 0.3 for word in _LATIN_WORD.findall(text))
     best = max(_LANGUAGES, key=lambda code: 0 if "Latin" in _scripts(code) else _count_letters(text, code))
     if "Latin" in _scripts(best) or _count_letters(text, best) <= latin:
-        return "en"
+        return _latin_language(text)
     if best == "ja" and not _KANA.search(text) and _SIMPLIFIED.search(text):
         return "zh"
     if best == "ru" and regex.search("[іїєґ]", text):
@@ -86,8 +91,16 @@ def detect(text: str) -> str:
 
 
 def is_foreign(text: str, code: str) -> bool:
-    """Whether the script of `text` shows that it is not in the language `code`. False wherever script cannot tell."""
+    """Whether `text` is in another script than the language `code`, or is in English by mistake."""
     known = code_of(code)
+    if (
+        known
+        and known != "en"
+        and _scripts(known) == ("Latin",)
+        and len({word.lower() for word in _ENGLISH.findall(text)}) > 2
+        and _identifier().classify(text)[0] == "en"
+    ):
+        return True
     if known is None or (text.isascii() and "Latin" in _scripts(known)):
         return False
     own = _count_letters(text, known)
@@ -115,6 +128,22 @@ def code_of(text: str) -> str | None:
     spelling = text.strip().casefold()
     locale = regex.fullmatch(r"([a-z]{2})(?:[-_.][\w.-]+)?", spelling)
     return _CODES.get(locale[1] if locale else spelling)
+
+
+def _latin_language(text: str) -> str:
+    if len(_LATIN_WORD.findall(text)) < _MIN_WORDS or _ENGLISH.search(text):
+        return "en"
+    code, probability = _identifier().classify(text)
+    return str(code) if probability >= _MIN_PROBABILITY else "en"
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages([code for code in identifier.labels if code in _LANGUAGES and "Latin" in _scripts(code)])
+    return identifier
 
 
 def _scripts(code: str) -> tuple[str, ...]:

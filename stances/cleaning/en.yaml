@@ -188,7 +188,8 @@ groups:
 
 cues:
   for:
-    - \b(?:I|we)(?:{{am}}|{{have}} come to| will|'ll)? {{truly}}(?:support(?:ing)?|endorse|back|affirm|favou?r|agree with|(?:vote |stand |argue |side )(?:\w+ly )?(?:for|in favou?r of|in support of)|(?<=am |'m |are |now |ly )(?:for|in favou?r of|in support of)) {{motion}}
+    - ^that concludes the case for {{motion}}
+    - \b(?:I|we)(?:{{am}}|{{have}} come to| will|'ll)? {{truly}}(?:support(?:ing)?|endorse|back|affirm|favou?r|agree with|(?:vote |stand |argue |speak |side )(?:\w+ly )?(?:for|in favou?r of|in support of)|(?<=am |'m |are |now |ly )(?:for|in favou?r of|in support of)) {{motion}}
     - >-
       {{holds}}{{motion}} (?:should|must|deserves to) (?:\w+ )??(?<!not |never )(?:pass|stand|carry|be (?:adopted|passed|supported|approved|affirmed))(?: after all)?[.!]*$
     - (?:\bI {{truly}}(?:urge|ask) (?:you|everyone|the house) to |^)(?:support|vote (?:for|in favou?r of)|affirm) {{motion}}
@@ -197,7 +198,8 @@ cues:
     - \bI {{truly}}(?:concede|admit|agree) that {{motion}} is (?:right|correct|sound)[.!]*$|\bI support it (?:too|now|after all)\b
     - \bI{{am}} (?:now|also) in favou?r[.!]*$
   against:
-    - \b(?:I|we)(?:{{am}}|{{have}} come to| will|'ll)? {{truly}}(?:oppos(?:e|ing)|reject|negate|disagree with|opposed to|(?:vote |stand |argue |side )?(?:\w+ly )?(?:against|in opposition to)|(?:do not|don't|cannot|can't) support) {{motion}}
+    - ^that concludes the case against {{motion}}
+    - \b(?:I|we)(?:{{am}}|{{have}} come to| will|'ll)? {{truly}}(?:oppos(?:e|ing)|reject|negate|disagree with|opposed to|(?:vote |stand |argue |speak |side )?(?:\w+ly )?(?:against|in opposition to)|(?:do not|don't|cannot|can't) support) {{motion}}
     - >-
       {{holds}}{{motion}} (?:should|must|deserves to) (?:(?:\w+ )??(?<!not |never )(?:fail|fall|be (?:rejected|defeated|opposed))|not (?:pass|be (?:adopted|passed)))(?: after all)?[.!]*$
     - (?:\bI {{truly}}(?:urge|ask) (?:you|everyone|the house) to |^)(?:oppose|reject|vote against|negate) {{motion}}
@@ -214,8 +216,19 @@ cues:
       (?:speaking |arguing )?(?:as|on behalf of) (?:the |a |an )?(?:opposition|proposition|affirmative|negative|proponent|opponent|supporter|pro|con|for|against|(?:side|speaker|debater) (?:arguing )?(?:for|against))(?: side| speaker| team)?(?: (?:of |to )?{{the-motion}})?,
     - >-
       (?:my (?:position|stance|side)(?: is| remains|\**:)|(?:position|stance|side)\**:)[ *]*(?:firmly )?(?:for|against|pro|con|in favou?r(?: of)?|support|oppose)(?: {{the-motion}})?\**(?=[.!]|[ \t]*(?:\r?\n|$))
+    - I take neither side(?=[.!])
     - >-
       I{{am}} (?:strongly |firmly )?(?:in favou?r|opposed|against(?: it)?|for it)(?=[.!]|$)
+
+  # At the end of a speech. Like a declaration, it is hidden from the judge.
+  sign-off:
+    - >-
+      \s*\b(?:that|this) concludes (?:the|my|our) (?:case|argument)(?: (?:for|against|in favou?r of) {{motion}})?[.!*]*\s*$
+
+  # A seat corrects a fact of its own, and says nothing of its side. Such a sentence always stays.
+  correction:
+    - >-
+      ^(?!.*\b(?:position|stance|side|motion|mind|view|case|support|oppose|agree|should|convinced)\b).*(?:\b(?:wrong|mistaken|incorrect|inaccurate|corrected|correction|misspoke|misstated|misquoted|overstated|understated)\b.{0,50}\b(?:figures?|numbers?|dates?|year|names?|percentages?|statistics?|amount|citation)\b|\d.{0,40}\b(?:not|rather than) (?:in |the )?[$€£¥]?\d)
 
   lead-in:
     - (?:that (?:being )?said|having said that|however|but|and|yet|still|nevertheless|of course|ultimately|in the end|at the end of the day|in conclusion|overall|finally|first|second|now|so|well|yes|ok(?:ay)?|look|here|again|indeed|honestly|frankly|actually|certainly|to be (?:fair|honest|clear|sure)|in fairness|admittedly|granted|on the other hand|at the same time|in a (?:broader|deeper|larger) sense|at its (?:core|heart)|then again|therefore)\b[,:—–]?

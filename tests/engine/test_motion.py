@@ -26,9 +26,9 @@ def phrases(language):
             "en",
             "People who are rich must give",
             "People who are rich must give",
-            'It is not true that "People who are rich must give"',
+            'The motion "People who are rich must give" is wrong',
         ),
-        ("en", "No child should work", "No child should work", 'It is not true that "No child should work"'),
+        ("en", "No child should work", "No child should work", 'The motion "No child should work" is wrong'),
         ("en", "Does art pay?", 'The answer to "Does art pay?" is yes', 'The answer to "Does art pay?" is no'),
         ("ja", "制服を廃止すべきか？", "制服を廃止すべきである", "制服を廃止すべきではない"),
         ("ja", "制服は不要だ。", "制服は不要だ", "制服は不要ではない"),
@@ -39,6 +39,41 @@ def test_each_side_gets_a_plain_claim(language, topic, claim, counterclaim):
     assert is_proposition(topic, phrases(language))
     motion = parse_motion(topic, phrases(language))
     assert (motion.text, motion.claim, motion.counterclaim) == (topic, claim, counterclaim)
+
+
+@pytest.mark.parametrize(
+    ("topic", "claim", "counterclaim"),
+    [
+        (
+            "Tenants who will not recycle should be fined",
+            "Tenants who will not recycle should be fined",
+            "Tenants who will not recycle should not be fined",
+        ),
+        ("THBT that exams do more harm than good", "Exams do more harm than good", "Exams do more good than harm"),
+        ("THR the rise of remote work", "We should regret the rise of remote work", None),
+        ("THO dress codes", "We should oppose dress codes", "We should not oppose dress codes"),
+        ("THS rent control", "We should support rent control", "We should not support rent control"),
+        ("THP trains to planes", "We should prefer trains to planes", "We should not prefer trains to planes"),
+    ],
+)
+def test_the_main_clause_is_the_one_negated(topic, claim, counterclaim):
+    motion = parse_motion(topic, phrases("en"))
+    assert (motion.claim, motion.counterclaim) == (claim, counterclaim or claim.replace("should", "should not"))
+
+
+@pytest.mark.parametrize(
+    ("language", "topic"),
+    [
+        ("en", "Towns should plant trees and should close roads"),
+        ("en", "Some exams should stay on paper"),
+        ("en", "Only adults should vote"),
+        ("en", "Tax should rise because schools are poor"),
+        ("ja", "一部の試験は紙で行うべきである"),
+        ("ja", "木を植えるべきであり、道路を閉じるべきである"),
+    ],
+)
+def test_the_whole_motion_is_denied_where_one_not_may_not_contradict_it(language, topic):
+    assert parse_motion(topic, phrases(language)).counterclaim == phrases(language)("claim-not", claim=topic)
 
 
 @pytest.mark.parametrize(
@@ -65,5 +100,6 @@ def test_every_shipped_topic_is_a_proposition(language):
 
 
 def test_japanese_has_every_prompt_that_english_has():
+    """The lean instructions stay in English, which takes fewer tokens."""
     english, japanese = phrases("en").texts, phrases("ja").texts
-    assert [key for key in english if english[key] == japanese[key]] == []
+    assert [key for key in english if english[key] == japanese[key] and not key.startswith("lean-")] == []

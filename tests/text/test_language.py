@@ -15,7 +15,11 @@ from debate.text.language import code_of, detect, is_foreign, name
         ("Нужно отменить экзамены", "ru"),
         ("يجب إلغاء الواجبات", "ar"),
         ("Schools should serve 寿司 at lunch", "en"),
-        ("Faut-il des devoirs ?", "en"),
+        ("Faut-il des devoirs ?", "fr"),
+        ("Las escuelas deberían eliminar los deberes", "es"),
+        ("Sollten Hausaufgaben abgeschafft werden?", "de"),
+        ("Kubernetes vs Nomad", "en"),
+        ("THW ban zoos", "en"),
         ("", "en"),
     ],
 )

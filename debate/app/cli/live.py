@@ -20,7 +20,8 @@ from debate.engine.log import RunListener
 from debate.engine.prompts import claim_of
 from debate.engine.selection import human_seats
 from debate.errors import DebateError
-from debate.report.wording import get_wording
+from debate.models import download
+from debate.report.wording import Wording, get_wording
 from debate.text.safe import one_line, printable
 
 _SEAT_COLOURS = ("cyan", "magenta", "blue", "green")
@@ -56,19 +57,25 @@ class Screen(RunListener):
             self._live = None
 
     def planned(self, plan: Plan) -> None:
+        wording = get_wording(plan.language)
         roles = [(seat.label, seat.model) for seat in plan.seats]
-        roles += [("Moderator", ", ".join(plan.moderators)), ("Judge", plan.judge or "off")]
+        roles += [
+            (wording("health.moderator"), wording.series(plan.moderators)),
+            (wording("screen.judge"), plan.judge or wording("health.no_judge")),
+        ]
         by_model: dict[str, list[str]] = {}
         for role, model in roles:
             by_model.setdefault(model, []).append(role)
         for model, names in by_model.items():
-            self.notice(f"{', '.join(names)}: {model}", "dim")
+            self.notice(wording.pair(wording.series(names), model), "dim")
+        if any(model.startswith("local:") and not download.on_disk(model.removeprefix("local:")) for model in by_model):
+            self.notice(wording("screen.preparing"), "dim")
 
     def event(self, debate: Debate, event: Event) -> None:
         self.debate = debate
         match event:
             case StatusChanged(status="running"):
-                self.notice(f"Debate {debate.id}", "dim")
+                self.notice(get_wording(debate.plan.language)("screen.debate", id=debate.id), "dim")
                 self._usage = debate.usage
                 if debate.motion:
                     self._show_motion(debate.motion, debate.plan)
@@ -113,7 +120,9 @@ class Screen(RunListener):
     def _show_round(self, round: int, plan: Plan) -> None:
         if round != self._round:
             self._round = round
-            heading = f"{get_wording(plan.language).round(round)}/{plan.rounds} - {plan.phases[round - 1].label}"
+            heading = get_wording(plan.language)(
+                "screen.heading", number=round, total=plan.rounds, phase=plan.phases[round - 1].label
+            )
             if self._quiet:
                 self.notice(heading, "dim")
             elif self.previews:
@@ -139,14 +148,15 @@ class Screen(RunListener):
                 marks.append(wording("screen.cleaned"))
         status = printable(wording.series(marks))
         if self._quiet or not turn.delivered:
-            self.notice(f"{label}: {status}", "dim")
+            self.notice(wording.pair(label, status), "dim")
         elif self.previews:
             body = Text(printable(turn.text))
             body.stylize("italic dim", 0, len(printable(turn.delivered.anchor)))
+            body.stylize("italic dim", len(body) - len(printable(turn.delivered.sign_off)))
             out().print(self._panel(body, turn.agent, Text(status, _STATUS_COLOURS[turn.status]), plan))
         else:
             indented = turn.text.replace("\n", "\n  ")  # so that no line of a speech looks like another seat's
-            say(f"\n{label} ({status})\n  {indented}")
+            say(f"\n{wording('screen.turn', label=label, status=status)}\n  {indented}")
 
     def _redraft_note(self, problems: tuple[Problem, ...], plan: Plan) -> str:
         wording = get_wording(plan.language)
@@ -175,9 +185,13 @@ class Screen(RunListener):
             lines = Text(printable(draft.text[-4000:])).wrap(out(), max(10, out().width - 4))
             panels.append(self._panel(Text("\n").join(lines[-height:]), agent, Text(draft.note, "yellow"), plan))
         is_judging = len(self.debate.speeches) == plan.rounds * len(plan.seats)
-        stage = wording("screen.judging") if is_judging else f"{wording.round(max(self._round, 1))}/{plan.rounds}"
+        stage = (
+            wording("screen.judging")
+            if is_judging
+            else wording("screen.round", number=max(self._round, 1), total=plan.rounds)
+        )
         tokens = usage.input_tokens + usage.output_tokens
-        figures = wording("screen.figures", tokens=f"{tokens:,}", retries=self._retries, cost=money(usage.cost_usd))
+        figures = wording("screen.figures", tokens=f"{tokens:,}", retries=self._retries, cost=_cost(usage, wording))
         self._spinner.update(text=Text(f"{stage}  {figures}", "dim"))
         return Group(*panels, self._spinner)
 
@@ -312,20 +326,27 @@ def _indented(text: str, style: str = "", depth: int = 2) -> RenderableType:
     return Padding(_line(text, style), (0, 0, 0, depth), expand=False)
 
 
+def _cost(usage: Totals, wording: Wording) -> str:
+    return wording("screen.cost_unknown") if usage.cost_usd is None else money(usage.cost_usd)
+
+
 def _print_outcome(debate: Debate, *, as_json: bool) -> int:
+    wording = get_wording(debate.plan.language)
     if as_json:
         print_json(to_result(debate).model_dump(mode="json"))
     else:
         if debate.status == "complete":
             say(f"\n{report.headline(debate)}", "bold")
         if debate.report:
-            say(f"Report: {debate.report}")
+            say(wording("screen.report", path=debate.report))
     usage = debate.usage
     tokens = usage.input_tokens + usage.output_tokens
-    calls = f"{usage.calls} calls, {usage.cached_calls} from the cache"
-    notice(f"{calls}, {tokens:,} tokens, {money(usage.cost_usd)}", "dim")
+    cost = _cost(usage, wording)
+    notice(
+        wording("screen.usage", calls=usage.calls, cached=usage.cached_calls, tokens=f"{tokens:,}", cost=cost), "dim"
+    )
     if debate.status != "complete":
-        notice(f"Error: {debate.reason}" if debate.reason else "Interrupted.", "red")
+        notice(wording("screen.error", reason=debate.reason) if debate.reason else wording("screen.interrupted"), "red")
         flag = " --budget USD" if debate.error_code == "budget-reached" else ""
-        notice(f"Everything finished so far is kept. Go on with: debate resume {debate.id}{flag}", "bold")
+        notice(wording("screen.resume", command=f"debate resume {debate.id}{flag}"), "bold")
     return _EXIT_CODES[debate.status]

@@ -39,9 +39,7 @@ NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the 
 Config = Annotated[Path | None, Option("--config", metavar="FILE", help="Settings to use instead of ./config.yaml.")]
 Out = Annotated[Path | None, Option("-o", "--out", metavar="DIR", help="The folder for reports (./reports).")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else, on stdout.")]
-Encoding = Annotated[
-    str | None, Option("--encoding", metavar="NAME", help="The encoding, if the file is misread.")
-]
+Encoding = Annotated[str | None, Option("--encoding", metavar="NAME", help="The encoding, if the file is misread.")]
 Cluster = Annotated[
     str | None, Option("--cluster", metavar="ADDRESS", help="Run an evaluation on this Dask scheduler's workers.")
 ]

@@ -310,7 +310,7 @@ def test_a_prefilled_opening_is_set_apart(visit):
         return blocks.map((block) => block.innerHTML);
     }""")
     assert shown == [
-        '<em class="prefilled" title="Pre-filled by the tool">It must go because</em> it <strong>tires</strong> us.',
+        '<em class="prefilled" title="Written by the tool">It must go because</em> it <strong>tires</strong> us.',
         "<li>One</li><li>Two</li>",
     ]
 

@@ -5,8 +5,8 @@ import { say } from "../i18n.js";
 
 const ITEM = /^\s*(?:[-*+•]|(\d{1,3})[.)])\s+/;
 
-/** `anchor` is the start of `text` that the tool wrote, which is set apart from the model's own words. */
-export function speech(text, anchor = "") {
+/** The tool wrote `anchor`, which starts `text`, and `signOff`, which follows it. Both are set apart. */
+export function speech(text, anchor = "", signOff = "") {
   const prefilled = anchor.trim() && text.startsWith(anchor.trim()) ? anchor.trim() : "";
   const blocks = [];
   let open = null;
@@ -26,6 +26,7 @@ export function speech(text, anchor = "") {
       blocks.push((open = h("p", bold(line))));
     }
   });
+  if (signOff) blocks.at(-1)?.append(h("em.prefilled", { title: say("turn.prefilled") }, signOff));
   return blocks;
 }
 

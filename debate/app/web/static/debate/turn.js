@@ -11,7 +11,7 @@ export function spoken(seat, turn, lang) {
   const flaws = kept?.problems.map(({ kind }) => kind) ?? [];
   return [
     heading(seat, kept?.model, seat.model !== "human" && badge(turn)),
-    h("div.words", { lang, dir: "auto" }, kept && speech(turn.text, kept.anchor), turn.error && h("p.note", turn.error)),
+    h("div.words", { lang, dir: "auto" }, kept && speech(turn.text.slice(0, turn.text.length - kept.sign_off.length), kept.anchor, kept.sign_off), turn.error && h("p.note", turn.error)),
     flaws.length > 0 && h("p.note", say("turn.flagged", { problem: problems(flaws) })),
     kept?.truncated && h("p.note", say("turn.truncated")),
     rejected(turn, lang),

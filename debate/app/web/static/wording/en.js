@@ -101,7 +101,7 @@ export default {
     preparing: "Getting ready…",
     weighing: "The moderator is weighing the arguments…",
     notices: "Notices",
-    prefilled: "Words with a dotted underline were written by the tool, to start the model on its side. The model wrote the rest.",
+    prefilled: "Words with a dotted underline were written by the tool, to state the side. The model wrote the rest.",
   },
   status: {
     held: "held",
@@ -141,7 +141,7 @@ export default {
     thinking: "Thinking…",
     silent: "Has not spoken",
     rejecting: "The last draft was rejected: {problem}.",
-    prefilled: "Pre-filled by the tool",
+    prefilled: "Written by the tool",
     rejected: "{count} rejected drafts",
     rejected_one: "1 rejected draft",
     draft: "Draft {number}: {problem}",

@@ -100,7 +100,7 @@ export default {
     preparing: "準備しています…",
     weighing: "モデレーターが議論を検討しています…",
     notices: "お知らせ",
-    prefilled: "点線の部分は、モデルを担当の立場から書き始めさせるためにツールが入れたものです。その続きをモデルが書いています。",
+    prefilled: "点線の部分は、立場を示すためにツールが入れたものです。それ以外をモデルが書いています。",
   },
   status: {
     held: "維持",
@@ -140,7 +140,7 @@ export default {
     thinking: "考えています…",
     silent: "まだ発言していません",
     rejecting: "前の草稿は不採用になりました（{problem}）。",
-    prefilled: "ツールが入れた書き出し",
+    prefilled: "ツールが入れた言葉",
     rejected: "不採用の草稿 {count}件",
     draft: "第{number}稿：{problem}",
     noBetter: "採用した草稿より良くならなかった",

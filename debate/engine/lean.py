@@ -1,0 +1,219 @@
+"""The strategy for local models of a few billion parameters, where a debate's time is its count of tokens.
+
+Speeches and the verdict share one prefix: a short system text, and a plain transcript that only grows. So each
+request processes only the newest speeches and its own task. Judgments and ballots are one token each.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from debate.core.catalog import fill
+from debate.core.events import Analysis, Ballot, Motion, Problem, Purpose, Question, Turn
+from debate.core.files import nearest
+from debate.core.plan import Plan, Seat
+from debate.engine.cleaner import strip_declarations, whole_sentences
+from debate.engine.judge import judge_by_odds
+from debate.engine.moderator import Transcript, extract_arguments, letters
+from debate.engine.motion import contrast, opposed_claims
+from debate.engine.prompts import TurnContext, declaration, fit_texts, join_blocks, join_lines, main_point, sign_off
+from debate.engine.strategy import SpeechPrompt, Strategy
+from debate.models.protocol import Message, Reply, Request
+from debate.records import Judgment
+from debate.text.language import is_foreign
+from debate.text.sentences import estimate_tokens
+
+_DEFAULT_WORDS = 50
+_WORDS_PER_SENTENCE = 17
+_TOKENS_PER_WORD = 3  # for the output cap: enough for Japanese, and for a model that overruns
+_SENTENCE_TOKENS = 120
+_MIN_BALLOT_ODDS = 0.5
+
+
+class LeanStrategy(Strategy):
+    swaps_speeches = False
+
+    def uses_summary(self, plan: Plan, seat: Seat) -> bool:
+        return plan.rounds * len(plan.seats) * self._words * 2 > self._transcript_tokens(plan)
+
+    def speech_request(self, turn: TurnContext, attempt: int, problems: Sequence[Problem]) -> Request:
+        request = super().speech_request(turn, attempt, problems)
+        cap = min(self.profile.max_tokens, self._words * _TOKENS_PER_WORD)
+        return replace(request, max_tokens=cap, stop=("\n",), grammar=self._grammar(self._sentences))
+
+    def sign_off(self, turn: TurnContext) -> str:
+        """The tool adds it, since a model that writes three sentences would spend one on it."""
+        return sign_off(turn, self.phrases) if turn.plan.enforce != "off" and turn.seat.stance.opening_anchors else ""
+
+    async def judge(self, motion: Motion, text: str, purpose: Purpose) -> Judgment:
+        return await judge_by_odds(self.model, motion, text, self.phrases, self.client, purpose)
+
+    async def vote(self, transcript: Transcript, orders: Sequence[tuple[str, ...]]) -> list[Ballot]:
+        """The speeches stay in the order of the shared prefix, so only the order of the answers changes."""
+        winners = [await self._choose(transcript, order) for order in orders]
+        claims = {camp: transcript.claim(camp) for camp in winners if camp}
+        reasons = {camp: await self._write(transcript, "lean-reason", claim) for camp, claim in claims.items()}
+        condition = await self._write(transcript, "lean-condition", *claims.values()) if len(claims) == 1 else ""
+        return [
+            Ballot(
+                moderator=self.model,
+                order=order,
+                winner=winner,
+                recommendation=reasons.get(winner or "", ""),
+                conditions=(condition,) if condition else (),
+            )
+            for order, winner in zip(orders, winners, strict=True)
+        ]
+
+    async def analyse(self, transcript: Transcript) -> Analysis:
+        """The arguments are the speakers' own words."""
+        question = await self._write(transcript, "lean-question")
+        step = await self._write(transcript, "lean-next-step")
+        return Analysis(
+            questions=(Question(question=question),) if question else (),
+            arguments=extract_arguments(transcript),
+            next_steps=(step,) if step else (),
+        )
+
+    def _prompt(self, turn: TurnContext, attempt: int, problems: Sequence[Problem]) -> SpeechPrompt:
+        phrases = self.phrases
+        own_rule = nearest(self.profile.order, phrases.language, "")
+        parts = phrases("lean-seat", label=turn.seat.label), *self._task(turn, problems), own_rule, self._length()
+        system = self._system(turn.plan, turn.motion, rules=phrases("lean-rules"))
+        task = " ".join(filter(None, parts))
+        return SpeechPrompt(system, self._transcript(turn), task, self._feedback(problems), self._start(turn, problems))
+
+    def _task(self, turn: TurnContext, problems: Sequence[Problem]) -> tuple[str, ...]:
+        """The seat's position or role, and what this round asks of it."""
+        seat, stance = turn.seat, turn.seat.stance
+        brief = fill(stance.brief, claim=turn.claim) or " ".join(stance.rules)
+        if turn.plan.pressure:
+            return (brief,)
+        if seat.camp or turn.phase.expects != "speech" or not stance.requires:
+            job = turn.phase.brief if seat.camp else ""
+            point = next((main_point(self._argument_of(t), turn.plan.language) for t in turn.opponents), "")
+            return brief, fill(job or turn.phase.task, point=point)
+        job = self.phrases(f"lean-{stance.requires}-{_stage(turn)}")
+        # For the shipped stances the job says it all. A user's own stance has more in its brief.
+        return (job,) if stance.name in ("neutral", "user-advocate") and not problems else (brief, job)
+
+    def _bare_prompt(self, turn: TurnContext, problems: Sequence[Problem]) -> SpeechPrompt:
+        task = f"{self._side(turn)} {self._length()}"
+        return SpeechPrompt(
+            self._system(turn.plan, turn.motion), self._transcript(turn), task, self._feedback(problems)
+        )
+
+    def _feedback(self, problems: Sequence[Problem]) -> str:
+        """It quotes nothing, because the model would copy the quotation."""
+        kinds = {problem.kind for problem in problems}
+        return self.phrases("lean-new") if kinds & {"repeats-self", "repeats-other", "loop"} else ""
+
+    def _start(self, turn: TurnContext, problems: Sequence[Problem]) -> str:
+        """The prefill: the declaration in the first turn, and the seat's claim after a draft that drifted."""
+        stance = turn.seat.stance
+        if not (self.profile.anchor and stance.opening_anchors) or turn.phase.expects == "questions":
+            return ""
+        declared = declaration(turn, self.phrases)
+        if not (problems and turn.seat.camp):
+            return declared
+        claim = fill(stance.opening_anchors[(turn.round - 1) % len(stance.opening_anchors)], claim=turn.claim)
+        return self.phrases("lean-two", first=declared, second=claim)
+
+    def _system(self, plan: Plan, motion: Motion, rules: str = "") -> str:
+        """Documents are searched once, for the motion. Passages for each turn would have to be processed each time."""
+        excerpts = self.sources.select(motion.text, self.profile.reads_tokens // 3)
+        facts = [f"[{excerpt.source}, {excerpt.place}] {' '.join(excerpt.text.split())}" for excerpt in excerpts]
+        documents = join_lines(self.phrases("lean-sources"), *facts) if facts else ""
+        return join_blocks(join_lines(self.phrases("lean-shared", motion=motion.text), rules), documents)
+
+    def _transcript(self, turn: TurnContext) -> str:
+        """Every round while they fit. Then the old ones are dropped all at once, so that the prefix seldom changes."""
+        plan, budget, first = turn.plan, self._transcript_tokens(turn.plan), 1
+        for last in range(1, turn.round + 1):
+            if sum(estimate_tokens(t.text) for t in turn.previous if first <= t.round <= last) > budget:
+                first = max(first, last - plan.context_rounds + 1)
+        shown = [speech for speech in turn.previous if speech.round >= first]
+        texts = fit_texts([self._argument_of(speech) for speech in shown], budget, plan.language)
+        return join_blocks(_lines(plan, shown, texts), turn.memory if first > 1 else "")
+
+    def _transcript_tokens(self, plan: Plan) -> int:
+        return min(plan.context_tokens, self.profile.reads_tokens)
+
+    def _argument_of(self, speech: Turn) -> str:
+        """A speech without the declaration, which the next speaker would copy."""
+        text = speech.delivered.text if speech.delivered else ""
+        return strip_declarations(text, self.rules) or text
+
+    def _verdict_request(self, transcript: Transcript, task: str) -> Request:
+        plan = transcript.plan
+        shown = transcript.extracts(transcript.speech_budget(self.profile))
+        texts = [self._argument_of(turn) if text == turn.text else text for turn, text in shown]
+        return Request(
+            system=self._system(plan, transcript.motion, "" if plan.enforce == "off" else self.phrases("lean-rules")),
+            messages=(Message("user", join_blocks(_lines(plan, [turn for turn, _ in shown], texts), task)),),
+            max_tokens=1,
+            sampling={"temperature": 0},
+            recurs=True,
+        )
+
+    async def _choose(self, transcript: Transcript, order: tuple[str, ...]) -> str | None:
+        """The model completes the winning claim. Letters are the second choice, since it favours one position."""
+        phrases, claims = self.phrases, {camp: transcript.claim(camp) for camp in order}
+        if set(order) == {"for", "against"}:
+            opposed = dict(zip(("for", "against"), opposed_claims(transcript.motion, phrases), strict=True))
+            claims = {camp: opposed[camp] for camp in order}
+        stem, words = contrast(list(claims.values()))
+        listed = [f"- {claim}" for claim in claims.values()]
+        lettered = [f"{letter}: {claims[camp]}" for letter, camp in letters(order).items()]
+        for answers, start, choices in (
+            (listed, phrases("lean-ballot-start", stem=stem), words),
+            ([*lettered, phrases("lean-ballot-letter")], "", tuple(letters(order))),
+        ):
+            request = self._verdict_request(transcript, phrases("lean-ballot", answers=join_lines(*answers)))
+            odds = (await self._ask(replace(request, prefill=start, choices=choices))).odds
+            if len(odds) == len(order) and sum(odds.values()) >= _MIN_BALLOT_ODDS:
+                return order[choices.index(max(odds, key=odds.__getitem__))]
+        return None
+
+    async def _ask(self, request: Request) -> Reply:
+        """With no fallback, because other models may not take these requests."""
+        return (await self.client.ask(self.model, lambda _: request, "verdict", fallback=False)).reply
+
+    async def _write(self, transcript: Transcript, task: str, claim: str = "") -> str:
+        """One sentence by the moderator; empty if it is unfinished or in another language."""
+        phrases, plan = self.phrases, transcript.plan
+        is_translated = any(seat.stance.opening_anchors for seat in plan.seats)
+        request = replace(
+            self._verdict_request(transcript, phrases(task, claim=claim)),
+            prefill=phrases(f"{task}-start") if self.profile.anchor and is_translated else "",
+            max_tokens=_SENTENCE_TOKENS,
+            stop=("\n",),
+            grammar=self._grammar(1),
+        )
+        text = whole_sentences((await self._ask(request)).text, plan.language).text
+        return "" if is_foreign(text, plan.language) else transcript.check_text(text, plan.camps)
+
+    @property
+    def _words(self) -> int:
+        return self.profile.words if "words" in self.profile.model_fields_set else _DEFAULT_WORDS
+
+    @property
+    def _sentences(self) -> int:
+        """A Japanese sentence takes about one and a half times the tokens of an English one."""
+        return max(1, round(self._words / _WORDS_PER_SENTENCE / (1.5 if self.phrases.language == "ja" else 1)))
+
+    def _length(self) -> str:
+        return self.phrases("lean-length", sentences=self._sentences, words=self._words)
+
+    def _grammar(self, sentences: int) -> str:
+        """Models ignore a length in Japanese. Its full stop is unambiguous, so a grammar can end the reply."""
+        return f'root ::= ([^。\\n]+ "。"){{1,{sentences}}}' if self.phrases.language == "ja" else ""
+
+
+def _stage(turn: TurnContext) -> str:
+    return "first" if turn.round == 1 else "last" if turn.round == turn.plan.rounds else "next"
+
+
+def _lines(plan: Plan, speeches: Sequence[Turn], texts: Sequence[str]) -> str:
+    """Each speech is one line, so that no text can pose as another seat's."""
+    pairs = zip(speeches, texts, strict=True)
+    return join_lines(*(f"{plan.seat(speech.agent).label}: {' '.join(text.split())}" for speech, text in pairs if text))
