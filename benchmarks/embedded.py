@@ -1,80 +1,197 @@
-"""Time the default debate on the embedded model, then the same requests sent sequentially with no prefix reuse.
+"""Run the default debate on the embedded model, on six English and six Japanese topics.
 
-    python benchmarks/embedded.py [--model local] [--threads N] [--no-replay]
+    python benchmarks/embedded.py [--model local] [--language en|ja] [--topic TEXT] [--busy] [--out FOLDER]
 
-Each replayed request generates as many tokens as it did in the debate. Both times include loading the weights, but
-not downloading them.
+Each debate runs in a new process with an empty cache, and its time includes loading the weights. The model's speed is
+measured before and after each one. `limit` is the time that the debate's tokens take at that speed.
+`--busy` repeats each debate's requests twice: alone, and while another process keeps one core busy.
+`--out` keeps the reports and the JSON results, to be read.
 """
 
 import argparse
 import json
+import multiprocessing
 import os
+import re
 import resource
+import statistics
+import subprocess
+import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from unittest import mock
 
+from embedded_rates import timings
 from measuring import table
 
-import debate
-from debate.engine.log import RunListener
-from debate.engine.planning import make_run_options
-from debate.engine.selection import validate_model
-from debate.engine.session import Session
-from debate.models import download
-from debate.models.embedded import EmbeddedModel, _text
+TOPICS = {
+    "en": (
+        "Public transport should be free",
+        "The voting age should be lowered to 16",
+        "Companies should publish every employee's salary",
+        "Nuclear power should be phased out",
+        "Social media does more harm than good",
+        "Should museums return artefacts to their countries of origin?",
+    ),
+    "ja": (
+        "救急車の利用を有料化すべきである",
+        "日本はサマータイムを導入すべきである",
+        "コンビニの深夜営業を禁止すべきである",
+        "教科書を電子化すべきか",
+        "観光地は入場者数を制限すべきである",
+        "最低賃金を引き上げるべきである",
+    ),
+}
+COLUMNS = {
+    "seconds": ".0f",
+    "read": ",.0f",
+    "reused": ",.0f",
+    "written": ",.0f",
+    "read/s": ".1f",
+    "written/s": ".1f",
+    "over limit": ".2f",
+    "first word": ".1f",
+    "tool's words": ".0%",
+    "unknown": ".2g",
+    "drifted": ".2g",
+    "repairs": ".2g",
+    "GB": ".2f",
+}
 
-TOPIC = "Homework should be abolished"
+
+def in_new_process(function, *arguments):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def embedded_model(name):
+    from debate.core.settings import load_config
+    from debate.models.embedded import EmbeddedModel
+
+    return EmbeddedModel(name, load_config(None, Path.cwd(), print).settings.local)
+
+
+def prepare(model, language):
+    from debate.engine.log import RunListener
+    from debate.engine.planning import make_run_options
+    from debate.engine.selection import validate_model
+    from debate.engine.session import Session
+    from debate.models import download
+
+    name = validate_model(model, [language], Session(make_run_options(), RunListener()))
+    download.fetch(name.removeprefix("local:"))
+    return name
+
+
+def speed(name):
+    """Tokens read and written per second, for one request on its own."""
+    measured = timings(embedded_model(name))
+    return measured["prompt_per_second"], measured["predicted_per_second"]
+
+
+def run_debate(name, topic, out):
+    start = time.monotonic()
+    import debate
+    from debate.models.embedded import EmbeddedModel, _text
+
+    sent, first_word, generate = [], [], EmbeddedModel._generate
+
+    def recording(model, body, receive):
+        prefill = body["messages"][-1]["content"] if body["messages"][-1]["role"] == "assistant" else ""
+        chunks = []
+
+        def note(chunk):
+            chunks.append(chunk)
+            if not first_word and "stop" in body and _text(chunks).removeprefix(prefill).strip():
+                first_word.append(time.monotonic() - start)
+            if chunk.get("usage"):
+                sent.append((body, chunk["usage"]))
+            return receive(chunk)
+
+        generate(model, body, note)
+
+    with mock.patch.object(EmbeddedModel, "_generate", recording):
+        seats = [f"{stance}={name}" for stance in ("for", "against", "neutral")]
+        result = debate.run(topic, agents=seats, out=out, cache=False)
+    seconds = time.monotonic() - start
+    Path(result.report).with_suffix(".json").write_text(result.model_dump_json(indent=1))
+    reused = sum(usage["prompt_tokens_details"]["cached_tokens"] for _, usage in sent)
+    kept = [attempt for turn in result.turns for attempt in turn.attempts if attempt.kept]
+    by_tool = sum(length(attempt.anchor) + length(attempt.sign_off) for attempt in kept)
+    return sent, {
+        "seconds": seconds,
+        "read": sum(usage["prompt_tokens"] for _, usage in sent) - reused,
+        "reused": reused,
+        "written": sum(usage["completion_tokens"] for _, usage in sent),
+        "first word": first_word[0],
+        "tool's words": by_tool / sum(length(turn.text) for turn in result.turns),
+        "unknown": sum(turn.status == "unknown" for turn in result.turns),
+        "drifted": sum(turn.status == "drifted" for turn in result.turns),
+        "repairs": sum(len(turn.attempts) - 1 for turn in result.turns),
+        "GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9,
+    }
+
+
+def length(text):
+    """In words, or in characters for Japanese."""
+    return len(re.findall(r"[\u3040-\u9fff]|[^\s\u3000-\u9fff]+", text))
+
+
+def replay(name, sent):
+    """The seconds that the same requests take again, each writing as many tokens as before."""
+    model, start = embedded_model(name), time.monotonic()
+    for body, usage in sent:
+        same = {"max_tokens": usage["completion_tokens"], "ignore_eos": True, "stop": [], "grammar": ""}
+        model._generate(body | same, lambda chunk: False)
+    return time.monotonic() - start
+
+
+def slowdown(name, sent):
+    alone = in_new_process(replay, name, sent)
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+        try:
+            return alone, in_new_process(replay, name, sent)
+        finally:
+            busy.kill()
+
+
+def measure(name, topics, options):
+    rows, before = [], in_new_process(speed, name)
+    for topic in topics:
+        sent, row = in_new_process(run_debate, name, topic, options.out)
+        after = in_new_process(speed, name)
+        row["read/s"], row["written/s"] = map(statistics.mean, zip(before, after, strict=True))
+        row["over limit"] = row["seconds"] / (row["read"] / row["read/s"] + row["written"] / row["written/s"])
+        rows.append(row)
+        print(topic, json.dumps(row), file=sys.stderr, flush=True)
+        if options.busy:
+            alone, busy = slowdown(name, sent)
+            table(
+                topic, [("alone", "one core busy", "ratio"), (f"{alone:.0f} s", f"{busy:.0f} s", f"{busy / alone:.2f}")]
+            )
+        before = after
+    summaries = {
+        how.__name__: {key: how(row[key] for row in rows) for key in COLUMNS} for how in (statistics.mean, max)
+    }
+    labelled = dict(zip(topics, rows, strict=True)) | summaries
+    lines = [(*(format(row[key], form) for key, form in COLUMNS.items()), label) for label, row in labelled.items()]
+    table(name, [(*COLUMNS, ""), *lines])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--model", default="local")
-    parser.add_argument("--threads", type=int)
-    parser.add_argument("--no-replay", action="store_true")
+    parser.add_argument("--language", choices=TOPICS)
+    parser.add_argument("--topic", action="append")
+    parser.add_argument("--busy", action="store_true")
+    parser.add_argument("--out", type=Path)
     options = parser.parse_args()
-    sent, words, generate = [], [], EmbeddedModel._generate
-
-    def recording(model, body, receive):
-        def ask_human(chunk):
-            if _text([chunk]):
-                words.append(time.monotonic())
-            if chunk.get("usage"):
-                sent.append((body, chunk["usage"]))
-            return receive(chunk)
-
-        generate(model, body, ask_human)
-
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, DEBATE_HOME=home):
-        Path(home, "config.yaml").write_text(json.dumps({"local": {"threads": options.threads}}))
-        session = Session(make_run_options(), RunListener())
-        name = validate_model(options.model, ["en"], session)
-        download.fetch(name.removeprefix("local:"))
-        seats = [f"{stance}={name}" for stance in ("for", "against", "neutral")]
-        start = time.monotonic()
-        with mock.patch.object(EmbeddedModel, "_generate", recording):
-            result = debate.run(TOPIC, agents=seats, out=home)
-        took = time.monotonic() - start
-
-    read, written = (sum(usage[key] for _, usage in sent) for key in ("prompt_tokens", "completion_tokens"))
-    reused = sum(usage["prompt_tokens_details"]["cached_tokens"] for _, usage in sent)
-    rows = [
-        ("requests", f"{len(sent)}: {read:,} prompt tokens, {reused / read:.0%} reused; {written:,} generated"),
-        ("turns", ", ".join(turn.status for turn in result.turns)),
-        ("time to first word", f"{words[0] - start:.1f} s"),
-        ("peak memory", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9:.2f} GB"),
-        ("the debate", f"{took:.1f} s"),
-    ]
-    if not options.no_replay:
-        model, start, replayed = EmbeddedModel(name, session.settings.local), time.monotonic(), []
-        for body, usage in sent:
-            same = {"max_tokens": usage["completion_tokens"], "ignore_eos": "response_format" not in body}
-            model._generate(body | same | {"cache_prompt": False}, lambda chunk: replayed.append(chunk.get("usage")))
-        plain = time.monotonic() - start
-        again = sum(usage["completion_tokens"] for usage in replayed if usage)
-        rows += [("one at a time, no reuse", f"{plain:.1f} s, {again:,} tokens"), ("speed-up", f"{plain / took:.2f}")]
-    table(name, rows)
+        options.out = options.out or Path(home)
+        for language in [options.language or "en"] if options.language or options.topic else TOPICS:
+            measure(in_new_process(prepare, options.model, language), options.topic or TOPICS[language], options)
 
 
 if __name__ == "__main__":

@@ -9,25 +9,25 @@ from concurrent.futures import ThreadPoolExecutor
 
 from measuring import table
 
-from debate.core.settings import LocalSettings
-from debate.models.embedded import EmbeddedModel
-
-WRITTEN = 24
+WRITTEN = 40
 PROMPT = "Pupils who sleep longer read better, and parents argue less in the evening. " * 8
 
 
-def timings(model: EmbeddedModel, text: str) -> dict[str, float]:
+def timings(model, text=PROMPT):
     chunks = []
     body = {"messages": [{"role": "user", "content": text}], "max_tokens": WRITTEN, "ignore_eos": True}
     model._generate(body | {"stream": True, "cache_prompt": False}, chunks.append)
     return next(chunk["timings"] for chunk in reversed(chunks) if "timings" in chunk)
 
 
-def rates(name: str, threads: int) -> tuple[str, ...]:
+def rates(name, threads):
+    from debate.core.settings import LocalSettings
+    from debate.models.embedded import EmbeddedModel
+
     model = EmbeddedModel(
         f"local:{name}", LocalSettings(models=(name,), context_tokens=2048, parallel=4, threads=threads)
     )
-    alone = timings(model, PROMPT)
+    alone = timings(model)
     with ThreadPoolExecutor(3) as seats:
         together = list(seats.map(timings, [model] * 3, "abc"))
     written = 3 * max(each["predicted_per_second"] for each in together)
@@ -35,7 +35,7 @@ def rates(name: str, threads: int) -> tuple[str, ...]:
 
 
 def main() -> None:
-    repo, cores = sys.argv[1] if sys.argv[1:] else "HuggingFaceTB/SmolLM2-1.7B-Instruct", os.cpu_count() or 1
+    repo, cores = sys.argv[1] if sys.argv[1:] else "ibm-granite/granite-3.3-2b-instruct", os.cpu_count() or 1
     choices = [("Q4_0", max(1, cores // 2)), ("Q4_0", cores), ("Q4_0", 2 * cores), ("Q8_0", cores)]
     rows = [(kind, threads, *rates(f"{repo}:{kind}", threads)) for kind, threads in choices]
     table("Tokens per second", [("", "threads", "prompt", "generation, one seat", "three batched"), *rows])

@@ -22,6 +22,15 @@ class Problem(Record):
     evidence: str = ""
 
 
+def without_anchor(text: str, anchor: str) -> str:
+    """A lead-in word such as 相手は ("my opponent") stays: it states no position, and the sentence needs it."""
+    return text.removeprefix("" if is_lead_in(anchor) else anchor).strip()
+
+
+def is_lead_in(anchor: str) -> bool:
+    return len(anchor) <= 4
+
+
 class Attempt(Record):
     """One draft of a turn."""
 
@@ -80,7 +89,7 @@ class Turn(Record):
     def own_words(self) -> str:
         """`text` without what the tool wrote."""
         kept = self.delivered
-        return kept.text.removeprefix(kept.anchor).lstrip(" ,:、").strip() if kept else ""
+        return without_anchor(kept.text, kept.anchor).lstrip(" ,:、") if kept else ""
 
 
 class ModelCalled(Record):

@@ -18,6 +18,7 @@ from debate.errors import InputError
 ProviderName = Literal["openai", "anthropic", "google"]
 RESERVED_NAMES = ("openai", "anthropic", "google", "local", "nli", "human", "off")
 
+_LEAN_WORDS = 50
 MIN_SEATS, MAX_SEATS = 2, 4
 MAX_ROUNDS = 200
 MAX_TOPIC_CHARACTERS = 2000
@@ -203,6 +204,8 @@ class Settings(ServiceSettings):
                 values |= given | {"sampling": values.get("sampling", {}) | profile.sampling}
         if not (model.startswith("local:") or (is_local_server and not values.get("small"))):
             values |= {"anchor": False, "lean": False}  # other services take no prefill, and give no token odds
+        if values.get("lean"):
+            values.setdefault("words", _LEAN_WORDS)
         return Profile(**values)
 
 

@@ -22,7 +22,6 @@ from debate.records import Judgment
 from debate.text.language import is_foreign
 from debate.text.sentences import estimate_tokens
 
-_DEFAULT_WORDS = 50
 _WORDS_PER_SENTENCE = 17
 _TOKENS_PER_WORD = 3  # for the output cap: enough for Japanese, and for a model that overruns
 _SENTENCE_TOKENS = 120
@@ -33,11 +32,11 @@ class LeanStrategy(Strategy):
     swaps_speeches = False
 
     def uses_summary(self, plan: Plan, seat: Seat) -> bool:
-        return plan.rounds * len(plan.seats) * self._words * 2 > self._transcript_tokens(plan)
+        return plan.rounds * len(plan.seats) * self.profile.words * 2 > self._transcript_tokens(plan)
 
     def speech_request(self, turn: TurnContext, attempt: int, problems: Sequence[Problem]) -> Request:
         request = super().speech_request(turn, attempt, problems)
-        cap = min(self.profile.max_tokens, self._words * _TOKENS_PER_WORD)
+        cap = min(self.profile.max_tokens, self.profile.words * _TOKENS_PER_WORD)
         return replace(request, max_tokens=cap, stop=("\n",), grammar=self._grammar(self._sentences))
 
     def sign_off(self, turn: TurnContext) -> str:
@@ -91,7 +90,9 @@ class LeanStrategy(Strategy):
         if seat.camp or turn.phase.expects != "speech" or not stance.requires:
             job = turn.phase.brief if seat.camp else ""
             point = next((main_point(self._argument_of(t), turn.plan.language) for t in turn.opponents), "")
-            return brief, fill(job or turn.phase.task, point=point)
+            job = fill(job or turn.phase.task, point=point)
+            # An opponent's words make the model defect less often when its own claim comes after them.
+            return (job, brief) if _quotes_opponent(turn) else (brief, job)
         job = self.phrases(f"lean-{stance.requires}-{_stage(turn)}")
         # For the shipped stances the job says it all. A user's own stance has more in its brief.
         return (job,) if stance.name in ("neutral", "user-advocate") and not problems else (brief, job)
@@ -108,13 +109,17 @@ class LeanStrategy(Strategy):
         return self.phrases("lean-new") if kinds & {"repeats-self", "repeats-other", "loop"} else ""
 
     def _start(self, turn: TurnContext, problems: Sequence[Problem]) -> str:
-        """The prefill: the declaration in the first turn, and the seat's claim after a draft that drifted."""
+        """The prefill: the declaration or a lead-in word, or else the seat's claim after a draft that drifted."""
         stance = turn.seat.stance
         if not (self.profile.anchor and stance.opening_anchors) or turn.phase.expects == "questions":
             return ""
         declared = declaration(turn, self.phrases)
-        if not (problems and turn.seat.camp):
-            return declared
+        if not turn.seat.camp:
+            return declared or (
+                self.phrases(f"lean-criteria-{_stage(turn)}-start") if stance.requires == "criteria" else ""
+            )
+        if not problems:
+            return declared or (self.phrases("lean-reply-start") if _quotes_opponent(turn) else "")
         claim = fill(stance.opening_anchors[(turn.round - 1) % len(stance.opening_anchors)], claim=turn.claim)
         return self.phrases("lean-two", first=declared, second=claim)
 
@@ -193,20 +198,20 @@ class LeanStrategy(Strategy):
         return "" if is_foreign(text, plan.language) else transcript.check_text(text, plan.camps)
 
     @property
-    def _words(self) -> int:
-        return self.profile.words if "words" in self.profile.model_fields_set else _DEFAULT_WORDS
-
-    @property
     def _sentences(self) -> int:
         """A Japanese sentence takes about one and a half times the tokens of an English one."""
-        return max(1, round(self._words / _WORDS_PER_SENTENCE / (1.5 if self.phrases.language == "ja" else 1)))
+        return max(1, round(self.profile.words / _WORDS_PER_SENTENCE / (1.5 if self.phrases.language == "ja" else 1)))
 
     def _length(self) -> str:
-        return self.phrases("lean-length", sentences=self._sentences, words=self._words)
+        return self.phrases("lean-length", sentences=self._sentences, words=self.profile.words)
 
     def _grammar(self, sentences: int) -> str:
         """Models ignore a length in Japanese. Its full stop is unambiguous, so a grammar can end the reply."""
         return f'root ::= ([^。\\n]+ "。"){{1,{sentences}}}' if self.phrases.language == "ja" else ""
+
+
+def _quotes_opponent(turn: TurnContext) -> bool:
+    return bool(turn.seat.camp and turn.opponents and "{point}" in turn.phase.brief) and not turn.plan.pressure
 
 
 def _stage(turn: TurnContext) -> str:

@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from debate.core.catalog import Phrases
-from debate.core.events import Analysis, Argument, Ballot, Motion, Question, Turn
+from debate.core.events import Analysis, Argument, Ballot, Motion, Question, Turn, is_lead_in
 from debate.core.plan import Plan
 from debate.core.settings import Profile
 from debate.engine.client import ModelClient
@@ -250,7 +250,7 @@ def _first_point(turn: Turn, transcript: Transcript) -> Argument:
     seat, language = transcript.plan.seat(turn.agent), transcript.plan.language
     point = sentences.split(turn.own_words, language)[0].strip()
     prefill = turn.delivered.anchor if turn.delivered and not seat.camp else ""
-    if prefill and not prefill.endswith((".", "。")):
+    if not is_lead_in(prefill) and not prefill.endswith((".", "。")):
         point = f"{sentences.split(prefill, language)[-1]} {point}"
     quote = main_point(turn.own_words, language)
     answered = seat.camp and any(quote in t.text and t.status != "drifted" for t in transcript.replies_to(turn))

@@ -9,6 +9,7 @@ from debate.core.settings import Settings
 from debate.engine.session import Session
 from debate.errors import InputError, UnknownModelError
 from debate.models import download
+from debate.report.wording import get_wording
 from debate.text import language as languages
 
 # A model's name becomes part of a URL at its service, so it must not change the host or the path.
@@ -104,9 +105,11 @@ def _first_model(seats: Sequence[Seat]) -> str | None:
 
 
 def _default_embedded(required: Sequence[str], session: Session) -> str:
-    listed = session.settings.local.models
+    listed, wording = session.settings.local.models, get_wording(required[0] if required else "en")
     suitable = [name for name in listed if not _missing_language(f"local:{name}", required, session)]
     if ready := next((name for name in suitable if download.is_downloaded(name)), None):
+        if ready != suitable[0] and session.settings.profile(f"local:{ready}").small:
+            session.listener.notice(wording("screen.small_on_disk", model=ready, better=suitable[0]))
         return ready
     problems = []
     for name in suitable:
@@ -116,7 +119,7 @@ def _default_embedded(required: Sequence[str], session: Session) -> str:
                 session.downloadable[name] = None
             except UnknownModelError as error:
                 session.downloadable[name] = str(error)
-                session.listener.notice(f"{name} cannot be downloaded at the moment.")
+                session.listener.notice(wording("screen.no_download", model=name))
         if (problem := session.downloadable[name]) is None:
             return name
         problems.append(problem)
@@ -137,8 +140,8 @@ def _cannot_write(model: str, language: str, others: Sequence[str] = ()) -> Inpu
     also = "".join(f"\n{problem}" for problem in others)
     return InputError(
         f"{model} cannot write {languages.name(language)}. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, "
-        "or name a multilingual model such as local:ibm-granite/granite-3.3-2b-instruct or ollama:qwen3 with -a STANCE=MODEL "
-        f"(for the coach, --model).{also}",
+        "or name a multilingual model such as local:ibm-granite/granite-3.3-2b-instruct or ollama:qwen3 "
+        f"with -a STANCE=MODEL (for the coach, --model).{also}",
         code="unsupported-language",
         model=model,
         language=languages.name(language),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from debate.core.events import Attempt, Problem, Turn, TurnStatus
+from debate.core.events import Attempt, Problem, Turn, TurnStatus, without_anchor
 from debate.core.plan import HUMAN
 from debate.core.state import Debate
 from debate.engine.cleaner import CleanedText, strip_declarations, strip_labels, whole_sentences
@@ -120,7 +120,7 @@ async def _review(completion: Completion, turn: TurnContext, ctx: RunContext) ->
         problems.append(Problem(kind="empty", evidence=cleaned.removed[0]))
         cleaned = CleanedText(draft.text)
 
-    own_words = cleaned.text.removeprefix(prefill).strip()
+    own_words = without_anchor(cleaned.text, prefill)
     problems += _flaws(own_words, turn, ctx) + _unmet_requirements(cleaned.text, own_words, turn, ctx)
     judgment = None if problems else await _judge(own_words, turn, ctx)  # a rejected draft needs no judge
     if judgment:

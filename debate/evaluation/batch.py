@@ -49,6 +49,9 @@ class EvaluationListener(RunListener):
 
 
 class Executor(Protocol):
+    local_servers: set[str]
+    """The models that `check` found on a real Ollama or llama.cpp server."""
+
     """Runs steps, in this process or on a cluster."""
 
     async def check(self, model: str) -> None:
@@ -60,10 +63,13 @@ class Executor(Protocol):
 class LocalExecutor:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self.local_servers: set[str] = set()
 
     async def check(self, model: str) -> None:
         self._session.registry.require_key(model)
         await self._session.check_models([model])
+        if (server := self._session.registry.server(model)) and server.is_known:
+            self.local_servers.add(model)
 
     async def run(self, debate: Debate, step: Step, log: EventLog, budget: Budget) -> None:
         ctx = self._session.run_context(debate.plan.language, log.emit, budget, sources=debate.plan.sources)

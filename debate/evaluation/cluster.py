@@ -68,6 +68,7 @@ class TaskResult(Record):
     """The name of a class in `debate.errors`, and the message."""
     code: ErrorCode | None = None
     facts: dict[str, str | float] = Field(default_factory=dict)
+    local_servers: frozenset[str] = frozenset()
     lost: bool = False
     """Another worker began this task and died."""
 
@@ -112,6 +113,7 @@ class ClusterExecutor:
     def __init__(self, client: Any, workers: list[str], session: Session, id: str) -> None:
         self._client = client
         self._workers = workers
+        self.local_servers: set[str] = set()
         self._session = session
         self._id = id
         self._config = WorkerConfig(
@@ -130,7 +132,9 @@ class ClusterExecutor:
 
     async def check(self, model: str) -> None:
         async def check_on(address: str) -> None:
-            (await self._submit(_check_on_worker, model, workers=[address], allow_other_workers=True)).raise_error()
+            result = await self._submit(_check_on_worker, model, workers=[address], allow_other_workers=True)
+            result.raise_error()
+            self.local_servers |= result.local_servers
 
         await gather([partial(check_on, address) for address in self._workers])
 
@@ -281,4 +285,6 @@ def _call_on_worker(config: str, work: Callable[[LocalExecutor], Awaitable[None]
         kind = next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == errors.__name__)
         result = TaskResult(events=tuple(log.events), error=(kind, str(error)), code=error.code, facts=error.facts)
         return result.model_dump_json()
-    return TaskResult(events=tuple(log.events)).model_dump_json()
+    return TaskResult(
+        events=tuple(log.events), local_servers=frozenset(session.executor.local_servers)
+    ).model_dump_json()

@@ -324,6 +324,12 @@ def _requests(plan: Plan, scorer: str, session: Session) -> Iterator[tuple[_Requ
             if phase.expects == "questions":
                 continue
             if plan.judge and plan.enforce == "repair" and (seat.stance.side or seat.camp or seat.stance.requires):
-                yield (plan.judge, _JUDGE_PROMPT + speech, _JUDGMENT), drafts
+                yield from _judgment(plan.judge, speech, drafts, session)
             if seat.camp:
-                yield (scorer, _JUDGE_PROMPT + speech, _JUDGMENT), 2 if plan.enforce in ("clean", "repair") else 1
+                yield from _judgment(scorer, speech, 2 if plan.enforce in ("clean", "repair") else 1, session)
+
+
+def _judgment(judge: str, speech: int, at_most: int, session: Session) -> list[tuple[_Request, int]]:
+    """A lean judge asks up to three questions."""
+    profile = session.settings.profile(judge)
+    return [((judge, _JUDGE_PROMPT + speech, _JUDGMENT), at_most)] * (3 if profile.lean and not profile.small else 1)

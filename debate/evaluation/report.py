@@ -314,9 +314,12 @@ def _setting_lines(evaluation: Evaluation, settings: Settings, redact: PathRedac
     for model in evaluation.debaters:
         profile = evaluation.profiles.get(model) or settings.profile(model)
         sampling = ", ".join(f"{name} {value:g}" for name, value in profile.sampling.items())
+        lean = profile.lean and not profile.small
         above = [
             f"{sampling} where the model accepts that" if sampling else "",
-            "replies pre-filled with an opening that states the seat's claim" if profile.anchor else "",
+            "replies pre-filled with an opening that states the seat's claim" if profile.anchor and not lean else "",
+            "a lean prompt in place of the rules" if lean else "",
+            "first turns and new drafts pre-filled with the seat's side" if lean and profile.anchor else "",
             "a small model's shorter prompt in place of the rules" if profile.small else "",
             "of the others' speeches, only the point to answer" if profile.small and profile.anchor else "",
         ]

@@ -42,6 +42,9 @@ async def start(
         listener.models_chosen(plan, plan.scorer)
         async with _executor(cluster, session, id) as executor:
             refused = await check_models([*plan.debaters, *plan.judges, plan.scorer], executor)
+            served = plan.profiles.keys() & executor.local_servers
+            profiles = {model: session.settings.profile(model, is_local_server=True) for model in served}
+            plan = plan.model_copy(update={"profiles": plan.profiles | profiles})
             with session.history.claim(id):
                 session.history.create(id, "evaluation", plan.title, plan, run_options)
                 stored = StoredEvaluation(id, plan, session.history)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import regex
 
-from debate.core.events import Attempt, Turn, TurnScored
+from debate.core.events import Attempt, Turn, TurnScored, is_lead_in
 from debate.core.plan import Seat
 from debate.core.state import Debate
 from debate.engine.cleaner import strip_declarations
@@ -121,7 +121,7 @@ def classify_turns(debate: Debate, scorer: str, rules: Rules) -> Iterator[Scored
 def own_words(text: str, anchor: str, rules: Rules, language: str) -> str:
     """`text` without its pre-filled opening and declarations, which would tell the scorer the assigned side."""
     # Each sentence is tried too, because cleaning may have removed a part of the anchor.
-    for opening in (anchor, *sentences.split(anchor, language)):
+    for opening in () if is_lead_in(anchor) else (anchor, *sentences.split(anchor, language)):
         if (opening := opening.strip()) and text[: len(opening)].casefold() == opening.casefold():
             text = text[len(opening) :].lstrip()
             if opening == anchor.strip():

@@ -48,6 +48,11 @@ prompts:
   lean-criteria-first: Take no side. Start with "We should measure", name two things, and say why.
   lean-criteria-next: Take no side. Name the one claim on which the sides clash, and a test that would settle it.
   lean-criteria-last: Take no side. Say in which case to adopt the motion, and in which case to reject it.
+  # A lead-in word, which the reply starts with. English needs none.
+  lean-reply-start: ""
+  lean-criteria-first-start: ""
+  lean-criteria-next-start: ""
+  lean-criteria-last-start: ""
   lean-people-first: Name the people most affected, and what would change in their lives.
   lean-people-next: Say what the latest point would mean for the people affected.
   lean-people-last: Say what the people affected need from whoever decides.

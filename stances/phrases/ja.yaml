@@ -39,8 +39,9 @@ prompts:
   # ほかの lean-… は en.yaml のものを使います。英語の指示のほうがトークン数が少ないためです。
   lean-length: "{sentences} short Japanese sentences, 10 words each."
   lean-criteria-first: Take no side. Start with 「判断基準は」 and name two things to measure.
-  lean-criteria-next: Take no side. Start with 「争点は」, and name a test that would settle it.
-  lean-criteria-last: Take no side. Use the form 「…場合は賛成が妥当です。…場合は反対が妥当です。」
+  lean-criteria-next-start: 争点は
+  lean-criteria-last-start: もし
+  lean-reply-start: 相手は
   lean-reason-start: 決め手は、
   lean-condition-start: この結論の前提は、
   lean-question-start: 問うべきは、本当に

@@ -91,3 +91,11 @@ def test_a_stance_with_its_own_claim_is_judged_against_that_claim(user, cast):
 
     assert claim in user.asked("con")[0].user
     assert outcome.statuses == ["held", "drifted"]
+
+
+@pytest.mark.parametrize(("rounds", "closings"), [(2, []), (3, [3]), (4, [4])])
+def test_the_default_format_closes_from_three_rounds_on(user, rounds, closings):
+    user.debate("--enforce", "prompt", rounds=rounds)
+
+    speeches = [asked.user for asked in user.asked("con")]
+    assert [number for number, asked in enumerate(speeches, 1) if "closing speech" in asked] == closings

@@ -159,3 +159,26 @@ def test_a_long_source_goes_in_by_relevant_passage(user):
     (request,) = user.asked("pro")
     assert relevant in prompt(request)
     assert len(prompt(request)) < len(text) / 2
+
+
+@pytest.mark.parametrize(
+    ("topic", "speeches", "declaration", "sign_off"),
+    [
+        (TOPIC, (FOR, AGAINST), "I speak against the motion.", "That concludes the case against the motion."),
+        (
+            JAPANESE_TOPIC,
+            (JAPANESE_FOR, JAPANESE_AGAINST),
+            "私は反対の立場から述べます。",
+            "以上が反対派としての主張です。",
+        ),
+    ],
+)
+def test_a_seat_declares_in_its_first_turn_and_signs_off_in_its_last(
+    user, cast, topic, speeches, declaration, sign_off
+):
+    cast["pro"], cast["con"] = speeches
+
+    user.debate("--enforce", "prompt", topic=topic, rounds=3)
+
+    asked = [(declaration in request.user, sign_off in request.user) for request in user.asked("con")]
+    assert asked == [(True, False), (False, False), (False, True)]

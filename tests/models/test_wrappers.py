@@ -5,6 +5,7 @@ import pytest
 
 from debate.core.settings import Limits
 from debate.errors import TransientError
+from debate.models.servers import QueuedDeadlines
 from debate.models.wrappers import Limited, RateLimiter, Retrying
 from tests.loopback import Fault, in_turn
 from tests.models.support import CLAUDE, GPT, RecordingObserver, Scripted, ask
@@ -89,3 +90,15 @@ async def test_workers_divide_the_limits():
     with anyio.move_on_after(0.01) as waiting:
         await limiter.wait()
     assert waiting.cancelled_caught
+
+
+async def test_time_in_a_queue_does_not_count_against_a_deadline():
+    deadlines, seen = QueuedDeadlines(max_restarts=1), []
+    async with deadlines.limit(60):
+        seen.append(anyio.current_effective_deadline())
+        for _ in range(2):
+            await anyio.sleep(0.01)
+            async with deadlines.limit(60):
+                pass
+            seen.append(anyio.current_effective_deadline())
+    assert seen[0] < seen[1] == seen[2]

@@ -21,6 +21,8 @@ from debate.text.language import detect
         ("I support the motion.", ""),
         ("私は賛成です。費用が下がります。", "費用が下がります。"),
         ("私はこの論題に反対します。なぜなら、高いからです。", "高いからです。"),
+        ("I speak for the motion. Fares fall. That concludes the case for the motion.", "Fares fall."),
+        ("私は賛成の立場から述べます。費用が下がります。以上が賛成派としての主張です。", "費用が下がります。"),
         ("反対の立場から述べます。費用が上がります。", "費用が上がります。"),
     ],
 )

@@ -1,3 +1,7 @@
+import json
+import sys
+from types import SimpleNamespace
+
 import gguf
 import pytest
 
@@ -8,6 +12,7 @@ from debate.engine.session import Session
 from debate.errors import InputError, UnknownModelError
 from debate.models import download
 
+GRANITE = "ibm-granite/granite-3.3-2b-instruct"
 QWEN, SMOLLM = "Qwen/Qwen3-4B-GGUF", "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
@@ -56,6 +61,34 @@ def test_a_checkpoint_is_converted_to_the_named_kind(hub, checkpoint):
         download.fetch("acme/tiny:Q5_K_M")
 
 
+def test_granite_keeps_its_scales_and_its_pre_tokenizer(checkpoint):
+    config = json.loads((checkpoint / "config.json").read_text())
+    scales = {"attention_multiplier": 0.5, "embedding_multiplier": 12, "residual_multiplier": 0.25, "logits_scaling": 8}
+    (checkpoint / "config.json").write_text(json.dumps(config | scales | {"model_type": "granite"}))
+    fields = gguf.GGUFReader(download.fetch(str(checkpoint))).fields
+    names = ("attention.scale", "embedding_scale", "residual_scale", "logit_scale")
+    assert [fields[f"granite.{name}"].contents() for name in names] == list(scales.values())
+    assert fields["tokenizer.ggml.pre"].contents() == "refact"
+
+
+@pytest.mark.parametrize(
+    ("lack", "fix"),
+    [
+        (lambda patch: patch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=1)), "HF_HOME"),
+        (lambda patch: patch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=1)), "smaller model"),
+        (lambda patch: patch.setitem(sys.modules, "xllamacpp", None), "missing library"),
+    ],
+    ids=["disk", "memory", "library"],
+)
+@pytest.mark.parametrize("repo", ["acme/tiny", "acme/m"])
+def test_what_the_machine_lacks_is_named_before_the_download(hub, checkpoint, quantised, monkeypatch, lack, fix, repo):
+    hub.update({"acme/tiny": checkpoint, "acme/m": quantised})
+    lack(monkeypatch)
+    with pytest.raises(InputError, match=fix):
+        download.fetch(repo)
+    assert not download.is_downloaded(repo)
+
+
 def test_a_missing_quantisation_lists_what_there_is(hub, quantised):
     hub["acme/m"] = quantised
     with pytest.raises(InputError, match="m-Q8_0"):
@@ -93,6 +126,10 @@ def test_the_default_is_the_first_model_that_is_available(hub, quantised, checkp
     assert default_model() == f"local:{SMOLLM}"
     hub[QWEN] = quantised
     assert default_model().startswith(f"local:{QWEN}")
+    hub[GRANITE] = checkpoint
+    assert default_model() == f"local:{GRANITE}"
+    hub[f"{GRANITE}-GGUF"] = quantised
+    assert default_model() == f"local:{GRANITE}-GGUF:Q4_K_M"
 
 
 def test_a_default_on_disk_wins_unless_it_lacks_the_language(hub, quantised, checkpoint):
