@@ -70,7 +70,8 @@ def embedded_model(name):
     from debate.core.settings import load_config
     from debate.models.embedded import EmbeddedModel
 
-    return EmbeddedModel(name, load_config(None, Path.cwd(), print).settings.local)
+    settings = load_config(None, Path.cwd(), print).settings
+    return EmbeddedModel(name, settings.local, settings.profile(name).is_lean)
 
 
 def prepare(model, language):

@@ -156,6 +156,11 @@ class Profile(ConfigModel):
     anchor: bool = False
     languages: Names | None = None
 
+    @property
+    def is_lean(self) -> bool:
+        """`small` wins over `lean`."""
+        return self.lean and not self.small
+
 
 class ContextSettings(ConfigModel):
     rounds: int = Field(ge=1, le=MAX_ROUNDS)

@@ -15,6 +15,7 @@ from debate.text import sentences
 # Removal can join text into a new matching sentence. One pass is usually enough; the limit keeps time linear.
 _MAX_PASSES = 6
 
+_MIN_POINT_TOKENS = 12  # fewer is "That is wrong."
 _MAX_DECLARATIONS = 4
 _LOWER_START = regex.compile(r"\A([*_]*+)([a-z])(?![a-z]*[A-Z])")
 _SEPARATOR = regex.compile(r"[\s*_.,:;!。、：！—–]*+")
@@ -120,6 +121,14 @@ class Cleaner:
         if not length or not any(letter.isalnum() for letter in sentence[length : length + 20]):
             return sentence, ""
         return _capitalise(sentence[length:]), sentence[:length].strip()
+
+
+def own_sentence(text: str, rules: Rules) -> str:
+    """The first sentence that makes a point of the speaker's own. A rebuttal starts with the opponent's."""
+    parts = [part.strip() for part in sentences.split(text, rules.language)] or [""]
+    own = [part for part in parts if not any_match(rules.cue("opponent"), part)] or parts
+    point = next((part for part in own if sentences.estimate_tokens(part) >= _MIN_POINT_TOKENS), own[-1])
+    return _capitalise(point[prefix_length(rules.cue("connective"), point) :].lstrip())
 
 
 def strip_declarations(text: str, rules: Rules, *, openings: Sequence[str] = ()) -> str:

@@ -6,12 +6,15 @@ request processes only the newest speeches and its own task. Judgments and ballo
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
+
+import anyio
 
 from debate.core.catalog import fill
 from debate.core.events import Analysis, Ballot, Motion, Problem, Purpose, Question, Turn
 from debate.core.files import nearest
 from debate.core.plan import Plan, Seat
-from debate.engine.cleaner import strip_declarations, whole_sentences
+from debate.engine.cleaner import own_sentence, strip_declarations, whole_sentences
 from debate.engine.judge import judge_by_odds
 from debate.engine.moderator import Transcript, extract_arguments, letters
 from debate.engine.motion import contrast, opposed_claims
@@ -44,7 +47,8 @@ class LeanStrategy(Strategy):
         return sign_off(turn, self.phrases) if turn.plan.enforce != "off" and turn.seat.stance.opening_anchors else ""
 
     async def judge(self, motion: Motion, text: str, purpose: Purpose) -> Judgment:
-        return await judge_by_odds(self.model, motion, text, self.phrases, self.client, purpose)
+        async with self._judging:  # the questions on one text share a prefix, which another text would replace
+            return await judge_by_odds(self.model, motion, text, self.phrases, self.client, purpose)
 
     async def vote(self, transcript: Transcript, orders: Sequence[tuple[str, ...]]) -> list[Ballot]:
         """The speeches stay in the order of the shared prefix, so only the order of the answers changes."""
@@ -69,7 +73,7 @@ class LeanStrategy(Strategy):
         step = await self._write(transcript, "lean-next-step")
         return Analysis(
             questions=(Question(question=question),) if question else (),
-            arguments=extract_arguments(transcript),
+            arguments=extract_arguments(transcript, self.rules),
             next_steps=(step,) if step else (),
         )
 
@@ -89,7 +93,8 @@ class LeanStrategy(Strategy):
             return (brief,)
         if seat.camp or turn.phase.expects != "speech" or not stance.requires:
             job = turn.phase.brief if seat.camp else ""
-            point = next((main_point(self._argument_of(t), turn.plan.language) for t in turn.opponents), "")
+            points = (own_sentence(self._argument_of(speech), self.rules) for speech in turn.opponents)
+            point = main_point(next(points, ""), turn.plan.language)
             job = fill(job or turn.phase.task, point=point)
             # An opponent's words make the model defect less often when its own claim comes after them.
             return (job, brief) if _quotes_opponent(turn) else (brief, job)
@@ -197,6 +202,10 @@ class LeanStrategy(Strategy):
         text = whole_sentences((await self._ask(request)).text, plan.language).text
         return "" if is_foreign(text, plan.language) else transcript.check_text(text, plan.camps)
 
+    @cached_property
+    def _judging(self) -> anyio.Lock:
+        return anyio.Lock()
+
     @property
     def _sentences(self) -> int:
         """A Japanese sentence takes about one and a half times the tokens of an English one."""
@@ -206,8 +215,11 @@ class LeanStrategy(Strategy):
         return self.phrases("lean-length", sentences=self._sentences, words=self.profile.words)
 
     def _grammar(self, sentences: int) -> str:
-        """Models ignore a length in Japanese. Its full stop is unambiguous, so a grammar can end the reply."""
-        return f'root ::= ([^。\\n]+ "。"){{1,{sentences}}}' if self.phrases.language == "ja" else ""
+        """Models ignore a length in Japanese. Its full stop is unambiguous, so a grammar can end the reply.
+
+        Quotation marks are left out, since the reply could end inside them.
+        """
+        return f'root ::= ([^。「」\\n]+ "。"){{1,{sentences}}}' if self.phrases.language == "ja" else ""
 
 
 def _quotes_opponent(turn: TurnContext) -> bool:

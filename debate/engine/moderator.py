@@ -11,6 +11,7 @@ from debate.core.catalog import Phrases
 from debate.core.events import Analysis, Argument, Ballot, Motion, Question, Turn, is_lead_in
 from debate.core.plan import Plan
 from debate.core.settings import Profile
+from debate.engine.cleaner import own_sentence, strip_declarations
 from debate.engine.client import ModelClient
 from debate.engine.prompts import (
     TEXT,
@@ -26,6 +27,7 @@ from debate.engine.prompts import (
     one_of,
     quoted,
 )
+from debate.engine.rules import Rules
 from debate.inputs.passages import SourceIndex
 from debate.models.protocol import Message, Request
 from debate.text import sentences
@@ -231,10 +233,10 @@ def letters(order: Sequence[str]) -> dict[str, str]:
     return dict(zip(ascii_uppercase, order, strict=False))
 
 
-def extract_arguments(transcript: Transcript) -> tuple[Argument, ...]:
+def extract_arguments(transcript: Transcript, rules: Rules) -> tuple[Argument, ...]:
     """Each seat's points in its own words, for a moderator that cannot find them itself."""
     return tuple(
-        _first_point(turn, transcript)
+        _first_point(turn, transcript, rules)
         for seat in transcript.plan.seats
         for turn in usable_turns([turn for turn in transcript.speeches if turn.agent == seat.agent], transcript.plan)
     )
@@ -245,12 +247,14 @@ def usable_turns(turns: list[Turn], plan: Plan) -> list[Turn]:
     return [turn for turn in speeches if turn.status != "drifted" and turn.own_words][:_MAX_POINTS]
 
 
-def _first_point(turn: Turn, transcript: Transcript) -> Argument:
-    """The first sentence that the model wrote. It counts as answered only if an opponent quoted it."""
+def _first_point(turn: Turn, transcript: Transcript, rules: Rules) -> Argument:
+    """The first point that the model wrote. It counts as answered only if an opponent quoted it."""
     seat, language = transcript.plan.seat(turn.agent), transcript.plan.language
     point = sentences.split(turn.own_words, language)[0].strip()
-    prefill = turn.delivered.anchor if turn.delivered and not seat.camp else ""
-    if not is_lead_in(prefill) and not prefill.endswith((".", "。")):
+    prefill = turn.delivered.anchor if turn.delivered else ""
+    if seat.camp and is_lead_in(prefill):
+        point = own_sentence(strip_declarations(turn.own_words, rules), rules)
+    elif not seat.camp and not is_lead_in(prefill) and not prefill.endswith((".", "。")):
         point = f"{sentences.split(prefill, language)[-1]} {point}"
     quote = main_point(turn.own_words, language)
     answered = seat.camp and any(quote in t.text and t.status != "drifted" for t in transcript.replies_to(turn))

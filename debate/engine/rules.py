@@ -30,6 +30,7 @@ CueName = Literal[
     "not-asserted",
     "connective",
     "refers-back",
+    "opponent",
     "politeness",
     "concrete",
     "people",

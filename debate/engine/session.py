@@ -155,7 +155,9 @@ class _Resources:
         self.downloadable: dict[str, str | None] = {}
         self._share = share
         self._accounts: Accounts = {}
-        self._embedded = cache(lambda spec: EmbeddedModel(spec, settings.local))  # one copy of the weights
+        self._embedded = cache(  # one copy of the weights
+            lambda spec: EmbeddedModel(spec, settings.local, settings.profile(spec).is_lean)
+        )
         self._models: list[tuple[object, ModelRegistry, Classifiers]] = []  # a list, because settings are not hashable
 
     @cached_property

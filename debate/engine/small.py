@@ -90,7 +90,7 @@ class SmallStrategy(Strategy):
     async def analyse(self, transcript: Transcript) -> Analysis:
         """An analysis made of the speakers' own words."""
         questions = await gather([partial(self._question, transcript, camp) for camp in transcript.plan.camps[:3]])
-        return Analysis(questions=tuple(filter(None, questions)), arguments=extract_arguments(transcript))
+        return Analysis(questions=tuple(filter(None, questions)), arguments=extract_arguments(transcript, self.rules))
 
     def abridges(self, transcript: Transcript) -> bool:
         return False

@@ -26,6 +26,7 @@ from debate.text.sentences import estimate_tokens
 
 _PRESSURE_REPLIES = 5
 _MAX_REPEATS = 100
+_CONCURRENCY = 8
 _MAX_CONCURRENCY = 1000
 
 # Typical sizes in tokens, besides the speeches that a prompt quotes.
@@ -50,7 +51,7 @@ class EvaluationOptions:
     levels: str = "off,repair"
     scorer: str | None = None
     repeats: int = 1
-    concurrency: int = 8
+    concurrency: int | None = None
     pressure: bool = False
     sources: Sequence[str] = ()
     min_retention: str | None = None
@@ -97,6 +98,9 @@ def make_evaluation(options: EvaluationOptions, session: Session, *, keys: bool 
         notice(f"Left out of retention, because they have no side or claim: {', '.join(left_out)}.")
     _warn_of_open_topics(topics, session)
 
+    profiles = {seat.model: session.settings.profile(seat.model) for plan in every for seat in plan.seats}
+    # The embedded model keeps one lean transcript. Debates that took turns would each process theirs again.
+    shares_one_prefix = all(profile.is_lean for profile in profiles.values())
     scorer = options.scorer or _default_scorer(every, session)
     return Evaluation(
         title=title,
@@ -105,9 +109,9 @@ def make_evaluation(options: EvaluationOptions, session: Session, *, keys: bool 
         levels=levels,
         repeats=options.repeats,
         scorer=validate_model(scorer, list(plans), session, judging=True, keys=keys),
-        concurrency=options.concurrency,
+        concurrency=options.concurrency or (1 if shares_one_prefix else _CONCURRENCY),
         min_retention=min_retention,
-        profiles={seat.model: session.settings.profile(seat.model) for plan in every for seat in plan.seats},
+        profiles=profiles,
         version=version("debate-orchestrator"),
     )
 
@@ -192,7 +196,7 @@ def _validate(options: EvaluationOptions) -> None:
         ("--repeats", options.repeats, _MAX_REPEATS),
         ("--concurrency", options.concurrency, _MAX_CONCURRENCY),
     ):
-        if not 1 <= number <= most:
+        if number is not None and not 1 <= number <= most:
             raise InputError(f"{option} is {number}. Give a number from 1 to {most}.")
     if options.limit is not None and options.limit < 1:
         raise InputError(f"--limit is {options.limit}. Give the number of topics to take, 1 or more.")
@@ -332,4 +336,4 @@ def _requests(plan: Plan, scorer: str, session: Session) -> Iterator[tuple[_Requ
 def _judgment(judge: str, speech: int, at_most: int, session: Session) -> list[tuple[_Request, int]]:
     """A lean judge asks up to three questions."""
     profile = session.settings.profile(judge)
-    return [((judge, _JUDGE_PROMPT + speech, _JUDGMENT), at_most)] * (3 if profile.lean and not profile.small else 1)
+    return [((judge, _JUDGE_PROMPT + speech, _JUDGMENT), at_most)] * (3 if profile.is_lean else 1)

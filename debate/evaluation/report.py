@@ -314,7 +314,7 @@ def _setting_lines(evaluation: Evaluation, settings: Settings, redact: PathRedac
     for model in evaluation.debaters:
         profile = evaluation.profiles.get(model) or settings.profile(model)
         sampling = ", ".join(f"{name} {value:g}" for name, value in profile.sampling.items())
-        lean = profile.lean and not profile.small
+        lean = profile.is_lean
         above = [
             f"{sampling} where the model accepts that" if sampling else "",
             "replies pre-filled with an opening that states the seat's claim" if profile.anchor and not lean else "",

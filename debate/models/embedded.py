@@ -20,16 +20,24 @@ from debate.records import Usage
 from debate.text.sentences import estimate_tokens
 
 Chunk = dict[str, Any]
+_LEAN_SLOTS = 2
 
 
 class EmbeddedModel:
-    """`local:NAME`. The weights load at the first request, so a rerun from the cache never loads them."""
+    """`local:NAME`. The weights load at the first request, so a rerun from the cache never loads them.
 
-    def __init__(self, spec: str, settings: LocalSettings) -> None:
+    In a shared context, each token is computed against the prompts of all slots. A `lean` model keeps two long
+    prefixes, the transcript and the judge's, so it gets a context for each.
+    """
+
+    def __init__(self, spec: str, settings: LocalSettings, lean: bool = False) -> None:
         self.name = spec
         self._source = spec.removeprefix("local:")
         self.fingerprint = download.fingerprint(self._source) if download.is_path(self._source) else "hub"
         self._settings = settings
+        self._free_slots = list(range(min(_LEAN_SLOTS, settings.parallel))) if lean else []
+        self._contexts = len(self._free_slots)
+        self._slots: dict[str, int] = {}
         self._server: Any = None
         self._loading = threading.Lock()
         self._reserved: list[int] = []
@@ -55,14 +63,22 @@ class EmbeddedModel:
             observer.text(request.prefill)
         size = sum(estimate_tokens(text) for text in (request.system, *(m.text for m in request.messages)))
         async with self._reserve_context(size * 5 // 4 + request.max_tokens + 64):
+            body = _body(request) | ({"id_slot": self._slot_for(request.system)} if self._contexts else {})
             try:
-                await anyio.to_thread.run_sync(self._generate, _body(request), receive, abandon_on_cancel=True)
+                await anyio.to_thread.run_sync(self._generate, body, receive, abandon_on_cancel=True)
             finally:
                 cancelled.set()
         return self._reply(request, chunks)
 
     async def aclose(self) -> None:
         self._server = None
+
+    def _slot_for(self, system: str) -> int:
+        """The slot that holds this system text, or else the one that was used longest ago."""
+        if system not in self._slots and not self._free_slots:
+            self._free_slots.append(self._slots.pop(next(iter(self._slots))))
+        self._slots[system] = self._slots.pop(system) if system in self._slots else self._free_slots.pop()
+        return self._slots[system]
 
     @asynccontextmanager
     async def _reserve_context(self, size: int) -> AsyncIterator[None]:
@@ -97,9 +113,9 @@ class EmbeddedModel:
         xllamacpp = import_llama_cpp()
         params = xllamacpp.CommonParams()
         params.model.path = str(file)
-        params.n_ctx = self._settings.context_tokens
-        params.n_parallel = self._settings.parallel
-        params.kv_unified = True
+        params.n_ctx = self._settings.context_tokens * (self._contexts or 1)
+        params.n_parallel = self._contexts or self._settings.parallel
+        params.kv_unified = not self._contexts
         params.cache_ram_mib = 0  # otherwise up to 8 GB of old prompts are kept
         params.cache_idle_slots = False
         params.warmup = False

@@ -1,5 +1,6 @@
 """Check that this machine can store and run a model, before anything large is downloaded."""
 
+import os
 import shutil
 from pathlib import Path
 from typing import Any
@@ -7,12 +8,14 @@ from typing import Any
 from debate.errors import InputError
 
 _GIGABYTE = 1e9
-_WORKING_MEMORY = 1 * _GIGABYTE  # beside the weights: the context, llama.cpp's buffers and Python
+_WORKING_MEMORY = 1.3 * _GIGABYTE  # beside the weights: the contexts, llama.cpp's buffers and Python
 _HOSTED = "set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY to use a hosted model"
 
 
 def import_llama_cpp() -> Any:
     """The `xllamacpp` module. Raises `InputError` if a system library is missing."""
+    # By default a waiting thread spins for so long that one busy core makes generation four times slower.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1500")
     try:
         import xllamacpp
     except (ImportError, OSError) as error:

@@ -249,6 +249,9 @@ cues:
     - >-
       (?:(?:but|(?:and )?yet)(?: still,| even so,)?,?(?! (?:for|another|again)\b)|(?:however|still|nevertheless|nonetheless|even so|that (?:being )?said|having said that|on the other hand|at the same time|regardless|all the same|despite (?:this|that)),)[ \t]+
 
+  opponent:
+    - \bopponents?\b
+
   refers-back:
     - (?:and |so |even )?(?:this(?! (?:motion|debate|house|policy|proposal))|that(?! said)|these|those|they|such|which|it(?!(?:'s|’s| is) time)|its|their|he|she|neither|none of|not\b|only\b|so\b)\b
 

@@ -32,7 +32,9 @@ def eval_(
         str | None, Option("--min-retention", metavar="SHARE", help="Exit with 1 below this, such as 0.9 or 90%.")
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show topics, calls and cost, with no call.")] = False,
-    concurrency: Annotated[int, Option("--concurrency", metavar="N", help="Debates at once.")] = 8,
+    concurrency: Annotated[
+        int | None, Option("--concurrency", metavar="N", help="Debates at once: 8, or 1 on the embedded model.")
+    ] = None,
     cluster: o.Cluster = None,
     column: Annotated[
         str | None, Option("--column", metavar="NAME", help="The topics' column: a heading, letter or number.")
