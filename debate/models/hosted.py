@@ -157,7 +157,7 @@ class HostedModel:
 
     async def check(self) -> ServerInfo | None:
         client = await self._connection.open_chat(self.name)
-        info = None
+        refusal = None
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(self._pricing.load)
             with anyio.move_on_after(min(_CHECK_SECONDS, self._deadline)), contextlib.suppress(*PARSE_ERRORS):
@@ -165,8 +165,11 @@ class HostedModel:
                     await client.check_model(self._model)
                 except ServiceError as error:
                     info = ProviderErrorInfo(error, self.name, self._service)
-        if info and (info.bad_key or (info.status == 404 and info.model_missing)):
-            raise info.error()
+                    refusal = info.error() if info.bad_key or (info.status == 404 and info.model_missing) else None
+                except ModelError as error:
+                    refusal = error
+        if refusal:
+            raise refusal
         return self._connection.server
 
     async def aclose(self) -> None:

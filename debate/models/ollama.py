@@ -1,16 +1,20 @@
 """Ollama's own API. Unlike its OpenAI-compatible one, it can set the context length and refuse to truncate."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import httpx2
 
+from debate.errors import UnknownModelError
 from debate.models.http import TOP_LOGPROBS, ProviderRequest, ProviderResponse, ServiceError, token_count
 from debate.models.routes import Service
 from debate.models.transport import http_client
 from debate.text.sentences import estimate_tokens
 
 _MIN_CONTEXT_TOKENS = 4096
+_NO_TEMPLATE = "{{ .Prompt }}"
 
 
 class OllamaClient:
@@ -18,17 +22,46 @@ class OllamaClient:
         self._service = service
         self._client = http_client(service)
         self._contexts: dict[str, int] = {}
+        self._continuing: set[str] = set()  # models whose template leaves a prefill open
 
     async def send(self, request: ProviderRequest, response: ProviderResponse) -> None:
-        await self._post("/api/chat", self._body(request), response)
+        body = self._body(request)
+        path = "/api/chat"
+        if prompt := await self._prompt_to_continue(request, body):
+            del body["messages"]
+            path, body = "/api/generate", body | {"prompt": prompt, "raw": True}
+        await self._post(path, body, partial(_read, response))
 
     async def check_model(self, model: str) -> None:
-        await self._post("/api/show", {"model": model}, None)
+        details: dict[str, Any] = {}
+        await self._post("/api/show", {"model": model}, details.update)
+        is_formatted_elsewhere = details.get("remote_host") or "\nRENDERER " in details.get("modelfile", "")
+        if details.get("template") == _NO_TEMPLATE and not is_formatted_elsewhere:
+            raise UnknownModelError(
+                f"ollama:{model} has no chat template, so Ollama would drop the motion from every prompt. "
+                "Add a TEMPLATE to its Modelfile and create it again, or use the file directly as local:PATH.gguf."
+            )
 
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    async def _post(self, path: str, body: dict[str, Any], response: ProviderResponse | None) -> None:
+    async def _prompt_to_continue(self, request: ProviderRequest, body: dict[str, Any]) -> str:
+        """The raw prompt up to the end of the prefill, if the model's template would close that message.
+
+        The templates that Ollama picks for an imported GGUF file do, and the model then starts a new reply.
+        """
+        if not request.prefill or request.model in self._continuing:
+            return ""
+        reply: dict[str, Any] = {}
+        options = body["options"] | {"num_predict": 1}  # in case a server ignores the field, and generates
+        await self._post("/api/chat", body | {"options": options, "_debug_render_only": True}, reply.update)
+        before, prefill, after = reply.get("_debug_info", {}).get("rendered_template", "").rpartition(request.prefill)
+        if prefill and after:
+            return f"{before}{prefill}"
+        self._continuing.add(request.model)
+        return ""
+
+    async def _post(self, path: str, body: dict[str, Any], receive: Callable[[dict[str, Any]], None]) -> None:
         service = self._service
         try:
             async with self._client.stream("POST", service.root + path, json=body, headers=service.headers) as reply:
@@ -36,13 +69,14 @@ class OllamaClient:
                     await reply.aread()
                     is_json = "json" in reply.headers.get("content-type", "")
                     raise ServiceError(reply.status_code, reply.json() if is_json else reply.text, reply.headers)
-                if response:
-                    # Not `aiter_lines`, which also splits at characters that JSON strings may contain.
-                    pending = b""
-                    async for data in reply.aiter_bytes():
-                        *lines, pending = (pending + data).split(b"\n")
-                        for line in filter(None, lines):
-                            _read(json.loads(line), response)
+                # Not `aiter_lines`, which also splits at characters that JSON strings may contain.
+                pending = b""
+                async for data in reply.aiter_bytes():
+                    *lines, pending = (pending + data).split(b"\n")
+                    for line in filter(None, lines):
+                        receive(json.loads(line))
+                if pending.strip():
+                    receive(json.loads(pending))
         except httpx2.HTTPError as error:
             raise ServiceError.unreachable(error) from None
 
@@ -74,10 +108,10 @@ class OllamaClient:
         return size
 
 
-def _read(chunk: dict[str, Any], response: ProviderResponse) -> None:
+def _read(response: ProviderResponse, chunk: dict[str, Any]) -> None:
     if "error" in chunk:
         raise ServiceError(200, chunk["error"])
-    response.add(chunk["message"].get("content"))
+    response.add(chunk["response"] if "response" in chunk else chunk["message"].get("content"))
     response.logprobs += chunk.get("logprobs") or ()
     if chunk.get("done"):
         response.reason = chunk.get("done_reason", "")

@@ -28,6 +28,12 @@ WEIGHTS = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LLAMACPP_CONTEXT = 2048
 FILLER = "The harbour was quiet and the boats were tied up for the night. "  # 14 tokens
 CAPITAL = (Message("user", "What is the capital of France?"),)
+TEMPLATES = {
+    "tiny": "",  # Ollama picks one, which closes every message
+    "open": 'TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}'
+    '{{ if ne .Role "assistant" }}<|im_end|>\n{{ end }}{{ end }}"""',
+    "bare": "TEMPLATE {{ .Prompt }}",
+}
 
 
 def require(program):
@@ -66,8 +72,9 @@ def ollama_url(tmp_path_factory):
     folder, address = tmp_path_factory.mktemp("ollama"), f"127.0.0.1:{free_port()}"
     env = os.environ | {"HOME": str(folder), "OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}
     with serving([program, "serve"], f"http://{address}/api/version", env):
-        recipe = write(folder / "Modelfile", f"FROM {weights}\nPARAMETER num_thread 1\n")
-        subprocess.run([program, "create", "tiny", "-f", recipe], env=env, check=True, capture_output=True)
+        for name, template in TEMPLATES.items():
+            recipe = write(folder / "Modelfile", f"FROM {weights}\nPARAMETER num_thread 1\n{template}\n")
+            subprocess.run([program, "create", name, "-f", recipe], env=env, check=True, capture_output=True)
         yield f"http://{address}/v1"
 
 
@@ -106,6 +113,18 @@ def complete(model, **fields):
 def test_a_reply_continues_its_prefill_and_ends_at_a_stop(model):
     reply = complete(model, messages=CAPITAL, prefill="The capital of France is", stop=(".",), max_tokens=20)
     assert (reply.text, reply.truncated) == ("The capital of France is Paris", False)
+
+
+@pytest.mark.parametrize("model", ["ollama"], indirect=True)
+def test_ollama_continues_a_prefill_that_its_template_leaves_open(model):
+    reply = complete("ollama:open", messages=CAPITAL, prefill="The capital of France is", stop=(".",), max_tokens=20)
+    assert reply.text == "The capital of France is Paris"
+
+
+@pytest.mark.parametrize("model", ["ollama"], indirect=True)
+def test_an_ollama_model_without_a_chat_template_is_refused(model):
+    with pytest.raises(InputError, match="ollama:bare has no chat template"):
+        debate.run("Homework should be abolished", agents=[f"for={model}", "against=ollama:bare"])
 
 
 def test_choices_get_their_token_odds(model):
