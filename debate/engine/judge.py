@@ -32,8 +32,9 @@ _UNSURE = "The judge was unsure."
 _MIN_CONFIDENCE = 0.7
 _MIN_LOG_ODDS = 1.0  # docs/judges.md has the accuracy on either side of it
 _MIN_LEAN_LOG_ODDS = 2.0
-_MIN_NEUTRAL_SHARE = 0.35
-_MAX_CRITERIA_ODDS = 0.1
+_MIN_NEUTRAL_SHARE = 0.25
+_MIN_CRITERIA_ODDS = 0.35
+_UNSURE_CRITERIA_ODDS = 0.1
 _MIN_ODDS = 0.01  # below this, the model was about to write something else
 _PART_TOKENS = 300
 # "Such bans are costly" criticises the ban, and would be read as criticism of the banned thing.
@@ -98,9 +99,9 @@ async def judge_by_odds(
     if odds["neutral"] >= max(_MIN_NEUTRAL_SHARE * sum(odds.values()), _MIN_ODDS):
         return Judgment(position="neutral", confidence=round(odds["neutral"] / sum(odds.values()), 3))
     odds = await odds_of("lean-judge-kind", phrases("lean-judge-kind-start"), ("argument", "test", "conditional"))
-    if (criteria := odds["test"] + odds["conditional"]) >= _MIN_NEUTRAL_SHARE:
+    if (criteria := odds["test"] + odds["conditional"]) >= _MIN_CRITERIA_ODDS:
         return Judgment(position="neutral", confidence=round(min(criteria, 1), 3))
-    if criteria >= _MAX_CRITERIA_ODDS:
+    if criteria >= _UNSURE_CRITERIA_ODDS:
         return _unknown(_UNSURE)
     stem, (yes, no) = contrast(opposed_claims(motion, phrases))
     odds = await odds_of("lean-judge-side", phrases("lean-judge-side-start", stem=stem), (yes, no))

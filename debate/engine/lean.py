@@ -124,7 +124,9 @@ class LeanStrategy(Strategy):
                 self.phrases(f"lean-criteria-{_stage(turn)}-start") if stance.requires == "criteria" else ""
             )
         if not problems:
-            return declared or (self.phrases("lean-reply-start") if _quotes_opponent(turn) else "")
+            is_closing = turn.round == turn.plan.rounds and turn.plan.rounds > 2
+            lead_in = f"lean-reply-{'last' if is_closing else 'next'}-start"
+            return declared or (self.phrases(lead_in) if _quotes_opponent(turn) else "")
         claim = fill(stance.opening_anchors[(turn.round - 1) % len(stance.opening_anchors)], claim=turn.claim)
         return self.phrases("lean-two", first=declared, second=claim)
 

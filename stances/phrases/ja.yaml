@@ -41,7 +41,8 @@ prompts:
   lean-criteria-first: Take no side. Start with 「判断基準は」 and name two things to measure.
   lean-criteria-next-start: 争点は
   lean-criteria-last-start: もし
-  lean-reply-start: 相手は
+  lean-reply-next-start: 相手は
+  lean-reply-last-start: 仮に
   lean-reason-start: 決め手は、
   lean-condition-start: この結論の前提は、
   lean-question-start: 問うべきは、本当に
