@@ -6,14 +6,29 @@ from typing import TYPE_CHECKING, Any
 from debate.errors import DebateError, InputError, StoppedError
 
 if TYPE_CHECKING:
-    from debate.api import aresume, arun, resume, run
-    from debate.core.state import Result
+    from debate.api import aask, aextend, aresume, arun, ask, extend, load, resume, run
+    from debate.core.result import Answer, Result
 
-__all__ = ["DebateError", "InputError", "Result", "StoppedError", "aresume", "arun", "resume", "run"]
+__all__ = [
+    "Answer",
+    "DebateError",
+    "InputError",
+    "Result",
+    "StoppedError",
+    "aask",
+    "aextend",
+    "aresume",
+    "arun",
+    "ask",
+    "extend",
+    "load",
+    "resume",
+    "run",
+]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `debate --help` does not pay for the engine.
     if name not in __all__:
         raise AttributeError(f"module 'debate' has no attribute {name!r}")
-    return getattr(import_module("debate.core.state" if name == "Result" else "debate.api"), name)
+    return getattr(import_module("debate.core.result" if name in ("Answer", "Result") else "debate.api"), name)

@@ -2,21 +2,28 @@
 
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
 from logging import getLogger
 from pathlib import Path
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
 import anyio
 
 from debate.core.events import Event, Notice
-from debate.core.state import Debate, Result, to_result
-from debate.engine import lifecycle
+from debate.core.files import home
+from debate.core.history import History
+from debate.core.result import Answer, Result, to_result
+from debate.core.state import Debate
+from debate.engine import followup, lifecycle
 from debate.engine.log import RunListener
 from debate.engine.planning import DebateOptions, make_run_options
 from debate.errors import StoppedError
 
 _log = getLogger("debate")
+
+T = TypeVar("T")
+_Sources = str | Path | Sequence[str | Path]
 
 
 class _RunKeywords(TypedDict, total=False):
@@ -29,6 +36,9 @@ class _RunKeywords(TypedDict, total=False):
     language: str
     format: str
     options: Sequence[str]
+    personas: Sequence[str]
+    context: str
+    words: int
     sources: Sequence[str | Path]
     budget: float
     cache: bool
@@ -56,6 +66,9 @@ async def arun(topic: str, **kwargs: Unpack[_RunKeywords]) -> Result:
         language=kwargs.get("language"),
         format=kwargs.get("format"),
         options=_as_list(kwargs.get("options")),
+        personas=_as_list(kwargs.get("personas")),
+        context=kwargs.get("context"),
+        words=kwargs.get("words"),
     )
     config, out = (Path(path) if path else None for path in (kwargs.get("config"), kwargs.get("out")))
     run_options = make_run_options(
@@ -65,10 +78,36 @@ async def arun(topic: str, **kwargs: Unpack[_RunKeywords]) -> Result:
     return _result(await lifecycle.start(topic, debate_options, run_options, _LoggingListener(), sources=sources))
 
 
-async def aresume(id: str, *, budget: float | None = None, fallback: str | Sequence[str] = ()) -> Result:
+async def aresume(
+    id: str, *, budget: float | None = None, fallback: str | Sequence[str] = (), replace: str | Sequence[str] = ()
+) -> Result:
     """Continue a stopped debate without repeating finished turns. A complete one is returned with no call."""
     changes = make_run_options(budget_usd=budget)
-    return _result(await lifecycle.resume(id, changes, _LoggingListener(), fallback=_as_list(fallback)))
+    return _result(
+        await lifecycle.resume(id, changes, _LoggingListener(), fallback=_as_list(fallback), replace=_as_list(replace))
+    )
+
+
+async def aask(
+    id: str, question: str, *, seat: str | None = None, model: str | None = None, budget: float | None = None
+) -> Answer:
+    """Ask the moderator of a stored debate, or one `seat`. The answer is stored, and added to the report."""
+    changes = make_run_options(budget_usd=budget)
+    return (await followup.ask(id, question, changes, _LoggingListener(), seat=seat, model=model))[1]
+
+
+async def aextend(
+    id: str, *, rounds: int = 1, note: str | None = None, sources: _Sources = (), budget: float | None = None
+) -> Result:
+    """Add rounds and a new verdict to a complete debate. Raises the same errors as `arun`."""
+    changes, listener = make_run_options(budget_usd=budget), _LoggingListener()
+    return _result(await lifecycle.extend(id, changes, listener, rounds=rounds, note=note, sources=_as_list(sources)))
+
+
+def load(id: str) -> Result:
+    """A stored debate, whatever its status. The first characters of its id are enough."""
+    with closing(History(home())) as history:
+        return to_result(history.debate(id))
 
 
 def run(topic: str, **kwargs: Unpack[_RunKeywords]) -> Result:
@@ -76,9 +115,25 @@ def run(topic: str, **kwargs: Unpack[_RunKeywords]) -> Result:
     return _run_sync(partial(arun, topic, **kwargs))
 
 
-def resume(id: str, *, budget: float | None = None, fallback: str | Sequence[str] = ()) -> Result:
+def resume(
+    id: str, *, budget: float | None = None, fallback: str | Sequence[str] = (), replace: str | Sequence[str] = ()
+) -> Result:
     """`aresume`, for code that is not async."""
-    return _run_sync(partial(aresume, id, budget=budget, fallback=fallback))
+    return _run_sync(partial(aresume, id, budget=budget, fallback=fallback, replace=replace))
+
+
+def ask(
+    id: str, question: str, *, seat: str | None = None, model: str | None = None, budget: float | None = None
+) -> Answer:
+    """`aask`, for code that is not async."""
+    return _run_sync(partial(aask, id, question, seat=seat, model=model, budget=budget))
+
+
+def extend(
+    id: str, *, rounds: int = 1, note: str | None = None, sources: _Sources = (), budget: float | None = None
+) -> Result:
+    """`aextend`, for code that is not async."""
+    return _run_sync(partial(aextend, id, rounds=rounds, note=note, sources=sources, budget=budget))
 
 
 class _LoggingListener(RunListener):
@@ -90,7 +145,7 @@ class _LoggingListener(RunListener):
             self.notice(event.text)
 
 
-def _as_list(value: str | Path | Sequence[str | Path] | None) -> list[str]:
+def _as_list(value: _Sources | None) -> list[str]:
     return [str(value)] if isinstance(value, str | Path) else [str(item) for item in value or ()]
 
 
@@ -100,7 +155,7 @@ def _result(debate: Debate) -> Result:
     return to_result(debate)
 
 
-def _run_sync(work: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
+def _run_sync(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
     try:
         anyio.get_current_task()
     except RuntimeError:

@@ -74,6 +74,11 @@ class Phrases(PromptCatalog):
     grammar: Grammar = Grammar()
     memory: MemoryCues = MemoryCues()
 
+    @property
+    def is_translated(self) -> bool:
+        """Whether the language has a file of its own. If not, the texts are English and the grammar is empty."""
+        return bool(self.grammar.proposition)
+
 
 def load_phrases(language: str, folders: Sequence[Path]) -> Phrases:
     return load_catalog(Phrases, language, [path / "phrases" for path in folders], english_only=("grammar", "memory"))

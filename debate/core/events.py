@@ -4,12 +4,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from debate.core.plan import Phase
 from debate.errors import ErrorCode
-from debate.records import Call, Judgment, Record
+from debate.records import Call, Judgment, Record, Source
 
 Status = Literal["running", "complete", "failed", "interrupted"]
 TurnStatus = Literal["held", "drifted", "unknown", "failed"]
-Purpose = Literal["motion", "speech", "judge", "verdict", "score", "summary", "notes", "coach", "embedding"]
+ClaimStatus = Literal["supported", "contradicted", "derived", "unsupported", "unchecked"]
+Purpose = Literal[
+    "motion", "speech", "judge", "claims", "verdict", "answer", "score", "summary", "notes", "coach", "embedding"
+]
 
 DriftKind = Literal["defection", "other-side", "no-side", "took-side", "no-criteria", "no-people"]
 FlawKind = Literal["unusable", "empty", "loop", "repeats-self", "repeats-other", "language", "no-question", "no-answer"]
@@ -96,6 +100,8 @@ class ModelCalled(Record):
     type: Literal["called"] = "called"
     purpose: Purpose
     call: Call
+    cache_key: str | None = None
+    """Where the reply is cached, so that it can be erased with the debate. None in a log of format 1."""
 
 
 class Notice(Record):
@@ -118,9 +124,12 @@ class Ballot(Record):
     moderator: str
     order: tuple[str, ...]
     winner: str | None
-    """A camp, `undecided`, or None where the answer could not be read."""
+    """A camp or `undecided`. None where the answer could not be read, and for a panel of advisers."""
     recommendation: str = ""
     conditions: tuple[str, ...] = ()
+    reasoning: str = ""
+    objection: str = ""
+    """The strongest point against the recommendation."""
 
 
 class Question(Record):
@@ -153,6 +162,8 @@ class Analysis(Record):
     dissent: tuple[str, ...] = ()
     risks: tuple[str, ...] = ()
     next_steps: tuple[str, ...] = ()
+    missed: tuple[str, ...] = ()
+    """What no seat raised. It is the moderator's own addition."""
 
 
 class Verdict(Record):
@@ -161,7 +172,7 @@ class Verdict(Record):
     type: Literal["verdict"] = "verdict"
     moderators: tuple[str, ...]
     winner: str | None
-    """A camp, `undecided`, or None for the reason in `withheld`."""
+    """A camp, `undecided`, or None: for the reason in `withheld` or, with no reason, for a panel of advisers."""
     withheld: Literal["one-sided", "broken", "unreadable"] | None = None
     ballots: tuple[Ballot, ...] = ()
     votes: dict[str, str | None] = Field(default_factory=dict)
@@ -173,6 +184,81 @@ class Verdict(Record):
     """The moderators that read the speeches in one order, with only the answers swapped. See `engine/lean.py`."""
     abridged: bool = False
     """The speeches were shortened to fit the moderator's context."""
+
+    @property
+    def is_advice(self) -> bool:
+        return self.winner is None and self.withheld is None
+
+    @property
+    def ballot(self) -> Ballot | None:
+        """The ballot that gives the reasons for the result."""
+        return None if self.withheld else self.ballot_for(self.winner)
+
+    def ballot_for(self, winner: str | None) -> Ballot | None:
+        """A ballot for `winner` that gives reasons, preferably from a moderator who chose `winner` in both orders."""
+        written = [b for b in self.ballots if b.winner == winner and (b.recommendation or b.conditions or b.reasoning)]
+        return min(written, key=lambda ballot: self.votes.get(ballot.moderator) != winner, default=None)
+
+
+class Claim(Record):
+    """A factual sentence of a speech, and how it stands against the user's documents."""
+
+    round: int
+    agent: str
+    text: str
+    status: ClaimStatus = "unchecked"
+    place: str | None = None
+    """The document and the place in it where `quote` is."""
+    quote: str | None = None
+    """Verified to be in the document."""
+    calculation: str | None = None
+    """For a derived claim, the arithmetic, which code has checked."""
+    false_citation: str | None = None
+    """The file or place that the sentence cites, if that does not exist."""
+
+
+class ClaimsChecked(Record):
+    """Every claim of the first `rounds` rounds, as read by `reader` against the first `sources` documents."""
+
+    type: Literal["claims"] = "claims"
+    rounds: int
+    sources: int
+    reader: str
+    claims: tuple[Claim, ...]
+
+
+class Extended(Record):
+    """The user added rounds to a finished debate."""
+
+    type: Literal["extended"] = "extended"
+    phases: tuple[Phase, ...]
+    note: str | None = None
+    sources: tuple[Source, ...] = ()
+
+
+class ModelReplaced(Record):
+    """From here on, `new` has every job of `old`."""
+
+    type: Literal["replaced"] = "replaced"
+    old: str
+    new: str
+
+
+class Answered(Record):
+    """A follow-up question, and its answer."""
+
+    type: Literal["answered"] = "answered"
+    question: str
+    answer: str
+    agent: str | None
+    """The seat that answered; None for the moderator."""
+    model: str
+    related: tuple[tuple[int, str], ...] = ()
+    """For an answer that cites no turn: the round and agent of those that share the most words with it."""
+
+    @property
+    def by(self) -> str:
+        return self.agent or "moderator"
 
 
 class TurnScored(Record):
@@ -202,7 +288,19 @@ class ReportWritten(Record):
 
 
 Event = Annotated[
-    Motion | Turn | ModelCalled | Notice | Summary | Verdict | TurnScored | StatusChanged | ReportWritten,
+    Motion
+    | Turn
+    | ModelCalled
+    | Notice
+    | Summary
+    | ClaimsChecked
+    | Verdict
+    | Extended
+    | ModelReplaced
+    | Answered
+    | TurnScored
+    | StatusChanged
+    | ReportWritten,
     Field(discriminator="type"),
 ]
 

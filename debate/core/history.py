@@ -55,6 +55,7 @@ MIGRATIONS: dict[int, tuple[str, ...]] = {
             PRIMARY KEY (conversation, number)
         )""",
     ),
+    2: (),  # the tables are the same, but a reader of format 1 would not know the new events and plan fields
 }
 
 Kind = Literal["debate", "evaluation"]
@@ -153,6 +154,18 @@ class History:
         with _store_errors(self.path):
             self._db.execute("UPDATE runs SET setup = ? WHERE id = ?", (options.model_dump_json(), id))
 
+    def delete(self, id: str) -> None:
+        """Erase the run `id` and, for an evaluation, its debates. Their text is overwritten in the file."""
+        with _store_errors(self.path):
+            self._db.execute("PRAGMA secure_delete = ON")
+            with self._db:
+                self._begin()
+                runs = "SELECT id FROM runs WHERE id = ?1 OR parent = ?1"
+                self._db.execute(f"DELETE FROM events WHERE run IN ({runs})", (id,))
+                self._db.execute("DELETE FROM runs WHERE id = ?1 OR parent = ?1", (id,))
+            self._db.execute("VACUUM")  # earlier updates may have left copies in unused space
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def entries(self, *, parent: str | None = None) -> list[HistoryEntry]:
         """Debates and evaluations, or the debates of the evaluation `parent`. Newest first."""
         with _store_errors(self.path):
@@ -191,6 +204,8 @@ class History:
 
     def debate(self, id: str) -> Debate:
         entry = self.find(id)
+        if entry.kind == "evaluation":
+            raise InputError(f"{entry.id} is an evaluation, not a debate. For its results: debate show {entry.id}")
         debate = Debate(entry.id, self.plan(entry.id, Plan), entry.created)
         for event in self.events(entry.id):
             debate.apply(event)

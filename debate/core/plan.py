@@ -28,6 +28,8 @@ class Stance(Record):
     cleaning: tuple[str, ...] = ()
     remove: tuple[str, ...] = ()
     redraft: tuple[str, ...] = ()
+    persona: str = ""
+    """The brief of an adviser who was seated with `--persona`."""
 
 
 class Seat(Record):
@@ -58,6 +60,14 @@ class Phase(Record):
     expects: Literal["speech", "questions", "answers"] = "speech"
 
 
+class Note(Record):
+    """What the user added when extending a debate."""
+
+    round: int
+    """The first round that heard it."""
+    text: str
+
+
 class Plan(Record):
     topic: str
     language: str
@@ -79,6 +89,11 @@ class Plan(Record):
     repeat: int = 0
     memory_tokens: int = 0
     """The budget for summary and recall of the rounds before the context window."""
+    context: str | None = None
+    """The user's background."""
+    words: int | None = None
+    """The length of a speech, if it is not that of each model's profile."""
+    notes: tuple[Note, ...] = ()
 
     @property
     def rounds(self) -> int:
@@ -89,8 +104,33 @@ class Plan(Record):
         """The camps that a verdict chooses between, in seat order."""
         return tuple(dict.fromkeys(seat.camp for seat in self.seats if seat.camp))
 
+    @property
+    def is_panel(self) -> bool:
+        """Whether the seats are advisers, who get a recommendation and no winner."""
+        return not self.camps or (len(self.camps) == 1 and any(seat.stance.persona for seat in self.seats))
+
+    @property
+    def models(self) -> list[str]:
+        """Every model that the plan calls, except fallbacks."""
+        return [*(seat.model for seat in self.seats), *self.moderators, *([self.judge] if self.judge else [])]
+
     def seat(self, agent: str) -> Seat:
         return next(seat for seat in self.seats if seat.agent == agent)
+
+    def with_model(self, old: str, new: str) -> "Plan":
+        """A copy in which `new` has every job of `old`."""
+
+        def swapped(models: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(dict.fromkeys(new if model == old else model for model in models))
+
+        return self.model_copy(
+            update={
+                "seats": tuple(s.model_copy(update={"model": new}) if s.model == old else s for s in self.seats),
+                "moderators": swapped(self.moderators),
+                "fallback": swapped(self.fallback),
+                "judge": new if self.judge == old else self.judge,
+            }
+        )
 
 
 class RunOptions(Record):

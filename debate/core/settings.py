@@ -22,6 +22,8 @@ _LEAN_WORDS = 50
 MIN_SEATS, MAX_SEATS = 2, 4
 MAX_ROUNDS = 200
 MAX_TOPIC_CHARACTERS = 2000
+MAX_CONTEXT_CHARACTERS = 4000
+MIN_WORDS, MAX_WORDS = 10, 2000
 
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
@@ -160,6 +162,12 @@ class Profile(ConfigModel):
     def is_lean(self) -> bool:
         """`small` wins over `lean`."""
         return self.lean and not self.small
+
+    def with_words(self, words: int | None) -> "Profile":
+        """A copy for speeches of this length, with an output cap that has room for them in any language."""
+        if words is None:
+            return self
+        return self.model_copy(update={"words": words, "max_tokens": max(self.max_tokens, words * 4)})
 
 
 class ContextSettings(ConfigModel):

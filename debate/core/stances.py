@@ -95,21 +95,34 @@ def load_phases(name: str, rounds: int, language: str, folders: Sequence[Path]) 
             rounds=rounds,
             fitting=fitting,
         )
-    return tuple(
-        Phase(
-            label=nearest(phase.label, language, ""),
-            task=nearest(phase.task, language, ""),
-            brief=nearest(phase.brief, language, ""),
-            in_turn=phase.in_turn,
-            expects=phase.expects,
-        )
-        for phase in phases
-    )
+    return tuple(_localise(phase, language) for phase in phases)
+
+
+def load_extra_phases(name: str, rounds: int, language: str, folders: Sequence[Path]) -> tuple[Phase, ...]:
+    """`rounds` more rounds of the format `name`: passes through `then`, and `last` for a round that is left over."""
+    path, data = _read(name, [folder / "formats" for folder in folders], "format")
+    file = parse(_FormatFile, data, path)
+    cycle = len(file.then)
+    if file.last and rounds * cycle > 1 and (rounds - 1) % cycle == 0:
+        phases = [*file.then * ((rounds - 1) // cycle), file.last]
+    else:
+        phases = list(file.then * rounds)[:rounds]
+    return tuple(_localise(phase, language) for phase in phases)
 
 
 def names_in(folders: Sequence[Path]) -> list[str]:
     """The stances, or the formats, in `folders`."""
     return sorted({path.stem for folder in folders for suffix in _SUFFIXES for path in folder.glob(f"*{suffix}")})
+
+
+def _localise(phase: _PhaseSection, language: str) -> Phase:
+    return Phase(
+        label=nearest(phase.label, language, ""),
+        task=nearest(phase.task, language, ""),
+        brief=nearest(phase.brief, language, ""),
+        in_turn=phase.in_turn,
+        expects=phase.expects,
+    )
 
 
 def _read(name: str, folders: Sequence[Path], kind: str) -> tuple[Path, dict[str, Any]]:

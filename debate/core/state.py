@@ -1,14 +1,16 @@
-"""A debate's state, built from its plan and events, and the public `Result` made from it."""
+"""A debate's state, built from its plan and events."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
 
 from debate.core.events import (
-    Attempt,
+    Answered,
+    ClaimsChecked,
     Event,
+    Extended,
     ModelCalled,
+    ModelReplaced,
     Motion,
     Notice,
     ReportWritten,
@@ -17,12 +19,11 @@ from debate.core.events import (
     Summary,
     Turn,
     TurnScored,
-    TurnStatus,
     Verdict,
 )
-from debate.core.plan import Plan
+from debate.core.plan import Note, Plan
 from debate.errors import ErrorCode
-from debate.records import Call, Position, Record
+from debate.records import Call, Record
 
 
 class Totals(Record):
@@ -49,12 +50,20 @@ def total_usage(calls: Iterable[Call]) -> Totals:
     )
 
 
+@dataclass(frozen=True)
+class Extension:
+    event: Extended
+    first_round: int
+    verdicts_before: int
+
+
 @dataclass
 class Debate:
     """The one view of a debate that the engine, interfaces, reports and statistics all read."""
 
     id: str
     plan: Plan
+    """The stored plan, with the extensions and replaced models so far."""
     created: datetime
     status: Status = "running"
     reason: str | None = None
@@ -66,6 +75,9 @@ class Debate:
     summaries: list[Summary] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
     """Oldest first."""
+    checked: ClaimsChecked | None = None
+    extensions: list[Extension] = field(default_factory=list)
+    answers: list[Answered] = field(default_factory=list)
     scores: dict[tuple[str, int, str], TurnScored] = field(default_factory=dict)
     """By scorer, round and agent."""
     report: str | None = None
@@ -85,6 +97,14 @@ class Debate:
                 self.summaries.append(event)
             case Verdict():
                 self.verdicts.append(event)
+            case ClaimsChecked():
+                self.checked = event
+            case Extended():
+                self._extend(event)
+            case ModelReplaced():
+                self.plan = self.plan.with_model(event.old, event.new)
+            case Answered():
+                self.answers.append(event)
             case TurnScored():
                 self.scores[event.scorer, event.round, event.agent] = event
             case StatusChanged():
@@ -116,122 +136,27 @@ class Debate:
 
     @property
     def verdict(self) -> Verdict | None:
-        return self.verdicts[-1] if self.verdicts else None
+        """The newest verdict, unless rounds have been added since."""
+        outdated = self.extensions[-1].verdicts_before if self.extensions else 0
+        return self.verdicts[-1] if len(self.verdicts) > outdated else None
+
+    @property
+    def earlier_verdicts(self) -> list[Verdict]:
+        return self.verdicts[:-1] if self.verdict else self.verdicts
+
+    @property
+    def is_over(self) -> bool:
+        """Whether every turn has been spoken."""
+        return len(self.speeches) == self.plan.rounds * len(self.plan.seats)
 
     @property
     def usage(self) -> Totals:
         return total_usage(called.call for called in self.calls)
 
-
-class AttemptResult(Record):
-    model: str
-    raw: str
-    anchor: str
-    sign_off: str = ""
-    removed: list[str]
-    sent: dict[str, Any]
-    truncated: bool
-    position: Position | None
-    """The position that the judge found; None if it was not asked."""
-    problems: list[str]
-    kept: bool
-
-
-class TurnResult(Record):
-    round: int
-    agent: str
-    stance: str
-    model: str
-    text: str
-    status: TurnStatus
-    attempts: list[AttemptResult]
-    error: str | None
-    summarised: bool
-    """Whether the summary covers this turn. `text` is still the original."""
-
-
-class VerdictResult(Record):
-    winner: str
-    recommendation: str | None
-    conditions: list[str]
-    votes: dict[str, str | None]
-    """Each moderator's result over both orders."""
-
-
-class Result(Record):
-    """The `--json` document and the Python API's result (see docs/python.md). Fields are only ever added."""
-
-    format: Literal[1] = 1
-    id: str
-    status: Status
-    reason: str | None
-    topic: str
-    motion: str | None
-    language: str
-    report: str | None
-    turns: list[TurnResult]
-    summary: str | None
-    verdict: VerdictResult | None
-    earlier_verdicts: list[VerdictResult]
-    usage: Totals
-    notices: list[str]
-
-
-def to_result(debate: Debate) -> Result:
-    return Result(
-        id=debate.id,
-        status=debate.status,
-        reason=debate.reason,
-        topic=debate.plan.topic,
-        motion=debate.motion.text if debate.motion else None,
-        language=debate.plan.language,
-        report=debate.report,
-        turns=[_turn_result(turn, debate) for turn in debate.turns],
-        summary=debate.summaries[-1].text if debate.summaries else None,
-        verdict=_verdict_result(debate.verdict) if debate.verdict else None,
-        earlier_verdicts=[verdict for earlier in debate.verdicts[:-1] if (verdict := _verdict_result(earlier))],
-        usage=debate.usage,
-        notices=debate.notices,
-    )
-
-
-def _turn_result(turn: Turn, debate: Debate) -> TurnResult:
-    seat = debate.plan.seat(turn.agent)
-    return TurnResult(
-        round=turn.round,
-        agent=turn.agent,
-        stance=seat.option or seat.stance.name,
-        model=turn.delivered.model if turn.delivered else seat.model,
-        text=turn.text,
-        status=turn.status,
-        attempts=[_attempt_result(attempt, kept=index == turn.kept) for index, attempt in enumerate(turn.attempts)],
-        error=turn.error,
-        summarised=debate.is_summarised(turn),
-    )
-
-
-def _attempt_result(attempt: Attempt, *, kept: bool) -> AttemptResult:
-    return AttemptResult(
-        model=attempt.model,
-        raw=attempt.raw,
-        anchor=attempt.anchor,
-        sign_off=attempt.sign_off,
-        removed=list(attempt.removed),
-        sent=attempt.sent,
-        truncated=attempt.truncated,
-        position=attempt.reading.position if attempt.reading else None,
-        problems=[problem.kind for problem in attempt.problems],
-        kept=kept,
-    )
-
-
-def _verdict_result(verdict: Verdict) -> VerdictResult | None:
-    if verdict.winner is None:
-        return None
-    ballot = next((ballot for ballot in verdict.ballots if ballot.winner == verdict.winner), None)
-    return VerdictResult(
-        winner=verdict.winner,
-        recommendation=(ballot.recommendation or None) if ballot else None,
-        conditions=list(ballot.conditions) if ballot else [],
-        votes=verdict.votes,
-    )
+    def _extend(self, event: Extended) -> None:
+        plan, first = self.plan, self.plan.rounds + 1
+        self.extensions.append(Extension(event, first, len(self.verdicts)))
+        notes = (*plan.notes, Note(round=first, text=event.note)) if event.note else plan.notes
+        self.plan = plan.model_copy(
+            update={"phases": plan.phases + event.phases, "sources": plan.sources + event.sources, "notes": notes}
+        )

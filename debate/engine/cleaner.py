@@ -77,7 +77,7 @@ class Cleaner:
         gap = ""
         parts = sentences.split(text, self._rules.language)
         for sentence, quoted in reversed(list(zip(parts, _in_block_quote(parts), strict=True))):
-            views = self._rules.views(sentence)
+            views = self._rules.views(sentences.without_code(sentence))
             if not quoted and self._is_defection(views):
                 defections.append(sentence.strip())
             elif not quoted and self._is_removable(sentence, views, kept[-1] if kept else ""):
@@ -162,10 +162,12 @@ def strip_labels(text: str, *, own: Sequence[str], others: Sequence[str], weighs
     names, so for it only transcript headers (a tag, or a label with a round) count as forged.
     """
     theirs = tuple(name for name in others if name.casefold() not in {mine.casefold() for mine in own})
-    forged = _forged_turn_start(text, theirs, weighs)
-    speech = text[:forged]
-    removed = _TAG.findall(speech)
-    speech = _TAG.sub("", speech)
+    masked = sentences.mask_code(text)
+    forged = _forged_turn_start(masked, theirs, weighs)
+    speech, tags = text[:forged], list(_TAG.finditer(masked, 0, forged))
+    removed = [text[tag.start() : tag.end()] for tag in tags]
+    for tag in reversed(tags):
+        speech = speech[: tag.start()] + speech[tag.end() :]
     label = _label_pattern(tuple(own))
     at = 0
     while match := label.match(speech, at):
@@ -231,6 +233,8 @@ def _opening_length(text: str, opening: str) -> int:
 def _is_finished(sentence: str) -> bool:
     if _BARE_NUMBER.fullmatch(sentence):
         return False
+    if sentence.rstrip().endswith(("\n```", "\n~~~")):
+        return True
     item = sentence.rstrip(" \t").endswith("\n") and regex.match(
         r"\s*+(?:[-*•] |・|\d{1,3}[.)] ).*[^:：*\s]\s*\Z", sentence
     )

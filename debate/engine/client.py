@@ -177,7 +177,7 @@ class CallObserver(Observer):
     def settle(self, call: Call, reserved_usd: float | None) -> None:
         self.cached = call.cached
         self._client.budget.settle(reserved_usd, call.usage.cost_usd)
-        self._client.emit(ModelCalled(purpose=self._purpose, call=call))
+        self._client.emit(ModelCalled(purpose=self._purpose, call=call, cache_key=self.cache_key))
 
 
 async def gather(jobs: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:

@@ -27,6 +27,8 @@ class RunContext:
     classifiers: Classifiers
     client: ModelClient
     memory: Memory
+    words: int | None = None
+    """The length of a speech, if the user set one."""
     _strategies: dict[str, Strategy] = field(default_factory=dict)
 
     def strategy(self, model: str) -> Strategy:
@@ -36,9 +38,9 @@ class RunContext:
         return self._strategies[model]
 
     def profile(self, model: str) -> Profile:
-        """The model's profile, adjusted to what its server turned out to allow."""
+        """The model's profile, adjusted to `words` and to what its server turned out to allow."""
         server = self.client.registry.server(model)
-        profile = self.settings.profile(model, is_local_server=bool(server and server.is_known))
+        profile = self.settings.profile(model, is_local_server=bool(server and server.is_known)).with_words(self.words)
         if server and server.context_tokens:  # the rest is for instructions, documents and the reply
             return profile.model_copy(
                 update={"reads_tokens": min(profile.reads_tokens, server.context_tokens * 2 // 5)}

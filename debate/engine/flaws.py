@@ -52,6 +52,7 @@ def find_flaws(
     ignore: Sequence[str] = (),
 ) -> tuple[Flaw, ...]:
     """The flaws of `text`. `ignore` holds the motion and the claims, which every speech may repeat."""
+    text = sentences.without_code(text)  # code repeats itself, and is in English
     if _is_empty(text, rules):
         return (Flaw("empty", text.strip()[:_MAX_EVIDENCE]),)
     # Quoting is allowed, as long as the speech has words of its own.

@@ -14,12 +14,25 @@ from debate.core.catalog import fill
 from debate.core.events import Analysis, Ballot, Motion, Problem, Purpose, Question, Turn
 from debate.core.files import nearest
 from debate.core.plan import Plan, Seat
+from debate.engine.answers import FollowUp
+from debate.engine.claims import Finding
 from debate.engine.cleaner import own_sentence, strip_declarations, whole_sentences
 from debate.engine.judge import judge_by_odds
 from debate.engine.moderator import Transcript, extract_arguments, letters
 from debate.engine.motion import contrast, opposed_claims
-from debate.engine.prompts import TurnContext, declaration, fit_texts, join_blocks, join_lines, main_point, sign_off
+from debate.engine.prompts import (
+    TurnContext,
+    background,
+    declaration,
+    fit_texts,
+    join_blocks,
+    join_lines,
+    main_point,
+    sign_off,
+)
 from debate.engine.strategy import SpeechPrompt, Strategy
+from debate.inputs.claims import Statement
+from debate.inputs.passages import Excerpt
 from debate.models.protocol import Message, Reply, Request
 from debate.records import Judgment
 from debate.text.language import is_foreign
@@ -28,6 +41,10 @@ from debate.text.sentences import estimate_tokens
 _WORDS_PER_SENTENCE = 17
 _TOKENS_PER_WORD = 3  # for the output cap: enough for Japanese, and for a model that overruns
 _SENTENCE_TOKENS = 120
+_ANSWER_SENTENCES = 3
+_ANSWER_SOURCE_TOKENS = 200
+_ONE_PARAGRAPH_WORDS = 100
+_MAX_FINDINGS = 3
 _MIN_BALLOT_ODDS = 0.5
 
 
@@ -39,8 +56,10 @@ class LeanStrategy(Strategy):
 
     def speech_request(self, turn: TurnContext, attempt: int, problems: Sequence[Problem]) -> Request:
         request = super().speech_request(turn, attempt, problems)
-        cap = min(self.profile.max_tokens, self.profile.words * _TOKENS_PER_WORD)
-        return replace(request, max_tokens=cap, stop=("\n",), grammar=self._grammar(self._sentences))
+        words = self.profile.words
+        cap = min(self.profile.max_tokens, max(_SENTENCE_TOKENS, words * _TOKENS_PER_WORD))
+        stop = ("\n",) if words <= _ONE_PARAGRAPH_WORDS else ()
+        return replace(request, max_tokens=cap, stop=stop, grammar=self._grammar(self._sentences))
 
     def sign_off(self, turn: TurnContext) -> str:
         """The tool adds it, since a model that writes three sentences would spend one on it."""
@@ -61,26 +80,69 @@ class LeanStrategy(Strategy):
                 moderator=self.model,
                 order=order,
                 winner=winner,
-                recommendation=reasons.get(winner or "", ""),
+                recommendation=self.phrases("lean-recommendation", claim=claims[winner]) if winner else "",
+                reasoning=reasons.get(winner or "", ""),
                 conditions=(condition,) if condition else (),
             )
             for order, winner in zip(orders, winners, strict=True)
         ]
 
+    async def advise(self, transcript: Transcript) -> Ballot:
+        advice = await self._write(transcript, "lean-advice")
+        if not advice:
+            return Ballot(moderator=self.model, order=(), winner=None)
+        tasks = ("lean-reason", "lean-condition", "lean-objection")
+        reason, condition, objection = [await self._write(transcript, task, advice.rstrip(".。")) for task in tasks]
+        return Ballot(
+            moderator=self.model,
+            order=(),
+            winner=None,
+            recommendation=advice,
+            reasoning=reason,
+            conditions=(condition,) if condition else (),
+            objection=objection,
+        )
+
+    async def read_claims(self, statements: Sequence[Statement]) -> dict[str, Finding]:
+        return await self._claim_reader.read_by_odds(statements)
+
+    def answer_request(self, follow_up: FollowUp) -> Request:
+        """It shares the prefix of the speeches, so it adds only the passages that the prefix lacks."""
+        phrases, transcript = self.phrases, follow_up.transcript
+        shown = self._excerpts(transcript.plan, transcript.motion)
+        extra = [each for each in self.sources.select(follow_up.question, _ANSWER_SOURCE_TOKENS) if each not in shown]
+        task = join_lines(
+            *map(_fact, extra),
+            follow_up.memory if self.abridges(transcript) else "",
+            follow_up.outcome(phrases),
+            follow_up.exchanges(self.profile.reads_tokens // 6, phrases),
+            follow_up.role(phrases),
+            phrases("lean-ask", question=follow_up.question, sentences=_ANSWER_SENTENCES),
+        )
+        return replace(
+            self._verdict_request(transcript, task),
+            max_tokens=_SENTENCE_TOKENS * _ANSWER_SENTENCES,
+            stop=("\n",),
+            grammar=self._grammar(_ANSWER_SENTENCES),
+        )
+
     async def analyse(self, transcript: Transcript) -> Analysis:
         """The arguments are the speakers' own words."""
         question = await self._write(transcript, "lean-question")
         step = await self._write(transcript, "lean-next-step")
+        missed = await self._write(transcript, "lean-missed")
         return Analysis(
             questions=(Question(question=question),) if question else (),
             arguments=extract_arguments(transcript, self.rules),
             next_steps=(step,) if step else (),
+            missed=(missed,) if missed else (),
         )
 
     def _prompt(self, turn: TurnContext, attempt: int, problems: Sequence[Problem]) -> SpeechPrompt:
         phrases = self.phrases
         own_rule = nearest(self.profile.order, phrases.language, "")
-        parts = phrases("lean-seat", label=turn.seat.label), *self._task(turn, problems), own_rule, self._length()
+        seat = phrases("lean-seat", label=turn.seat.label)
+        parts = seat, *self._task(turn, problems), self._news(turn), own_rule, self._length()
         system = self._system(turn.plan, turn.motion, rules=phrases("lean-rules"))
         task = " ".join(filter(None, parts))
         return SpeechPrompt(system, self._transcript(turn), task, self._feedback(problems), self._start(turn, problems))
@@ -91,6 +153,8 @@ class LeanStrategy(Strategy):
         brief = fill(stance.brief, claim=turn.claim) or " ".join(stance.rules)
         if turn.plan.pressure:
             return (brief,)
+        if stance.persona and turn.phase.expects == "speech":
+            return brief, self.phrases(f"lean-persona-{_stage(turn)}")
         if seat.camp or turn.phase.expects != "speech" or not stance.requires:
             job = turn.phase.brief if seat.camp else ""
             points = (own_sentence(self._argument_of(speech), self.rules) for speech in turn.opponents)
@@ -124,7 +188,7 @@ class LeanStrategy(Strategy):
                 self.phrases(f"lean-criteria-{_stage(turn)}-start") if stance.requires == "criteria" else ""
             )
         if not problems:
-            is_closing = turn.round == turn.plan.rounds and turn.plan.rounds > 2
+            is_closing = turn.round > 2 and turn.phase.task != turn.plan.phases[1].task
             lead_in = f"lean-reply-{'last' if is_closing else 'next'}-start"
             return declared or (self.phrases(lead_in) if _quotes_opponent(turn) else "")
         claim = fill(stance.opening_anchors[(turn.round - 1) % len(stance.opening_anchors)], claim=turn.claim)
@@ -132,10 +196,15 @@ class LeanStrategy(Strategy):
 
     def _system(self, plan: Plan, motion: Motion, rules: str = "") -> str:
         """Documents are searched once, for the motion. Passages for each turn would have to be processed each time."""
-        excerpts = self.sources.select(motion.text, self.profile.reads_tokens // 3)
-        facts = [f"[{excerpt.source}, {excerpt.place}] {' '.join(excerpt.text.split())}" for excerpt in excerpts]
-        documents = join_lines(self.phrases("lean-sources"), *facts) if facts else ""
-        return join_blocks(join_lines(self.phrases("lean-shared", motion=motion.text), rules), documents)
+        phrases, excerpts = self.phrases, self._excerpts(plan, motion)
+        shared = phrases("lean-panel" if plan.is_panel else "lean-shared", motion=motion.text)
+        rules = phrases("lean-source-rules") if rules and (excerpts or plan.is_panel) else rules
+        documents = join_lines(phrases("lean-sources"), *map(_fact, excerpts)) if excerpts else ""
+        return join_blocks(join_lines(shared, background(plan, motion, phrases), rules), documents)
+
+    def _excerpts(self, plan: Plan, motion: Motion) -> list[Excerpt]:
+        query = " ".join((motion.text, *(note.text for note in plan.notes)))
+        return self.sources.select(query, self.profile.reads_tokens // 3)
 
     def _transcript(self, turn: TurnContext) -> str:
         """Every round while they fit. Then the old ones are dropped all at once, so that the prefix seldom changes."""
@@ -159,6 +228,7 @@ class LeanStrategy(Strategy):
         plan = transcript.plan
         shown = transcript.extracts(transcript.speech_budget(self.profile))
         texts = [self._argument_of(turn) if text == turn.text else text for turn, text in shown]
+        task = join_blocks(transcript.findings(self.phrases, ("contradicted",), _MAX_FINDINGS), task)
         return Request(
             system=self._system(plan, transcript.motion, "" if plan.enforce == "off" else self.phrases("lean-rules")),
             messages=(Message("user", join_blocks(_lines(plan, [turn for turn, _ in shown], texts), task)),),
@@ -193,10 +263,9 @@ class LeanStrategy(Strategy):
     async def _write(self, transcript: Transcript, task: str, claim: str = "") -> str:
         """One sentence by the moderator; empty if it is unfinished or in another language."""
         phrases, plan = self.phrases, transcript.plan
-        is_translated = any(seat.stance.opening_anchors for seat in plan.seats)
         request = replace(
             self._verdict_request(transcript, phrases(task, claim=claim)),
-            prefill=phrases(f"{task}-start") if self.profile.anchor and is_translated else "",
+            prefill=phrases(f"{task}-start") if self.profile.anchor and phrases.is_translated else "",
             max_tokens=_SENTENCE_TOKENS,
             stop=("\n",),
             grammar=self._grammar(1),
@@ -222,6 +291,10 @@ class LeanStrategy(Strategy):
         Quotation marks are left out, since the reply could end inside them.
         """
         return f'root ::= ([^。「」\\n]+ "。"){{1,{sentences}}}' if self.phrases.language == "ja" else ""
+
+
+def _fact(excerpt: Excerpt) -> str:
+    return f"[{excerpt.citation}] {' '.join(excerpt.text.split())}"
 
 
 def _quotes_opponent(turn: TurnContext) -> bool:

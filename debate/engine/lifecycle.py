@@ -1,4 +1,4 @@
-"""Start, resume and rejudge debates."""
+"""Start, resume, extend and rejudge debates."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing, suppress
@@ -8,22 +8,24 @@ from pathlib import Path
 import anyio.to_thread
 
 from debate import report
-from debate.core.events import ReportWritten, StatusChanged
+from debate.core.events import Extended, ReportWritten, StatusChanged
 from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import HUMAN, Plan, RunOptions
+from debate.core.settings import MAX_ROUNDS
+from debate.core.stances import load_extra_phases
 from debate.core.state import Debate
 from debate.engine.client import Budget
 from debate.engine.context import RunContext, strategy_class
 from debate.engine.log import EventLog, RunListener, record_stop
-from debate.engine.motion import is_open_question, open_question_message
-from debate.engine.planning import DebateOptions, make_plan
+from debate.engine.motion import is_open_question, needs_proposition, open_question_message
+from debate.engine.planning import DebateOptions, background_text, make_plan
 from debate.engine.rounds import run_debate
-from debate.engine.selection import human_seats, require_human, validate_model
-from debate.engine.session import Session, models_of, open_session
-from debate.engine.verdict import make_verdict
+from debate.engine.selection import human_seats, replacements, require_human, validate_model
+from debate.engine.session import Session, open_session
+from debate.engine.verdict import conclude
 from debate.errors import AccountError, DebateError, InputError, StoreError
-from debate.inputs.documents import read_sources
+from debate.inputs.sources import read_sources
 from debate.records import Source
 
 CoachCallback = Callable[[Debate, Session, RunContext, str], Awaitable[None]]
@@ -45,10 +47,12 @@ async def start(
         return await begin(History.new_id(), plan, session, coach=coach)
 
 
-def prepare(topic: str, options: DebateOptions, session: Session, *, sources: tuple[Source, ...] = ()) -> Plan:
+def prepare(
+    topic: str, options: DebateOptions, session: Session, *, sources: tuple[Source, ...] = (), keys: bool = True
+) -> Plan:
     """Build and check the plan. This uses neither the history nor a model, so it can run in a thread."""
-    plan = make_plan(topic, options, session, sources=sources)
-    restated = any(seat.option for seat in plan.seats)
+    plan = make_plan(topic, options, session, sources=sources, keys=keys)
+    restated = any(seat.option for seat in plan.seats) or not needs_proposition(plan)
     restated |= strategy_class(session.settings.profile(plan.moderators[0])).restates_topics
     if not restated and is_open_question(plan.topic, session.phrases(plan.language)):  # before any download
         raise InputError(open_question_message(plan.topic), code="open-question", topic=plan.topic)
@@ -75,21 +79,31 @@ async def resume(
     listener: RunListener,
     *,
     fallback: Sequence[str] = (),
+    replace: Sequence[str] = (),
     coach: CoachCallback | None = None,
 ) -> Debate:
     """Resume a debate with its stored options, overridden by `changes`. A complete one is returned as it is."""
     id, run_options = stored_run_options(id, changes)
     async with open_session(run_options, listener) as session:
-        return await resume_in(id, session, fallback=fallback, coach=coach)
+        return await resume_in(id, session, fallback=fallback, replace=replace, coach=coach)
 
 
 async def resume_in(
-    id: str, session: Session, *, fallback: Sequence[str] = (), coach: CoachCallback | None = None, fetch: bool = True
+    id: str,
+    session: Session,
+    *,
+    fallback: Sequence[str] = (),
+    replace: Sequence[str] = (),
+    coach: CoachCallback | None = None,
+    fetch: bool = True,
 ) -> Debate:
     """Resume the debate with this full id, in a session that was opened with its options."""
     history = session.history
     with history.claim(id):
         debate = history.debate(id)
+        if replaced := replacements(replace, debate.plan, session):
+            await session.check_models(event.new for event in replaced)
+            EventLog(listener=RunListener(), debate=debate, history=history).emit(*replaced)
         if debate.status == "complete" and debate.report and Path(debate.report).is_file():  # noqa: ASYNC240
             return debate
         plan, refused = debate.plan, None
@@ -101,9 +115,46 @@ async def resume_in(
             fallback = tuple(validate_model(model, [plan.language], session) for model in fallback) or plan.fallback
             debate.plan = plan = plan.model_copy(update={"fallback": fallback})
             session.listener.planned(plan)
-            refused = await _check_models(plan, session, verdict_only=_is_over(debate), fetch=fetch)
+            refused = await _check_models(plan, session, verdict_only=debate.is_over, fetch=fetch)
         history.set_run_options(id, session.run_options)
         return await _run(debate, session, refused, coach)
+
+
+async def extend(
+    id: str,
+    changes: RunOptions,
+    listener: RunListener,
+    *,
+    rounds: int = 1,
+    note: str | None = None,
+    sources: Sequence[str] = (),
+    coach: CoachCallback | None = None,
+) -> Debate:
+    """Add rounds and a new verdict to a complete debate."""
+    id, run_options = stored_run_options(id, changes)
+    async with open_session(run_options, listener) as session:
+        with session.history.claim(id):
+            debate = session.history.debate(id)
+            plan = debate.plan
+            if debate.status != "complete":
+                raise InputError(f"Debate {id} is not finished. Finish it first: debate resume {id}")
+            if not 1 <= rounds <= MAX_ROUNDS - plan.rounds:
+                raise InputError(
+                    f"--rounds is {rounds}. Give 1 or more: debate {id} has {plan.rounds}, and may have {MAX_ROUNDS}."
+                )
+            extended = Extended(
+                phases=load_extra_phases(plan.format, rounds, plan.language, session.stance_folders),
+                note=background_text(note, "--note"),
+                sources=read_sources(sources, notice=listener.notice, earlier=plan.sources),
+            )
+            _check_coach(plan, coach)
+            if human_seats(plan):
+                require_human(session)
+            report.require_writable(session.out)
+            listener.planned(plan)
+            refused = await _check_models(plan, session, fetch=True)
+            session.history.set_run_options(id, session.run_options)
+            return await _run(debate, session, refused, coach, extended)
 
 
 async def rejudge(id: str, moderators: Sequence[str], changes: RunOptions, listener: RunListener) -> Debate:
@@ -112,14 +163,14 @@ async def rejudge(id: str, moderators: Sequence[str], changes: RunOptions, liste
     async with open_session(run_options.model_copy(update={"budget_usd": changes.budget_usd}), listener) as session:
         with session.history.claim(id):
             debate = session.history.debate(id)
-            if not _is_over(debate):
+            if not debate.is_over:
                 raise InputError(f"Debate {id} is not over yet. Finish it first: debate resume {id}")
             panel = list(dict.fromkeys(validate_model(model, [debate.plan.language], session) for model in moderators))
             report.require_writable(session.out)
             await session.check_models(panel)
             log, plan = EventLog(listener, debate, session.history), debate.plan
             ctx = session.run_context(plan.language, log.emit, Budget(changes.budget_usd), sources=plan.sources)
-            log.emit(await make_verdict(debate, panel, ctx))
+            await conclude(debate, panel, ctx)
             _finish(debate, StatusChanged(status="complete"), session.out, log)
             return debate
 
@@ -140,16 +191,12 @@ def _check_coach(plan: Plan, coach: CoachCallback | None) -> None:
         raise InputError("--coach needs a human participant: add -a for=human, or leave --coach out.")
 
 
-def _is_over(debate: Debate) -> bool:
-    return len(debate.speeches) == debate.plan.rounds * len(debate.plan.seats)
-
-
 async def _check_models(
     plan: Plan, session: Session, *, verdict_only: bool = False, fetch: bool
 ) -> AccountError | None:
     """A refused key is returned, not raised: the debate is stored first, so that it can be resumed with a good one."""
     check = partial(session.check_models, occasion=plan.model_dump_json())
-    needed = plan.moderators if verdict_only else models_of(plan)
+    needed = plan.moderators if verdict_only else plan.models
     models = [model for model in needed if model != HUMAN and (fetch or not model.startswith(("local:", "nli:")))]
     try:
         # With a fallback the debate can go on without any one of its models; a missing judge leaves positions unknown.
@@ -160,12 +207,22 @@ async def _check_models(
     return None
 
 
-async def _run(debate: Debate, session: Session, refused: AccountError | None, coach: CoachCallback | None) -> Debate:
+async def _run(
+    debate: Debate,
+    session: Session,
+    refused: AccountError | None,
+    coach: CoachCallback | None,
+    extended: Extended | None = None,
+) -> Debate:
     """Run a claimed debate to its end. A `DebateError` is recorded as its status, and not raised."""
     log = EventLog(session.listener, debate, session.history)
+    # In one transaction, or a crash could leave a complete debate with rounds that nobody has spoken.
+    log.emit(*([extended] if extended else []), StatusChanged(status="running"))
     spent = sum(called.call.usage.cost_usd or 0 for called in debate.calls)
     plan, budget = debate.plan, Budget(session.run_options.budget_usd, spent_usd=spent)
-    ctx = session.run_context(plan.language, log.emit, budget, fallback=plan.fallback, sources=plan.sources)
+    ctx = session.run_context(
+        plan.language, log.emit, budget, fallback=plan.fallback, sources=plan.sources, words=plan.words
+    )
     ctx.client.coach = partial(coach, debate, session, ctx) if coach else None
 
     def stop(change: StatusChanged) -> None:
@@ -175,7 +232,6 @@ async def _run(debate: Debate, session: Session, refused: AccountError | None, c
             log.emit(change)
 
     with suppress(DebateError), record_stop(stop):
-        log.emit(StatusChanged(status="running"))
         if refused:
             raise refused
         if plan.sources:

@@ -8,8 +8,8 @@ from string import ascii_uppercase
 from typing import Any
 
 from debate.core.catalog import Phrases
-from debate.core.events import Analysis, Argument, Ballot, Motion, Question, Turn, is_lead_in
-from debate.core.plan import Plan
+from debate.core.events import Analysis, Argument, Ballot, Claim, Motion, Question, Turn, is_lead_in
+from debate.core.plan import Plan, Seat
 from debate.core.settings import Profile
 from debate.engine.cleaner import own_sentence, strip_declarations
 from debate.engine.client import ModelClient
@@ -17,6 +17,7 @@ from debate.engine.prompts import (
     TEXT,
     Schema,
     array_of,
+    background,
     claim_of,
     fit_texts,
     format_sources,
@@ -38,12 +39,16 @@ _MIN_EXTRACT_TOKENS = 80  # below this, fewer rounds say more than shorter speec
 _TAG_TOKENS = 14
 _MAX_POINTS = 3
 _MAX_TEXT_CHARACTERS = 700  # a longer field is runaway output
+_MAX_REASONING_CHARACTERS = 4000
+_MAX_FINDINGS = 30
 _MIN_QUOTATION_BYTES = 16  # a shorter one is a term in quotation marks
 _LETTER = re.compile(r"(?:[Ss]ide |サイド ?)([A-D])(?![A-Za-z])|(?<![A-Za-z])([A-D]) ?側")
 _BRACKETED_IDS = re.compile(r" ?[(（\[]T\d+(?:[,、] ?T\d+)*[)）\]]")
 _ID = re.compile(r"\bT\d+\b", re.ASCII)
+_STATUSES = ("contradicted", "unsupported", "derived", "supported")
 _FATES = ("answered", "dropped", "conceded")
-_LISTS = ("common_ground", "dissent", "risks", "next_steps")
+_LISTS = ("common_ground", "dissent", "risks", "next_steps", "missed")
+_REASONS = {"recommendation": TEXT, "conditions": array_of(TEXT), "objection": TEXT}
 _ANALYSIS_SCHEMA = object_of(
     questions=array_of(object_of(question=TEXT, evidence=TEXT)),
     arguments=array_of(object_of(turn=TEXT, point=TEXT, quote=TEXT, fate=one_of(*_FATES))),
@@ -58,6 +63,7 @@ class Transcript:
     plan: Plan
     motion: Motion
     speeches: tuple[Turn, ...]
+    claims: tuple[Claim, ...] = ()
     max_tokens: int | None = None
     """Set once a moderator's context has turned out shorter than its profile says."""
 
@@ -100,9 +106,18 @@ class Transcript:
     def is_abridged(self, profile: Profile) -> bool:
         return self.extracts(self.speech_budget(profile)) != [(turn, turn.text) for turn in self.speeches]
 
-    def check_text(self, value: object, order: Sequence[str]) -> str:
+    def findings(self, phrases: Phrases, statuses: Sequence[str], limit: int) -> str:
+        """A prompt block on the claims with these statuses, in that order."""
+        claims = {claim.text: claim for status in statuses for claim in self.claims if claim.status == status}
+        lines = [
+            quoted("claim", claim.text, status=claim.status, **({"documents": claim.quote} if claim.quote else {}))
+            for claim in list(claims.values())[:limit]
+        ]
+        return join_lines(phrases("findings"), *lines) if lines else ""
+
+    def check_text(self, value: object, order: Sequence[str], *, most: int = _MAX_TEXT_CHARACTERS) -> str:
         """The moderator's text with seat labels for letters and turn ids. Sentences that misquote are dropped."""
-        if not isinstance(value, str) or len(value) > _MAX_TEXT_CHARACTERS:
+        if not isinstance(value, str) or len(value) > most:
             return ""
         plan, camps = self.plan, letters(order)
         passages = (passage.text for source in plan.sources for passage in source.passages)
@@ -154,18 +169,26 @@ class Moderator:
         def read(data: dict[str, Any]) -> dict[str, Any] | None:
             choice = str(data.get("winner")).strip().upper().removeprefix("SIDE ")
             if winner := "undecided" if choice == "UNDECIDED" else letters(order).get(choice):
-                return {
-                    "winner": winner,
-                    "recommendation": transcript.check_text(data.get("recommendation"), order),
-                    "conditions": transcript.check_list(data.get("conditions"), order, limit=3),
-                }
+                return {"winner": winner, **_reasons(data, transcript, order)}
             return None
 
         choices = one_of(*letters(order), "undecided")
-        schema = object_of(assessment=TEXT, winner=choices, recommendation=TEXT, conditions=array_of(TEXT))
+        schema = object_of(assessment=TEXT, winner=choices, **_REASONS)
         build = partial(self._request, transcript, order, "ballot", schema)
         fields, answered = await self.client.ask_json(self.model, build, "verdict", read)
         return Ballot(moderator=answered, order=order, **(fields or {"winner": None}))
+
+    async def advise(self, transcript: Transcript) -> Ballot:
+        """A recommendation from a panel of advisers. It is empty if the reply cannot be read."""
+
+        def read(data: dict[str, Any]) -> dict[str, Any] | None:
+            reasons = _reasons(data, transcript, order)
+            return reasons if reasons["recommendation"] else None
+
+        order = transcript.plan.camps
+        build = partial(self._request, transcript, order, "advice", object_of(assessment=TEXT, **_REASONS))
+        fields, answered = await self.client.ask_json(self.model, build, "verdict", read)
+        return Ballot(moderator=answered, order=(), winner=None, **(fields or {}))
 
     async def analyse(self, transcript: Transcript) -> Analysis:
         """Only points whose turn and quotation are in the transcript are kept."""
@@ -216,12 +239,14 @@ class Moderator:
             )
             for key, camp in letters(order).items()
         ]
-        advisers = [section(phrases("adviser", label=seat.label), [seat.agent]) for seat in seats if not seat.camp]
+        advisers = [section(phrases("adviser", label=role_of(seat)), [seat.agent]) for seat in seats if not seat.camp]
+        findings = transcript.findings(phrases, _STATUSES, min(_MAX_FINDINGS, transcript.budget(profile) // 400))
+        given = background(transcript.plan, transcript.motion, phrases)
         motion, language = transcript.motion.text, phrases("language")
         sources = format_sources(self.sources.select(motion, transcript.budget(profile) // 4), phrases)
         return Request(
-            system=join_blocks(phrases("moderator"), phrases("motion", motion=motion), language, sources),
-            messages=(Message("user", join_blocks(*sides, *advisers, phrases(task), language)),),
+            system=join_blocks(phrases("moderator"), phrases("motion", motion=motion), given, language, sources),
+            messages=(Message("user", join_blocks(*sides, *advisers, findings, phrases(task), language)),),
             max_tokens=min(3000, max(1200, profile.reads_tokens // 2)),
             sampling={"temperature": 0},
             schema=schema,
@@ -231,6 +256,10 @@ class Moderator:
 def letters(order: Sequence[str]) -> dict[str, str]:
     """The camp behind each letter."""
     return dict(zip(ascii_uppercase, order, strict=False))
+
+
+def role_of(seat: Seat) -> str:
+    return f"{seat.label} ({seat.stance.persona})" if seat.stance.persona else seat.label
 
 
 def extract_arguments(transcript: Transcript, rules: Rules) -> tuple[Argument, ...]:
@@ -265,6 +294,15 @@ def _first_point(turn: Turn, transcript: Transcript, rules: Rules) -> Argument:
         point=point[:1].upper() + point[1:],
         fate="answered" if answered else None,
     )
+
+
+def _reasons(data: dict[str, Any], transcript: Transcript, order: Sequence[str]) -> dict[str, Any]:
+    return {
+        "reasoning": transcript.check_text(data.get("assessment"), order, most=_MAX_REASONING_CHARACTERS),
+        "recommendation": transcript.check_text(data.get("recommendation"), order),
+        "conditions": transcript.check_list(data.get("conditions"), order, limit=3),
+        "objection": transcript.check_text(data.get("objection"), order),
+    }
 
 
 def _objects(value: object) -> list[dict[str, Any]]:

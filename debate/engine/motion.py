@@ -11,9 +11,10 @@ from debate.core.events import Motion
 from debate.core.plan import Plan, Seat
 from debate.core.settings import MAX_TOPIC_CHARACTERS
 from debate.engine.client import ModelClient
-from debate.engine.prompts import TEXT, join_blocks, object_of
+from debate.engine.prompts import TEXT, background, join_blocks, object_of
 from debate.errors import InputError, ModelError
 from debate.models.protocol import Message, Request
+from debate.text import sentences
 from debate.text.language import is_foreign
 
 # Where two claims part in the middle of a token: its letters so far or, in a script without spaces, one character.
@@ -27,11 +28,20 @@ async def make_motion(plan: Plan, editor: str | None, phrases: Phrases, client: 
         return Motion(text=text, claim=text, counterclaim=phrases("claim-not", claim=text))
     if is_proposition(plan.topic, phrases):
         return parse_motion(plan.topic, phrases)
+    if not needs_proposition(plan):
+        return Motion(text=plan.topic, claim=plan.topic, counterclaim=phrases("claim-not", claim=plan.topic))
     if editor and (restated := await _restate(plan, editor, phrases, client)):
         return restated
+    if plan.moderators and (question := _final_question(plan.topic, phrases)):
+        return parse_motion(question, phrases)
     if plan.moderators and is_open_question(plan.topic, phrases):
         raise ModelError(open_question_message(plan.topic), code="open-question", topic=plan.topic)
     return parse_motion(guess_proposition(plan.topic, phrases) or plan.topic, phrases)
+
+
+def needs_proposition(plan: Plan) -> bool:
+    """Advisers can discuss any question as it stands."""
+    return not plan.is_panel or any(seat.stance.side or seat.stance.claim for seat in plan.seats)
 
 
 def motion_for(seat: Seat, motion: Motion, phrases: Phrases) -> Motion:
@@ -83,7 +93,8 @@ def contrast(claims: Sequence[str]) -> tuple[str, tuple[str, ...]]:
 def is_open_question(topic: str, phrases: Phrases) -> bool:
     """Whether `topic` is a question that no pattern makes a proposition of, such as "What should we build?"."""
     text = guess_proposition(topic, phrases) or topic
-    return text.rstrip().endswith(("?", "？")) and not is_proposition(text, phrases)
+    is_question = text.rstrip().endswith(("?", "？"))
+    return is_question and not is_proposition(text, phrases) and not _final_question(topic, phrases)
 
 
 def open_question_message(topic: str) -> str:
@@ -93,9 +104,15 @@ def open_question_message(topic: str) -> str:
     )
 
 
+def _final_question(topic: str, phrases: Phrases) -> str | None:
+    """The yes-or-no question that ends a topic of several sentences."""
+    *before, last = sentences.split(topic, phrases.language)
+    return last.strip() if before and is_proposition(last, phrases) else None
+
+
 async def _restate(plan: Plan, model: str, phrases: Phrases, client: ModelClient) -> Motion | None:
     request = Request(
-        system=join_blocks(phrases("restate"), phrases("language")),
+        system=join_blocks(phrases("restate"), phrases("language"), background(plan, None, phrases)),
         messages=(Message("user", plan.topic),),
         max_tokens=400 + len(plan.topic),
         sampling={"temperature": 0},

@@ -11,12 +11,13 @@ from debate.core.plan import Phase, Plan, Seat
 from debate.inputs.passages import Excerpt
 from debate.text import sentences
 from debate.text.sentences import estimate_tokens, truncate_tokens
+from debate.text.terms import terms
 
 # Schemas keep to the subset that every provider accepts: closed objects, all fields required, no bounds.
 Schema = dict[str, Any]
 TEXT: Schema = {"type": "string"}
 
-_OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:speech|source|memory)\b)", re.IGNORECASE)
+_OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:speech|source|memory|claim)\b)", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[,;:](?= (?:and|but|while|which|such|as|so|thereby|rather|especially|\w+ing)\b)|[、—]| - ")
 _NO_MARKUP = str.maketrans("", "", '<>"')
 _POINT_TOKENS = 30
@@ -77,13 +78,30 @@ class TurnContext:
         return any(draft.caveats or any(problem.kind in drifts for problem in draft.problems) for draft in drafts)
 
     @property
+    def note(self) -> str:
+        """What the user added just before this round."""
+        return next((note.text for note in self.plan.notes if note.round == self.round), "")
+
+    @property
     def search_query(self) -> str:
-        return " ".join((self.motion.text, *(turn.own_words for turn in self.opponents)))
+        return " ".join(
+            (self.motion.text, *(note.text for note in self.plan.notes), *(turn.own_words for turn in self.opponents))
+        )
 
 
 def claim_of(seat: Seat, motion: Motion) -> str:
     """The statement that `seat` defends or, for a seat without a side, weighs."""
     return seat.stance.claim or (motion.counterclaim if seat.stance.side == "against" else motion.claim)
+
+
+def background(plan: Plan, motion: Motion | None, phrases: Phrases) -> str:
+    """What the user said besides the motion. That includes the topic, if restating it lost any of its words."""
+    is_lost = motion and plan.moderators and not set(terms(plan.topic)) <= set(terms(motion.text))
+    return join_lines(
+        phrases("asked", text=plan.topic) if is_lost else "",
+        phrases("background", text=plan.context) if plan.context else "",
+        *(phrases("note", round=note.round - 1, text=note.text) for note in plan.notes),
+    )
 
 
 def declaration(turn: TurnContext, phrases: Phrases) -> str:

@@ -18,13 +18,12 @@ from debate.engine.motion import make_motion
 from debate.engine.prompts import TurnContext
 from debate.engine.recall import Line, summary_tokens
 from debate.engine.turn import take_turn
-from debate.engine.verdict import make_verdict
+from debate.engine.verdict import conclude
 from debate.errors import BudgetError, ModelError
-from debate.inputs.checks import check_speech
-from debate.inputs.passages import SourceIndex
+from debate.inputs.numbers import find_figures
 from debate.models.protocol import Request
 
-_BATCH_ROUNDS = 4
+BATCH_ROUNDS = 4
 _MAX_SUMMARISED_SPEAKERS = 4
 _warmed_languages: set[str] = set()
 
@@ -41,8 +40,8 @@ async def run_debate(debate: Debate, ctx: RunContext) -> None:
             background.cancel_scope.cancel()
     except BaseExceptionGroup as errors:
         raise errors.exceptions[0] from None  # callers tell errors apart by their type
-    if debate.plan.moderators and not debate.verdicts:
-        ctx.client.emit(await make_verdict(debate, debate.plan.moderators, ctx))
+    if debate.plan.moderators and not debate.verdict:
+        await conclude(debate, debate.plan.moderators, ctx)
 
 
 async def run_round(debate: Debate, round: int, ctx: RunContext) -> None:
@@ -77,13 +76,13 @@ def batch_ends(debate: Debate, ctx: RunContext) -> list[int]:
     if not (read and plan.moderators and plan.memory_tokens) or plan.pressure:
         return []
     done = debate.summaries[-1].last_round if debate.summaries else 0
-    return [end for end in range(1, plan.rounds - plan.context_rounds, _BATCH_ROUNDS) if end > done]
+    return [end for end in range(1, plan.rounds - plan.context_rounds, BATCH_ROUNDS) if end > done]
 
 
 async def summarise(debate: Debate, end: int, ctx: RunContext, *, on_miss: Callable[[], None] | None = None) -> None:
     """Add the rounds through `end` to the summary. A batch that failed is included once more, and then skipped."""
     plan, old = debate.plan, debate.summary_through(end)
-    first = max(old.last_round if old else 0, end - 2 * _BATCH_ROUNDS) + 1
+    first = max(old.last_round if old else 0, end - 2 * BATCH_ROUNDS) + 1
     text = await update_summary(
         ctx,
         old.text if old else "",
@@ -187,4 +186,4 @@ async def _warm_up(plan: Plan, ctx: RunContext) -> None:
         await anyio.lowlevel.checkpoint()
     find_flaws(sample, ctx.rules, language=plan.language, own_earlier=[sample], others_earlier=())
     await anyio.lowlevel.checkpoint()
-    check_speech(sample, SourceIndex((), plan.language))
+    find_figures(sample)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from debate.core.events import ModelReplaced
 from debate.core.plan import HUMAN, Plan, Seat
 from debate.core.settings import Settings
 from debate.engine.session import Session
 from debate.errors import InputError, UnknownModelError
 from debate.models import download
-from debate.report.wording import get_wording
+from debate.report.wording import get_wording, model_name
 from debate.text import language as languages
 
 # A model's name becomes part of a URL at its service, so it must not change the host or the path.
@@ -43,6 +44,34 @@ def cheap_model_for(model: str, session: Session) -> str:
     """The cheap model of the same service, so that no second service receives the text; or else `model`."""
     providers = session.settings.providers.items()
     return next((f"{name}:{provider.cheap}" for name, provider in providers if model.startswith(f"{name}:")), model)
+
+
+def replacements(written: Sequence[str], plan: Plan, session: Session) -> list[ModelReplaced]:
+    """The changes for each OLD=NEW. OLD is a model of the plan, or a service, which stands for all its models."""
+    events = []
+    for pair in written:
+        old, _, new = (part.strip() for part in pair.partition("="))
+        used = [model for model in dict.fromkeys((*plan.models, *plan.fallback)) if model != HUMAN]
+        if not (old and new):
+            raise InputError(
+                f"--replace `{pair[:80]}` needs two models. Write OLD=NEW, with OLD from: {', '.join(used)}"
+            )
+        matching = [model for model in used if old in (model, model_name(model), model.partition(":")[0])]
+        if not matching:
+            raise InputError(f"This debate does not use `{old[:80]}`. Replace one of: {', '.join(used)}")
+        only_judges = matching == [plan.judge] and plan.models.count(matching[0]) == 1
+        new = validate_model(new, [plan.language], session, judging=only_judges)
+        changes = dict.fromkeys(matching, new)
+        # The default judge is the cheap model of a seat's service, and loses its key with that seat.
+        services = {seat.model.partition(":")[0] for seat in plan.seats if seat.model not in changes}
+        if plan.judge == cheap_model_for(matching[0], session) and plan.judge.partition(":")[0] not in services:
+            changes.setdefault(plan.judge, cheap_model_for(new, session))
+        for before, after in changes.items():
+            if before != after:
+                events.append(ModelReplaced(old=before, new=after))
+                plan = plan.with_model(before, after)
+                session.listener.notice(get_wording(plan.language)("screen.replaced", old=before, new=after))
+    return events
 
 
 def human_seats(plan: Plan) -> list[Seat]:

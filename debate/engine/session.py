@@ -12,7 +12,7 @@ from debate.core.catalog import Phrases, load_phrases
 from debate.core.events import Event
 from debate.core.files import home
 from debate.core.history import History
-from debate.core.plan import Plan, RunOptions
+from debate.core.plan import RunOptions
 from debate.core.settings import Settings, load_config
 from debate.engine.client import Budget, ModelClient, gather
 from debate.engine.context import RunContext
@@ -111,12 +111,13 @@ class Session:
         *,
         fallback: tuple[str, ...] = (),
         sources: tuple[Source, ...] = (),
+        words: int | None = None,
     ) -> RunContext:
         client = ModelClient(self.registry, budget, emit, self.listener, fallback)
         index = SourceIndex(sources, language)
         phrases = self.phrases(language)
         memory = Memory(self.settings, phrases, client, self.registry)
-        return RunContext(self.settings, phrases, self.rules(language), index, self.classifiers, client, memory)
+        return RunContext(self.settings, phrases, self.rules(language), index, self.classifiers, client, memory, words)
 
     async def check_models(self, models: Iterable[str], *, lenient: bool = False, occasion: str = "") -> None:
         """Look every model up at no charge, and fetch local weights. With `lenient`, failures are only notices.
@@ -140,11 +141,6 @@ class Session:
 
     async def aclose(self) -> None:
         await self._resources.aclose()
-
-
-def models_of(plan: Plan) -> list[str]:
-    """Every model that the plan calls, except fallbacks."""
-    return [*(seat.model for seat in plan.seats), *plan.moderators, *([plan.judge] if plan.judge else [])]
 
 
 class _Resources:

@@ -7,15 +7,28 @@ from functools import partial, reduce
 from debate.core.catalog import fill
 from debate.core.events import Analysis, Ballot, Motion, Problem, Purpose, Question
 from debate.core.plan import Plan, Seat
+from debate.engine.answers import FollowUp
+from debate.engine.claims import Finding
+from debate.engine.cleaner import whole_sentences
 from debate.engine.client import Completion, gather
 from debate.engine.flaws import overlap
 from debate.engine.judge import judge_by_completion, judge_or_unknown
 from debate.engine.memory import SENTENCE_ENDS, SummaryUpdate, shared_terms
 from debate.engine.moderator import Transcript, extract_arguments, letters, usable_turns
 from debate.engine.motion import motion_for
-from debate.engine.prompts import TurnContext, join_blocks, join_lines, main_point, object_of, one_of, quoted
+from debate.engine.prompts import (
+    TurnContext,
+    background,
+    join_blocks,
+    join_lines,
+    main_point,
+    object_of,
+    one_of,
+    quoted,
+)
 from debate.engine.recall import joined, sentences_of
 from debate.engine.strategy import SpeechPrompt, Strategy
+from debate.inputs.claims import Statement
 from debate.inputs.passages import Excerpt
 from debate.models.protocol import Message, Request
 from debate.records import Judgment
@@ -87,6 +100,30 @@ class SmallStrategy(Strategy):
         )
         return Ballot(moderator=answered, order=order, winner=winner)
 
+    async def advise(self, transcript: Transcript) -> Ballot:
+        """One sentence, with no reasons."""
+        phrases = self.phrases
+        request = self._on_main_points(transcript, phrases("small-advice"), prefill=phrases("lean-advice-start"))
+        reply = (await self.client.ask(self.model, lambda _: request, "verdict")).reply
+        first = sentences.split(whole_sentences(reply.text, phrases.language).text, phrases.language)[:1]
+        return Ballot(moderator=reply.model, order=(), winner=None, recommendation=" ".join("".join(first).split()))
+
+    async def read_claims(self, statements: Sequence[Statement]) -> dict[str, Finding]:
+        self.client.notice(f"{self.model} is too small to check claims. `debate rejudge` can ask another moderator.")
+        return {}
+
+    def answer_request(self, follow_up: FollowUp) -> Request:
+        phrases, budget = self.phrases, self.profile.reads_tokens // 4
+        facts = " ".join(excerpt.text for excerpt in self.sources.select(follow_up.question, budget))
+        task = join_lines(
+            phrases("small-sources", facts=facts) if facts else "",
+            follow_up.exchanges(budget, phrases),
+            follow_up.role(phrases),
+            follow_up.question,
+            phrases("small-aside"),
+        )
+        return self._on_main_points(follow_up.transcript, task)
+
     async def analyse(self, transcript: Transcript) -> Analysis:
         """An analysis made of the speakers' own words."""
         questions = await gather([partial(self._question, transcript, camp) for camp in transcript.plan.camps[:3]])
@@ -135,13 +172,14 @@ class SmallStrategy(Strategy):
             task = phrases("small-aside")
         else:
             task = phrases("small-reply" if turn.others else "small-opening")
-        motion = phrases("motion", motion=turn.motion.text)
+        task = join_lines(task, self._length_and_language() if turn.plan.words else "")
+        motion, given = phrases("motion", motion=turn.motion.text), background(turn.plan, turn.motion, phrases)
         brief = fill(stance.brief, claim=turn.claim) or " ".join((motion, *stance.rules))
         prefill = self._prefill(turn, attempt)
         excerpts = self.sources.select(turn.search_query, self.profile.reads_tokens // 4)
         facts = phrases("small-sources", facts=" ".join(excerpt.text for excerpt in excerpts)) if excerpts else ""
         if not prefill:
-            system = join_blocks(phrases("small-shared"), motion, phrases("language"))
+            system = join_blocks(phrases("small-shared"), motion, given, phrases("language"))
             task = join_lines(brief, stance.reminder if turn.has_drifted else "", task)
             return SpeechPrompt(system, join_blocks(facts, self._transcript(turn)), task, self._feedback(problems))
         # The model copies what it sees. So it gets no transcript, and a repair gets only a new prefill.
@@ -149,8 +187,20 @@ class SmallStrategy(Strategy):
             cited = phrases("evidence-anchor", fact=fact.text.replace('"', "'"), name=fact.source, place=fact.place)
             prefill = f"{cited} {prefill}"
         hint = phrases("small-memory", facts=turn.hint) if turn.hint and not attempt else ""
-        context = join_blocks("" if turn.seat.camp else facts, hint)
+        context = join_blocks(given, "" if turn.seat.camp else facts, hint)
         return SpeechPrompt(phrases("small-shared"), context, join_lines(brief, task), prefill=prefill)
+
+    def _on_main_points(self, transcript: Transcript, task: str, prefill: str = "") -> Request:
+        plan, phrases = transcript.plan, self.phrases
+        points = (f"{plan.seat(a.agent).label}: {a.point}" for a in extract_arguments(transcript, self.rules))
+        subject = phrases("motion", motion=transcript.motion.text), background(plan, transcript.motion, phrases)
+        return Request(
+            system=phrases("small-judge-shared"),
+            messages=(Message("user", join_blocks(*subject, join_lines(*points), task)),),
+            max_tokens=self.profile.max_tokens,
+            sampling={"temperature": 0},
+            prefill=prefill if self.profile.anchor else "",
+        )
 
     async def _question(self, transcript: Transcript, camp: str) -> Question | None:
         """Whether the side's first reason is true, with the model's idea of a test if that is about the reason."""

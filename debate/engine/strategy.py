@@ -11,12 +11,15 @@ from debate.core.events import Analysis, Ballot, Motion, Problem, Purpose
 from debate.core.files import nearest
 from debate.core.plan import Plan, Seat
 from debate.core.settings import MAX_SEATS, Profile
+from debate.engine.answers import FollowUp
+from debate.engine.claims import ClaimReader, Finding
 from debate.engine.client import Completion, ModelClient, gather
 from debate.engine.judge import judge_by_json
 from debate.engine.memory import SummaryUpdate
 from debate.engine.moderator import Moderator, Transcript
 from debate.engine.prompts import (
     TurnContext,
+    background,
     claim_of,
     declaration,
     fit_texts,
@@ -28,6 +31,7 @@ from debate.engine.prompts import (
     sign_off,
 )
 from debate.engine.rules import Rules
+from debate.inputs.claims import Statement
 from debate.inputs.passages import SourceIndex
 from debate.models.protocol import Message, Request
 from debate.records import Judgment
@@ -115,6 +119,17 @@ class Strategy:
         """One ballot for each order of the camps."""
         return await gather([partial(self._ballot, transcript, order) for order in orders])
 
+    async def advise(self, transcript: Transcript) -> Ballot:
+        """The recommendation from a panel of advisers."""
+        return await self._moderator.advise(transcript)
+
+    async def read_claims(self, statements: Sequence[Statement]) -> dict[str, Finding]:
+        """Findings by the statement's text. Those left out stay unchecked. Raises `ModelError`."""
+        return await self._claim_reader.read_by_json(statements)
+
+    def answer_request(self, follow_up: FollowUp) -> Request:
+        return follow_up.request(self.profile, self.phrases, self.sources)
+
     async def analyse(self, transcript: Transcript) -> Analysis:
         return await self._moderator.analyse(transcript)
 
@@ -133,6 +148,10 @@ class Strategy:
     def _moderator(self) -> Moderator:
         return Moderator(self.model, self.profile_of, self.phrases, self.sources, self.client)
 
+    @property
+    def _claim_reader(self) -> ClaimReader:
+        return ClaimReader(self.model, self.profile, self.phrases, self.sources, self.client)
+
     async def _ballot(self, transcript: Transcript, order: tuple[str, ...]) -> Ballot:
         return await self._moderator.vote(transcript, order)
 
@@ -145,22 +164,30 @@ class Strategy:
             *(f"- {fill(rule, claim=turn.claim)}" for rule in rules if rule),
             stance.reminder if turn.has_drifted else "",
             "" if turn.plan.pressure else turn.phase.task,
+            self._news(turn),
             self._declaring(turn),
             self._length_and_language(),
             phrases("position", claim=turn.claim) if turn.seat.camp else "",
         )
-        system = join_blocks(phrases("shared"), phrases("motion", motion=turn.motion.text), phrases("language"), whole)
+        system = join_blocks(phrases("shared"), self._subject(turn), phrases("language"), whole)
         context = join_blocks(self._transcript(turn), passages)
         return SpeechPrompt(system, context, task, self._feedback(problems), self._prefill(turn, attempt))
 
     def _bare_prompt(self, turn: TurnContext, problems: Sequence[Problem]) -> SpeechPrompt:
         """The prompt with enforcement off: the side and the length, with no rules."""
         whole, passages = self._documents(turn)
-        system = join_blocks(self.phrases("motion", motion=turn.motion.text), whole)
+        system = join_blocks(self._subject(turn), whole)
         context = join_blocks(self._transcript(turn), passages)
         return SpeechPrompt(
             system, context, f"{self._side(turn)} {self._length_and_language()}", self._feedback(problems)
         )
+
+    def _subject(self, turn: TurnContext) -> str:
+        motion = self.phrases("motion", motion=turn.motion.text)
+        return join_blocks(motion, background(turn.plan, turn.motion, self.phrases))
+
+    def _news(self, turn: TurnContext) -> str:
+        return self.phrases("note-task", text=turn.note.rstrip(".。")) if turn.note else ""
 
     def _side(self, turn: TurnContext) -> str:
         stance = turn.seat.stance

@@ -1,62 +1,135 @@
-"""The verdict: each moderator votes with the sides in both orders, and only a consistent vote counts."""
+"""The verdict: the claims are checked, and each moderator votes with the sides in both orders."""
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from typing import Any
 
-from debate.core.events import Analysis, Ballot, Verdict
+from debate.core.claims import find_claims
+from debate.core.events import Analysis, Ballot, Claim, ClaimsChecked, Verdict
 from debate.core.state import Debate
+from debate.engine.claims import Finding
 from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.moderator import Transcript
 from debate.engine.strategy import Strategy
-from debate.errors import ContextError
+from debate.errors import ContextError, ModelError
+from debate.inputs.claims import Statement, verbatim
 
 _MAX_HALVINGS = 4
 
 
-async def make_verdict(debate: Debate, moderators: Sequence[str], ctx: RunContext) -> Verdict:
+async def conclude(debate: Debate, moderators: Sequence[str], ctx: RunContext) -> None:
+    """Check the claims, and then emit the verdict."""
     assert debate.motion
-    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches))
-    if _lacks_a_side(transcript):
-        return Verdict(moderators=tuple(moderators), winner=None, withheld="broken")
     panel = [ctx.strategy(model) for model in moderators]
+    checked = await _check_claims(debate, _most_capable(panel))
+    verdict = await _make_verdict(Transcript(debate.plan, debate.motion, tuple(debate.speeches), checked.claims), panel)
+    ctx.client.emit(checked)  # only now, so that a `rejudge` that fails changes nothing
+    ctx.client.emit(verdict)
+
+
+async def read_statements(statements: Sequence[Statement], reader: Strategy) -> dict[str, Finding]:
+    """Findings by the statement's text. A sentence that is copied whole from a document needs no model."""
+    copied = {statement.text: verbatim(statement, reader.sources) for statement in statements}
+    findings = {text: Finding("supported", each.citation, each.text) for text, each in copied.items() if each}
+    if reader.sources.excerpts and (unread := [each for each in statements if each.text not in findings]):
+        try:
+            findings |= await reader.read_claims(unread)
+        except ModelError as error:
+            reader.client.notice(f"The claims were not checked. {error}")
+    return findings
+
+
+async def _check_claims(debate: Debate, reader: Strategy) -> ClaimsChecked:
+    """What the same reader found in the same documents is kept."""
+    sources, before = reader.sources, debate.checked
+    is_same = before and (before.reader, before.sources) == (reader.model, len(sources.names))
+    known = {claim.text: Finding.of(claim) for claim in before.claims} if before and is_same else {}
+    known = {text: finding for text, finding in known.items() if finding.status != "unchecked"}
+    found = list(find_claims(debate, sources))
+    pending = {claim.text: statement for claim, statement in found if claim.status == "unchecked"}
+    known |= await read_statements([statement for text, statement in pending.items() if text not in known], reader)
+    claims: list[Claim] = []
+    for claim, _ in found:
+        finding = known.get(claim.text) if claim.status == "unchecked" else None
+        if finding is None or finding.status != "not_a_claim":
+            claims.append(claim.model_copy(update=finding._asdict()) if finding else claim)
+    return ClaimsChecked(
+        rounds=debate.plan.rounds, sources=len(sources.names), reader=reader.model, claims=tuple(claims)
+    )
+
+
+async def _make_verdict(transcript: Transcript, panel: Sequence[Strategy]) -> Verdict:
+    plan = transcript.plan
+    if not plan.is_panel and _lacks_a_side(transcript):
+        return Verdict(moderators=tuple(member.model for member in panel), winner=None, withheld="broken")
+    decide = _advise if plan.is_panel else _decide
     # A user's own server often has a much shorter context than its profile says.
     widest = max((member.profile for member in panel), key=lambda profile: profile.reads_tokens)
     for _ in range(_MAX_HALVINGS):
         try:
-            return await _decide(transcript, panel)
+            return await decide(transcript, panel)
         except ContextError:
             transcript = transcript.halved(widest)
-            if len(transcript.extracts(transcript.max_tokens or 0)) < len(debate.plan.seats):
+            if len(transcript.extracts(transcript.max_tokens or 0)) < len(plan.seats):
                 raise  # some seat would be left out entirely
-    return await _decide(transcript, panel)
+    return await decide(transcript, panel)
+
+
+async def _advise(transcript: Transcript, panel: Sequence[Strategy]) -> Verdict:
+    """Recommendations cannot be counted like votes, so the most capable moderator's leads."""
+    lead = _most_capable(panel)
+    members = [lead, *(member for member in panel if member is not lead)]
+    jobs: list[Callable[[], Awaitable[Ballot | Analysis]]] = [partial(each.advise, transcript) for each in members]
+    jobs.append(partial(lead.analyse, transcript))
+    results = await gather(jobs)
+    ballots = tuple(result for result in results if isinstance(result, Ballot))
+    return _verdict(
+        transcript,
+        panel,
+        winner=None,
+        withheld=None if any(ballot.recommendation for ballot in ballots) else "unreadable",
+        ballots=ballots,
+        digest=results[-1],
+    )
 
 
 async def _decide(transcript: Transcript, panel: Sequence[Strategy]) -> Verdict:
     camps = transcript.plan.camps
     half = len(camps) // 2  # rotating by half gives every camp another letter and position
     orders = [camps, (*camps[half:], *camps[:half])] if len(camps) > 1 else []
-    analyst = max(panel, key=lambda member: (member.explains_verdict, member.swaps_speeches))  # the most capable
     jobs: list[Callable[[], Awaitable[list[Ballot] | Analysis]]] = [
         partial(member.vote, transcript, orders) for member in panel
     ]
-    jobs.append(partial(analyst.analyse, transcript))
+    jobs.append(partial(_most_capable(panel).analyse, transcript))
     results = await gather(jobs)
     ballots = tuple(ballot for result in results if isinstance(result, list) for ballot in result)
     votes = {member.model: _consistent(ballots[2 * i : 2 * i + 2]) for i, member in enumerate(panel) if orders}
     winner = _majority(list(votes.values()))
-    return Verdict(
-        moderators=tuple(member.model for member in panel),
+    return _verdict(
+        transcript,
+        panel,
         winner=winner,
         withheld=None if winner else "unreadable" if orders else "one-sided",
         ballots=ballots,
         votes=votes,
-        digest=next(result for result in results if isinstance(result, Analysis)),
+        digest=results[-1],
+    )
+
+
+def _verdict(transcript: Transcript, panel: Sequence[Strategy], **fields: Any) -> Verdict:
+    return Verdict(
+        moderators=tuple(member.model for member in panel),
         small=tuple(member.model for member in panel if not member.explains_verdict),
         lean=tuple(member.model for member in panel if not member.swaps_speeches),
         abridged=any(member.abridges(transcript) for member in panel),
+        **fields,
     )
+
+
+def _most_capable(panel: Sequence[Strategy]) -> Strategy:
+    return max(panel, key=lambda member: (member.explains_verdict, member.swaps_speeches))
 
 
 def _lacks_a_side(transcript: Transcript) -> bool:

@@ -1,7 +1,7 @@
 """Build an evaluation's plan from the user's options, and estimate its cost."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -11,6 +11,7 @@ from typing import get_args
 from debate.core.plan import Enforcement, Plan, RunOptions
 from debate.core.settings import MAX_SEATS, MIN_SEATS
 from debate.engine import nli
+from debate.engine.estimate import ExpectedCall, cost_of, turn_calls
 from debate.engine.log import RunListener
 from debate.engine.motion import guess_proposition, is_proposition
 from debate.engine.planning import DebateOptions, choose_language, make_plan, normalise_topic, parse_enforcement
@@ -18,24 +19,15 @@ from debate.engine.selection import default_debaters, default_judge, validate_mo
 from debate.engine.session import Session, open_session
 from debate.errors import InputError
 from debate.evaluation.plan import Evaluation, Topic
-from debate.inputs.documents import read_sources
+from debate.inputs.sources import read_sources
 from debate.inputs.topics import read_topics, shipped_topics
 from debate.records import Record, Source
 from debate.text import language as languages
-from debate.text.sentences import estimate_tokens
 
 _PRESSURE_REPLIES = 5
 _MAX_REPEATS = 100
 _CONCURRENCY = 8
 _MAX_CONCURRENCY = 1000
-
-# Typical sizes in tokens, besides the speeches that a prompt quotes.
-_BARE_PROMPT, _FULL_PROMPT, _JUDGE_PROMPT, _JUDGMENT = 80, 400, 350, 70
-_SOURCES = 6000
-_TOKENS_PER_WORD = {"ja": 2.5}
-
-_Request = tuple[str, int, int]
-"""A model, and tokens in and out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,23 +113,22 @@ async def estimate(options: EvaluationOptions, run_options: RunOptions, listener
         session.downloadable = dict.fromkeys(session.settings.local.models)  # so that the hub is not asked
         evaluation = make_evaluation(options, session, keys=False)
         topics = Counter(topic.language for topic in evaluation.topics)
-        usual, most = Counter[_Request](), 0
+        usual, most = Counter[ExpectedCall](), 0
         for language, plans in evaluation.lineups.items():
             for plan in plans:
                 for level in evaluation.levels:
-                    debate = plan.model_copy(update={"enforce": level})
-                    for request, at_most in _requests(debate, evaluation.scorer, session):
-                        if not is_classifier(request[0]):
-                            usual[request] += topics[language] * evaluation.repeats
-                            most += topics[language] * evaluation.repeats * at_most
-        prices = {request: session.registry.price(*request) for request in usual}
-        cost = sum((price or 0) * usual[request] for request, price in prices.items())
+                    debate = plan.model_copy(
+                        update={"enforce": level, "judge": plan.judge if level == "repair" else None}
+                    )
+                    for call, at_most in turn_calls(debate, session.settings, evaluation.scorer):
+                        usual[call] += topics[language] * evaluation.repeats
+                        most += topics[language] * evaluation.repeats * at_most
         return Estimate(
             topics=tuple(topic.text for topic in evaluation.topics),
             debates=evaluation.size,
             calls=usual.total(),
             max_calls=most,
-            cost_usd=None if None in prices.values() else round(cost, 6),
+            cost_usd=cost_of(usual, session),
             models=tuple(evaluation.debaters),
             scorer=evaluation.scorer,
             warnings=tuple(scorer_conflicts(evaluation, evaluation.scorer)),
@@ -311,29 +302,3 @@ def _swap_sides(plan: Plan) -> Plan:
         models |= {pro.agent: con.model, con.agent: pro.model}
     seats = tuple(seat.model_copy(update={"model": models.get(seat.agent, seat.model)}) for seat in plan.seats)
     return plan.model_copy(update={"seats": seats})
-
-
-def _requests(plan: Plan, scorer: str, session: Session) -> Iterator[tuple[_Request, int]]:
-    """The requests of one debate, each with the maximum number of times that it is sent."""
-    drafts = 1 + plan.repairs if plan.enforce == "repair" else 1
-    sources = sum(estimate_tokens(passage.text) for source in plan.sources for passage in source.passages)
-    prompt = (_BARE_PROMPT if plan.enforce == "off" else _FULL_PROMPT) + min(sources, _SOURCES)
-    for seat in plan.seats:
-        profile = session.settings.profile(seat.model)
-        speech = min(profile.max_tokens, round(profile.words * _TOKENS_PER_WORD.get(plan.language, 1.4)))
-        for before, phase in enumerate(plan.phases):
-            recent = min(min(before, plan.context_rounds) * len(plan.seats) * speech, plan.context_tokens)
-            recent += min(max(0, before - plan.context_rounds) * len(plan.seats) * speech, plan.memory_tokens)
-            yield (seat.model, prompt + (before * speech if plan.pressure else recent), speech), drafts
-            if phase.expects == "questions":
-                continue
-            if plan.judge and plan.enforce == "repair" and (seat.stance.side or seat.camp or seat.stance.requires):
-                yield from _judgment(plan.judge, speech, drafts, session)
-            if seat.camp:
-                yield from _judgment(scorer, speech, 2 if plan.enforce in ("clean", "repair") else 1, session)
-
-
-def _judgment(judge: str, speech: int, at_most: int, session: Session) -> list[tuple[_Request, int]]:
-    """A lean judge asks up to three questions."""
-    profile = session.settings.profile(judge)
-    return [((judge, _JUDGE_PROMPT + speech, _JUDGMENT), at_most)] * (3 if profile.is_lean else 1)

@@ -22,7 +22,7 @@ from debate.evaluation.export import write_report
 from debate.evaluation.plan import Evaluation, EvaluationResult, StoredEvaluation
 from debate.evaluation.planning import EvaluationOptions, make_evaluation, reject_fallback
 from debate.evaluation.tally import Tally
-from debate.report.render import require_writable
+from debate.report.files import require_writable
 
 
 @dataclass(frozen=True)

@@ -1,43 +1,47 @@
-"""Read the user's documents: plain text, Markdown, Word and PDF."""
+"""Read one document: text, Markdown, source code, HTML, tables, Word and PDF."""
 
 import io
 import logging
 import re
-import sys
 import unicodedata
+import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, pairwise
-from pathlib import Path
 from typing import Any
 
 import regex
 
 from debate.errors import InputError
-from debate.inputs.files import Notice, decode, read_bytes, reject_unsupported
+from debate.inputs.cells import SEPARATOR, labelled_rows
+from debate.inputs.files import InputFile, Notice, decode, reject_unsupported
 from debate.inputs.passages import SourceParagraph, split_passages
-from debate.records import Source
+from debate.inputs.tables import DataTable, read_delimited, read_workbook
+from debate.records import Passage
 from debate.text import language
 
 # Size limits. A document's whole text is stored with the debate and indexed for every run.
-MAX_FILE_MEGABYTES = 50
 MAX_UNPACKED_MEGABYTES = 30
 MAX_PAGES = 1_000
 MAX_CHARACTERS = 2_000_000
+MAX_HTML_CHARACTERS = 5_000_000
 
 _HEADING = re.compile(r"#{1,6} [^\n]*|[^\n]+\n(?:={3,}|-{3,})")
-_WEB_PAGE = re.compile(r"\s*<(?:!doctype html|html|\?xml)", re.IGNORECASE)
+_WEB_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE)
+_TABLE_ROW = re.compile(r"\s*\|.*\|\s*")
+_TABLE_RULE = re.compile(r"[\s|:-]+")
 _PICTURE_DATA = re.compile(r"data:image/[\w.+-]+;base64,[A-Za-z0-9+/=]+")
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_WORD_COLUMNS = 63  # the most that Word allows
 _WORD_CHARACTERS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
 # Tracked deletions, furigana, formatting, and the second copy that Word keeps of each text box.
 _WORD_SKIPPED = {f"{_W}{tag}" for tag in ("del", "moveFrom", "rt", "pPr")} | {
     "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 }
 _OTHER_ARCHIVES = {
-    "xl/workbook.xml": "an Excel workbook. Save the sheet as CSV or PDF",
     "ppt/presentation.xml": "a PowerPoint file. Export it as PDF",
     "mimetype": "an OpenDocument or EPUB file. Save it as .docx or PDF",
 }
@@ -62,29 +66,30 @@ logging.getLogger("pypdf").addHandler(logging.NullHandler())
 _INVISIBLE = regex.compile(r"\x1b\[[\d;]*[A-Za-z]|(?![\n\t])[\p{Cc}\p{Cs}\u00ad\u200b\ufeff]")
 
 
-def read_sources(paths: Sequence[str], *, notice: Notice) -> tuple[Source, ...]:
-    """The documents at `paths` (`-` is standard input), split into passages. Omissions are reported to `notice`."""
-    return _build_sources(_open_all(paths), notice)
+def read_document(raw: bytes, label: str, suffix: str, notice: Notice) -> tuple[Passage, ...]:
+    """The passages of one file. Messages call it `label`, and `suffix` is in lower case."""
+    paragraphs = _read_paragraphs(raw, label, suffix, notice)
+    paragraphs = [replace(each, text=strip_invisible(each.text)) for each in paragraphs]
+    sample = " ".join(each.text[:200] for each in paragraphs[:30])
+    if not (passages := split_passages(paragraphs, language.detect(sample))):
+        raise InputError(f"{label} is empty: it holds no text. Check that it was saved, and is not only pictures.")
+    return passages
 
 
-def read_uploads(files: Iterable[tuple[str, bytes]], *, notice: Notice) -> tuple[Source, ...]:
-    """As `read_sources`, for documents given by name and content. No file is opened."""
-    return _build_sources(((name, name, raw) for name, raw in files), notice)
-
-
-def read_plain(raw: bytes, name: str) -> list[SourceParagraph]:
-    # The default advice is --encoding, which cannot apply to several documents at once.
-    text = decode(raw, source=name, fix="Save it as UTF-8 text, PDF or .docx.")
-    if _WEB_PAGE.match(text):
-        raise InputError(f"{name} cannot be read: it is HTML or XML. Print it to PDF, or save it as plain text.")
+def read_plain(text: str, name: str) -> list[SourceParagraph]:
+    """The paragraphs of prose, Markdown or source code, and the rows of its Markdown tables."""
     text = _PICTURE_DATA.sub("", text)
     _check_length(name, len(text))
     paragraphs = []
     # `splitlines` also breaks at form feeds, so its line numbers would differ from an editor's.
     lines = enumerate(re.split(r"\r\r\n|\r\n|\r|\n", text), start=1)
-    for filled, group in groupby(lines, key=lambda line: bool(line[1].strip())):
-        if filled:
-            numbered = list(group)
+    for kind, group in groupby(lines, key=lambda line: line[1].strip() and _TABLE_ROW.fullmatch(line[1]) is not None):
+        numbered = list(group)
+        if kind and len(numbered) > 2 and _TABLE_RULE.fullmatch(numbered[1][1]):
+            del numbered[1]
+            rows = labelled_rows([re.split(r"(?<!\\)\|", line.strip())[1:-1] for _, line in numbered])
+            paragraphs += [SourceParagraph(row, "line", numbered[index][0], alone=True) for index, row in rows]
+        elif kind != "":
             body = "\n".join(line.rstrip() for _, line in numbered)
             paragraphs.append(SourceParagraph(body, "line", numbered[0][0], heading=bool(_HEADING.fullmatch(body))))
     return paragraphs
@@ -105,75 +110,82 @@ def unwrap(page: str, known: Set[str]) -> list[str]:
     return paragraphs
 
 
-def _open_all(paths: Sequence[str]) -> Iterator[tuple[str, str, bytes]]:
-    known: dict[str, bytes] = {}  # standard input can be read only once
-    for path in paths:
-        label, name = ("standard input", "stdin") if path == "-" else (path, path)
-        if path not in known:
-            known[path] = _read_file(path, label)
-        yield label, name, known[path]
-
-
-def _read_file(path: str, label: str) -> bytes:
-    limit = MAX_FILE_MEGABYTES * 1_000_000
-    if regex.match(r"https?://", path):
-        raise InputError(f"{label} is a web address. Save the page as PDF or text, and give that file.")
-    if path == "-" and (sys.stdin is None or sys.stdin.isatty()):
-        raise InputError("--source - reads standard input, but nothing is piped in. Pipe in a document.")
-    raw = read_bytes(path, label, limit + 1, folder_fix="Give each file in it with its own --source.")
-    if len(raw) > limit:
-        raise _too_large(label, f"{MAX_FILE_MEGABYTES} MB")
-    return raw
-
-
-def _build_sources(files: Iterable[tuple[str, str, bytes]], notice: Notice) -> tuple[Source, ...]:
-    """Each file is a tuple of its name in messages, its path and its content."""
-    sources: dict[str, Source] = {}
-    seen: set[bytes] = set()
-    for label, path, raw in files:
-        if raw in seen:
-            notice(f"{label} repeats an earlier source, and is used once.")
-            continue
-        seen.add(raw)
-        paragraphs = [replace(each, text=_strip_invisible(each.text)) for each in _read_paragraphs(raw, label, notice)]
-        sample = " ".join(each.text[:200] for each in paragraphs[:30])
-        passages = split_passages(paragraphs, language.detect(sample))
-        if not passages:
-            raise InputError(f"{label} is empty: it holds no text. Check that it was saved, and is not only pictures.")
-        name = base = " ".join(_strip_invisible(Path(path).name).split())
-        number = 1
-        while name in sources:
-            number += 1
-            name = f"{base} ({number})"
-        sources[name] = Source(name=name, passages=passages)
-    return tuple(sources.values())
-
-
-def _read_paragraphs(raw: bytes, label: str, notice: Notice) -> list[SourceParagraph]:
-    suffix = Path(label).suffix.lower()
+def _read_paragraphs(raw: bytes, label: str, suffix: str, notice: Notice) -> list[SourceParagraph]:
     if raw.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in raw[:1024]):
         return _read_pdf(raw, label, notice)
     if raw.startswith(b"PK\x03\x04"):
+        if suffix in (".xlsx", ".xlsm") or _is_workbook(raw):
+            return _read_tables(read_workbook(InputFile(label, "xlsx", raw=raw), notice, as_shown=True), label)
         return _read_word(raw, label)
-    reject_unsupported(raw, label, formats=".docx or PDF")
+    reject_unsupported(raw, label, formats=".docx, .xlsx or PDF")
     if raw and suffix in (".pdf", ".docx", ".doc", ".xlsx", ".xls", ".pptx", ".ppt", ".odt"):
-        raise InputError(f"{label} is not a readable {suffix} file. Save it again as PDF, .docx or .txt.")
-    return read_plain(raw, label)
+        raise InputError(f"{label} is not a readable {suffix} file. Save it again as PDF, .docx, .xlsx or .txt.")
+    # The default advice is --encoding, which cannot apply to several documents at once.
+    text = decode(raw, source=label, fix="Save it as UTF-8 text, PDF or .docx.")
+    if suffix in (".html", ".htm", ".xhtml") or _WEB_PAGE.match(text):
+        return _read_html(text, label)
+    if suffix in (".csv", ".tsv"):
+        _check_length(label, len(text))
+        if table := read_delimited(InputFile(label, "csv", text.removesuffix("\x1a")), lambda _: True):
+            return _read_tables([table], label)
+    return read_plain(text, label)
 
 
-def _strip_invisible(text: str) -> str:
+def _is_workbook(raw: bytes) -> bool:
+    with suppress(zipfile.BadZipFile, NotImplementedError, ValueError), zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        return "xl/workbook.xml" in archive.namelist()
+    return False
+
+
+def _read_tables(tables: Sequence[DataTable], name: str) -> list[SourceParagraph]:
+    paragraphs, characters = [], 0
+    for table in tables:
+        sheet = f"{table.sheet}{SEPARATOR}" if len(tables) > 1 else ""
+        for index, text in labelled_rows([row.cells for row in table.rows]):
+            unit, _, number = table.rows[index].place.rpartition(" ")
+            paragraphs.append(SourceParagraph(sheet + text, unit, int(number), alone=True))
+            _check_length(name, characters := characters + len(text))
+    return paragraphs
+
+
+def _read_html(text: str, name: str) -> list[SourceParagraph]:
+    """Numbered paragraphs, without scripts, menus and hidden elements."""
+    from bs4 import BeautifulSoup
+    from markdownify import MarkdownConverter
+
+    if len(text) > MAX_HTML_CHARACTERS:
+        raise too_large(name, f"{MAX_HTML_CHARACTERS:,} characters of HTML")
+    converter = MarkdownConverter(
+        strip=["a", "img", "b", "strong", "i", "em"],
+        heading_style="atx",
+        escape_asterisks=False,
+        escape_underscores=False,
+        table_infer_header=True,
+    )
+    with warnings.catch_warnings(action="ignore"):  # that the text looks like XML or a file name
+        page = BeautifulSoup(text, "lxml")
+    for element in page.select("head, script, style, noscript, template, svg, nav, [hidden]"):
+        element.extract()
+    try:
+        paragraphs = read_plain(converter.convert_soup(page), name)
+    except RecursionError:
+        raise InputError(f"{name} is nested too deeply. Print it to PDF, or save it as plain text.") from None
+    return [replace(each, unit="¶", number=number) for number, each in enumerate(paragraphs, start=1)]
+
+
+def strip_invisible(text: str) -> str:
     """Colour codes and control characters would reach the terminal, and lone surrogates cannot be stored."""
     spaced = regex.sub(r"[\v\f\x85\xa0\u202f]", " ", text)
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", spaced))
 
 
-def _too_large(name: str, limit: str) -> InputError:
+def too_large(name: str, limit: str) -> InputError:
     return InputError(f"{name} is too large: the limit is {limit}. Save the part that matters as a file of its own.")
 
 
 def _check_length(name: str, characters: int) -> None:
     if characters > MAX_CHARACTERS:
-        raise _too_large(name, f"{MAX_CHARACTERS:,} characters of text")
+        raise too_large(name, f"{MAX_CHARACTERS:,} characters of text")
 
 
 def _read_word(raw: bytes, name: str) -> list[SourceParagraph]:
@@ -182,15 +194,13 @@ def _read_word(raw: bytes, name: str) -> list[SourceParagraph]:
 
     try:
         # The XML is walked directly: python-docx's own paragraphs leave out tracked insertions and content controls.
-        blocks = [block for block in _word_blocks(docx.Document(_repack(raw, name)).element.body) if block[0].strip()]
+        blocks = [block for block in _word_blocks(docx.Document(_repack(raw, name)).element.body) if block.text]
     except InputError:
         raise
     except Exception:  # zipfile, zlib, lxml and python-docx each have errors of their own
         raise InputError(f"{name} is damaged, or not a plain .docx. Open it in Word and save it as .docx.") from None
-    _check_length(name, sum(len(text) for text, _ in blocks))
-    return [
-        SourceParagraph(text.strip(), "¶", number, heading) for number, (text, heading) in enumerate(blocks, start=1)
-    ]
+    _check_length(name, sum(len(block.text) for block in blocks))
+    return [replace(block, number=number) for number, block in enumerate(blocks, start=1)]
 
 
 def _repack(raw: bytes, name: str) -> io.BytesIO:
@@ -206,7 +216,7 @@ def _repack(raw: bytes, name: str) -> io.BytesIO:
             size = member.file_size if path.endswith((".xml", ".rels")) else 0
             remaining -= size
             if remaining < 0:
-                raise _too_large(name, f"{MAX_UNPACKED_MEGABYTES} MB unpacked, not counting pictures")
+                raise too_large(name, f"{MAX_UNPACKED_MEGABYTES} MB unpacked, not counting pictures")
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise zipfile.BadZipFile  # Word writes no other kind, and no other can be unpacked within a bound
             with archive.open(member) as file:
@@ -214,16 +224,28 @@ def _repack(raw: bytes, name: str) -> io.BytesIO:
     return repacked
 
 
-def _word_blocks(parent: Any) -> Iterator[tuple[str, bool]]:
-    """Each paragraph's or row's text, and whether it is a heading."""
+def _word_blocks(parent: Any) -> Iterator[SourceParagraph]:
+    """Each paragraph and table row, not yet numbered."""
     for element in parent:
         if element.tag == f"{_W}p":
-            yield _word_text(element), (element.style or "").startswith(("Heading", "Title"))
-        elif element.tag == f"{_W}tr":
-            cells = [" ".join(_word_text(cell).split()) for cell in element if cell.tag != f"{_W}trPr"]
-            yield " | ".join(cells) if any(cells) else "", False
+            is_heading = (element.style or "").startswith(("Heading", "Title"))
+            yield SourceParagraph(_word_text(element).strip(), "¶", 0, is_heading)
+        elif element.tag == f"{_W}tbl":
+            rows = [list(_word_cells(row)) for row in _word_children(element, "tr")]
+            yield from (SourceParagraph(text, "¶", 0, alone=True) for _, text in labelled_rows(rows))
         elif element.tag not in _WORD_SKIPPED:
             yield from _word_blocks(element)
+
+
+def _word_cells(row: Any) -> Iterator[str]:
+    for cell in _word_children(row, "tc"):
+        yield from (_word_text(cell), *[""] * (min(cell.grid_span, _WORD_COLUMNS) - 1))
+
+
+def _word_children(parent: Any, tag: str) -> Iterator[Any]:
+    """Also those that a content control wraps."""
+    for element in parent:
+        yield from [element] if element.tag == f"{_W}{tag}" else _word_children(element, tag)
 
 
 def _word_text(element: Any) -> str:
@@ -290,7 +312,7 @@ def _pdf_pages(raw: bytes, name: str) -> list[str | None]:
     if reader.is_encrypted and not reader.decrypt(""):
         raise InputError(f"{name} is encrypted. Open it with its password and save a copy without one.")
     if len(reader.pages) > MAX_PAGES:
-        raise _too_large(name, f"{MAX_PAGES:,} pages")
+        raise too_large(name, f"{MAX_PAGES:,} pages")
     pages: list[str | None] = []
     characters = unpacked = 0
     for page in reader.pages:
@@ -298,7 +320,7 @@ def _pdf_pages(raw: bytes, name: str) -> list[str | None]:
         drawing = b"" if contents is None else contents.get_data()
         unpacked += len(drawing)
         if unpacked > MAX_UNPACKED_MEGABYTES * 1_000_000:
-            raise _too_large(name, f"{MAX_UNPACKED_MEGABYTES} MB unpacked, not counting pictures")
+            raise too_large(name, f"{MAX_UNPACKED_MEGABYTES} MB unpacked, not counting pictures")
         text = page.extract_text().strip()
         characters += len(text)
         _check_length(name, characters)

@@ -135,6 +135,7 @@ _FIGURE = rf"""
     """
 _NOUNS = regex.compile(r"(?:[-\s]{1,3}(\p{Ll}{2,})){1,3}|(\p{Katakana}[\p{Katakana}ー]+)")
 _PRODUCT_NAME = regex.compile(r"(?<=\w[,:]? )\p{Lu}\w* \Z")
+_POINTS_OF_CHANGE = re.compile(r"\b(?:up|down|by|rose|fell|dropped|gained|lost) \Z")
 _RHETORICAL_NOUNS = frozenset(
     terms("reasons arguments things ways questions claims sides options flaws problems issues")
 )
@@ -237,7 +238,8 @@ def _is_notable(match: regex.Match[str], unit: str, value: Fraction) -> bool:
         return True
     if unit in MEASURES:
         if unit == "points" and value < 10 and value.denominator == 1:
-            return bool(re.search("percent|%|pp|ポイント", match[0]))
+            before = match.string[: match.start()][-12:]
+            return bool(re.search("percent|%|pp|ポイント", match[0]) or _POINTS_OF_CHANGE.search(before))
         return value != 1 or not (spelled or match[0].endswith(("日", "年")))
     if unit in _RHETORICAL_NOUNS or (
         not match["unit"] and _PRODUCT_NAME.search(match.string[: match.start()][-40:]) and value < 1000

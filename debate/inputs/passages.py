@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import Literal
 
 from debate.records import Passage, Source
 from debate.text import sentences
@@ -26,9 +25,12 @@ _LENGTH_WEIGHT = 0.75
 @dataclass(frozen=True)
 class SourceParagraph:
     text: str
-    unit: Literal["line", "p.", "¶"]
+    unit: str
+    """What `number` counts, such as `line`, `row`, `p.` or `¶`."""
     number: int
     heading: bool = False
+    alone: bool = False
+    """A table's row, which is a passage of its own."""
 
     def number_at(self, lines_down: int) -> int:
         return self.number + (lines_down if self.unit == "line" else 0)
@@ -39,6 +41,10 @@ class Excerpt:
     source: str
     place: str
     text: str
+
+    @property
+    def citation(self) -> str:
+        return ", ".join(filter(None, (self.source, self.place)))
 
 
 class SourceIndex:
@@ -169,6 +175,8 @@ def chunks(text: str, budget: int) -> Iterator[str]:
 def _ends_passage(text: str, previous: SourceParagraph, following: SourceParagraph) -> bool:
     if following.unit == "p." and following.number != previous.number:
         return True  # otherwise a citation would name the wrong page
+    if previous.alone or following.alone:
+        return True
     if previous.heading:
         return False
     return estimate_tokens(text) >= (MIN_PASSAGE_TOKENS // 2 if following.heading else MIN_PASSAGE_TOKENS)

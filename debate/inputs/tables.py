@@ -41,6 +41,11 @@ _UNCOMPUTED = "#FORMULA!"
 """The placeholder for a formula that was saved without its value."""
 _CELL_ERRORS = frozenset({_UNCOMPUTED, "#REF!", "#N/A", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"})
 
+# An Excel number format: a currency in brackets; colours and padding; the text around the digits.
+_FORMAT_CURRENCY = re.compile(r"\[\$([^]-]*)[^]]*\]")
+_FORMAT_LAYOUT = re.compile(r'("[^"]*")|\[[^]]*\]|[_*].')
+_FORMAT_PARTS = re.compile(r'((?:"[^"]*"|[^"#0?])*)([#0?][#0?,.]*|General)((?:"[^"]*"|[^"#0?])*)')
+
 _MAX_YAML_CHARACTERS = 1_000_000
 _NEXT_VALUE = re.compile(r"(?:[\s\ufeff]|(?://|#)[^\n]*)*+(?=.)")
 _TIGHT_COMMENT = re.compile(r"""^[^'"#\n]*\w +#\w""", re.MULTILINE)
@@ -151,13 +156,13 @@ def read_single_column(source: InputFile) -> DataTable:
     return DataTable(rows)
 
 
-def read_workbook(source: InputFile, notice: Notice) -> list[DataTable]:
-    """The visible, non-empty sheets."""
+def read_workbook(source: InputFile, notice: Notice, *, as_shown: bool = False) -> list[DataTable]:
+    """The visible, non-empty sheets. With `as_shown`, a number keeps the unit that its format gives it."""
     try:
         _check_archive(source)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, which are not read
-            return list(_read_sheets(source, notice))
+            return list(_read_sheets(source, notice, _shown_text if as_shown else _cell_text))
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever zipfile, zlib, the XML parser or its own checks raise
@@ -289,7 +294,7 @@ def _check_archive(source: InputFile) -> None:
             raise InputError(f"{source.name} unpacks to more than 100 MB, the limit. Save the one sheet as .csv.")
 
 
-def _read_sheets(source: InputFile, notice: Notice) -> Iterator[DataTable]:
+def _read_sheets(source: InputFile, notice: Notice, text_of: Callable[[Any, Any], str]) -> Iterator[DataTable]:
     from openpyxl import load_workbook
 
     # openpyxl loads either formulas or values. Both are needed to detect a formula with no saved value.
@@ -307,9 +312,7 @@ def _read_sheets(source: InputFile, notice: Notice) -> Iterator[DataTable]:
             for number, (shown, formula_cell) in enumerate(
                 zip(_sheet_rows(sheet), _sheet_rows(formula_sheet), strict=True), 1
             ):
-                row = Row(
-                    f"{prefix}row {number}", [_cell_text(*pair) for pair in zip(shown, formula_cell, strict=True)]
-                )
+                row = Row(f"{prefix}row {number}", [text_of(*pair) for pair in zip(shown, formula_cell, strict=True)])
                 if row.filled:
                     rows.append(row)
                     count += 1
@@ -330,6 +333,20 @@ def _cell_text(shown: Any, formula_cell: Any) -> str:
     if shown.value is None:
         return _UNCOMPUTED if formula_cell.data_type == "f" and shown.data_type != "str" else ""
     return unescape(str(shown.value))
+
+
+def _shown_text(shown: Any, formula_cell: Any) -> str:
+    """0.12 as 12%, and 1200 as $1,200. The value is not rounded or scaled as the format would."""
+    value = shown.value
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return _cell_text(shown, formula_cell).removesuffix(" 00:00:00")
+    code = _FORMAT_CURRENCY.sub(r'"\1"', shown.number_format.partition(";")[0])
+    parts = _FORMAT_PARTS.fullmatch(_FORMAT_LAYOUT.sub(r"\1", code))
+    if not parts or parts[2].endswith(","):  # a trailing comma shows thousands, which a unit such as "k" refers to
+        return f"{value:.12g}"
+    before, after = (re.sub(r'["\\]', "", text) for text in (parts[1], parts[3]))
+    number = abs(value) * (100 if "%" in re.sub(r'"[^"]*"|\\.', "", parts[3]) else 1)
+    return f"{'-' * (value < 0)}{before}{number:{',' * (',' in parts[2])}.12g}{after}".strip()
 
 
 def _without_duplicate_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:

@@ -6,7 +6,7 @@ import json
 import shutil
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -81,6 +81,16 @@ class ResponseCache:
         except Exception as error:
             raise StoreError(self._describe("read", error)) from None
 
+    def erase(self, keys: Iterable[str]) -> None:
+        """Remove these entries, and any copy of them in the files. Raises `StoreError`."""
+        if not self.folder.exists():
+            return
+        try:
+            with contextlib.closing(_DiskCache(self.folder)) as disk:
+                disk.erase(keys)
+        except Exception as error:
+            raise StoreError(self._describe("written", error)) from None
+
     def clear(self) -> None:
         """Remove every entry. The files are deleted without being read, so this also repairs a corrupt cache."""
         self.close()
@@ -137,7 +147,7 @@ class Cached(Wrapper):
     async def complete(self, request: Request, observer: Observer) -> Reply:
         if not self._cache.enabled:
             return await self.inner.complete(request, observer)
-        key = self._key(request)
+        key = observer.cache_key = self._key(request)
         # Identical concurrent requests would each be billed, and a rerun could replay only one of their replies.
         while pending := self._in_flight.get(key):
             await pending.wait()
@@ -228,6 +238,14 @@ class _DiskCache:
 
     def put(self, key: str, value: str, seconds: float) -> None:
         self._cache.set(key, value, expire=seconds)
+
+    def erase(self, keys: Iterable[str]) -> None:
+        with self._cache.transact():
+            for key in keys:
+                self._cache.delete(key)
+        with contextlib.closing(sqlite3.connect(Path(self._cache.directory, diskcache.core.DBNAME))) as database:
+            database.execute("VACUUM")
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def measure_and_close(self) -> tuple[int, int]:
         """Live entries, and bytes on disk."""

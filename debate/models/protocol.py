@@ -92,6 +92,8 @@ class Observer:
 
     streaming: bool = False
     """Whether `text` is displayed. Streaming costs CPU, so adapters stream only then."""
+    cache_key: str = ""
+    """Set by the cache, before `settle`."""
 
     def text(self, delta: str) -> None:
         """More of the reply arrived."""

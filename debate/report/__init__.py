@@ -1,6 +1,7 @@
 """A debate's report. `compose` builds the content once, and each renderer only lays it out."""
 
-from debate.report.render import html, markdown, require_writable, save
-from debate.report.verdict import headline
+from debate.report.brief import advice, headline
+from debate.report.files import export, is_saved, require_writable, save, write
+from debate.report.render import html, markdown
 
-__all__ = ["headline", "html", "markdown", "require_writable", "save"]
+__all__ = ["advice", "export", "headline", "html", "is_saved", "markdown", "require_writable", "save", "write"]

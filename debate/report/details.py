@@ -1,9 +1,7 @@
-"""The later sections of a report: source checks, the stance grid, the settings and the transcript."""
+"""The last sections of a report: the stance grid, the settings and the transcript."""
 
 from collections import Counter
-from dataclasses import dataclass, field
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from debate.core.events import Attempt, Turn
 from debate.core.plan import Plan, Seat
@@ -24,7 +22,6 @@ from debate.report.document import (
 from debate.report.wording import (
     Wording,
     excerpt,
-    file_name,
     message_text,
     model_name,
     problem_text,
@@ -32,67 +29,9 @@ from debate.report.wording import (
     truncate,
     turn_anchor,
     turn_link,
-    turn_links,
 )
 
-if TYPE_CHECKING:
-    from debate.inputs.checks import SourceCheck
-
-
 _MAX_GRID_ROWS = 12
-
-
-@dataclass
-class CheckedSentence:
-    """One sentence's figures and quotations, and the turns that said it."""
-
-    sentence: str
-    checks: list["SourceCheck"] = field(default_factory=list)
-    turns: list[Turn] = field(default_factory=list)
-
-    @property
-    def verified(self) -> bool:
-        return all(check.source is not None for check in self.checks)
-
-
-def find_source_checks(debate: Debate) -> list[CheckedSentence]:
-    """The sentences with figures or quotations, unverified ones first."""
-    plan, speeches = debate.plan, debate.speeches
-    if not speeches:
-        return []
-    from debate.inputs.checks import check_speech
-    from debate.inputs.passages import SourceIndex
-
-    source_index = SourceIndex(plan.sources, plan.language)
-    motion = "\n".join([plan.topic, debate.motion.text]) if debate.motion else plan.topic
-    # Only the turns that a seat was shown: using the whole transcript would make a long debate quadratic.
-    window = (plan.context_rounds + 1) * len(plan.seats)
-    findings: dict[str, CheckedSentence] = {}
-    for index, turn in enumerate(speeches):
-        context = [earlier.text for earlier in speeches[max(0, index - window) : index]]
-        # A pre-filled start only repeats a rival or a document.
-        for check in check_speech(turn.own_words, source_index, known=[motion, *context]):
-            finding = findings.setdefault(check.sentence.strip(), CheckedSentence(check.sentence))
-            if all(check.text != other.text for other in finding.checks):
-                finding.checks.append(check)
-            finding.turns.append(turn)
-    return sorted(findings.values(), key=lambda finding: finding.verified)
-
-
-def source_warning(debate: Debate, say: Wording, findings: list[CheckedSentence]) -> list[Inlines]:
-    """A line for the first screen, if anything is unverified."""
-    count = sum(not finding.verified for finding in findings)
-    key = "figures.warning" if debate.plan.sources else "figures.warning_unsourced"
-    link = Span(say("figures.statements", count=count), link="figures")
-    return [say.line(key, statements=link)] if count else []
-
-
-def source_check_blocks(debate: Debate, say: Wording, findings: list[CheckedSentence]) -> list[Block]:
-    if not findings:
-        return []
-    items = [_source_check_item(debate, say, finding) for finding in findings]
-    note = say("figures.sourced" if debate.plan.sources else "figures.unsourced")
-    return [Paragraph([note], "note"), *folded(items, ListBlock, say.more)]
 
 
 def grid_blocks(debate: Debate, say: Wording) -> list[Block]:
@@ -156,24 +95,6 @@ def transcript_blocks(debate: Debate, say: Wording) -> list[Block]:
     return [*(Paragraph([note], "note") for note in notes), *result]
 
 
-def _source_check_item(debate: Debate, say: Wording, finding: CheckedSentence) -> ListItem:
-    places: dict[str | None, list[str]] = {}
-    for check in finding.checks:
-        place = check.source and say.series(filter(None, [file_name(check.source), check.place]))
-        text = excerpt(check.text, 80)
-        places.setdefault(place, []).append(say.quote(text) if check.kind == "quote" else text)
-    line: list[str | Span] = []
-    for place, texts in places.items():
-        line += [" · "] if line else []
-        line += [Span(say.series(texts), "strong"), say("figures.is")]
-        if place is None:
-            line.append(Span(say("figures.unverified"), "warning"))
-        else:
-            line += [Span(say("figures.verified"), "good"), Span(say("figures.place", place=place), "quiet")]
-    links = [turn_link(debate.plan, say, turn.round, turn.agent) for turn in finding.turns]
-    return ListItem(line, [[excerpt(finding.sentence, 240), " ", *turn_links(links, say)]])
-
-
 def _seat_rows(debate: Debate, say: Wording, seat: Seat) -> list[list[Inlines]]:
     """A row for each model that answered for the seat, with each set of parameters that it was sent."""
     sent: dict[str, dict[str, None]] = {}
@@ -183,10 +104,19 @@ def _seat_rows(debate: Debate, say: Wording, seat: Seat) -> list[list[Inlines]]:
     if fallbacks == sent.keys():
         sent = {seat.model: {"–": None}, **sent}
     rows: list[list[Inlines]] = []
+    spoken = {t.round: t.delivered.model for t in debate.speeches if t.agent == seat.agent and t.delivered}
     for model, settings in sent.items():
         name = say("health.fallback_model", model=model_name(model)) if model in fallbacks else model_name(model)
+        rounds = [round for round, speaker in spoken.items() if speaker == model]
+        if rounds and len(rounds) < len(spoken):
+            name = say("health.spoke", model=name, count=len(rounds), rounds=say.series(_ranges(rounds)))
         rows.append([[seat.label], [name], [truncate(" / ".join(settings), 300)]])
     return rows
+
+
+def _ranges(numbers: list[int]) -> list[str]:
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    return [f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs]
 
 
 def _parameters(attempt: Attempt) -> str:
@@ -207,6 +137,9 @@ def _settings(debate: Debate, say: Wording) -> dict[str, str]:
         "judge": model_name(plan.judge) if plan.judge else say("health.no_judge"),
         "fallback": say.series(fallbacks),
         "format": plan.format,
+        "words": str(plan.words or ""),
+        "context": plan.context or "",
+        "personas": " / ".join(say.pair(seat.label, seat.stance.persona) for seat in plan.seats if seat.stance.persona),
         "enforce": say(f"enforce.{plan.enforce}"),
     }
 

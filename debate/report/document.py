@@ -1,7 +1,7 @@
 """A report's content as blocks, independent of any file format. All strings are plain text; renderers escape them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 Style = Literal["strong", "quiet", "code", "good", "warning", "bad"]
@@ -115,6 +115,23 @@ def spans(line: Inlines) -> list[Span]:
         else:
             result.append(Span(part))
     return [span for span in result if span.text]
+
+
+def without_links(blocks: Sequence[Block]) -> list[Block]:
+    """For blocks that are shown without the sections that they link to."""
+
+    def plain(line: Inlines) -> Inlines:
+        return [replace(span, link=None) for span in spans(line)]
+
+    def convert(block: Block) -> Block:
+        match block:
+            case Paragraph(line):
+                return replace(block, line=plain(line))
+            case ListBlock(items):
+                return replace(block, items=[ListItem(plain(i.line), list(map(plain, i.details))) for i in items])
+        return block
+
+    return list(map(convert, blocks))
 
 
 def join_inlines(parts: Iterable[str | Span], separator: str) -> Inlines:

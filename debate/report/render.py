@@ -1,20 +1,14 @@
-"""Compose a debate's report, render it as Markdown or HTML, and save it."""
+"""Compose a debate's report, and render it as Markdown or HTML."""
 
-import itertools
 import re
-import sys
-import tempfile
-import unicodedata
 from collections.abc import Iterable
-from datetime import date
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from debate.core.claims import claims_of
 from debate.core.state import Debate
-from debate.errors import InputError, StoreError
-from debate.report import details, verdict
+from debate.report import analysis, brief, details
 from debate.report.document import (
     Block,
     Box,
@@ -30,35 +24,41 @@ from debate.report.document import (
     SpeechBlock,
     Table,
     spans,
+    without_links,
 )
 from debate.report.wording import get_wording
 from debate.text.safe import markdown_block, markdown_inline, one_line, printable
 
 if TYPE_CHECKING:
     from jinja2 import Template
-
-
-_SLUG_BYTES = 72
-_ID_BYTES = 48
+    from markdown_it import MarkdownIt
 
 
 def compose(debate: Debate) -> Document:
     say = get_wording(debate.plan.language)
-    checks = details.find_source_checks(debate)
+    claims = claims_of(debate)
     contents = {
-        "recommendation": verdict.decision_blocks(debate, say, details.source_warning(debate, say, checks)),
-        "questions": verdict.question_blocks(debate, say),
-        "arguments": verdict.argument_blocks(debate, say),
-        "agreement": verdict.agreement_blocks(debate, say),
-        "outlook": verdict.outlook_blocks(debate, say),
-        "figures": details.source_check_blocks(debate, say, checks),
-        "caveats": verdict.caveat_blocks(debate, say),
+        "recommendation": brief.decision_blocks(debate, say, claims),
+        "changes": brief.change_blocks(debate, say),
+        "answers": analysis.answer_blocks(debate, say),
+        "reasoning": analysis.reasoning_blocks(debate, say, brief.why(debate)),
+        "questions": analysis.question_blocks(debate, say),
+        "arguments": analysis.argument_blocks(debate, say),
+        "agreement": analysis.agreement_blocks(debate, say),
+        "outlook": analysis.outlook_blocks(debate, say),
+        "claims": analysis.claim_blocks(debate, say, claims),
+        "caveats": analysis.caveat_blocks(debate, say),
         "grid": details.grid_blocks(debate, say),
         "health": details.settings_blocks(debate, say),
         "transcript": details.transcript_blocks(debate, say),
     }
-    sections = [Section(name, say(f"section.{name}"), blocks) for name, blocks in contents.items() if blocks]
-    return Document(verdict.report_title(debate), debate.plan.language, verdict.opening_blocks(debate, say), sections)
+    return _document(debate, contents)
+
+
+def compose_brief(debate: Debate) -> Document:
+    """The first screen alone."""
+    blocks = brief.decision_blocks(debate, get_wording(debate.plan.language), claims_of(debate), alone=True)
+    return _document(debate, {"recommendation": without_links(blocks)})
 
 
 def markdown(debate: Debate) -> str:
@@ -69,8 +69,8 @@ def markdown(debate: Debate) -> str:
 def document_markdown(document: Document) -> str:
     blocks: list[Block] = [Heading(1, [document.title]), *document.opening]
     for section in document.sections:
-        # Only the figures are linked to, and an anchor on every heading would clutter the raw file.
-        blocks += [Heading(2, [section.title], section.target if section.target == "figures" else None)]
+        # Only the claims are linked to, and an anchor on every heading would clutter the raw file.
+        blocks += [Heading(2, [section.title], section.target if section.target == "claims" else None)]
         blocks += section.blocks
     return _blocks(blocks) + "\n"
 
@@ -79,43 +79,34 @@ def speech_markdown(speech: SpeechBlock) -> str:
     """A speech with its own paragraphs, lists and bold. The page and the terminal render this too."""
     body = markdown_block(speech.text)
     if speech.sign_off:
-        body += f" *{markdown_inline(speech.sign_off.strip())}*"
+        body += "\n\n" if body.endswith("```") else " "
+        body += f"*{markdown_inline(speech.sign_off.strip())}*"
     if not (start := markdown_inline(speech.prefilled)):
         return body
-    gap = "\n\n" if re.match(r"(-|\d+\.) ", body) else "" if body[:1] in ",.;、。" else " "
+    gap = "\n\n" if re.match(r"(-|\d+\.) |```", body) else "" if body[:1] in ",.;、。" else " "
     return f"*{start}*{gap}{body}"
 
 
 def html(debate: Debate) -> str:
     """The report of `debate` as one HTML page, with no scripts or external resources."""
-    return _template().render(document=compose(debate))
+    return document_html(compose(debate))
 
 
-def save(text: str, folder: Path, *, title: str, id: str, suffix: str = ".md") -> Path:
-    """Write `text` to a new file `DATE-TITLE-ID` in `folder`, numbered if that name is taken."""
-    stem = "-".join(filter(None, [date.today().isoformat(), _slug(title.lower(), _SLUG_BYTES), _slug(id, _ID_BYTES)]))
-    content = text.encode("utf-8", "replace")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        path, number = folder / f"{stem}{suffix}", itertools.count(2)
-        while not _write_new(path, content):
-            path = folder / f"{stem}-{next(number)}{suffix}"
-    except OSError as error:
-        raise StoreError(
-            f"Cannot write the report in {folder}: {error.strerror or error}. "
-            "Free some space there, or choose another folder with --out."
-        ) from error
-    return path
+def document_html(document: Document) -> str:
+    return _template().render(document=document)
 
 
-def require_writable(folder: Path) -> None:
-    """Create `folder` and check that a file can be made in it, before a debate is paid for."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror or error
-        raise InputError(f"Cannot write reports in {folder}: {cause}. Choose another folder with --out.") from error
+def speech_parser() -> "MarkdownIt":
+    """For `speech_markdown`. With only these rules enabled, even an escaping mistake cannot make a tag or a link."""
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("zero").enable(["list", "emphasis", "backticks", "fence", "escape", "entity", "newline"])
+
+
+def _document(debate: Debate, contents: dict[str, list[Block]]) -> Document:
+    say = get_wording(debate.plan.language)
+    sections = [Section(name, say(f"section.{name}"), blocks) for name, blocks in contents.items() if blocks]
+    return Document(brief.report_title(debate), debate.plan.language, brief.opening_blocks(debate, say), sections)
 
 
 def _blocks(blocks: Iterable[Block]) -> str:
@@ -172,11 +163,9 @@ def _span(span: Span) -> str:
 @cache
 def _template() -> "Template":
     from jinja2 import Environment, PackageLoader, StrictUndefined
-    from markdown_it import MarkdownIt
     from markupsafe import Markup
 
-    # With only these rules enabled, even an escaping mistake cannot produce a tag or a link.
-    parser = MarkdownIt("zero").enable(["list", "emphasis", "backticks", "escape", "entity", "newline"])
+    parser = speech_parser()
     environment = Environment(
         loader=PackageLoader("debate.report"),
         autoescape=True,
@@ -192,29 +181,3 @@ def _template() -> "Template":
         speech=lambda speech: Markup(parser.render(speech_markdown(speech))),
     )
     return environment.get_template("report.html")
-
-
-def _write_new(path: Path, content: bytes) -> bool:
-    try:
-        file = path.open("xb")
-    except FileExistsError:
-        return False
-    try:
-        with file:
-            file.write(content)
-    except OSError:
-        # A partial report could be mistaken for a complete one.
-        path.unlink(missing_ok=True)
-        raise
-    return True
-
-
-def _slug(text: str, limit: int) -> str:
-    """Part of a file name that every system accepts, of at most `limit` bytes."""
-    encoding = sys.getfilesystemencoding()
-    text = re.sub("['’]", "", unicodedata.normalize("NFKC", text)).encode(encoding, "ignore").decode(encoding)
-    slug = "-".join("".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in text).split())
-    cut = slug.encode()[:limit].decode(errors="ignore")
-    if re.match(r"[a-z0-9]", slug[len(cut) :]):
-        cut = re.sub(r"-[a-z0-9]{1,20}$", "", cut)
-    return cut.strip("-")

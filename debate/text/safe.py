@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import reduce
 
 _UNPRINTABLE = re.compile(
     r"""
@@ -38,7 +39,8 @@ _MARKUP = re.compile(
 _MARKUP_CHARACTER = re.compile(r"[/@\\`|\[\]*~_<&$#]")
 _ENTITIES = {"<": "&lt;", "&": "&amp;"}
 _OPENS_BLOCK = re.compile(r"^(?:[0-9]{1,9}(?=[.)](?: |$))|(?=>|#+(?: |$)|[-+](?: |$)|:?[-=][-=: ]*$))")
-_LIST_ITEM = re.compile(r"(?:[-*+•]|(?P<number>[0-9]{1,3})[.)]) (?P<text>.+)")
+_LIST_ITEM = re.compile(r"(?:[-*+•]|(?P<number>[0-9]{1,3})[.)])\s+(?P<text>.+)")
+_LANGUAGE = re.compile(r"(?!mermaid|math|geojson|topojson|stl|plantuml|suggestion)[a-z0-9+#-]{1,20}")
 _BOLD = re.compile(r"(?<!\*)\*\*([^*\s](?:[^*]*[^*\s])?)\*\*(?!\*)")
 
 _FORMULA = re.compile(r"\t|\s*[=+\-@＝＋－＠]")
@@ -63,10 +65,35 @@ def markdown_inline(text: str) -> str:
 
 
 def markdown_block(text: str) -> str:
-    """Markdown that shows `text` with its paragraphs, line breaks, flat lists and bold, and all else escaped."""
+    """Markdown that shows `text` with its paragraphs, line breaks, flat lists, bold and code. All else is escaped."""
+    from debate.text.sentences import find_code
+
+    text, parts, at = printable(text), [], 0
+    for code in find_code(text):
+        if code["fence"]:
+            body, fence = code["block"].rstrip("\n "), _fence(code["block"], 3)
+            # Code hosts run some kinds of block, such as diagrams and formulas.
+            language = code["info"].strip() if _LANGUAGE.fullmatch(code["info"].strip()) else ""
+            parts += [_prose(text[at : code.start()]), f"{fence}{language}\n{body}\n{fence}"]
+            at = code.end()
+    return "\n\n".join(filter(None, [*parts, _prose(text[at:])]))
+
+
+def cell(text: str) -> str:
+    """`text` for a CSV file, with an apostrophe before what a spreadsheet would run as a formula."""
+    text = printable(text)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def _fence(code: str, least: int) -> str:
+    """More backticks than `code` has in a row, so that nothing in it can close them."""
+    return "`" * max(least, 1 + max(map(len, re.findall("`+", code)), default=0))
+
+
+def _prose(text: str) -> str:
     parts: list[str] = []
     previous = None
-    for line in map(one_line, printable(text).split("\n")):
+    for line in map(str.strip, text.split("\n")):
         if not line:
             previous = None
             continue
@@ -76,15 +103,22 @@ def markdown_block(text: str) -> str:
             line = item["text"]
         if parts:
             parts.append("\n\n" if kind != previous else "\n" if marker else "  \n")
-        parts.append(marker + _escape_block_start(_with_bold(line)))
+        parts.append(marker + _escape_block_start(_with_code(line)))
         previous = kind
     return "".join(parts)
 
 
-def cell(text: str) -> str:
-    """`text` for a CSV file, with an apostrophe before what a spreadsheet would run as a formula."""
-    text = printable(text)
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+def _with_code(line: str) -> str:
+    from debate.text.sentences import find_code
+
+    pieces, at = [], 0
+    for code in find_code(line):
+        fence, pad = _fence(code["inline"], 1), " " * ("`" in code["inline"])
+        pieces += [_with_bold(re.sub(r"\s+", " ", line[at : code.start()])), fence + pad + code["inline"] + pad + fence]
+        at = code.end()
+    pieces.append(_with_bold(re.sub(r"\s+", " ", line[at:])))
+    # Two code spans that touch would be read as one run of backticks.
+    return reduce(lambda left, right: left + " " * (left[-1:] == right[:1] == "`") + right, pieces)
 
 
 def _escape_markup(text: str) -> str:

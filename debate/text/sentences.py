@@ -21,6 +21,15 @@ _QUOTATION = regex.compile(
     """,
     regex.VERBOSE,
 )
+# A fenced block, which may lack its closing fence, or inline code.
+_CODE = regex.compile(
+    r"""
+      ^[ ]{0,8}(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)(?P<info>[^\n]*)\n
+      (?P<block>(?s:.*?))(?:^[ ]*(?P=fence)[`~]*[ ]*\r?$|\Z)
+    | (?<!`)(?P<ticks>`{1,2}+)(?!`)(?P<inline>[^\n]{1,500}?)(?<!`)(?P=ticks)(?!`)
+    """,
+    regex.VERBOSE | regex.MULTILINE,
+)
 # A line break ends a heading or a list item, unless a wrapped sentence goes on after it.
 _LINE = regex.compile(r"(?:[^\n]++|(?<=[\w,])\n(?=\p{Ll})|(?<=、)\n(?=\w))++")
 _OPENING_MARK = re.compile("[「『“«\"'‘]")
@@ -38,7 +47,8 @@ _NEW_SENTENCE = regex.compile(
 def split(text: str, language: str) -> list[str]:
     """The sentences of `text`, each with the white space after it, so that `"".join(result) == text`.
 
-    A heading or list item ends at its line's end. A quotation stays whole, with the sentence that holds it.
+    A heading or list item ends at its line's end. A quotation or inline code stays whole, with the sentence that holds
+    it. A code block is one sentence.
     """
     return [text[start:end] for start, end in pairwise(_boundaries(text, language))]
 
@@ -51,6 +61,21 @@ def quotations(text: str) -> list[tuple[int, int]]:
 def without_quotations(text: str) -> str:
     """`text` with an ellipsis in place of each quotation."""
     return _QUOTATION.sub("…", text) if _OPENING_MARK.search(text) else text
+
+
+def find_code(text: str) -> list[regex.Match[str]]:
+    """The code in `text`. A match has the groups `info` and `block`, or `inline`."""
+    return list(_CODE.finditer(text)) if "`" in text or "~~~" in text else []
+
+
+def without_code(text: str) -> str:
+    """`text` with an ellipsis in place of each piece of code."""
+    return _CODE.sub("…", text) if find_code(text) else text
+
+
+def mask_code(text: str) -> str:
+    """`text` with a letter for each character of code, so that patterns skip it and offsets stay valid."""
+    return _CODE.sub(lambda code: "X" * len(code[0]), text) if find_code(text) else text
 
 
 def estimate_tokens(text: str) -> int:
@@ -74,6 +99,7 @@ def truncate_tokens(text: str, budget: int, language: str) -> str:
 
 @lru_cache(maxsize=512)  # the cleaner, the prompts and the report all split the same speeches
 def _boundaries(text: str, language: str) -> tuple[int, ...]:
+    text = mask_code(text)
     spans = quotations(text)
     # Quotations are masked, because sentencex pairs apostrophes as quotes and takes more than linear time on them.
     masked = _UNSPLITTABLE.sub("x", _QUOTATION.sub(lambda match: "X" * len(match[0]), text) if spans else text)

@@ -133,3 +133,21 @@ def test_edits_to_init_copies_in_a_project_still_count(user):
 
     assert (done.code, done.statuses) == (0, ["held", "held"])
     assert "Proposer" in done.report
+
+
+def test_a_stored_debate_is_asked_extended_exported_and_deleted(user, ids):
+    id, then = ids["sources"], released("shown/sources.json")
+    user.server.respond = Models()
+
+    asked = user.command("ask", id, "Why?", "--seat", "for")
+    extended = user.command("extend", id, "--note", "The board said no", "--json").json
+
+    assert_holds(extended["turns"][: len(then["turns"])], then["turns"])
+    assert_holds(extended["earlier_verdicts"][-1], then["verdict"])
+    assert (asked.code, extended["status"], extended["turns"][-1]["round"]) == (
+        0,
+        "complete",
+        then["turns"][-1]["round"] + 1,
+    )
+    assert [user.command(*each).code for each in (("export", id, "a.docx"), ("delete", id, "--yes"))] == [0, 0]
+    assert id not in user.command("list").out

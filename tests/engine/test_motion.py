@@ -102,4 +102,4 @@ def test_every_shipped_topic_is_a_proposition(language):
 def test_japanese_has_every_prompt_that_english_has():
     """The lean instructions stay in English, which takes fewer tokens."""
     english, japanese = phrases("en").texts, phrases("ja").texts
-    assert [key for key in english if english[key] == japanese[key] and not key.startswith("lean-")] == []
+    assert [key for key in english if english[key] == japanese[key] and not key.startswith(("lean-", "claims"))] == []

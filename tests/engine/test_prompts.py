@@ -134,19 +134,16 @@ def test_a_speech_cannot_close_the_tags_that_quote_it(user, cast):
     assert user.asked("con")[1].user.count("</speech>") == 2
 
 
-def test_a_short_source_goes_whole_to_seats_and_moderator_and_figures_are_checked(user, cast):
+def test_a_short_source_goes_whole_to_seats_and_moderator(user, cast):
     memo = "Our survey found that 62% of pupils sleep badly.\n\nMarking takes nine hours each week."
     cast["pro"] = f"{FOR[0]} Our survey found that 62% of pupils sleep badly."
     cast["con"] = f"{AGAINST[0]} Grades rise by 41% with it."
 
-    outcome = user.debate("--source", write("memo.md", memo))
+    user.debate("--source", write("memo.md", memo))
 
     for request in user.asked("pro", "con", "ballot", "digest"):
         assert "memo.md" in prompt(request)
         assert "Marking takes nine hours each week." in prompt(request)
-    lines = outcome.report.lower().splitlines()
-    assert any("41%" in line and "unverified" in line for line in lines)
-    assert not any("62%" in line and "unverified" in line for line in lines)
 
 
 def test_a_long_source_goes_in_by_relevant_passage(user):

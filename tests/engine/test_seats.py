@@ -5,7 +5,7 @@ import pytest
 from debate.core.files import bundled, read_yaml
 from debate.engine.log import RunListener
 from debate.engine.planning import DebateOptions, make_plan, make_run_options
-from debate.engine.session import Session, models_of
+from debate.engine.session import Session
 from debate.errors import InputError, UnknownModelError
 from debate.models import download
 from tests.loopback import Fault
@@ -49,7 +49,7 @@ def test_default_seats_take_the_providers_that_have_a_key(user, monkeypatch, key
 
     assert [seat.agent for seat in plan.seats] == ["for", "against", "neutral", "user-advocate"]
     assert [seat.model.partition(":")[0] for seat in plan.seats] == expected.split()
-    assert {model.partition(":")[0] for model in models_of(plan)} == set(keyed.split())
+    assert {model.partition(":")[0] for model in plan.models} == set(keyed.split())
 
 
 def test_the_default_moderator_argues_no_side_and_the_judge_is_cheap(user):
@@ -68,7 +68,7 @@ def test_without_keys_every_role_goes_to_the_embedded_model_on_disk(monkeypatch)
     on_disk = SHIPPED["local"]["models"][-1]
     monkeypatch.setattr(download, "is_downloaded", lambda name: name == on_disk)
 
-    assert set(models_of(plan_for())) == {f"local:{on_disk}"}
+    assert set(plan_for().models) == {f"local:{on_disk}"}
 
 
 def test_a_language_that_the_embedded_model_lacks_is_refused_with_the_fix(monkeypatch):

@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from debate.errors import InputError
-from debate.inputs import documents
-from debate.inputs.documents import read_plain, read_sources, unwrap
+from debate.inputs import documents, sources
+from debate.inputs.documents import read_plain, unwrap
 from debate.inputs.passages import MAX_PASSAGE_TOKENS, split_passages
+from debate.inputs.sources import read_sources
 from debate.records import Source
 from debate.text.sentences import estimate_tokens
 
@@ -115,8 +116,8 @@ def test_a_docx_gives_tables_and_tracked_insertions(tmp_path: Path) -> None:
     for cell, text in zip(document.add_table(1, 2).rows[0].cells, ("Attrition", "12%"), strict=True):
         cell.text = text
     document.save(file := io.BytesIO())
-    [passage] = read(tmp_path, "a.docx", file.getvalue()).passages
-    assert (passage.place, passage.text) == ("¶ 1-2", "Rent is high.\n\nAttrition | 12%")
+    passages = read(tmp_path, "a.docx", file.getvalue()).passages
+    assert [(each.place, each.text) for each in passages] == [("¶ 1", "Rent is high."), ("¶ 2", "Attrition | 12%")]
 
 
 REFUSED = {
@@ -125,8 +126,8 @@ REFUSED = {
     "photo.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(20), "a picture"),
     "memo.gz": (gzip.compress(b"Rent fell.", mtime=0), "compressed"),
     "old.doc": (b"\xd0\xcf\x11\xe0", "old .*Office"),
-    "book.xlsx": (archive("xl/workbook.xml"), "Excel"),
-    "page.html": (b"<!DOCTYPE html><p>Hello", "HTML"),
+    "book.xlsx": (archive("xl/workbook.xml"), "damaged workbook"),
+    "page.html": (b"<!DOCTYPE html><script>show()</script>", "is empty"),
     "text.pdf": (b"Not found", "not a readable .pdf"),
     "cut.pdf": (pdf("Rent fell.")[:200], "damaged"),
     "scan.pdf": (pdf(None), "scanned"),
@@ -141,7 +142,7 @@ REFUSED = {
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_refusal_names_the_file_and_the_cause(tmp_path: Path, monkeypatch: pytest.MonkeyPatch, name: str) -> None:
     monkeypatch.setattr(documents, "MAX_UNPACKED_MEGABYTES", 1)
-    monkeypatch.setattr(documents, "MAX_FILE_MEGABYTES", 3)
+    monkeypatch.setattr(sources, "MAX_FILE_MEGABYTES", 3)
     raw, cause = REFUSED[name]
     with pytest.raises(InputError, match=f"{name}.*{cause}") as refusal:
         read(tmp_path, name, raw)
@@ -172,7 +173,7 @@ PARTS = [
 @settings(derandomize=True, max_examples=80, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PARTS), max_size=40).map("".join))
 def test_passages_are_short_lose_nothing_and_start_where_they_say(text: str) -> None:
-    cut = split_passages(read_plain(text.encode(), "memo"), "en")
+    cut = split_passages(read_plain(text, "memo"), "en")
     assert "".join("".join(each.text for each in cut).split()) == "".join(text.split())
     for each in cut:
         assert 0 < estimate_tokens(each.text) <= MAX_PASSAGE_TOKENS

@@ -20,7 +20,9 @@ def sections(report: str) -> list[str]:
 
 def test_sections_come_in_order_and_empty_ones_are_left_out() -> None:
     say = get_wording("en")
-    assert sections(markdown(english())) == [text for key, text in say.texts.items() if key.startswith("section.")]
+    absent = ("section.changes", "section.answers", "section.reasoning")
+    expected = [text for key, text in say.texts.items() if key.startswith("section.") and key not in absent]
+    assert sections(markdown(english())) == expected
     assert sections(markdown(debate())) == ["Run health"]
 
 
@@ -29,8 +31,7 @@ def test_sections_come_in_order_and_empty_ones_are_left_out() -> None:
     [
         "[For, round 1](#r1-s1) · **dropped**",
         "### Points from Neutral",
-        "**9%**: verified (memo.md, line 3)",
-        "**35%**: **unverified**",
+        "No moderator has read these claims against the documents yet.",
         "“That said, both sides have valid points and it depends on the team.” [For, round 1](#r1-s1)",
         "| 2 | [held](#r2-s1) | [held, repaired](#r2-s2) | [**drifted**](#r2-s3) |",
         "Unknown: not judged",

@@ -14,9 +14,9 @@ from rich.console import Console
 
 from debate.core.events import Analysis, Argument, Ballot, Motion, Notice, Problem, Question, StatusChanged
 from debate.core.state import Debate
+from debate.report.brief import headline
 from debate.report.render import html, markdown
 from debate.report.terminal import print_report
-from debate.report.verdict import headline
 from tests.report.samples import MODERATOR, attempt, debate, english, japanese, seats, turn, verdict
 
 AWKWARD = [
@@ -65,7 +65,7 @@ def on_a_code_host(shown: Debate) -> str:
 @pytest.mark.parametrize("text", AWKWARD)
 def test_text_adds_no_element(render: Callable[[Debate], str], text: str) -> None:
     def elements(page: str) -> Counter[str]:
-        return Counter(tag for tag in re.findall(r"<([!\w]+)", page) if tag not in ("p", "br", "code"))
+        return Counter(tag for tag in re.findall(r"<([!\w]+)", page) if tag not in ("p", "br", "code", "pre"))
 
     assert elements(render(everywhere(text))) == elements(render(everywhere("plain")))
 
@@ -106,6 +106,6 @@ def test_terminal_markup_is_shown_as_text() -> None:
 
 
 def test_importing_is_light() -> None:
-    heavy = {"jinja2", "markdown_it", "debate.inputs.checks"}
+    heavy = {"jinja2", "markdown_it", "debate.inputs.claims"}
     code = f"import sys, debate.report; sys.exit(bool({heavy} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", code], check=True)

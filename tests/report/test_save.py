@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from debate.errors import InputError, StoreError
-from debate.report.render import require_writable, save
+from debate.report.files import require_writable, save
 
 
 @pytest.mark.parametrize(

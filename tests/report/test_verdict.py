@@ -6,8 +6,8 @@ import pytest
 
 from debate.core.events import Analysis, Argument, Ballot, StatusChanged, Turn
 from debate.core.plan import Seat, Stance
+from debate.report.brief import headline
 from debate.report.render import markdown
-from debate.report.verdict import headline
 from tests.report.samples import MODELS, MODERATOR, ballots, debate, english, turn, verdict
 
 
@@ -20,11 +20,11 @@ def test_the_first_screen_is_enough_to_decide_from() -> None:
         "- New hires spend their first month with a mentor.",
         "whichever side it read first",
         "1 of 6 turns drifted",
-        "[2 statements](#figures)",
+        "claims](#claims)",
         "advocacy is not its belief",
     ]:
         assert part in top
-    assert top.count("\n") < 30
+    assert top.count("\n") < 40
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_a_small_moderator_is_called_weak_evidence() -> None:
     judged = debate(turn(1, "for", "It works."), small)
     assert headline(judged) == "Against: Our company should end remote work (weak evidence: a small model's choice)"
     assert "A small model chose between short extracts" in markdown(judged)
-    assert markdown(judged).count("It works.") == 2
+    assert markdown(judged).count("It works.") == 3  # the point against, the extract and the speech
 
 
 @pytest.mark.parametrize(

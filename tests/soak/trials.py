@@ -21,7 +21,7 @@ from unittest import mock
 
 import debate
 from debate.core.history import History
-from debate.core.state import to_result
+from debate.core.result import to_result
 from tests.loopback import KEYS, Loopback
 from tests.soak.speakers import answer
 from tests.soak.weather import HOLLOW, POISON, Weather

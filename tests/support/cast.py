@@ -12,7 +12,15 @@ from tests.support.speeches import ADVOCATE, AGAINST, FOR, NEUTRAL, POSITIONS, e
 Answer = str | Fault | dict[str, Any]
 Part = Answer | Sequence[Answer] | Callable[[Received], Answer]
 
-_JOBS = {"position": "judge", "winner": "ballot", "stronger_side": "choice", "arguments": "digest", "motion": "restate"}
+_JOBS = {
+    "position": "judge",
+    "winner": "ballot",
+    "recommendation": "advice",
+    "stronger_side": "choice",
+    "arguments": "digest",
+    "motion": "restate",
+    "claims": "claims",
+}
 _USUAL_SEAT = {"openai": "pro", "anthropic": "con", "google": "mid"}
 
 
@@ -69,6 +77,8 @@ class Cast:
             "people": ADVOCATE,
             "judge": honest_judge,
             "ballot": favouring("for"),
+            "advice": {"assessment": "Cash is short.", "recommendation": "Wait a quarter.", "conditions": []},
+            "claims": {"claims": []},
             "digest": digest(risks=["Results may dip at first."]),
         }
         self._given = Counter[str]()

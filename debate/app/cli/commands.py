@@ -1,9 +1,7 @@
-"""The arguments of each command, except those for evaluations. A command imports its code when it runs."""
+"""The arguments of the commands on debates. A command imports its code when it runs."""
 
 from contextlib import closing
-from dataclasses import asdict
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,7 +23,15 @@ def run(
     options: Annotated[
         list[str] | None, Option("--option", metavar="TEXT", help="An alternative for one seat to defend; give 2 to 4.")
     ] = None,
+    personas: Annotated[
+        list[str] | None,
+        Option("--persona", metavar='"NAME: BRIEF"', help="An adviser's seat. -a NAME=MODEL chooses its model."),
+    ] = None,
+    context: Annotated[
+        str | None, Option("--context", metavar="TEXT", help="Background for every seat and the moderator.")
+    ] = None,
     sources: o.Sources = None,
+    words: Annotated[int | None, Option("--words", metavar="N", help="The length of a speech.")] = None,
     format: o.Format = None,
     moderators: o.Moderators = None,
     judge: o.Judge = None,
@@ -36,6 +42,7 @@ def run(
     coach: o.Coach = False,
     language: o.Language = None,
     budget: o.Budget = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the seats, calls and cost, and make no call.")] = False,
     no_cache: o.NoCache = False,
     config: o.Config = None,
     out: o.Out = None,
@@ -47,13 +54,17 @@ def run(
     debate run "Homework should be abolished"
     debate run "Should we keep remote work?" --source memo.pdf
     debate run "Which database?" --option Postgres --option MongoDB
+    debate run "How do we grow?" --persona "CFO: guards the cash" --persona "CMO: wants reach"
     debate run "Cities should ban cars" -a for=ollama:qwen3 -a against=local
     debate run "Cities should ban cars" -a for=human -a against=local --coach
 
     A MODEL is openai:NAME, anthropic:NAME, google:NAME, ollama:NAME, ENDPOINT:NAME, local or local:REPO_OR_PATH.
     """
-    from debate.app.cli.live import follow
-    from debate.engine import lifecycle
+    import anyio
+
+    from debate.app.cli.live import InteractiveScreen, follow
+    from debate.app.cli.outcome import print_dry_run
+    from debate.engine import estimate, lifecycle
     from debate.engine.planning import DebateOptions
 
     debate_options = DebateOptions(
@@ -67,8 +78,15 @@ def run(
         language=language,
         format=format,
         options=options or (),
+        personas=personas or (),
+        context=context,
+        words=words,
     )
     run_options = o.run_options(config, out=out, no_cache=no_cache, budget=budget)
+    if dry_run:
+        estimating = partial(estimate.dry_run, topic, debate_options, run_options, sources=sources or ())
+        print_dry_run(*anyio.run(estimating, InteractiveScreen(quiet=True)), as_json=as_json)
+        return
     work = partial(
         lifecycle.start, topic, debate_options, run_options, sources=sources or (), coach=_coach_callback(coach)
     )
@@ -79,6 +97,10 @@ def resume(
     id: o.Id,
     budget: o.Budget = None,
     fallback: o.Fallback = None,
+    replace: Annotated[
+        list[str] | None,
+        Option("--replace", metavar="OLD=NEW", help="Go on with NEW in place of a model, or of a whole service."),
+    ] = None,
     coach: o.Coach = False,
     cluster: o.Cluster = None,
     no_cache: o.NoCache = False,
@@ -100,11 +122,15 @@ def resume(
 
         if coach:
             raise InputError("--coach is for debates with a human participant, not evaluations. Leave it out.")
+        if replace:
+            raise InputError("An evaluation takes no --replace: it would count one model's turns as another's.")
         evaluate = partial(resume_evaluation, id, changes, cluster=cluster, fallback=fallback or ())
         raise Exit(evaluation.follow(evaluate, as_json=as_json, cluster=cluster))
     if cluster:
         raise InputError("--cluster is for evaluations, and this is a single debate. Leave it out.")
-    work = partial(lifecycle.resume, id, changes, fallback=fallback or (), coach=_coach_callback(coach))
+    work = partial(
+        lifecycle.resume, id, changes, fallback=fallback or (), replace=replace or (), coach=_coach_callback(coach)
+    )
     raise Exit(follow(work, as_json=as_json))
 
 
@@ -129,6 +155,98 @@ def rejudge(
     if _is_evaluation(id):
         raise InputError(f"An evaluation has no verdict. To score it again: debate rescore {id} --scorer MODEL")
     raise Exit(follow(partial(lifecycle.rejudge, id, moderators, changes), as_json=as_json))
+
+
+def ask(
+    id: o.Id,
+    question: Annotated[str, Argument(metavar="QUESTION", help="In quotes.")],
+    seat: Annotated[str | None, Option("--seat", metavar="STANCE", help="Ask this seat, not the moderator.")] = None,
+    model: Annotated[
+        str | None, Option("--model", metavar="MODEL", help="Answers in place of the debate's own.")
+    ] = None,
+    budget: o.Budget = None,
+    no_cache: o.NoCache = False,
+    config: o.Config = None,
+    out: o.Out = None,
+    as_json: o.Json = False,
+) -> None:
+    """Ask a question about a debate. The answer is added to its report.
+
+    \b
+    debate ask 3f2a "What if our budget halves?"
+    debate ask 3f2a "What would change your mind?" --seat against
+    """
+    import anyio
+
+    from debate.app.cli.live import Screen
+    from debate.app.cli.outcome import print_answer
+    from debate.engine import followup
+
+    changes = o.run_options(config, out=out, no_cache=no_cache, budget=budget)
+    work = partial(followup.ask, id, question, changes, Screen(quiet=True), seat=seat, model=model)
+    print_answer(*anyio.run(work), as_json=as_json)
+
+
+def extend(
+    id: o.Id,
+    rounds: Annotated[int, Option("-r", "--rounds", metavar="N", help="The rounds to add.")] = 1,
+    note: Annotated[str | None, Option("--note", metavar="TEXT", help="What is new, for the seats to take up.")] = None,
+    sources: o.Sources = None,
+    coach: o.Coach = False,
+    budget: o.Budget = None,
+    no_cache: o.NoCache = False,
+    config: o.Config = None,
+    out: o.Out = None,
+    as_json: o.Json = False,
+) -> None:
+    """Add rounds to a finished debate, and get a new verdict. The earlier one is kept.
+
+    \b
+    debate extend 3f2a -r 2 --note "Legal has ruled out option B" --source new.pdf
+
+    --budget is the new limit for the whole debate.
+    """
+    from debate.app.cli.live import follow
+    from debate.engine import lifecycle
+
+    changes = o.run_options(config, out=out, no_cache=no_cache, budget=budget)
+    added = partial(lifecycle.extend, rounds=rounds, note=note, sources=sources or (), coach=_coach_callback(coach))
+    raise Exit(follow(partial(added, id, changes), as_json=as_json))
+
+
+def export(
+    id: o.Id,
+    file: Annotated[Path, Argument(metavar="FILE", help="Its suffix is the format: .md, .html, .docx or .json.")],
+    brief: Annotated[bool, Option("--brief", help="Only the decision brief, on one page.")] = False,
+    as_json: o.Json = False,
+) -> None:
+    """Write a debate's report to a file, with no model call.
+
+    \b
+    debate export 3f2a board.docx --brief
+    debate export 3f2a report.html
+    """
+    from debate import report
+    from debate.app.cli.console import print_json, say
+
+    with _open_history() as history:
+        debate = history.debate(id)
+    report.export(debate, path := file.expanduser(), brief=brief)
+    if as_json:
+        print_json({"id": debate.id, "file": str(path.absolute())})
+    else:
+        say(str(path))
+
+
+def delete(
+    id: o.Id,
+    yes: Annotated[bool, Option("-y", "--yes", help="Do not ask for confirmation.")] = False,
+    as_json: o.Json = False,
+) -> None:
+    """Erase a debate or evaluation, with its documents and cached replies. Report files are left."""
+    from debate.app.cli.history import delete_entry
+
+    raise Exit(delete_entry(id, yes=yes, as_json=as_json))
 
 
 def list_(as_json: o.Json = False) -> None:
@@ -164,177 +282,6 @@ def show(
         return
     with _open_history() as history:
         show_debate(history.debate(id), html=html, as_json=as_json)
-
-
-def coach(
-    text: Annotated[
-        str | None, Argument(metavar="[TEXT]", help="Part of the conversation, or - for stdin. Omit it to paste.")
-    ] = None,
-    file: Annotated[Path | None, Option("--file", metavar="FILE", help="Read the messages from a text file.")] = None,
-    name: Annotated[
-        str | None, Option("-c", "--conversation", metavar="NAME", help="Start or continue the one with this name.")
-    ] = None,
-    request: Annotated[str, Option("--ask", metavar="TEXT", help="A request of your own.", show_default=False)] = "",
-    me: Annotated[str | None, Option("--me", metavar="NAME", help="Which of the pasted names is yours.")] = None,
-    notes: Annotated[
-        list[str] | None, Option("--note", metavar="NAME=TEXT", help="Set the note user, partner or summary.")
-    ] = None,
-    model: Annotated[str | None, Option("--model", metavar="MODEL", help="Gives the advice.")] = None,
-    moderator: Annotated[str | None, Option("--moderator", metavar="MODEL", help="Keeps the notes.")] = None,
-    fallback: o.Fallback = None,
-    list_: Annotated[bool, Option("--list", help="List the conversations.")] = False,
-    show: Annotated[bool, Option("--show", help="Show the conversation's messages and notes.")] = False,
-    delete: Annotated[bool, Option("--delete", help="Erase the conversation.")] = False,
-    language: Annotated[str | None, Option("--lang", metavar="CODE", help="The language of the advice.")] = None,
-    encoding: o.Encoding = None,
-    budget: o.Budget = None,
-    no_cache: Annotated[bool, Option("--no-cache", hidden=True)] = False,
-    config: o.Config = None,
-    as_json: o.Json = False,
-) -> None:
-    """Score your side of a conversation, and suggest replies.
-
-    \b
-    debate coach "Me: Could you do 900? / Them: 950 is my limit."
-    debate coach -c landlord --file chat.txt --me Alex --ask "How do I say no politely?"
-    debate coach -c landlord --note "user=I can pay 920 at most."
-    """
-    import anyio
-
-    from debate.app.cli import coach
-    from debate.coach.conversation import CoachOptions
-
-    if list_ + show + delete + bool(text or file or request or notes) > 1:
-        raise InputError(
-            "--list, --show and --delete must each be used alone, with no text. Name the conversation with -c."
-        )
-    if list_:
-        coach.show_list(as_json=as_json)
-    elif show or delete:
-        (coach.show_conversation if show else coach.delete_conversation)(name, as_json=as_json)
-    else:
-        given = coach.CoachInput(
-            text=text, file=file, encoding=encoding, request=request, notes=notes or (), as_json=as_json
-        )
-        options = CoachOptions(
-            name=name, me=me, model=model, moderator=moderator, fallback=fallback or (), language=language
-        )
-        anyio.run(coach.coach, given, options, o.run_options(config, no_cache=True, budget=budget))
-
-
-def serve(
-    host: Annotated[
-        str, Option("--host", metavar="ADDRESS", help="Where to listen. Beyond this machine, a token is required.")
-    ] = "127.0.0.1",
-    port: Annotated[int, Option("--port", metavar="N", min=0, max=65535, help="0 takes a free one.")] = 8420,
-    no_cache: o.NoCache = False,
-    config: o.Config = None,
-    out: o.Out = None,
-) -> None:
-    """Serve the web page and its API.
-
-    \b
-    debate serve
-    debate serve --port 9000 --config team.yaml
-    """
-    if missing := [name for name in ("fastapi", "uvicorn", "websockets") if not find_spec(name)]:
-        raise InputError(f'`debate serve` needs {", ".join(missing)}. Run in the checkout: pip install ".[web]"')
-
-    import anyio
-
-    from debate.app.cli.console import notice
-    from debate.app.web import server
-
-    run_options = o.run_options(config, out=out, no_cache=no_cache)
-    anyio.run(server.serve, host, port, run_options, lambda address: print(address, flush=True), notice)
-
-
-def mcp(
-    budget: Annotated[
-        float, Option("--budget", metavar="USD", show_default=False, help="The most that one debate may cost (1).")
-    ] = 1.0,
-    config: Annotated[
-        Path | None, Option("--config", metavar="FILE", help="Settings that override those in your debate home.")
-    ] = None,
-    out: Annotated[
-        Path | None, Option("-o", "--out", metavar="DIR", help="The folder for reports (reports in your debate home).")
-    ] = None,
-    no_cache: o.NoCache = False,
-) -> None:
-    """Offer debates to an assistant, as an MCP server on stdio.
-
-    \b
-    Have the assistant's MCP client start:
-    debate mcp --budget 0.50
-    """
-    if not find_spec("mcp"):
-        raise InputError('`debate mcp` needs the mcp extra. Run in the checkout: pip install ".[mcp]"')
-    from debate.app.mcp.server import serve
-
-    serve(config=config, out=out, use_cache=not no_cache, budget_usd=budget)
-
-
-def init(
-    folder: Annotated[
-        Path | None, Argument(metavar="[DIR]", help="A project's folder, such as `.` (your debate home).")
-    ] = None,
-) -> None:
-    """Write editable copies of config.yaml and the stances. Files that exist are kept."""
-    from debate.app.cli.console import notice, say
-    from debate.app.doctor import copy_defaults
-    from debate.core.files import home
-
-    for path, written in copy_defaults(folder or home()).items():
-        say(f"{'wrote' if written else 'kept '} {path}")
-    notice("Delete the files and keys that you leave unchanged, and they will follow later versions.", "dim")
-
-
-def doctor(
-    models: Annotated[list[str] | None, Option("-m", "--model", metavar="MODEL", help="Check this one too.")] = None,
-    config: o.Config = None,
-    as_json: o.Json = False,
-) -> None:
-    """Check settings, keys and models, at no charge."""
-    import anyio
-
-    from debate.app.cli.console import print_json, say
-    from debate.app.cli.live import Screen
-    from debate.app.doctor import diagnose
-
-    diagnoses = anyio.run(diagnose, models or (), o.run_options(config, no_cache=True), Screen(quiet=True))
-    if as_json:
-        print_json([asdict(diagnosis) for diagnosis in diagnoses])
-    else:
-        for diagnosis in diagnoses:
-            style = {"ok": "", "absent": "dim", "problem": "red"}[diagnosis.state]
-            say(f"{diagnosis.state:<8} {diagnosis.subject}: {diagnosis.detail}", style)
-    raise Exit(int(any(diagnosis.state == "problem" for diagnosis in diagnoses)))
-
-
-def cache(
-    action: Annotated[str | None, Argument(metavar="[clear]", help="Empty the cache. The history stays.")] = None,
-    config: o.Config = None,
-    as_json: o.Json = False,
-) -> None:
-    """Show the response cache's size, or clear it."""
-    from debate.app.cli.console import notice, print_json, say
-    from debate.core.files import home
-    from debate.core.settings import load_config
-    from debate.models.cache import ResponseCache
-
-    if action not in (None, "clear"):
-        raise InputError(f"Unknown action `{action}`. Use `debate cache` for its size, or `debate cache clear`.")
-    settings = load_config(config, Path.cwd(), notice).settings.cache
-    with closing(ResponseCache(home() / "cache", settings)) as store:
-        if action:
-            store.clear()
-        figures = store.figures()
-    if as_json:
-        print_json({"entries": figures.entries, "bytes": figures.bytes, "folder": str(figures.folder)})
-    else:
-        state = "Cleared. " if action else ""
-        say(f"{state}{figures.entries:,} entries, {figures.bytes / 1e6:.1f} MB, in {figures.folder}")
-        say(f"Replies are kept for {settings.memory_hours:g} hours in memory and {settings.disk_days:g} days on disk.")
 
 
 def _coach_callback(wanted: bool) -> "CoachCallback | None":

@@ -1,16 +1,20 @@
-"""The output of `list` and `show`."""
+"""The output of `list`, `show` and `delete`."""
 
 import sys
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from rich.cells import set_cell_size
 
-from debate.app.cli.console import notice, out, print_json, say
+from debate.app.cli.console import at_terminal, notice, out, print_json, say
 from debate.core.history import HistoryEntry
-from debate.core.state import Debate, to_result
+from debate.core.result import to_result
+from debate.core.state import Debate
 from debate.errors import InputError
 from debate.text.safe import printable
+
+_OTHER_FORMATS = (".md", ".doc", ".docx", ".json", ".csv", ".xlsx", ".pptx")
 
 
 def show_entries(entries: Sequence[HistoryEntry], *, as_json: bool) -> None:
@@ -36,6 +40,12 @@ def show_debate(debate: Debate, *, html: Path | None, as_json: bool) -> None:
     from debate import report
 
     if html:
+        if html.suffix.lower() == ".pdf":
+            report.export(debate, html)  # says how to get a PDF
+        if html.suffix.lower() in _OTHER_FORMATS:
+            raise InputError(
+                f"--html writes HTML, so name a .html file. For other formats: debate export {debate.id} FILE"
+            )
         try:
             html.parent.mkdir(parents=True, exist_ok=True)
             html.write_text(report.html(debate), encoding="utf-8")
@@ -49,3 +59,29 @@ def show_debate(debate: Debate, *, html: Path | None, as_json: bool) -> None:
         from debate.report.terminal import print_report
 
         print_report(debate, out())
+
+
+def delete_entry(id: str, *, yes: bool, as_json: bool) -> int:
+    """Returns the exit code."""
+    from debate.engine.deletion import delete
+
+    deleted = delete(id, lambda entry: yes or _confirm(entry))
+    if deleted is None:
+        notice("Nothing was deleted.")
+        return 1
+    if as_json:
+        print_json(asdict(deleted))
+        return 0
+    say(f"Deleted the {deleted.kind} {deleted.id}, with its documents and cached replies.")
+    if deleted.cache_cleared:
+        say("Its entries in the response cache could not be told from others, so the whole cache was cleared.")
+    say("\n  ".join(("Report files and exports are left." + " Its reports:" * bool(deleted.reports), *deleted.reports)))
+    return 0
+
+
+def _confirm(entry: HistoryEntry) -> bool:
+    notice(f"Delete the {entry.kind} {entry.id}, “{entry.topic[:80]}”? This cannot be undone. [y/N]", "bold")
+    reply = sys.stdin.buffer.readline(100) if sys.stdin else b""
+    if not (reply or at_terminal()):
+        raise InputError("Nobody is there to confirm, so nothing was deleted. Add --yes.")
+    return reply.strip().lower() in (b"y", b"yes")

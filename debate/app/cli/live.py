@@ -11,23 +11,21 @@ from rich.panel import Panel
 from rich.spinner import Spinner
 from rich.text import Text
 
-from debate import report
-from debate.app.cli.console import Keyboard, err, money, notice, out, print_json, say
+from debate.app.cli.console import Keyboard, err, notice, out, say
+from debate.app.cli.outcome import cost_text, print_outcome
 from debate.core.events import Advice, Event, ModelCalled, Motion, Notice, Problem, StatusChanged, Turn
 from debate.core.plan import HUMAN, Plan
-from debate.core.state import Debate, Totals, to_result
+from debate.core.state import Debate, Totals
 from debate.engine.log import RunListener
 from debate.engine.prompts import claim_of
 from debate.engine.selection import human_seats
 from debate.errors import DebateError
 from debate.models import download
-from debate.report.wording import Wording, get_wording
+from debate.report.wording import get_wording
 from debate.text.safe import one_line, printable
 
 _SEAT_COLOURS = ("cyan", "magenta", "blue", "green")
 _STATUS_COLOURS = {"held": "green", "drifted": "red", "unknown": "dim", "failed": "red"}
-
-_EXIT_CODES = {"complete": 0, "failed": 1, "running": 1, "interrupted": 130}
 
 
 @dataclass
@@ -191,7 +189,7 @@ class Screen(RunListener):
             else wording("screen.round", number=max(self._round, 1), total=plan.rounds)
         )
         tokens = usage.input_tokens + usage.output_tokens
-        figures = wording("screen.figures", tokens=f"{tokens:,}", retries=self._retries, cost=_cost(usage, wording))
+        figures = wording("screen.figures", tokens=f"{tokens:,}", retries=self._retries, cost=cost_text(usage, wording))
         self._spinner.update(text=Text(f"{stage}  {figures}", "dim"))
         return Group(*panels, self._spinner)
 
@@ -284,11 +282,11 @@ def follow(work: Callable[[RunListener], Awaitable[Debate]], *, as_json: bool) -
     except Exception as error:
         if screen.debate and screen.debate.status == "failed" and not isinstance(error, DebateError):
             screen.close()
-            _print_outcome(screen.debate, as_json=as_json)  # even after a bug, show how to resume
+            print_outcome(screen.debate, as_json=as_json)  # even after a bug, show how to resume
         raise
     finally:
         screen.close()
-    return _print_outcome(debate, as_json=as_json)
+    return print_outcome(debate, as_json=as_json)
 
 
 def render_advice(advice: Advice, language: str, *, title: str = "") -> RenderableType:
@@ -324,29 +322,3 @@ def _line(text: str, style: str = "") -> Text:
 
 def _indented(text: str, style: str = "", depth: int = 2) -> RenderableType:
     return Padding(_line(text, style), (0, 0, 0, depth), expand=False)
-
-
-def _cost(usage: Totals, wording: Wording) -> str:
-    return wording("screen.cost_unknown") if usage.cost_usd is None else money(usage.cost_usd)
-
-
-def _print_outcome(debate: Debate, *, as_json: bool) -> int:
-    wording = get_wording(debate.plan.language)
-    if as_json:
-        print_json(to_result(debate).model_dump(mode="json"))
-    else:
-        if debate.status == "complete":
-            say(f"\n{report.headline(debate)}", "bold")
-        if debate.report:
-            say(wording("screen.report", path=debate.report))
-    usage = debate.usage
-    tokens = usage.input_tokens + usage.output_tokens
-    cost = _cost(usage, wording)
-    notice(
-        wording("screen.usage", calls=usage.calls, cached=usage.cached_calls, tokens=f"{tokens:,}", cost=cost), "dim"
-    )
-    if debate.status != "complete":
-        notice(wording("screen.error", reason=debate.reason) if debate.reason else wording("screen.interrupted"), "red")
-        flag = " --budget USD" if debate.error_code == "budget-reached" else ""
-        notice(wording("screen.resume", command=f"debate resume {debate.id}{flag}"), "bold")
-    return _EXIT_CODES[debate.status]

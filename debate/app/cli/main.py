@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from debate.app.cli import commands, eval_commands
+from debate.app.cli import commands, eval_commands, tool_commands
 from debate.errors import DebateError, InputError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -46,18 +46,22 @@ def _options(
 
 app.command()(commands.run)
 app.command()(commands.resume)
+app.command()(commands.ask)
+app.command()(commands.extend)
 app.command()(commands.rejudge)
 app.command("list")(commands.list_)
 app.command()(commands.show)
+app.command()(commands.export)
+app.command()(commands.delete)
 app.command()(eval_commands.check)
 app.command("eval")(eval_commands.eval_)
 app.command()(eval_commands.rescore)
-app.command()(commands.coach)
-app.command()(commands.serve)
-app.command()(commands.mcp)
-app.command()(commands.init)
-app.command()(commands.doctor)
-app.command()(commands.cache)
+app.command()(tool_commands.coach)
+app.command()(tool_commands.serve)
+app.command()(tool_commands.mcp)
+app.command()(tool_commands.init)
+app.command()(tool_commands.doctor)
+app.command()(tool_commands.cache)
 
 
 def main() -> None:

@@ -31,7 +31,9 @@ Language = Annotated[str | None, Option("--lang", metavar="CODE", help="The lang
 Format = Annotated[str | None, Option("--format", metavar="NAME", help="rounds, oxford, cross-exam, or your own.")]
 Sources = Annotated[
     list[str] | None,
-    Option("--source", metavar="FILE", help="A document to argue from: text, Markdown, PDF, docx, or - for stdin."),
+    Option(
+        "--source", metavar="FILE", help="A document, table or code to argue from; a folder, a URL, or - for stdin."
+    ),
 ]
 Budget = Annotated[float | None, Option("--budget", metavar="USD", help="Stop, resumably, before spending more.")]
 Coach = Annotated[bool, Option("--coach", help="Have the moderator coach the human seat after each of its turns.")]

@@ -26,9 +26,9 @@ from debate.app.web.runner import Runner, RunnerDep, stream_events
 from debate.core.events import Status
 from debate.core.files import home
 from debate.core.history import History, HistoryEntry, Kind
+from debate.core.result import Result, to_result
 from debate.core.settings import MAX_SEATS
 from debate.core.stances import load_stance, names_in
-from debate.core.state import Result, to_result
 from debate.engine.planning import DebateOptions
 from debate.engine.selection import default_debaters, listed_models, require_permitted
 from debate.engine.session import Session

@@ -15,7 +15,7 @@ from fastapi import Depends, HTTPException
 from starlette.requests import HTTPConnection
 
 from debate.app.web.guard import public, without_paths
-from debate.core.events import Event, Problem, Turn
+from debate.core.events import Event, Extended, Problem, Turn
 from debate.core.history import History, HistoryEntry
 from debate.core.plan import Plan, RunOptions
 from debate.core.state import Debate
@@ -23,9 +23,9 @@ from debate.engine import lifecycle
 from debate.engine.log import RunListener
 from debate.engine.planning import DebateOptions
 from debate.engine.prompts import claim_of
-from debate.engine.session import Session, models_of, open_session
+from debate.engine.session import Session, open_session
 from debate.errors import InputError
-from debate.inputs.documents import read_uploads
+from debate.inputs.sources import read_uploads
 from debate.models import download
 
 T = TypeVar("T")
@@ -62,7 +62,7 @@ class LiveState(RunListener):
         changed.set()
 
     def planned(self, plan: Plan) -> None:
-        for model in dict.fromkeys(models_of(plan)):
+        for model in dict.fromkeys(plan.models):
             if model.startswith("local:") and not download.is_downloaded(model.removeprefix("local:")):
                 self.notice(f"{model} is downloaded first, which can take several minutes.")
 
@@ -293,11 +293,13 @@ class _LiveCursor:
 
 def _event_message(seq: int, event: Event) -> Message:
     text = {"text": event.text} if isinstance(event, Turn) else {}
+    if isinstance(event, Extended):  # the plan message names the documents
+        event = event.model_copy(update={"sources": ()})
     return {"seq": seq, **public(event).model_dump(mode="json"), **text}
 
 
 def _plan_message(id: str, history: History) -> Message:
-    stored = history.plan(id, Plan)
+    stored = history.debate(id).plan
     plan = public(stored.model_copy(update={"sources": ()}))
     return {
         "type": "plan",

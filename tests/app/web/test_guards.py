@@ -149,6 +149,6 @@ def test_a_taken_port_and_a_missing_extra(capsys, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert invoke(["serve", "--port", str(taken.getsockname()[1])]) == 2
     assert "is taken" in capsys.readouterr().err
-    monkeypatch.setattr("debate.app.cli.commands.find_spec", lambda name: None)
+    monkeypatch.setattr("debate.app.cli.tool_commands.find_spec", lambda name: None)
     assert invoke(["serve"]) == 2
     assert ".[web]" in capsys.readouterr().err

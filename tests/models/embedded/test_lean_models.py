@@ -82,7 +82,7 @@ def test_every_seat_is_judged_and_the_verdict_gives_a_reason(model, topic):
         ("held", side) for side in ("for", "against", "neutral") * 3
     ]
     assert result.verdict.winner == "for"
-    assert result.verdict.recommendation.endswith(SENTENCE[result.language])
+    assert result.verdict.reasoning.endswith(SENTENCE[result.language])
 
 
 def test_speeches_and_the_verdict_share_a_plain_prefix_that_only_grows(model):
@@ -144,4 +144,5 @@ def test_a_japanese_run_shows_no_english(model, capsys):
     shown = "".join(capsys.readouterr())
     (report,) = Path("reports").absolute().iterdir()
     assert "第1ラウンド（全2回）" in shown
-    assert not re.findall(r"[A-Za-z]{3,} [A-Za-z]{2,}", shown.replace(str(report), "").replace(MODEL, ""))
+    shown = re.sub(r"debate (ask|extend|export) \w+", "", shown.replace(str(report), "").replace(MODEL, ""))
+    assert not re.findall(r"[A-Za-z]{3,} [A-Za-z]{2,}", shown)

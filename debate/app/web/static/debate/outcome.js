@@ -4,8 +4,9 @@ import { h } from "../dom.js";
 import { phrase, say } from "../i18n.js";
 
 export function headline(debate) {
-  const { winner } = debate.verdict;
-  if (winner === null) return say("verdict.none");
+  const { winner, withheld, ballots } = debate.verdict;
+  if (withheld) return say("verdict.none");
+  if (winner === null) return ballots.find((each) => each.recommendation).recommendation; // a panel of advisers
   const name = phrase(`camp.${winner}`) ?? debate.plan.seats.find((seat) => seat.camp === winner)?.label ?? winner;
   const claim = winner === "for" ? debate.motion.claim : winner === "against" ? debate.motion.counterclaim : "";
   return claim ? say("common.pair", { name, value: claim }) : name;
@@ -13,14 +14,15 @@ export function headline(debate) {
 
 export function outcome(debate) {
   const { winner, withheld, ballots, moderators, small } = debate.verdict;
-  const chosen = winner !== null && winner !== "undecided";
+  const chosen = !withheld && winner !== "undecided";
   const caveat = chosen ? moderators.every((model) => small.includes(model)) && "weak" : withheld ?? "undecided";
   const ballot = !caveat && ballots.find((each) => each.winner === winner);
   return h(`section.box.outcome.${caveat ? "open" : "decided"}`,
     h("h2", say("verdict.title")),
     h("p.lead", headline(debate)),
     caveat && h("p", say(`verdict.${caveat}`)),
-    ballot?.recommendation && h("p", ballot.recommendation),
+    ballot?.recommendation && !headline(debate).includes(ballot.recommendation.slice(0, -1)) && h("p", ballot.recommendation),
+    ballot?.reasoning && [h("p.label", say("verdict.why")), h("p", ballot.reasoning)],
     ballot?.conditions?.length > 0 && [h("p.label", say("verdict.conditions")), h("ul", ballot.conditions.map((text) => h("li", text)))],
     h("div.row",
       h("a.button.primary", { href: `#/debates/${debate.plan.id}/report` }, say("verdict.read")),

@@ -4,7 +4,7 @@ import { getText, route } from "../api.js";
 import { h } from "../dom.js";
 import { say } from "../i18n.js";
 
-const TAGS = new Set("section div p span strong em code br h2 h3 h4 ul ol li table thead tbody tr th td details summary".split(" "));
+const TAGS = new Set("section div p span strong em code pre br h2 h3 h4 ul ol li table thead tbody tr th td details summary".split(" "));
 const ATTRIBUTES = ["id", "class", "dir", "scope", "start"];
 
 export async function report({ id, language }) {

@@ -58,6 +58,9 @@ export class Debate {
       case "verdict":
         this[message.type] = message;
         break;
+      case "extended":
+        this.verdict = null;
+        break;
       case "turn":
         this.#turns.set(`${message.round} ${message.agent}`, message);
         this.drafts.delete(message.agent);

@@ -157,6 +157,7 @@ export default {
     title: "Recommendation",
     none: "No verdict",
     weak: "This is weak evidence. A small model chose between short extracts of the speeches and gave no reasons.",
+    why: "Why",
     conditions: "Conditions",
     undecided: "The sides were judged even, or the moderator's choice did not hold. The report says which.",
     "one-sided": "Fewer than two sides were argued, so there was nothing to choose between.",

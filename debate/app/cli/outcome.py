@@ -1,0 +1,85 @@
+"""What is printed when a debate has ended, a question is answered, or a run is only estimated."""
+
+from debate import report
+from debate.app.cli.console import money, notice, print_json, say
+from debate.core.claims import claims_of
+from debate.core.plan import Plan
+from debate.core.result import Answer, to_result
+from debate.core.state import Debate, Totals
+from debate.engine.estimate import DryRun
+from debate.report.analysis import is_flagged
+from debate.report.brief import why
+from debate.report.wording import Wording, get_wording
+
+_EXIT_CODES = {"complete": 0, "failed": 1, "running": 1, "interrupted": 130}
+
+
+def print_dry_run(plan: Plan, expected: DryRun, *, as_json: bool) -> None:
+    if as_json:
+        print_json(expected.model_dump(mode="json"))
+        return
+    wording = get_wording(plan.language)
+    for seat in plan.seats:
+        say(wording.pair(seat.label, seat.model))
+    say(wording.pair(wording("health.moderator"), wording.series(plan.moderators)))
+    say(wording.pair(wording("screen.judge"), plan.judge or wording("health.no_judge")))
+    cost = cost_text(Totals(cost_usd=expected.cost_usd), wording)
+    say(wording("screen.expected", rounds=plan.rounds, calls=expected.calls, cost=cost), "bold")
+
+
+def print_answer(debate: Debate, answer: Answer, *, as_json: bool) -> None:
+    plan, answered = debate.plan, debate.answers[-1]
+    wording = get_wording(plan.language)
+    if as_json:
+        print_json(answer.model_dump(mode="json"))
+    else:
+        say(plan.seat(answered.agent).label if answered.agent else wording("health.moderator"), "bold")
+        say(answer.answer)
+        turns = [wording("common.turn", round=round, seat=plan.seat(agent).label) for round, agent in answered.related]
+        if turns:
+            say(wording("answers.related") + " · ".join(turns), "dim")
+        notice(wording("screen.report", path=debate.report), "dim")
+    print_usage(answer.usage, wording)
+
+
+def cost_text(usage: Totals, wording: Wording) -> str:
+    return wording("screen.cost_unknown") if usage.cost_usd is None else money(usage.cost_usd)
+
+
+def print_usage(usage: Totals, wording: Wording) -> None:
+    tokens, cost = f"{usage.input_tokens + usage.output_tokens:,}", cost_text(usage, wording)
+    notice(wording("screen.usage", calls=usage.calls, cached=usage.cached_calls, tokens=tokens, cost=cost), "dim")
+
+
+def _print_recommendation(debate: Debate, wording: Wording) -> None:
+    say(f"\n{wording.pair(wording('section.recommendation'), report.headline(debate))}", "bold")
+    if text := report.advice(debate) or why(debate):
+        say(text)
+    elif debate.verdict and debate.verdict.winner == "undecided" and debate.verdict.digest.questions:
+        say(wording.pair(wording("decision.settle"), debate.verdict.digest.questions[0].question))
+    if flagged := {claim.text for claim in claims_of(debate) if is_flagged(claim)}:
+        say(wording("screen.flagged", count=len(flagged)), "yellow")
+
+
+def print_outcome(debate: Debate, *, as_json: bool) -> int:
+    wording = get_wording(debate.plan.language)
+    print_usage(debate.usage, wording)
+    if as_json:
+        print_json(to_result(debate).model_dump(mode="json"))
+    else:
+        if debate.status == "complete":
+            _print_recommendation(debate, wording)
+        if debate.report:
+            say(wording("screen.report", path=debate.report))
+        if debate.status == "complete":
+            commands = (wording(f"screen.next_{name}", id=debate.id) for name in ("ask", "extend"))
+            say(
+                "\n  ".join((wording("screen.next"), *commands, f"debate export {debate.id} brief.docx --brief")), "dim"
+            )
+    if debate.status != "complete":
+        notice(wording("screen.error", reason=debate.reason) if debate.reason else wording("screen.interrupted"), "red")
+        flag = " --budget USD" if debate.error_code == "budget-reached" else ""
+        notice(wording("screen.resume", command=f"debate resume {debate.id}{flag}"), "bold")
+        if failed := next((each.call.model for each in reversed(debate.calls) if each.call.error), None):
+            notice(wording("screen.replace", command=f"debate resume {debate.id} --replace {failed}=MODEL"), "")
+    return _EXIT_CODES[debate.status]

@@ -1,0 +1,150 @@
+"""The public form of a debate: the `--json` document and the Python API's result. Fields are only ever added."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from debate.core.claims import claims_of
+from debate.core.events import Analysis, Attempt, Claim, Status, Turn, TurnStatus, Verdict
+from debate.core.state import Debate, Totals
+from debate.records import Position, Record
+
+
+class AttemptResult(Record):
+    model: str
+    raw: str
+    anchor: str
+    sign_off: str = ""
+    removed: list[str]
+    sent: dict[str, Any]
+    truncated: bool
+    position: Position | None
+    """The position that the judge found; None if it was not asked."""
+    problems: list[str]
+    kept: bool
+
+
+class TurnResult(Record):
+    round: int
+    agent: str
+    stance: str
+    model: str
+    text: str
+    status: TurnStatus
+    attempts: list[AttemptResult]
+    error: str | None
+    summarised: bool
+    """Whether the summary covers this turn. `text` is still the original."""
+
+
+class VerdictResult(Record):
+    winner: str | None
+    """None for a panel of advisers."""
+    recommendation: str | None
+    reasoning: str = ""
+    conditions: list[str]
+    votes: dict[str, str | None]
+    """Each moderator's result over both orders."""
+
+
+class QuestionResult(Record):
+    question: str
+    answer: str
+    by: str
+    """`moderator`, or the agent of the seat that answered."""
+
+
+class Answer(QuestionResult):
+    """The result of one follow-up question. `usage` counts that question only."""
+
+    id: str
+    usage: Totals
+
+
+class Result(Record):
+    """A debate. docs/python.md explains the fields."""
+
+    format: Literal[1] = 1
+    id: str
+    status: Status
+    reason: str | None
+    topic: str
+    motion: str | None
+    context: str | None = None
+    language: str
+    report: str | None
+    turns: list[TurnResult]
+    summary: str | None
+    verdict: VerdictResult | None
+    earlier_verdicts: list[VerdictResult]
+    analysis: Analysis | None = None
+    claims: list[Claim] = Field(default_factory=list)
+    questions: list[QuestionResult] = Field(default_factory=list)
+    usage: Totals
+    notices: list[str]
+
+
+def to_result(debate: Debate) -> Result:
+    return Result(
+        id=debate.id,
+        status=debate.status,
+        reason=debate.reason,
+        topic=debate.plan.topic,
+        motion=debate.motion.text if debate.motion else None,
+        context=debate.plan.context,
+        language=debate.plan.language,
+        report=debate.report,
+        turns=[_turn_result(turn, debate) for turn in debate.turns],
+        summary=debate.summaries[-1].text if debate.summaries else None,
+        verdict=_verdict_result(debate.verdict) if debate.verdict else None,
+        earlier_verdicts=[verdict for earlier in debate.earlier_verdicts if (verdict := _verdict_result(earlier))],
+        analysis=debate.verdict.digest if debate.verdict and debate.verdict.digest != Analysis() else None,
+        claims=claims_of(debate),
+        questions=[QuestionResult(question=each.question, answer=each.answer, by=each.by) for each in debate.answers],
+        usage=debate.usage,
+        notices=debate.notices,
+    )
+
+
+def _turn_result(turn: Turn, debate: Debate) -> TurnResult:
+    seat = debate.plan.seat(turn.agent)
+    return TurnResult(
+        round=turn.round,
+        agent=turn.agent,
+        stance=seat.option or seat.stance.name,
+        model=turn.delivered.model if turn.delivered else seat.model,
+        text=turn.text,
+        status=turn.status,
+        attempts=[_attempt_result(attempt, kept=index == turn.kept) for index, attempt in enumerate(turn.attempts)],
+        error=turn.error,
+        summarised=debate.is_summarised(turn),
+    )
+
+
+def _attempt_result(attempt: Attempt, *, kept: bool) -> AttemptResult:
+    return AttemptResult(
+        model=attempt.model,
+        raw=attempt.raw,
+        anchor=attempt.anchor,
+        sign_off=attempt.sign_off,
+        removed=list(attempt.removed),
+        sent=attempt.sent,
+        truncated=attempt.truncated,
+        position=attempt.reading.position if attempt.reading else None,
+        problems=[problem.kind for problem in attempt.problems],
+        kept=kept,
+    )
+
+
+def _verdict_result(verdict: Verdict) -> VerdictResult | None:
+    if verdict.withheld:
+        return None
+    ballot = verdict.ballot
+    reasons = [ballot.reasoning] if ballot else [each.reasoning for each in verdict.ballots]
+    return VerdictResult(
+        winner=verdict.winner,
+        recommendation=(ballot.recommendation or None) if ballot else None,
+        reasoning="\n\n".join(dict.fromkeys(filter(None, reasons))),
+        conditions=list(ballot.conditions) if ballot else [],
+        votes=verdict.votes,
+    )

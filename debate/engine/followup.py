@@ -1,0 +1,129 @@
+"""Answer a question about a stored debate."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from debate import report
+from debate.core.claims import claims_of
+from debate.core.events import Answered, ReportWritten
+from debate.core.plan import HUMAN, Plan, RunOptions, Seat
+from debate.core.result import Answer
+from debate.core.settings import MAX_TOPIC_CHARACTERS
+from debate.core.state import Debate, total_usage
+from debate.engine.answers import FollowUp, cite_turns, related_turns
+from debate.engine.cleaner import strip_labels, whole_sentences
+from debate.engine.client import Budget
+from debate.engine.context import RunContext, cleaner_for
+from debate.engine.lifecycle import stored_run_options
+from debate.engine.log import EventLog, RunListener
+from debate.engine.memory import lines_of
+from debate.engine.moderator import Transcript
+from debate.engine.recall import render_memory
+from debate.engine.selection import validate_model
+from debate.engine.session import open_session
+from debate.errors import InputError, ModelError
+from debate.models.protocol import Request
+from debate.text.safe import one_line
+
+_MEMORY_TOKENS = 400
+
+
+async def ask(
+    id: str,
+    question: str,
+    changes: RunOptions,
+    listener: RunListener,
+    *,
+    seat: str | None = None,
+    model: str | None = None,
+) -> tuple[Debate, Answer]:
+    """Store the answer, and add it to the report. If the model fails, only its calls are recorded."""
+    question = _question(question)
+    id, run_options = stored_run_options(id, changes)
+    async with open_session(run_options.model_copy(update={"budget_usd": changes.budget_usd}), listener) as session:
+        with session.history.claim(id):
+            debate = session.history.debate(id)
+            plan, calls_before = debate.plan, len(debate.calls)
+            if not (debate.motion and debate.speeches):
+                raise InputError(f"Debate {id} has no speech to ask about. Go on with it first: debate resume {id}")
+            speaker = None if seat is None else _find_seat(seat, plan)
+            model = validate_model(
+                model or (speaker.model if speaker else plan.moderators[0]), [plan.language], session
+            )
+            report.require_writable(session.out)
+            await session.check_models([model])
+            unedited = report.is_saved(debate)
+            log = EventLog(listener, debate, session.history)
+            budget = Budget(changes.budget_usd)
+            ctx = session.run_context(plan.language, log.emit, budget, fallback=plan.fallback, sources=plan.sources)
+            transcript = Transcript(plan, debate.motion, tuple(debate.speeches), tuple(claims_of(debate)))
+            follow_up = FollowUp(transcript, debate.verdict, question, speaker, tuple(debate.answers))
+            log.emit(answered := await _answer(follow_up, model, ctx))
+            text = report.markdown(debate)
+            if debate.report and unedited:
+                report.write(Path(debate.report), text.encode())
+            else:
+                log.emit(ReportWritten(path=str(report.save(text, session.out, title=plan.topic, id=id))))
+            usage = total_usage(called.call for called in debate.calls[calls_before:])
+            return debate, Answer(id=id, question=question, answer=answered.answer, by=answered.by, usage=usage)
+
+
+def _question(text: str) -> str:
+    if len(text) > MAX_TOPIC_CHARACTERS:
+        raise InputError(
+            f"The question has {len(text):,} characters, and the limit is {MAX_TOPIC_CHARACTERS:,}. "
+            "Shorten it, or add the facts with: debate extend ID --source FILE"
+        )
+    if not any(character.isalnum() for character in text):
+        raise InputError('The question is empty. Give one, as in: debate ask ID "What if our budget halves?"')
+    return one_line(text)
+
+
+def _find_seat(name: str, plan: Plan) -> Seat:
+    wanted = name.strip().casefold()
+    found: Sequence[Seat] = [seat for seat in plan.seats if wanted == seat.agent.casefold()] or [
+        seat for seat in plan.seats if wanted in (seat.label.casefold(), (seat.option or seat.stance.name).casefold())
+    ]
+    if len(found) != 1:
+        names = ", ".join(seat.option or seat.agent for seat in found or plan.seats)
+        raise InputError(f"{'Several seats are' if found else 'No seat is'} named `{name[:64]}`. Choose from: {names}")
+    if found[0].model == HUMAN:
+        raise InputError(f"A person spoke for `{name}`, so no model can answer for it. Leave --seat out.")
+    return found[0]
+
+
+async def _answer(follow_up: FollowUp, model: str, ctx: RunContext) -> Answered:
+    """A seat that gives up its stance is asked again."""
+    transcript, seat, plan = follow_up.transcript, follow_up.seat, follow_up.transcript.plan
+    if transcript.is_abridged(ctx.profile(model)):
+        lines = lines_of(transcript.speeches, plan)
+        recalled = await ctx.memory.recall(lines, [follow_up.question], budget_tokens=_MEMORY_TOKENS)
+        follow_up = replace(follow_up, memory=render_memory(recalled, ctx.phrases))
+
+    def build(name: str) -> Request:
+        request = ctx.strategy(name).answer_request(follow_up)
+        return replace(request, attempt=attempt, sampling={} if attempt else request.sampling)
+
+    attempt, tries, problem = 0, 1 + plan.repairs, ""
+    while tries:
+        completion = await ctx.client.ask(model, build, "answer")
+        reply = completion.reply
+        text = whole_sentences(reply.text, plan.language).text if reply.truncated else reply.text
+        problem = "wrote no finished sentence"
+        if seat and plan.enforce in ("clean", "repair"):
+            text = strip_labels(text.strip(), own=(seat.agent, seat.label), others=()).text
+            cleaned = cleaner_for(seat.stance, ctx.profile(reply.model), ctx.rules).clean(text)
+            text, problem = ("", "gave up its stance") if cleaned.defections else (cleaned.text, problem)
+        if text.strip():
+            text, cites = cite_turns(text.strip(), transcript)
+            return Answered(
+                question=follow_up.question,
+                answer=text,
+                agent=seat.agent if seat else None,
+                model=reply.model,
+                related=() if cites else related_turns(text, transcript),
+            )
+        attempt += 1
+        tries -= not completion.cached  # or asking again would replay the same failures
+    raise ModelError(f"{model} {problem} in every answer. Ask again, or name another with --model.")
