@@ -11,7 +11,15 @@ from debate.core.settings import Profile
 from debate.engine.client import ModelClient, gather
 from debate.engine.prompts import TEXT, array_of, join_blocks, join_lines, object_of, one_of, quoted
 from debate.inputs.arithmetic import find_calculation, gives
-from debate.inputs.claims import Statement, candidates, figures_in, missing_figures, relevant_cells, values_in
+from debate.inputs.claims import (
+    Statement,
+    candidates,
+    factual_clauses,
+    figures_in,
+    missing_figures,
+    relevant_cells,
+    values_in,
+)
 from debate.inputs.conflicts import has_conflict, has_opposite_trend
 from debate.inputs.numbers import Figure, find_figures
 from debate.inputs.passages import Excerpt, SourceIndex
@@ -28,6 +36,7 @@ _CANDIDATES = 4
 _TOKENS_PER_FINDING = 120
 _MIN_QUOTE_BYTES = 8  # a bare number could come from anywhere
 _LABELS = ("supported", "contradicted", "derived", "unsupported", "not_a_claim")
+_WORST_FIRST = ("contradicted", "unsupported", "unchecked", "derived", "supported")
 _SCHEMA = object_of(
     claims=array_of(object_of(id={"type": "integer"}, quote=TEXT, calculation=TEXT, status=one_of(*_LABELS)))
 )
@@ -49,7 +58,7 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True)
 class ClaimReader:
-    """Both methods return findings by the statement's text, and leave out what stays unchecked."""
+    """Both methods return findings by the statement's text, and may leave out what stays unchecked."""
 
     model: str
     profile: Profile
@@ -66,8 +75,7 @@ class ClaimReader:
 
     async def read_by_odds(self, statements: Sequence[Statement]) -> dict[str, Finding]:
         """For a local model: code picks the evidence and does the arithmetic, and the model answers in one token."""
-        findings = {each.text: await self._read_one(each) for each in self._latest(statements, MAX_LEAN_CLAIMS)}
-        return {text: finding for text, finding in findings.items() if finding}
+        return {each.text: await self._read_one(each) for each in self._latest(statements, MAX_LEAN_CLAIMS)}
 
     def _latest(self, statements: Sequence[Statement], limit: int) -> Sequence[Statement]:
         """Those with figures come first, since they are the easiest to get wrong."""
@@ -138,17 +146,22 @@ class ClaimReader:
             return Finding("derived", place, found, "; ".join(used))
         return Finding("unsupported") if status == "derived" and calculation else None
 
-    async def _read_one(self, statement: Statement) -> Finding | None:
+    async def _read_one(self, statement: Statement) -> Finding:
+        """A sentence is as good as its worst clause."""
+        findings = [await self._read_clause(each) or Finding("unchecked") for each in factual_clauses(statement)]
+        return min(findings, key=lambda finding: _WORST_FIRST.index(finding.status))
+
+    async def _read_clause(self, statement: Statement) -> Finding | None:
         near = candidates(statement, self.sources, _CANDIDATES)
         if not near:
             return Finding("unsupported")
         texts = {each: relevant_cells(statement, each.text) for each in near}
         used, missing = [near[0]], missing_figures(statement, [texts[near[0]]])
-        if len(missing) == 1 and (derived := await self._derive(statement, missing[0], texts)):
-            return derived
         for each in near[1:] if len(statement.figures) > 1 else ():  # its figures may come from several sentences
             if len(fewer := missing_figures(statement, [texts[other] for other in (*used, each)])) < len(missing):
                 used, missing = [*used, each], fewer
+        if len(missing) == 1 and (derived := await self._derive(statement, missing[0], texts)):
+            return derived
         evidence = " ".join(texts[each] for each in used)
         if not (odds := await self._odds(statement, _with_equivalents(statement, evidence))):
             return None
@@ -169,8 +182,9 @@ class ClaimReader:
         if has_conflict(statement.content, evidence) or has_opposite_trend(statement.content, evidence):
             return None
         odds = await self._odds(statement, f"{evidence} ({calculation} = {statement.written(figure)})")
-        is_derived = odds.get("true", 0) >= _MIN_TRUE
-        return Finding("derived", used[0].citation, used[0].text, calculation) if is_derived else None
+        if odds.get("true", 0) >= _MIN_TRUE:
+            return Finding("derived", used[0].citation, used[0].text, calculation)
+        return Finding("unchecked") if odds.get("true", 0) > odds.get("false", 0) else None
 
     async def _odds(self, statement: Statement, evidence: str) -> dict[str, float]:
         """The shares of the three answers; empty if the model was about to write something else."""

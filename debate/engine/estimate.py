@@ -111,7 +111,7 @@ def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
         yield from [ExpectedCall(first, prompt, _FINDINGS)] * count
     for model in plan.moderators:
         yield from [ExpectedCall(model, prompt, _BALLOT)] * (1 if plan.is_panel else 2 * (len(plan.camps) > 1))
-    lean = _LEAN_ADVICE - 1 if plan.is_panel else _LEAN_SENTENCES
+    lean = _LEAN_ADVICE - 1 + len(plan.seats) if plan.is_panel else _LEAN_SENTENCES
     yield from [ExpectedCall(first, prompt, _ANALYSIS)] * (lean if profile.is_lean else 1)
 
 

@@ -36,7 +36,7 @@ from debate.inputs.passages import Excerpt
 from debate.models.protocol import Message, Reply, Request
 from debate.records import Judgment
 from debate.text.language import is_foreign
-from debate.text.sentences import estimate_tokens
+from debate.text.sentences import estimate_tokens, split
 
 _WORDS_PER_SENTENCE = 17
 _TOKENS_PER_WORD = 3  # for the output cap: enough for Japanese, and for a model that overruns
@@ -91,8 +91,9 @@ class LeanStrategy(Strategy):
         advice = await self._write(transcript, "lean-advice")
         if not advice:
             return Ballot(moderator=self.model, order=(), winner=None)
-        tasks = ("lean-reason", "lean-condition", "lean-objection")
-        reason, condition, objection = [await self._write(transcript, task, advice.rstrip(".。")) for task in tasks]
+        claim = advice.rstrip(".。")
+        reason, condition = [await self._write(transcript, t, claim) for t in ("lean-reason", "lean-advice-condition")]
+        objection = await self._dissent(transcript, claim) or await self._write(transcript, "lean-objection", claim)
         return Ballot(
             moderator=self.model,
             order=(),
@@ -141,8 +142,9 @@ class LeanStrategy(Strategy):
     def _prompt(self, turn: TurnContext, attempt: int, problems: Sequence[Problem]) -> SpeechPrompt:
         phrases = self.phrases
         own_rule = nearest(self.profile.order, phrases.language, "")
+        cite = phrases("lean-cite") if self.sources.excerpts and turn.round == 1 else ""
         seat = phrases("lean-seat", label=turn.seat.label)
-        parts = seat, *self._task(turn, problems), self._news(turn), own_rule, self._length()
+        parts = seat, *self._task(turn, problems), self._news(turn), cite, own_rule, self._length()
         system = self._system(turn.plan, turn.motion, rules=phrases("lean-rules"))
         task = " ".join(filter(None, parts))
         return SpeechPrompt(system, self._transcript(turn), task, self._feedback(problems), self._start(turn, problems))
@@ -256,6 +258,20 @@ class LeanStrategy(Strategy):
                 return order[choices.index(max(odds, key=odds.__getitem__))]
         return None
 
+    async def _dissent(self, transcript: Transcript, advice: str) -> str:
+        """The last words of the adviser who disagrees most, if any does. Asked to name one, the model invents it."""
+        odds = {}
+        for turn in {turn.agent: turn for turn in transcript.speeches}.values():
+            label = transcript.plan.seat(turn.agent).label
+            request = replace(
+                self._verdict_request(transcript, self.phrases("lean-dissent", claim=advice, label=label)),
+                prefill=self.phrases("lean-dissent-start", label=label),
+                choices=("agree", "disagree"),
+            )
+            odds[f"{label}: {turn.own_words}"] = (await self._ask(request)).odds.get("disagree", 0)
+        words = max(odds, key=odds.__getitem__)
+        return words if odds[words] >= _MIN_BALLOT_ODDS else ""
+
     async def _ask(self, request: Request) -> Reply:
         """With no fallback, because other models may not take these requests."""
         return (await self.client.ask(self.model, lambda _: request, "verdict", fallback=False)).reply
@@ -270,7 +286,8 @@ class LeanStrategy(Strategy):
             stop=("\n",),
             grammar=self._grammar(1),
         )
-        text = whole_sentences((await self._ask(request)).text, plan.language).text
+        whole = whole_sentences((await self._ask(request)).text, plan.language).text
+        text = "".join(split(whole, plan.language)[:1]).strip()
         return "" if is_foreign(text, plan.language) else transcript.check_text(text, plan.camps)
 
     @cached_property

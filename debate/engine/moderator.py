@@ -281,7 +281,9 @@ def _first_point(turn: Turn, transcript: Transcript, rules: Rules) -> Argument:
     seat, language = transcript.plan.seat(turn.agent), transcript.plan.language
     point = sentences.split(turn.own_words, language)[0].strip()
     prefill = turn.delivered.anchor if turn.delivered else ""
-    if seat.camp and is_lead_in(prefill):
+    if seat.stance.persona:  # an adviser's first sentence is the advice, and the second its reason
+        point = "".join(sentences.split(turn.own_words, language)[:2]).strip()
+    elif seat.camp and is_lead_in(prefill):
         point = own_sentence(strip_declarations(turn.own_words, rules), rules)
     elif not seat.camp and not is_lead_in(prefill) and not prefill.endswith((".", "。")):
         point = f"{sentences.split(prefill, language)[-1]} {point}"

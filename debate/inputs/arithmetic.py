@@ -68,6 +68,7 @@ def is_same(stated: Figure, figure: Figure) -> bool:
 def find_calculation(figure: Figure, groups: Sequence[Sequence[Figure]]) -> tuple[str, set[int]] | None:
     """A calculation on two numbers that gives `figure`, and the indexes of their groups. Earlier groups come first."""
     numbers = [(index, each) for index, group in enumerate(groups) for each in group if len(each.values) == 1]
+    numbers = [(index, each) for index, each in numbers if not rounds_to(each.values[0], figure)]
     pairs = sorted(permutations(numbers, 2), key=lambda pair: (pair[0][0] != pair[1][0], pair[0][0] + pair[1][0]))
     for (first, one), (second, other) in pairs:
         for expression, result in _calculations(one, other, figure.unit):

@@ -25,6 +25,8 @@ _MIN_QUOTE_CHARACTERS = 12
 _MIN_SHARED_TERMS = 3
 _MIN_SHARED_PART = 0.6
 _SEARCHED_PASSAGES = 12
+_MAX_WHOLE_TOKENS = 32
+_MIN_CLAUSE_TOKENS = 6
 _FIGURE_WEIGHT = 1.5  # of a shared figure, in shared terms
 
 _PROPOSAL = regex.compile(
@@ -37,6 +39,10 @@ _PROPOSAL = regex.compile(
 _CLAUSE_LINK = regex.compile(
     r"(?i)\b(?:because|since|given|so that|but|whereas|which)\b|, (?:as|so|and)\b|[;—]"
     r"|なぜなら|(?:ので|ため|から|が|り|し)、"
+)
+_CLAUSE_START = regex.compile(r"(?<=[,;] |[、；—])|(?<= )(?=(?:and|because|but|whereas|while) )")
+_CLAUSE_EDGES = regex.compile(
+    r"(?i)^(?:(?:and|as|because|but|considering|especially|given|moreover|since|whereas|while|with),? )+|[,;、；— ]+$"
 )
 _PLACE = (
     r"(?P<unit>\b(?:lines?|rows?|pp?\.|pages?)|¶) ?(?P<number>\d{1,7})(?:[-–]\d+)?"
@@ -95,6 +101,23 @@ def find_statements(text: str, sources: SourceIndex, *, given: str = "", heard: 
     return list(dict.fromkeys(found))
 
 
+def factual_clauses(statement: Statement) -> list[Statement]:
+    """A long sentence's clauses that have figures, without the opinion around them. A short one is left whole."""
+    if not statement.figures or sentences.estimate_tokens(statement.content) <= _MAX_WHOLE_TOKENS:
+        return [statement]
+    clauses = [""]
+    for piece in _CLAUSE_START.split(statement.content):
+        stands_alone = not piece.startswith("and ") or (find_figures(piece) and find_figures(clauses[-1]))
+        if stands_alone and min(map(sentences.estimate_tokens, (piece, clauses[-1]))) >= _MIN_CLAUSE_TOKENS:
+            clauses.append("")
+        clauses[-1] += piece
+    parts = []
+    for clause in (_CLAUSE_EDGES.sub("", each) for each in clauses):
+        if figures := tuple(each for each in find_figures(clause) if any(map(each.equals, statement.figures))):
+            parts.append(Statement(statement.text, clause, figures))
+    return parts or [statement]
+
+
 def candidates(statement: Statement, sources: SourceIndex, count: int) -> list[Excerpt]:
     """The sentences and table rows that share the most with `statement`, best first."""
     own = set(terms(statement.content))
@@ -104,7 +127,11 @@ def candidates(statement: Statement, sources: SourceIndex, count: int) -> list[E
         shared = own.intersection(term for term in terms(excerpt.text) if not term[0].isdigit())
         return len(shared) + _FIGURE_WEIGHT * len(values & values_in(excerpt.text))
 
-    scored = [(score(each), each) for each in _sentences_near(statement.content, sources)]
+    near = list(_sentences_near(statement.content, sources))
+    labels = {each: _row_label(each.text) for each in near}
+    named = {each.source for each, label in labels.items() if label and label <= own}
+    # A claim that names one row is not about another, even if that one has its figures.
+    scored = [(score(each), each) for each in near if each.source not in named or labels[each] <= own]
     return [excerpt for points, excerpt in sorted(scored, key=lambda pair: -pair[0])[:count] if points]
 
 
@@ -148,6 +175,12 @@ def figures_in(text: str) -> tuple[Figure, ...]:
 
 def values_in(text: str) -> set[Fraction]:
     return {value for figure in figures_in(text) for value in figure.values}
+
+
+def _row_label(text: str) -> set[str]:
+    """The terms of the first cell that has a heading; empty for prose."""
+    cells = text.split(SEPARATOR) if SEPARATOR in text else ()
+    return set(terms(next((cell.rpartition(": ")[2] for cell in cells if ": " in cell), "")))
 
 
 def _scale(heading: str) -> int | None:

@@ -143,7 +143,7 @@ def _reasons(debate: Debate, verdict: Verdict, say: Wording) -> list[Block]:
         *labelled(say("decision.why"), _paragraph(why(debate))),
         *labelled(say("decision.conditions"), bullets(conditions)),
         *labelled(
-            say("decision.against" if verdict.winner else "analysis.dissent"), _paragraph(_objection(debate, verdict))
+            say("decision.against" if verdict.winner else "decision.dissent"), _paragraph(_objection(debate, verdict))
         ),
         *labelled(say("decision.next"), _paragraph(next(iter(verdict.digest.next_steps), ""))),
     ]

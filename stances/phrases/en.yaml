@@ -82,10 +82,15 @@ prompts:
   lean-ballot-start: "The better argued case is: {stem}"
   lean-ballot-letter: Answer with one letter.
   lean-recommendation: "{claim}."
-  lean-advice: You are the moderator. Weigh the advisers, and recommend one course of action. One sentence in {language}.
+  lean-advice: You are the moderator. Weigh the advisers, and say what to do, without reasons. One short sentence in {language}.
   lean-advice-start: I recommend
-  lean-objection: 'You are the moderator, and found for: {claim}. What was the strongest objection, and whose? One sentence in {language}.'
-  lean-objection-start: The strongest objection came from
+  lean-advice-condition: 'You are the moderator, and said: {claim}. Which fact must stay true for that to be right? One short sentence in {language}.'
+  lean-advice-condition-start: This holds as long as
+  lean-objection: 'You are the moderator, and said: {claim}. What is the strongest reason to do the opposite? One short sentence in {language}.'
+  lean-objection-start: On the other hand,
+  lean-dissent: 'The moderator says: {claim}. Does {label} agree or disagree?'
+  lean-dissent-start: "{label} would"
+  lean-cite: Quote one figure from the documents.
   lean-missed: Name one important thing that no speaker mentioned. One short sentence in {language}.
   lean-missed-start: Nobody mentioned
   lean-ask: 'Question: {question} Answer in {language}, in {sentences} short sentences, and say whose point you rely on.'
@@ -159,7 +164,7 @@ prompts:
     Answer in JSON. "assessment": a few sentences that apply the rubric. "winner": the letter of the stronger side, or "undecided". "recommendation": what to do and the main reason, in two sentences at most. "conditions": up to three conditions under which that holds. "objection": the strongest point against it, in one sentence.
   advice: |
     The speakers are advisers, so there is no winner. Weigh their evidence and reasoning, and give no credit for length, style or confidence.
-    Answer in JSON. "assessment": a few sentences of reasoning. "recommendation": what to do and the main reason, in two sentences at most. "conditions": up to three conditions under which that holds. "objection": the strongest dissent from it and whose it is, in one sentence.
+    Answer in JSON. "assessment": a few sentences of reasoning. "recommendation": what to do and the main reason, in two sentences at most. "conditions": up to three conditions under which that holds. "objection": the strongest point against it and, if an adviser dissents, who, in one sentence.
   findings: "Claims from the speeches, as checked against the user's documents. Do not rely on one that is contradicted:"
   digest: |
     Analyse the debate without choosing a winner. Answer in JSON, with one short sentence for each item, and an empty list where the debate gives nothing.

@@ -52,7 +52,8 @@ prompts:
   lean-persona-first: Say what you advise, and give the reason that your concern gives.
   lean-recommendation: "{claim}。"
   lean-advice-start: 結論として、
-  lean-objection-start: 最も強い異論は、
+  lean-advice-condition-start: この結論の前提は、
+  lean-objection-start: 一方で、
   lean-missed-start: 誰も触れなかったのは、
   lean-reason-start: 決め手は、
   lean-condition-start: この結論の前提は、
@@ -116,7 +117,7 @@ prompts:
     JSONで答えてください。"assessment"：基準に照らした評価を数文で。"winner"：優勢な側の記号、または "undecided"。"recommendation"：何をすべきかと主な理由を二文以内で。"conditions"：それが成り立つ条件を三つまで。"objection"：それに対する最も強い反論を一文で。
   advice: |
     発言者は助言者なので、勝者は決めません。根拠と論理を比較検討してください。長さ、文体、自信の強さは評価に含めません。
-    JSONで答えてください。"assessment"：判断の理由を数文で。"recommendation"：何をすべきかと主な理由を二文以内で。"conditions"：それが成り立つ条件を三つまで。"objection"：最も強い異論とその発言者を一文で。
+    JSONで答えてください。"assessment"：判断の理由を数文で。"recommendation"：何をすべきかと主な理由を二文以内で。"conditions"：それが成り立つ条件を三つまで。"objection"：最も強い反論と、異論のある助言者がいればその名前を一文で。
   findings: 発言中の主張を利用者の資料と照合した結果です。資料と矛盾する主張（contradicted）は根拠にしないでください：
   digest: |
     勝者を決めずに討論を分析してください。JSONで答え、各項目は短い一文にし、該当するものがなければ空のリストにしてください。

@@ -7,7 +7,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from debate.inputs.arithmetic import find_calculation, gives
-from debate.inputs.claims import candidates, figures_in, find_statements, missing_figures, relevant_cells, verbatim
+from debate.inputs.claims import (
+    candidates,
+    factual_clauses,
+    figures_in,
+    find_statements,
+    missing_figures,
+    relevant_cells,
+    verbatim,
+)
 from debate.inputs.conflicts import has_conflict
 from debate.inputs.numbers import find_figures
 from debate.inputs.passages import SourceIndex
@@ -106,6 +114,22 @@ def test_the_best_candidate_is_one_sentence_with_its_place():
     assert (best.citation, best.text) == ("memo.md, line 2", "Attrition fell by 12% in all teams.")
 
 
+def test_a_claim_that_names_a_row_is_not_matched_to_another_by_its_figures():
+    documents = source_index(ROW, "Cost: Fuel | 2024 ($ thousands): 96 | 2025 ($ thousands): 104")
+    assert [each.text for each in candidates(statement("Rent rose to $104,000 in 2025."), documents, 4)] == [ROW]
+
+
+def test_a_long_sentence_is_reduced_to_its_clauses_with_figures():
+    speech = (
+        "Moving out could cut our costs a great deal over time, as the landlord charges $40 a day, "
+        "and fully 64% of our own staff, a majority, work from home."
+    )
+    assert [each.content for each in factual_clauses(statement(speech))] == [
+        "the landlord charges $40 a day",
+        "fully 64% of our own staff, a majority, work from home.",
+    ]
+
+
 def test_a_row_is_narrowed_to_the_year_of_the_claim():
     assert relevant_cells(statement("Rent was $420,000 in 2024."), ROW) == "Cost: Rent | 2024 ($ thousands): 310"
     assert relevant_cells(statement("Rent was $420,000."), ROW) == ROW
@@ -168,6 +192,7 @@ def test_a_simple_calculation_is_found():
     groups = [figures_in("Replacing one costs $9,000."), figures_in("Six agents left.")]
     assert find_calculation(find_figures("$54,000")[0], groups) == ("6 * 9,000", {0, 1})
     assert find_calculation(find_figures("$61,000")[0], groups) is None
+    assert find_calculation(find_figures("$916k")[0], [figures_in("It is $916,000, and 30 more.")]) is None
 
 
 PARTS = [*'0129,.-/ %$割万億十三〇点・分の人年\n"「」٣@', "a", " million", " point ", "one", " in ", "k", " to ", "ſix"]

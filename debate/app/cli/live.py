@@ -138,6 +138,8 @@ class Screen(RunListener):
     def _show_turn(self, turn: Turn, plan: Plan) -> None:
         wording, label = get_wording(plan.language), plan.seat(turn.agent).label
         marks = [wording("seat.person") if plan.seat(turn.agent).model == HUMAN else wording.status(turn.status)]
+        if turn.status == "unknown" and plan.seat(turn.agent).stance.persona:  # it has no side to be judged on
+            marks = [wording("seat.adviser")]
         if kept := turn.delivered:
             marks += [wording.problem(kind) for kind in dict.fromkeys(problem.kind for problem in kept.problems)]
             if turn.kept and not kept.problems:

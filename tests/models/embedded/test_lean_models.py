@@ -32,19 +32,22 @@ class Scripted:
         self.requests = []
         self.lines = {label: list(lines) for label, lines in LINES.items()}
         self.sure = True
+        self.answer = None
 
     async def complete(self, request, observer):
         self.requests.append(request)
         asked = request.messages[-1].text
         if request.choices:
             return Reply(model=MODEL, text="", odds=self._odds(asked, request.choices))
-        if seat := re.search(rf"You are ({'|'.join(LINES)})\.", asked):
+        if seat := re.search(rf"You are ({'|'.join(self.lines)})\.", asked):
             space = " " if request.prefill.isascii() else ""
             return Reply(model=MODEL, text=f"{request.prefill}{space}{self.lines[seat[1]].pop(0)}".strip())
         return Reply(model=MODEL, text=request.prefill + SENTENCE["en" if request.prefill.isascii() else "ja"])
 
     def _odds(self, asked, choices):
-        if "moderator" in asked:
+        if self.answer in choices:
+            chosen = self.answer
+        elif "moderator" in asked:
             chosen = next(word for word in choices if word in ("be", "である"))
         else:
             side = next(SIDES[label] for label, lines in LINES.items() if any(line in asked for line in lines))
@@ -146,3 +149,37 @@ def test_a_japanese_run_shows_no_english(model, capsys):
     assert "第1ラウンド（全2回）" in shown
     shown = re.sub(r"debate (ask|extend|export) \w+", "", shown.replace(str(report), "").replace(MODEL, ""))
     assert not re.findall(r"[A-Za-z]{3,} [A-Za-z]{2,}", shown)
+
+
+@pytest.mark.parametrize(
+    ("claim", "answer", "status"),
+    [
+        ("Fires rose to 52 cases.", "true", "supported"),
+        ("Fires rose to 52 cases.", "not", "unsupported"),
+        ("Fires rose by 11 cases.", "true", "derived"),
+        ("Fires rose by 19 cases.", "true", "unsupported"),
+        ("Fires fell from 52 cases to 41 cases.", "false", "contradicted"),
+        ("Fires fell from 52 cases to 41 cases.", "true", "unchecked"),
+    ],
+)
+def test_a_claim_is_supported_only_if_the_model_and_code_agree(model, claim, answer, status):
+    Path("memo.md").write_text("Last year, fires rose from 41 cases to 52 cases.", encoding="utf-8")
+    model.lines["For"][0] += f" {claim}"
+    model.answer = answer
+
+    (found,) = run(rounds=1, sources=["memo.md"]).claims
+
+    assert (found.text, found.status) == (claim, status)
+
+
+@pytest.mark.parametrize(("answer", "objection"), [("agree", "On the other hand,"), ("disagree", "Vet: Dogs panic.")])
+def test_a_panel_reports_dissent_only_in_an_advisers_own_words(model, answer, objection):
+    model.lines |= {"Vet": ["Dogs panic."], "Mayor": ["Crowds spend money."]}
+    model.answer = answer
+
+    result = debate.run(
+        TOPIC, personas=["Vet: pets", "Mayor: trade"], agents=[f"Vet={MODEL}", f"Mayor={MODEL}"], rounds=1
+    )
+
+    assert result.verdict.recommendation == f"I recommend{SENTENCE['en']}"
+    assert f"> {objection}" in Path(result.report).read_text(encoding="utf-8")
