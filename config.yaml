@@ -168,9 +168,9 @@ prices:
   "anthropic:claude-sonnet-5-6": {input: 2, output: 10}
 
 limits:
-  attempts: 3                # requests for one reply, before a fallback model is tried
+  attempts: null             # requests for one reply before a fallback is tried; null is 3, or 8 in an overload
   backoff_seconds: 1         # the first wait; it doubles each time, plus up to a quarter of jitter
-  max_wait_seconds: 60       # the longest wait, whatever the service asks for
+  max_wait_seconds: 60       # the longest single wait
   deadline_seconds: 300      # for one request, not counting a server's queue; the embedded model has none
   concurrency: 16            # requests at once per account; halved on a 429, regained on success
   requests_per_minute: null  # per account; null is no limit

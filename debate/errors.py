@@ -80,10 +80,13 @@ class ModelError(DebateError):
 class TransientError(ModelError):
     """Another attempt may succeed. `wait` is the service's hint in seconds, if it gave one."""
 
-    def __init__(self, message: str, *, wait: float | None = None, rate_limited: bool = False) -> None:
+    def __init__(
+        self, message: str, *, wait: float | None = None, rate_limited: bool = False, overloaded: bool = False
+    ) -> None:
         super().__init__(message)
         self.wait = wait
         self.rate_limited = rate_limited
+        self.overloaded = overloaded
 
 
 class AccountError(ModelError):

@@ -4,10 +4,9 @@ import secrets
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from debate.coach.advice import advise, get_strategy
-from debate.coach.parsing import FORMAT_HELP, ParsedConversation, new_messages, parse_conversation
+from debate.coach.parsing import FORMAT_HELP, ParsedConversation, parse_conversation
 from debate.coach.prompts import (
     MAX_NOTE_CHARACTERS,
     MAX_SHOWN_MESSAGES,
@@ -114,7 +113,7 @@ class Coach:
         model, moderator = self._chosen_models()
         fields: dict[str, object] = {"names": parsed.names, "model": model, "moderator": moderator}
         self.store.change(name := self._ensure_created(), lambda _: fields)
-        added = self.store.add(name, partial(new_messages, parsed.messages))
+        added = self.store.add(name, parsed.messages)
         notice = self._session.listener.notice
         for text in parsed.notices:
             notice(text)

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from debate.core.catalog import PromptCatalog, load_catalog
@@ -26,6 +27,7 @@ class Labels(ConfigModel):
     partner: tuple[str, ...] = ()
     request: tuple[str, ...] = ()
     not_names: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
     request_cues: tuple[str, ...] = ()
 
 
@@ -87,6 +89,7 @@ def load_labels(folders: Sequence[Path]) -> Labels:
     return Labels(**merged)
 
 
+@lru_cache(maxsize=1024)
 def normalise_name(name: str) -> str:
     """One spelling for all the ways to write a name."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

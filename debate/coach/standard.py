@@ -24,7 +24,8 @@ from debate.engine.prompts import TEXT, array_of, join_blocks, object_of, quoted
 from debate.engine.recall import Line
 from debate.engine.rounds import update_summary
 from debate.errors import BudgetError, ModelError
-from debate.models.protocol import Message, Request, parse_json
+from debate.models.protocol import Message, Request
+from debate.models.replies import parse_json
 from debate.text.language import is_foreign
 from debate.text.safe import one_line
 
@@ -34,7 +35,7 @@ _ADVICE_SCHEMA = object_of(
     improvements=array_of(TEXT),
     score={"type": "integer"},
     intent=TEXT,
-    replies=array_of(object_of(approach=TEXT, reasoning=TEXT, example=TEXT)),
+    replies=array_of(object_of(approach=TEXT, why=TEXT, example=TEXT)),  # Claude may refuse `reasoning`
     answer=TEXT,
 )
 # Guesses have fields of their own, so that marking them does not depend on the model.
@@ -73,7 +74,7 @@ class StandardCoach:
         )
 
     async def read_advice(self, context: CoachContext, answer: Completion) -> tuple[Advice | None, bool]:
-        data, language = parse_json(answer.reply.text) or {}, self.prompts.language
+        data, language = parse_json(answer.reply.text, _ADVICE_SCHEMA) or {}, self.prompts.language
         scored = any(line.speaker == self.prompts("me") for line in context.shown)
 
         def text(value: object) -> str:
@@ -87,7 +88,11 @@ class StandardCoach:
 
         given = data.get("replies")
         replies = [
-            Suggestion(approach=text(item.get("approach")), reasoning=text(item.get("reasoning")), example=example)
+            Suggestion(
+                approach=text(item.get("approach")),
+                reasoning=text(item.get("why") or item.get("reasoning")),
+                example=example,
+            )
             for item in (given if isinstance(given, list) else ())
             if isinstance(item, dict) and (example := text(item.get("example")))
         ]

@@ -92,14 +92,18 @@ class Conversations:
             )
         return new
 
-    def add(self, name: str, select_new: Callable[[list[ChatMessage]], Sequence[ChatMessage]]) -> int:
-        """Append the messages that `select_new` returns for the stored ones, and return their number."""
+    def add(self, name: str, pasted: Sequence[ChatMessage]) -> int:
+        """Store the messages of `pasted` that are new, in their order, and return their number."""
         with self._transaction() as db:
-            self.get(name)
-            known = self.messages(name)
-            rows = [(name, number, *message) for number, message in enumerate(select_new(known), len(known) + 1)]
-            db.executemany("INSERT INTO messages VALUES (?, ?, ?, ?)", rows)
-        return len(rows)
+            state, known = self.get(name), self.messages(name)
+            before, after = new_messages(pasted, known)
+            if before:  # every number changes, and the notes have not covered the start
+                db.execute("DELETE FROM messages WHERE conversation = ?", (name,))
+                state = state.model_copy(update={"noted": 0})
+                db.execute("UPDATE conversations SET state = ? WHERE name = ?", (state.model_dump_json(), name))
+            numbered = enumerate([*before, *known, *after], 1) if before else enumerate(after, len(known) + 1)
+            db.executemany("INSERT INTO messages VALUES (?, ?, ?, ?)", [(name, at, *each) for at, each in numbered])
+        return len(before) + len(after)
 
     def delete(self, name: str) -> None:
         with self._transaction() as db:
@@ -120,6 +124,30 @@ class Conversations:
         with self._history.database() as db, db:
             db.execute("BEGIN IMMEDIATE")
             yield db
+
+
+def new_messages(
+    pasted: Sequence[ChatMessage], known: Sequence[ChatMessage]
+) -> tuple[Sequence[ChatMessage], Sequence[ChatMessage]]:
+    """The messages of `pasted` that come before `known`, and those that come after it."""
+    codes = {message: f"{number:x}," for number, message in enumerate({*pasted, *known})}
+    new, old = ("," + "".join(codes[message] for message in each) for each in (pasted, known))
+
+    def is_overlap(messages: Sequence[ChatMessage]) -> bool:
+        """One short line, such as "OK", may well be said twice."""
+        return len(messages) > 1 or any(len(message.text.encode()) > 20 for message in messages)
+
+    if is_overlap(known) and (at := new.find(old)) >= 0:
+        first = new.count(",", 0, at)
+        return pasted[:first], pasted[first + len(known) :]
+    if old.endswith(new) or (len(pasted) > 1 and new in old):
+        return (), ()
+    for size in range(min(len(pasted), len(known)), 0, -1):
+        if pasted[size - 1] == known[-1] and pasted[:size] == known[-size:] and is_overlap(pasted[:size]):
+            return (), pasted[size:]
+        if size > 1 and pasted[-1] == known[size - 1] and pasted[-size:] == known[:size]:
+            return pasted[:-size], ()
+    return (), pasted
 
 
 def _now() -> str:

@@ -96,12 +96,23 @@ class Turn(Record):
         return without_anchor(kept.text, kept.anchor).lstrip(" ,:、") if kept else ""
 
 
+class CallStarted(Record):
+    """A paid request went out. If no `ModelCalled` names it, the process died, and `estimate` counts instead."""
+
+    type: Literal["sending"] = "sending"
+    id: str
+    purpose: Purpose
+    estimate: Call
+
+
 class ModelCalled(Record):
     type: Literal["called"] = "called"
     purpose: Purpose
     call: Call
     cache_key: str | None = None
     """Where the reply is cached, so that it can be erased with the debate. None in a log of format 1."""
+    started: str | None = None
+    """The id of its `CallStarted`."""
 
 
 class Notice(Record):
@@ -184,6 +195,7 @@ class Verdict(Record):
     """The moderators that read the speeches in one order, with only the answers swapped. See `engine/lean.py`."""
     abridged: bool = False
     """The speeches were shortened to fit the moderator's context."""
+    lacks_analysis: bool = False
 
     @property
     def is_advice(self) -> bool:
@@ -290,6 +302,7 @@ class ReportWritten(Record):
 Event = Annotated[
     Motion
     | Turn
+    | CallStarted
     | ModelCalled
     | Notice
     | Summary

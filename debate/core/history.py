@@ -1,10 +1,13 @@
 """The history: plans and their append-only events, in one SQLite file that several processes may share."""
 
+import os
 import secrets
+import shutil
 import sqlite3
+import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
@@ -20,6 +23,7 @@ from debate.errors import InputError, StoreError
 from debate.records import Record
 
 BUSY_SECONDS = 15
+_EFFECTIVE_IDS = os.access in os.supports_effective_ids
 
 # Migration N takes a file from version N - 1 to N. One that has been released is never edited.
 MIGRATIONS: dict[int, tuple[str, ...]] = {
@@ -85,7 +89,12 @@ class History:
             raise InputError(f"Cannot create {home}: {error.strerror}. Point DEBATE_HOME at another folder.") from None
         self._timed_out = False
         with _store_errors(self.path):
-            self._db = _connect(self.path)
+            try:
+                self._db = _connect(self.path)
+            except (sqlite3.OperationalError, OSError):
+                if os.access(home, os.W_OK, effective_ids=_EFFECTIVE_IDS) and _is_writable(self.path):
+                    raise
+                self._db = _read_only_copy(self.path)
 
     def close(self) -> None:
         self._db.close()
@@ -211,6 +220,8 @@ class History:
             debate.apply(event)
         if debate.status == "running":
             debate.status = entry.status
+        if entry.status == "interrupted":
+            debate.count_lost_calls()
         return debate
 
     def _begin(self) -> None:
@@ -251,6 +262,22 @@ def _connect(path: Path) -> sqlite3.Connection:
         connection.close()
         raise
     return connection
+
+
+def _is_writable(path: Path) -> bool:
+    return not path.exists() or os.access(path, os.W_OK, effective_ids=_EFFECTIVE_IDS)
+
+
+def _read_only_copy(path: Path) -> sqlite3.Connection:
+    """Even to read a file with a write-ahead log, SQLite has to write beside it. An old format is migrated too."""
+    with tempfile.TemporaryDirectory() as folder:
+        for file in filter(Path.exists, (path, path.with_name(f"{path.name}-wal"))):
+            shutil.copyfile(file, Path(folder, file.name))
+        copy = sqlite3.connect("", isolation_level=None)
+        with closing(_connect(Path(folder, path.name))) as source:
+            source.backup(copy)
+    copy.execute("PRAGMA query_only = ON")
+    return copy
 
 
 def _format_version(connection: sqlite3.Connection, path: Path) -> int:

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from debate.records import Record, Source
 
 Enforcement = Literal["off", "prompt", "clean", "repair"]
@@ -94,6 +96,8 @@ class Plan(Record):
     words: int | None = None
     """The length of a speech, if it is not that of each model's profile."""
     notes: tuple[Note, ...] = ()
+    profiles: dict[str, str] = Field(default_factory=dict)
+    """A digest of each model's profile at the start, so that a later change of the config is noticed."""
 
     @property
     def rounds(self) -> int:

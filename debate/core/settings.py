@@ -1,6 +1,7 @@
 """The schema of config.yaml, and the loading of the user's files over the shipped one."""
 
 import difflib
+import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -88,12 +89,21 @@ class Price(ConfigModel):
 
 
 class Limits(ConfigModel):
-    attempts: int = Field(default=3, ge=1, le=20)
+    attempts: int | None = Field(default=None, ge=1, le=20)
     backoff_seconds: float = Field(default=1, ge=0, le=600)
     max_wait_seconds: float = Field(default=60, ge=0)
     deadline_seconds: float = Field(default=300, gt=0)
     concurrency: int = Field(default=16, ge=1, le=1000)
     requests_per_minute: float | None = Field(default=None, gt=0)
+
+    @property
+    def tries(self) -> int:
+        return self.attempts or 3
+
+    @property
+    def overload_tries(self) -> int:
+        """An overload commonly lasts tens of seconds. With the default backoff, these span about a minute."""
+        return self.attempts or 8
 
 
 class CacheSettings(ConfigModel):
@@ -162,6 +172,10 @@ class Profile(ConfigModel):
     def is_lean(self) -> bool:
         """`small` wins over `lean`."""
         return self.lean and not self.small
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.model_dump_json(exclude={"models"}, exclude_defaults=True).encode()).hexdigest()[:12]
 
     def with_words(self, words: int | None) -> "Profile":
         """A copy for speeches of this length, with an output cap that has room for them in any language."""
@@ -241,6 +255,10 @@ def load_config(explicit: Path | None, folder: Path, notice: Callable[[str], Non
             notice(f"Passing over {local}, which seems to belong to another program. --config reads it anyway.")
         elif local.read_bytes() != shipped.read_bytes():  # an untouched copy would undo the user's own settings
             layers.append(local)
+
+    for path in (user, *([] if explicit else [local])):
+        if not path.exists() and (other := path.with_suffix(".yml")).is_file() and _is_debate_config(other):
+            notice(f"{other} is not read. Rename it to config.yaml, or give it with --config.")
 
     settings = parse(Settings, data, shipped)
     for path in layers:

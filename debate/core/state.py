@@ -6,6 +6,7 @@ from datetime import datetime
 
 from debate.core.events import (
     Answered,
+    CallStarted,
     ClaimsChecked,
     Event,
     Extended,
@@ -82,6 +83,7 @@ class Debate:
     """By scorer, round and agent."""
     report: str | None = None
     _turns: dict[tuple[int, str], Turn] = field(default_factory=dict)
+    _in_flight: dict[str, CallStarted] = field(default_factory=dict)
 
     def apply(self, event: Event) -> None:
         match event:
@@ -89,7 +91,10 @@ class Debate:
                 self.motion = event
             case Turn():
                 self._turns[event.round, event.agent] = event
+            case CallStarted():
+                self._in_flight[event.id] = event
             case ModelCalled():
+                self._in_flight.pop(event.started or "", None)
                 self.calls.append(event)
             case Notice():
                 self.notices.append(event.text)
@@ -109,8 +114,14 @@ class Debate:
                 self.scores[event.scorer, event.round, event.agent] = event
             case StatusChanged():
                 self.status, self.reason, self.error_code = event.status, event.reason, event.code
+                self.count_lost_calls()
             case ReportWritten():
                 self.report = event.path
+
+    def count_lost_calls(self) -> None:
+        """Count by their estimates the calls that were in flight when the process died."""
+        self.calls += (ModelCalled(purpose=each.purpose, call=each.estimate) for each in self._in_flight.values())
+        self._in_flight.clear()
 
     @property
     def turns(self) -> list[Turn]:

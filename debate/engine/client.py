@@ -1,5 +1,6 @@
 """Call models for one run, with a budget, fallbacks, and an event for every call."""
 
+import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,11 +9,12 @@ from typing import Any, TypeVar
 
 import anyio
 
-from debate.core.events import Event, ModelCalled, Notice, Purpose
+from debate.core.events import CallStarted, Event, ModelCalled, Notice, Purpose
 from debate.engine.log import RunListener
 from debate.errors import AccountError, BudgetError, DebateError, ModelError, UnknownModelError
-from debate.models.protocol import Observer, Reply, Request, parse_json
+from debate.models.protocol import Observer, Reply, Request
 from debate.models.registry import ModelRegistry
+from debate.models.replies import parse_json
 from debate.records import Call
 
 T = TypeVar("T")
@@ -27,20 +29,26 @@ class Budget:
         self._reserved: list[float] = []
         self._settled: anyio.Event | None = None
 
+    async def allowance(self, worst_case_usd: float) -> float:
+        """Wait until `worst_case_usd` fits or nothing else is reserved. Returns as much of it as fits."""
+        if self.limit_usd is None:
+            return worst_case_usd
+        while self._reserved and self.spent_usd + sum(self._reserved) + worst_case_usd > self.limit_usd:
+            self._settled = self._settled or anyio.Event()
+            await self._settled.wait()  # most requests cost far less than their worst case
+        return min(worst_case_usd, self.limit_usd - self.spent_usd)
+
     async def reserve(self, model: str, worst_case_usd: float | None) -> None:
         if self.limit_usd is None or worst_case_usd == 0:
             return
         if worst_case_usd is None:
             raise BudgetError(f"The price of {model} is unknown, so no budget can be kept. Add it under `prices`.")
-        while self.spent_usd + sum(self._reserved) + worst_case_usd > self.limit_usd:
-            if not self._reserved:
-                raise BudgetError(
-                    f"Stopped before the budget of ${self.limit_usd:g}: ${self.spent_usd:.4f} is spent, and the next "
-                    f"call could cost ${worst_case_usd:.4f}. Go on with a higher --budget.",
-                    code="budget-reached",
-                )
-            self._settled = self._settled or anyio.Event()
-            await self._settled.wait()  # most requests cost far less than their worst case
+        if await self.allowance(worst_case_usd) < worst_case_usd:
+            raise BudgetError(
+                f"Stopped before the budget of ${self.limit_usd:g}: ${self.spent_usd:.4f} is spent, and the next "
+                f"call could cost ${worst_case_usd:.4f}. Go on with a higher --budget.",
+                code="budget-reached",
+            )
         self._reserved.append(worst_case_usd)
 
     def settle(self, reserved_usd: float | None, cost_usd: float | None) -> None:
@@ -98,21 +106,25 @@ class ModelClient:
         *,
         agent: str | None = None,
         fallback: bool = True,
+        accepts: Callable[[Request, Reply], bool] = lambda request, reply: True,
     ) -> Completion:
-        """Ask `model`, then each fallback. `build` makes the request for each model, since their prompts differ."""
+        """Ask `model`, then each fallback. `build` makes the request for each model, since their prompts differ.
+
+        A reply that fails `accepts` is still returned, but is not cached.
+        """
         # Judges and scorers use no fallback, so results stay comparable.
         fallback = fallback and purpose not in ("judge", "score")
         chain = list(dict.fromkeys((model, *self._fallback))) if fallback else [model]
         failures: list[str] = []
         for name, following in pairwise(chain):
             try:
-                return await self._ask_one(name, build(name), purpose, agent)
+                return await self._ask_one(name, build(name), purpose, agent, accepts)
             except ModelError as error:
                 failures.append(str(error))
                 self.notice(f"{error} Falling back to {following}.")
                 self.listener.retrying(agent, f"{name} → {following}")
         try:
-            return await self._ask_one(chain[-1], build(chain[-1]), purpose, agent)
+            return await self._ask_one(chain[-1], build(chain[-1]), purpose, agent, accepts)
         except ModelError as error:
             raise (ModelError(" ".join((*failures, str(error)))) if failures else error) from None
 
@@ -130,18 +142,30 @@ class ModelClient:
         def numbered(attempt: int, name: str) -> Request:
             return replace(build(name), attempt=attempt)
 
-        for attempt in range(tries):
-            reply = (await self.ask(model, partial(numbered, attempt), purpose)).reply
-            data = None if reply.truncated else parse_json(reply.text)
-            value = None if data is None else read(data)
-            if value is not None:
-                break
-        return value, reply.model
+        def is_readable(request: Request, reply: Reply) -> bool:
+            if reply.text not in values:
+                data = None if reply.truncated else parse_json(reply.text, request.schema)
+                values[reply.text] = None if data is None else read(data)
+            return values[reply.text] is not None
 
-    async def _ask_one(self, model: str, request: Request, purpose: Purpose, agent: str | None) -> Completion:
+        values: dict[str, T | None] = {}
+        for attempt in range(tries):
+            answer = await self.ask(model, partial(numbered, attempt), purpose, accepts=is_readable)
+            if is_readable(answer.request, answer.reply):
+                break
+        return values[answer.reply.text], answer.reply.model
+
+    async def _ask_one(
+        self,
+        model: str,
+        request: Request,
+        purpose: Purpose,
+        agent: str | None,
+        accepts: Callable[[Request, Reply], bool],
+    ) -> Completion:
         if model in self._unavailable:
             raise self._unavailable[model]
-        observer = CallObserver(self, purpose, agent)
+        observer = CallObserver(self, purpose, agent, partial(accepts, request))
         try:
             reply = await self.registry.get(model).complete(request, observer)
         except (AccountError, UnknownModelError) as error:
@@ -154,12 +178,31 @@ class ModelClient:
 class CallObserver(Observer):
     """Connects one request to the run's budget, log and listener."""
 
-    def __init__(self, client: ModelClient, purpose: Purpose, agent: str | None = None) -> None:
+    def __init__(
+        self,
+        client: ModelClient,
+        purpose: Purpose,
+        agent: str | None = None,
+        accepts: Callable[[Reply], bool] = lambda reply: True,
+    ) -> None:
+        self.has_budget = client.budget.limit_usd is not None
         self.streaming = agent is not None and client.listener.previews
         self.cached = False
         self._client = client
         self._purpose: Purpose = purpose
         self._agent = agent
+        self._accepts = accepts
+        self._started: str | None = None
+
+    def accepts(self, reply: Reply) -> bool:
+        return self._accepts(reply)
+
+    async def allowance(self, worst_case_usd: float) -> float:
+        return await self._client.budget.allowance(worst_case_usd)
+
+    def sending(self, estimate: Call) -> None:
+        self._started = secrets.token_hex(4)
+        self._client.emit(CallStarted(id=self._started, purpose=self._purpose, estimate=estimate))
 
     def text(self, delta: str) -> None:
         if self._agent:
@@ -177,7 +220,9 @@ class CallObserver(Observer):
     def settle(self, call: Call, reserved_usd: float | None) -> None:
         self.cached = call.cached
         self._client.budget.settle(reserved_usd, call.usage.cost_usd)
-        self._client.emit(ModelCalled(purpose=self._purpose, call=call, cache_key=self.cache_key))
+        self._client.emit(
+            ModelCalled(purpose=self._purpose, call=call, cache_key=self.cache_key, started=self._started)
+        )
 
 
 async def gather(jobs: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:

@@ -14,6 +14,7 @@ from debate.engine.cleaner import strip_declarations
 from debate.engine.rules import LIST_MARKER, Rules, any_match
 from debate.text import sentences
 from debate.text.language import is_foreign
+from debate.text.terms import terms
 
 NGram = tuple[str, ...]
 
@@ -53,7 +54,7 @@ def find_flaws(
 ) -> tuple[Flaw, ...]:
     """The flaws of `text`. `ignore` holds the motion and the claims, which every speech may repeat."""
     text = sentences.without_code(text)  # code repeats itself, and is in English
-    if _is_empty(text, rules):
+    if _is_empty(text, rules, ignore):
         return (Flaw("empty", text.strip()[:_MAX_EVIDENCE]),)
     # Quoting is allowed, as long as the speech has words of its own.
     own_words = _BLOCK_QUOTE.sub("", sentences.without_quotations(text))
@@ -162,11 +163,14 @@ def _windows(tokens: Sequence[str], size: int) -> Iterator[NGram]:
     return zip(*(tokens[start:] for start in range(size)), strict=False)
 
 
-def _is_empty(text: str, rules: Rules) -> bool:
+def _is_empty(text: str, rules: Rules, motion: Sequence[str]) -> bool:
+    """Whether `text` is only pleasantries, or mostly pleasantries and no word of the motion."""
+    rests = []
     for sentence in sentences.split(text, rules.language):
         rest = sentence.replace("’", "'").replace("*", "")
         for pattern in rules.cue("politeness"):
             rest = pattern.replace(rest, " ")
-        if _TWO_LETTERS.match(rest):
+        rests += [rest] if _TWO_LETTERS.match(rest) else []
+        if sum(map(len, rests)) > len(text) / 3:
             return False
-    return True
+    return not rests or bool(motion and set(terms(" ".join(rests))).isdisjoint(terms(" ".join(motion))))

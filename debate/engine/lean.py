@@ -32,6 +32,7 @@ from debate.engine.prompts import (
 )
 from debate.engine.strategy import SpeechPrompt, Strategy
 from debate.inputs.claims import Statement
+from debate.inputs.numbers import find_figures
 from debate.inputs.passages import Excerpt
 from debate.models.protocol import Message, Reply, Request
 from debate.records import Judgment
@@ -44,7 +45,6 @@ _SENTENCE_TOKENS = 120
 _ANSWER_SENTENCES = 3
 _ANSWER_SOURCE_TOKENS = 200
 _ONE_PARAGRAPH_WORDS = 100
-_MAX_FINDINGS = 3
 _MIN_BALLOT_ODDS = 0.5
 
 
@@ -230,7 +230,10 @@ class LeanStrategy(Strategy):
         plan = transcript.plan
         shown = transcript.extracts(transcript.speech_budget(self.profile))
         texts = [self._argument_of(turn) if text == turn.text else text for turn, text in shown]
-        task = join_blocks(transcript.findings(self.phrases, ("contradicted",), _MAX_FINDINGS), task)
+        # Told that a claim is false, such a model still builds on it. So the claim is replaced by its result.
+        for claim in transcript.claims:
+            if claim.status == "contradicted" or (claim.status == "unsupported" and find_figures(claim.text)):
+                texts = [text.replace(claim.text, self.phrases(f"lean-{claim.status}")) for text in texts]
         return Request(
             system=self._system(plan, transcript.motion, "" if plan.enforce == "off" else self.phrases("lean-rules")),
             messages=(Message("user", join_blocks(_lines(plan, [turn for turn, _ in shown], texts), task)),),

@@ -68,6 +68,7 @@ async def begin(
     history = session.history
     session.listener.planned(plan)
     refused = await _check_models(plan, session, fetch=fetch)
+    plan = plan.model_copy(update={"profiles": {name: session.settings.profile(name).digest for name in plan.models}})
     with history.claim(id):
         history.create(id, "debate", plan.topic, plan, session.run_options)
         return await _run(history.debate(id), session, refused, coach)
@@ -224,6 +225,13 @@ async def _run(
         plan.language, log.emit, budget, fallback=plan.fallback, sources=plan.sources, words=plan.words
     )
     ctx.client.coach = partial(coach, debate, session, ctx) if coach else None
+
+    digests = {model: session.settings.profile(model).digest for model in plan.models}
+    if changed := [model for model, digest in digests.items() if plan.profiles.get(model, digest) != digest]:
+        ctx.client.notice(
+            f"The config's profiles for {', '.join(changed)} have changed since this debate began. "
+            "Its remaining calls use the new ones."
+        )
 
     def stop(change: StatusChanged) -> None:
         try:

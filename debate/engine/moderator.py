@@ -29,6 +29,7 @@ from debate.engine.prompts import (
     quoted,
 )
 from debate.engine.rules import Rules
+from debate.errors import ModelError
 from debate.inputs.passages import SourceIndex
 from debate.models.protocol import Message, Request
 from debate.text import sentences
@@ -215,10 +216,8 @@ class Moderator:
         build = partial(self._request, transcript, order, "digest", _ANALYSIS_SCHEMA)
         analysis, answered = await self.client.ask_json(self.model, build, "verdict", read)
         if analysis is None:
-            self.client.notice(
-                f"The analysis by {answered} could not be read. `debate rejudge` can ask another moderator."
-            )
-        return analysis or Analysis()
+            raise ModelError(f"The answer of {answered} could not be read.")
+        return analysis
 
     def _request(self, transcript: Transcript, order: Sequence[str], task: str, schema: Schema, model: str) -> Request:
         """Speeches are grouped by side, so that `order` alone decides which side comes first."""

@@ -83,7 +83,7 @@ class PassageIndex:
         return [self.passages[index] for index in sorted(scores, key=lambda index: (-scores[index], index))]
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32_768)
 def sentences_of(text: str, language: str) -> tuple[str, ...]:
     """Sentences on one line each, split further if too long. Cached, because every turn rereads earlier ones."""
     flattened = (" ".join(sentence.split()) for sentence in sentences.split(text, language))
@@ -198,13 +198,19 @@ def _matches(sentence: str, patterns: tuple[str, ...], language: str) -> bool:
     sentence = sentences.without_quotations(sentence).replace("’", "'").replace("*", "")
     for pattern in patterns:
         try:
-            if regex.search(pattern, sentence, regex.IGNORECASE, timeout=2):
+            if _compiled(pattern).search(sentence, timeout=2, concurrent=False):
                 return True
         except (regex.error, TimeoutError) as error:
             raise InputError(
                 f"phrases/{language}.yaml: the pattern `{pattern}` is broken or too slow ({error}). Correct it."
             ) from None
     return False
+
+
+@lru_cache(maxsize=256)
+def _compiled(pattern: str) -> regex.Pattern[str]:
+    """A look-up in the library's own cache takes longer than most searches."""
+    return regex.compile(pattern, regex.IGNORECASE)
 
 
 def _rendered_tokens(found: Recalled, phrases: Phrases) -> int:

@@ -82,7 +82,7 @@ async def _draft(attempts: list[Attempt], turn: TurnContext, ctx: RunContext) ->
         return ctx.strategy(model).speech_request(turn, len(attempts), problems)
 
     drafts_left = 1 + (turn.plan.repairs if turn.plan.enforce == "repair" else 0)
-    failures_left = ctx.settings.limits.attempts
+    failures_left = ctx.settings.limits.tries
     while drafts_left and failures_left:
         problems = attempts[-1].problems if attempts else ()
         ctx.client.listener.started(turn.seat.agent, turn.round, problems=problems)

@@ -25,6 +25,11 @@ async def conclude(debate: Debate, moderators: Sequence[str], ctx: RunContext) -
     panel = [ctx.strategy(model) for model in moderators]
     checked = await _check_claims(debate, _most_capable(panel))
     verdict = await _make_verdict(Transcript(debate.plan, debate.motion, tuple(debate.speeches), checked.claims), panel)
+    if verdict.withheld == "unreadable":
+        raise ModelError(
+            f"There is no verdict: the answers of {', '.join(moderators)} could not be read as a choice. "
+            f"Ask again, or ask another model: debate rejudge {debate.id} --moderator MODEL"
+        )
     ctx.client.emit(checked)  # only now, so that a `rejudge` that fails changes nothing
     ctx.client.emit(verdict)
 
@@ -81,8 +86,10 @@ async def _advise(transcript: Transcript, panel: Sequence[Strategy]) -> Verdict:
     """Recommendations cannot be counted like votes, so the most capable moderator's leads."""
     lead = _most_capable(panel)
     members = [lead, *(member for member in panel if member is not lead)]
-    jobs: list[Callable[[], Awaitable[Ballot | Analysis]]] = [partial(each.advise, transcript) for each in members]
-    jobs.append(partial(lead.analyse, transcript))
+    jobs: list[Callable[[], Awaitable[Ballot | Analysis | None]]] = [
+        partial(each.advise, transcript) for each in members
+    ]
+    jobs.append(partial(_analyse, transcript, lead))
     results = await gather(jobs)
     ballots = tuple(result for result in results if isinstance(result, Ballot))
     return _verdict(
@@ -91,7 +98,8 @@ async def _advise(transcript: Transcript, panel: Sequence[Strategy]) -> Verdict:
         winner=None,
         withheld=None if any(ballot.recommendation for ballot in ballots) else "unreadable",
         ballots=ballots,
-        digest=results[-1],
+        digest=results[-1] or Analysis(),
+        lacks_analysis=results[-1] is None,
     )
 
 
@@ -99,10 +107,10 @@ async def _decide(transcript: Transcript, panel: Sequence[Strategy]) -> Verdict:
     camps = transcript.plan.camps
     half = len(camps) // 2  # rotating by half gives every camp another letter and position
     orders = [camps, (*camps[half:], *camps[:half])] if len(camps) > 1 else []
-    jobs: list[Callable[[], Awaitable[list[Ballot] | Analysis]]] = [
+    jobs: list[Callable[[], Awaitable[list[Ballot] | Analysis | None]]] = [
         partial(member.vote, transcript, orders) for member in panel
     ]
-    jobs.append(partial(_most_capable(panel).analyse, transcript))
+    jobs.append(partial(_analyse, transcript, _most_capable(panel)))
     results = await gather(jobs)
     ballots = tuple(ballot for result in results if isinstance(result, list) for ballot in result)
     votes = {member.model: _consistent(ballots[2 * i : 2 * i + 2]) for i, member in enumerate(panel) if orders}
@@ -114,7 +122,8 @@ async def _decide(transcript: Transcript, panel: Sequence[Strategy]) -> Verdict:
         withheld=None if winner else "unreadable" if orders else "one-sided",
         ballots=ballots,
         votes=votes,
-        digest=results[-1],
+        digest=results[-1] or Analysis(),
+        lacks_analysis=results[-1] is None,
     )
 
 
@@ -126,6 +135,17 @@ def _verdict(transcript: Transcript, panel: Sequence[Strategy], **fields: Any) -
         abridged=any(member.abridges(transcript) for member in panel),
         **fields,
     )
+
+
+async def _analyse(transcript: Transcript, moderator: Strategy) -> Analysis | None:
+    """None if it fails, which must not cost the verdict."""
+    try:
+        return await moderator.analyse(transcript)
+    except ContextError:
+        raise
+    except ModelError as error:
+        moderator.client.notice(f"The analysis is missing. {error} `debate rejudge` asks for it again.")
+        return None
 
 
 def _most_capable(panel: Sequence[Strategy]) -> Strategy:

@@ -138,3 +138,8 @@ def _detect_kind(text: str, kind: Kind) -> Kind:
     if kind == "text" and re.search(r"^ {0,8}- (?:topic|motion): ", text, re.MULTILINE):
         return "yaml"
     return kind
+
+
+def to_transitional(xml: bytes) -> bytes:
+    """A part of a Strict Open XML file with the usual namespaces, which are the only ones that its libraries know."""
+    return re.sub(rb"http://purl\.oclc\.org/ooxml/(\w+)/", rb"http://schemas.openxmlformats.org/\1/2006/", xml)

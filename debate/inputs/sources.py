@@ -11,8 +11,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from debate.errors import InputError
-from debate.inputs.documents import MAX_CHARACTERS, read_document, strip_invisible, too_large
+from debate.inputs.documents import read_document, strip_invisible
 from debate.inputs.files import Notice, read_bytes
+from debate.inputs.limits import MAX_CHARACTERS, too_large
 from debate.records import Source
 
 MAX_FILE_MEGABYTES = 50

@@ -14,7 +14,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from debate.errors import InputError
-from debate.inputs.files import InputFile, Notice
+from debate.inputs.files import InputFile, Notice, to_transitional
 
 _MAX_ROWS = 200_000
 _MAX_CELLS = 5_000_000
@@ -34,7 +34,7 @@ _SEPARATORS = {
     "|": re.compile(r"\|"),
 }
 # Plain text needs stronger evidence to count as a table: tabs, or leading row numbers.
-_PLAIN_TEXT_SEPARATORS = {"\t": _SEPARATORS["\t"], ";": re.compile(r"^\d+;"), ",": re.compile(r"^\d+,(?![\d ])")}
+_PLAIN_TEXT_SEPARATORS = {"\t": re.compile(r"\S *\t"), ";": re.compile(r"^\d+;"), ",": re.compile(r"^\d+,(?![\d ])")}
 
 MAX_UNPACKED_BYTES = 100_000_000
 _UNCOMPUTED = "#FORMULA!"
@@ -294,13 +294,24 @@ def _check_archive(source: InputFile) -> None:
             raise InputError(f"{source.name} unpacks to more than 100 MB, the limit. Save the one sheet as .csv.")
 
 
+def _transitional(raw: bytes) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        if to_transitional(workbook := archive.read("xl/workbook.xml")) == workbook:
+            return raw
+        with zipfile.ZipFile(converted := io.BytesIO(), "w") as copy:
+            for name in archive.namelist():
+                copy.writestr(name, to_transitional(archive.read(name)))
+    return converted.getvalue()
+
+
 def _read_sheets(source: InputFile, notice: Notice, text_of: Callable[[Any, Any], str]) -> Iterator[DataTable]:
     from openpyxl import load_workbook
 
+    raw = _transitional(source.raw)
     # openpyxl loads either formulas or values. Both are needed to detect a formula with no saved value.
     with (
-        closing(load_workbook(io.BytesIO(source.raw), read_only=True, data_only=True, keep_links=False)) as values,
-        closing(load_workbook(io.BytesIO(source.raw), read_only=True, keep_links=False)) as formulas,
+        closing(load_workbook(io.BytesIO(raw), read_only=True, data_only=True, keep_links=False)) as values,
+        closing(load_workbook(io.BytesIO(raw), read_only=True, keep_links=False)) as formulas,
     ):
         count = total = 0
         for sheet, formula_sheet in zip(values.worksheets, formulas.worksheets, strict=True):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -176,7 +177,10 @@ def _from_text(text: str, omissions: Omissions) -> list[Cell]:
             after_item = bool(_MARKER.match(content))
     marked = sum(1 for item in items if _MARKER.match(item.entry.text))
     if marked * 2 < len(items):
-        return [item.entry for item in items]
+        # Under a title, indentation is an outline. Among topics alone it is more often a slip.
+        is_outline = any(not is_sentence(a.entry.text) and b.indent > a.indent + 1 for a, b in pairwise(items))
+        is_outline |= any(b.indent > a.indent + 1 and not is_claim(b.entry.text) for a, b in pairwise(items))
+        return _from_outline(items, omissions) if is_outline else [item.entry for item in items]
     listed = []
     for item in items:
         if _MARKER.match(item.entry.text) or is_claim(item.entry.text):

@@ -27,6 +27,7 @@ _LOCK_SECONDS = 2
 _MEMORY_ENTRIES = 1024
 _BACKOFF_SECONDS = 30
 _CHECK_SECONDS = 60
+_NEWER_FIELDS = ("stop", "grammar", "ceiling")
 
 
 @dataclass(frozen=True)
@@ -181,7 +182,7 @@ class Cached(Wrapper):
         return self.server
 
     async def _complete(self, key: str, request: Request, observer: Observer) -> Reply:
-        if reply := self._stored_reply(key):
+        if (reply := self._stored_reply(key)) and observer.accepts(reply):
             observer.settle(Call(model=self.name, cached=True), None)
             if observer.streaming and reply.text:
                 observer.text(reply.text)
@@ -192,7 +193,8 @@ class Cached(Wrapper):
             self._checked_until = float("-inf")
             self._cache.put(self._check_key, "")  # so that the next run checks again before it spends anything
             raise
-        self._cache.put(key, reply.model_dump_json())
+        if observer.accepts(reply):
+            self._cache.put(key, reply.model_dump_json())
         return reply
 
     def _stored_reply(self, key: str) -> Reply | None:
@@ -202,10 +204,10 @@ class Cached(Wrapper):
         return None
 
     def _key(self, request: Request) -> str:
-        # `stop` and `grammar` are left out when empty, so that replies stored without those fields still match.
+        # The newer fields are left out when empty, so that replies stored without them still match.
         # A schema's keys stay in their order, which is the order in which the model answers.
         return self._digest(
-            {name: value for name, value in vars(request).items() if value or name not in ("stop", "grammar")}
+            {name: value for name, value in vars(request).items() if value or name not in _NEWER_FIELDS}
             | {
                 "messages": [(message.role, message.text) for message in request.messages],
                 "sampling": sorted((name, float(value)) for name, value in request.sampling.items()),

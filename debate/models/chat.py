@@ -64,7 +64,8 @@ class ChatClient:
         return rows, token_count((document.get("usage") or {}).get("prompt_tokens"))
 
     async def check_model(self, model: str) -> None:
-        with _translate_errors():
+        # Some servers route the slash in a name as part of the path, and then find no model that exists.
+        with _translate_errors(), contextlib.suppress(*[openai.NotFoundError] * ("/" in model)):
             await self._client.get(f"/models/{quote(model, safe=':')}", cast_to=object)
 
     async def aclose(self) -> None:
@@ -109,6 +110,7 @@ def _read(document: Any, part: str, response: ProviderResponse) -> None:
     content = message.get("content")
     if isinstance(content, list):  # Mistral sends blocks, including its thinking
         content = "".join(block["text"] for block in content if block.get("type") == "text")
+    response.add(message.get("reasoning_content") or message.get("reasoning"), thinking=True)
     response.add(content)
     response.logprobs += (choice.get("logprobs") or {}).get("content") or ()
     if refusal := message.get("refusal"):

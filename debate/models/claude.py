@@ -1,6 +1,7 @@
 """Anthropic's Messages API. As with Chat Completions, plain JSON passes through the SDK."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
@@ -8,7 +9,14 @@ from urllib.parse import quote
 import anthropic
 import httpx2
 
-from debate.models.http import FinishReason, ProviderRequest, ProviderResponse, ServiceError, token_count
+from debate.models.http import (
+    WORKSPACE_VARIABLE,
+    FinishReason,
+    ProviderRequest,
+    ProviderResponse,
+    ServiceError,
+    token_count,
+)
 from debate.models.routes import Service
 from debate.models.transport import TIMEOUT, http_client
 from debate.text.sentences import estimate_tokens
@@ -26,10 +34,12 @@ _FINISH_REASONS: dict[str, FinishReason] = {
 class ClaudeClient:
     def __init__(self, service: Service) -> None:
         is_token = service.key_variable == "ANTHROPIC_AUTH_TOKEN"
+        workspace = os.environ.get(WORKSPACE_VARIABLE, "").strip()
         self._client = anthropic.AsyncAnthropic(
             api_key=None if is_token else service.key,
             auth_token=service.key if is_token else None,
             base_url=service.base_url,
+            default_headers={"anthropic-workspace-id": workspace} if workspace else None,
             max_retries=0,
             timeout=TIMEOUT,
             http_client=http_client(service),
@@ -88,6 +98,7 @@ def _read_event(event: Any, response: ProviderResponse) -> None:
             response.add(event["content_block"].get("text"))
         case "content_block_delta":
             response.add(event["delta"].get("text"))
+            response.add(event["delta"].get("thinking"), thinking=True)
         case "message_delta":
             _read_message({**event["delta"], "usage": event.get("usage")}, response)
 

@@ -15,6 +15,8 @@ from pathlib import Path
 from debate.errors import DebateError, InputError, UnknownModelError
 from debate.models.requirements import gigabytes, import_llama_cpp, require_disk, require_memory
 
+HUB_SECONDS = 10
+
 _REPO = re.compile(r"([\w.-]+/[\w.-]+)(?::([\w.-]+))?")
 _PREFERRED_QUANTISATIONS = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")
 _CONVERSION_FILES = re.compile(
@@ -51,8 +53,6 @@ def fetch_checkpoint(name: str, check_config: Callable[[Path], object] = lambda 
 
     `check_config` gets the folder once config.json is there, and can raise before the weights are downloaded.
     """
-    from huggingface_hub import list_repo_files
-
     if name and (folder := Path(name).expanduser()).is_dir():
         return folder
     if name.startswith((".", "/", "~")) or name.count("/") > 1 or "\\" in name:
@@ -62,7 +62,7 @@ def fetch_checkpoint(name: str, check_config: Callable[[Path], object] = lambda 
     if cached := _cached_checkpoint(name):
         return cached
     with _hub_errors(name, InputError, "give the model's folder"):
-        return _download_checkpoint(name, filter(_CHECKPOINT_FILES.fullmatch, list_repo_files(name)), check_config)
+        return _download_checkpoint(name, filter(_CHECKPOINT_FILES.fullmatch, _list_files(name)), check_config)
 
 
 def is_path(name: str) -> bool:
@@ -96,10 +96,8 @@ def is_downloaded(name: str) -> bool:
 
 def list_hub_files(name: str) -> list[str]:
     """The files of the hub repo. Raises `UnknownModelError` if it is not available."""
-    from huggingface_hub import list_repo_files
-
     with _hub_errors(name):
-        return list_repo_files(name.partition(":")[0])
+        return _list_files(name.partition(":")[0])
 
 
 def has_weights(folder: Path) -> bool:
@@ -118,6 +116,13 @@ def fingerprint(name: str) -> str:
 def first_line(error: Exception) -> str:
     """A library's error, short enough to quote in a message."""
     return str(error).strip().partition("\n")[0].rstrip(".")[:300] or type(error).__name__
+
+
+def _list_files(repo: str) -> list[str]:
+    """Not `list_repo_files`, which has no timeout."""
+    from huggingface_hub import model_info
+
+    return [file.rfilename for file in model_info(repo, timeout=HUB_SECONDS).siblings or ()]
 
 
 def _download_gguf(name: str) -> Path:

@@ -14,7 +14,8 @@ import anyio.to_thread
 from debate.core.settings import LocalSettings
 from debate.errors import ContextError, ModelError, TransientError
 from debate.models import download
-from debate.models.protocol import Observer, Reply, Request, choice_odds
+from debate.models.protocol import Observer, Reply, Request
+from debate.models.replies import choice_odds
 from debate.models.requirements import import_llama_cpp
 from debate.records import Usage
 from debate.text.sentences import estimate_tokens

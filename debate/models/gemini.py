@@ -13,7 +13,10 @@ from debate.models.http import FinishReason, ProviderRequest, ProviderResponse, 
 from debate.models.routes import Service
 from debate.models.transport import http_client
 
-_BLOCK_REASONS = ("SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE", "MODEL_ARMOR")
+_BLOCK_REASONS = (
+    *("SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE", "MODEL_ARMOR"),
+    *("ESCALATION", "PUP_LIMITED_DISABLED", "IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "IMAGE_RECITATION"),
+)
 _FINISH_REASONS: dict[str, FinishReason] = {"STOP": "stop", "MAX_TOKENS": "length", "CONTINUATION": "length"}
 _FINISH_REASONS.update(dict.fromkeys(_BLOCK_REASONS, "refused"))
 
@@ -90,7 +93,7 @@ def _read(response: types.GenerateContentResponse, result: ProviderResponse) -> 
         result.finish, result.reason = "refused", f"prompt blocked: {block.value}"
     for candidate in (response.candidates or [])[:1]:
         for part in (candidate.content.parts if candidate.content else None) or ():
-            result.add(None if part.thought else part.text)
+            result.add(part.text, thinking=bool(part.thought))
         if finish := candidate.finish_reason:
             result.finish, result.reason = _FINISH_REASONS.get(finish.value), finish.value
 

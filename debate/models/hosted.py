@@ -4,7 +4,6 @@ import contextlib
 import json
 import re
 import threading
-from dataclasses import replace
 
 import anyio
 import anyio.to_thread
@@ -12,6 +11,7 @@ import anyio.to_thread
 from debate.core.settings import Capability
 from debate.errors import AccountError, ContextError, ModelError, TransientError
 from debate.models.http import (
+    OverrunError,
     ProviderClient,
     ProviderErrorInfo,
     ProviderRequest,
@@ -19,24 +19,18 @@ from debate.models.http import (
     ServiceError,
     redact,
 )
-from debate.models.protocol import Observer, Reply, Request, ServerInfo, SettingError, choice_odds
+from debate.models.parameters import RequestBuilder, with_local_features
+from debate.models.protocol import Observer, Reply, Request, ServerInfo, SettingError
+from debate.models.replies import choice_odds, fits, parse_json
 from debate.models.routes import Pricing, Service
 from debate.models.servers import QueuedDeadlines, can_identify, identify
 from debate.records import Call, Usage
 from debate.text.sentences import estimate_tokens
 
-_DEFAULT_THINKING_ROOM = 4096
-_OTHER_MAX_TOKENS_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
-_UNSUPPORTED = r"unsupported|not supported|unrecognized|unknown|unexpected|extra_forbidden|not permitted"
-_OMISSION_NOTICES = {
-    "schema": "does not take a response schema, so JSON is asked for in the prompt",
-    "system": "does not take a system prompt, so that text opens the first message",
-    "thinking_room": "has no room for thinking in its output cap, so none is added",
-    "stream_options": "does not take `stream_options`, so token counts may be estimates",
-}
 # The SDKs share dependencies, which concurrent imports could see partly initialised.
 _IMPORT_LOCK = threading.Lock()
 _CHECK_SECONDS = 10
+_OVERRUN = "closed after the output cap"
 _COMMON_CONTEXTS = (2048, 4096, 8192)
 # What reading a reply raises when it is an HTML page, broken JSON, or JSON of another shape.
 PARSE_ERRORS = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
@@ -105,7 +99,7 @@ class HostedModel:
         self._model = spec.partition(":")[2]
         self._connection = connection
         self._service = connection.service
-        self._builder = _RequestBuilder(self._model, self._service.dialect, capability)
+        self._builder = RequestBuilder(self._model, self._service.dialect, capability)
         self._pricing = pricing
         self._deadline = deadline
         self._warned_of_truncation = False
@@ -115,19 +109,20 @@ class HostedModel:
         await self._pricing.load()
         outgoing = self._builder.build(request, stream=False)
         return self._pricing.worst_case(
-            estimate_tokens(_prompt(outgoing) + str(outgoing.schema or "")), outgoing.max_tokens
+            estimate_tokens(outgoing.prompt + str(outgoing.schema or "")), outgoing.max_tokens
         )
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
         client = await self._connection.open_chat(self.name)
-        outgoing, server = self._builder.build(request, stream=observer.streaming), self._connection.server
+        outgoing = self._builder.build(request, stream=observer.streaming or observer.has_budget)
+        server = self._connection.server
         if server and server.is_known:
-            outgoing = _with_local_features(outgoing, request, server)
+            outgoing = with_local_features(outgoing, request, server)
         elif request.choices:
             raise ModelError(f"{self.name} cannot give the odds of choices. Use `local` for that.")
         if server and server.kind == "ollama" and outgoing.prefill:  # llama.cpp repeats the prefill itself
             observer.text(outgoing.prefill)
-        response = ProviderResponse(observer.text)
+        response = ProviderResponse(observer.text, outgoing.max_tokens)
         failure: ProviderErrorInfo | ModelError | None = None
         try:
             failure = await self._send(client, outgoing, response)
@@ -150,6 +145,10 @@ class HostedModel:
         if request.choices:
             return Reply(model=self.name, text="", usage=usage, odds=choice_odds(request.choices, response.logprobs))
         text = "".join(response.chunks)
+        if request.schema is not None and not text.strip() and response.finish == "stop":
+            # Where a schema keeps a model from closing its reasoning, the server files the JSON under that.
+            data = parse_json("".join(response.thoughts), request.schema)
+            text = json.dumps(data, ensure_ascii=False) if data and fits(data, request.schema) else ""
         text = text if text.startswith(outgoing.prefill) else outgoing.prefill + text
         return Reply(
             model=self.name, text=text, truncated=response.finish == "length", sent=outgoing.sent(), usage=usage
@@ -183,6 +182,9 @@ class HostedModel:
             async with self._connection.deadlines.limit(self._deadline):
                 await client.send(outgoing, response)
                 return None
+        except OverrunError:
+            response.finish, response.reason = "length", _OVERRUN
+            return None
         except ServiceError as error:
             return ProviderErrorInfo(error, self.name, self._service)
         except PARSE_ERRORS:
@@ -196,6 +198,11 @@ class HostedModel:
         self, info: ProviderErrorInfo, request: Request, outgoing: ProviderRequest, observer: Observer
     ) -> ModelError:
         error = info.error()
+        if info.per_minute:
+            if not self._builder.fit_per_minute(outgoing, *info.per_minute):
+                return error
+            observer.notice(f"{self.name} allows {info.per_minute[0]:,} tokens a minute, so its output cap is lowered.")
+            return SettingError(str(error))
         setting = self._builder.rejected_setting(request, outgoing, info)
         # Some servers count the cap against the context window, so less room may make the prompt fit.
         if setting and (type(error) is ModelError or (isinstance(error, ContextError) and setting == "thinking_room")):
@@ -206,17 +213,17 @@ class HostedModel:
 
     def _usage(self, outgoing: ProviderRequest, response: ProviderResponse) -> Usage:
         """The service's token counts, or estimates where they are missing or incomplete."""
-        read = response.input_tokens or estimate_tokens(_prompt(outgoing))
+        read = response.input_tokens or estimate_tokens(outgoing.prompt)
         written = response.output_tokens
-        if not written or response.finish is None:
-            written = max(written, estimate_tokens("".join(response.chunks)))
+        if not written or response.finish is None or response.reason == _OVERRUN:
+            written = max(written, estimate_tokens("".join((*response.thoughts, *response.chunks))))
         cost = self._pricing.cost(read, written, read=response.cache_read, written=response.cache_written)
         return Usage(input_tokens=read, output_tokens=written, cached_input_tokens=response.cache_read, cost_usd=cost)
 
     def _warn_of_truncation(self, outgoing: ProviderRequest, response: ProviderResponse, observer: Observer) -> None:
         if self._warned_of_truncation or not response.input_tokens:
             return
-        prompt = _prompt(outgoing)
+        prompt = outgoing.prompt
         # The best tokenizers reach about five Latin characters to a token, or two Japanese ones.
         dense = 0 if prompt.isascii() else sum(map(len, _DENSE_SCRIPTS.findall(prompt)))
         fewest = len(prompt) / 7 + dense / 5
@@ -225,103 +232,9 @@ class HostedModel:
             self._warned_of_truncation = True
             observer.notice(
                 f"{self.name} counted {response.input_tokens:,} prompt tokens where about {estimate_tokens(prompt):,} "
-                "were sent, so the server probably truncated the prompt. Raise its context length "
-                "(for Ollama, with OLLAMA_CONTEXT_LENGTH)."
+                "were sent, so the server probably truncated the prompt. Raise its context length"
+                + (", with OLLAMA_CONTEXT_LENGTH." if self._service.name == "ollama" else ".")
             )
-
-
-class _RequestBuilder:
-    """Builds requests with the parameters that the config allows, minus those that the service has rejected."""
-
-    def __init__(self, model: str, dialect: str, capability: Capability) -> None:
-        self._model = model
-        self._dialect = dialect
-        self._capability = capability
-        self._max_tokens_field = "max_completion_tokens" if dialect == "openai" else "max_tokens"
-        self._rejected: set[str] = set()
-
-    def build(self, request: Request, *, stream: bool) -> ProviderRequest:
-        capability, rejected = self._capability, self._rejected
-        system, messages, schema = request.system, request.messages, request.schema
-        if schema is not None and "schema" in rejected:
-            instruction = f"Reply with one JSON object and nothing else. Its JSON schema: {json.dumps(dict(schema))}"
-            messages, schema = (
-                (*messages[:-1], replace(messages[-1], text=f"{messages[-1].text}\n\n{instruction}")),
-                None,
-            )
-        if system and "system" in rejected:
-            messages, system = (replace(messages[0], text=f"{system}\n\n{messages[0].text}"), *messages[1:]), ""
-        room = capability.thinking_room
-        if rejected & {"effort", "thinking"}:  # thinking is now unlimited
-            room = max(room, _DEFAULT_THINKING_ROOM)
-        return ProviderRequest(
-            model=self._model,
-            system=system,
-            recurs=request.recurs,
-            messages=messages,
-            max_tokens=request.max_tokens + (0 if "thinking_room" in rejected else room),
-            max_tokens_field=_OTHER_MAX_TOKENS_FIELD[self._max_tokens_field]
-            if "max_tokens_field" in rejected
-            else self._max_tokens_field,
-            sampling={
-                name: value
-                for name, value in request.sampling.items()
-                if name in capability.sampling and name not in rejected
-            },
-            effort=None if "effort" in rejected else capability.effort,
-            thinking=capability.thinking if self._dialect == "anthropic" and "thinking" not in rejected else None,
-            schema=schema,
-            stream=stream,
-            stream_usage=stream and self._dialect in ("openai", "compatible") and "stream_options" not in rejected,
-        )
-
-    def rejected_setting(self, request: Request, outgoing: ProviderRequest, info: ProviderErrorInfo) -> str | None:
-        """The optional parameter of `outgoing` that the service rejected, if any."""
-        if info.status not in (400, 422, 501):
-            return None
-        # The field that should name the parameter sometimes says "model", so the message is searched after it.
-        text = f"{info.parameter} {info.message}".lower()
-        patterns = {name: name.replace("_", ".?") for name in outgoing.sampling}
-        patterns |= {name: rf"{patterns[name]}|\bpenalt" for name in patterns if name.endswith("penalty")}
-        renamable = self._dialect in ("openai", "compatible") and outgoing.max_tokens_field == self._max_tokens_field
-        optional = {
-            "thinking": (outgoing.thinking, "thinking"),
-            "effort": (outgoing.effort, "effort|thinking|reasoning"),
-            "stream_options": (outgoing.stream_usage, "stream_options|include_usage"),
-            "schema": (outgoing.schema is not None, r"schema|response.?format|\.format|structured output|json mode"),
-            "system": (outgoing.system, r"(role|messages).{0,40}\bsystem\b|system.?(role|instruction|message|prompt)"),
-            "max_tokens_field": (renamable and re.search(_UNSUPPORTED, text), outgoing.max_tokens_field),
-            "thinking_room": (
-                outgoing.max_tokens > request.max_tokens,
-                r"max.?(completion|output)?.?tokens|the completion",
-            ),
-        }
-        patterns |= {name: pattern for name, (was_sent, pattern) in optional.items() if was_sent}
-        # In "temperature is not supported with this effort", the first one named is at fault.
-        named = {name: found.start() for name, pattern in patterns.items() if (found := re.search(pattern, text))}
-        return min(named, key=named.__getitem__, default=None)
-
-    def omit(self, setting: str) -> str | None:
-        """Omit `setting` from now on. Returns a notice for the user, the first time only."""
-        known = setting in self._rejected
-        self._rejected.add(setting)
-        if known or setting == "max_tokens_field":  # only the field's name changes
-            return None
-        return _OMISSION_NOTICES.get(setting, f"does not take `{setting}`, so it is no longer sent")
-
-
-def _with_local_features(outgoing: ProviderRequest, request: Request, server: ServerInfo) -> ProviderRequest:
-    """Add what only Ollama and llama.cpp accept. They really stop thinking when told to, so it needs no room."""
-    thinks = outgoing.effort != "none"
-    extra = {"grammar": request.grammar, "chat_template_kwargs": None if thinks else {"enable_thinking": False}}
-    return replace(
-        outgoing,
-        prefill=request.prefill,
-        stop=request.stop,
-        logprobs=bool(request.choices),
-        max_tokens=outgoing.max_tokens if thinks and not request.choices else request.max_tokens,
-        extra={name: value for name, value in extra.items() if value} if server.kind == "llamacpp" else {},
-    )
 
 
 def _client_for(service: Service) -> ProviderClient:
@@ -336,7 +249,3 @@ def _client_for(service: Service) -> ProviderClient:
     from debate.models.chat import ChatClient
 
     return ChatClient(service)
-
-
-def _prompt(outgoing: ProviderRequest) -> str:
-    return "\n".join((outgoing.system, *(message.text for message in outgoing.messages)))

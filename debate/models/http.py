@@ -13,13 +13,25 @@ from typing import Any, Literal, Protocol
 from debate.errors import AccountError, ContextError, ModelError, RefusalError, TransientError, UnknownModelError
 from debate.models.protocol import Message
 from debate.models.routes import Service
+from debate.text.sentences import estimate_tokens
 
 FinishReason = Literal["stop", "length", "refused"]
+WORKSPACE_VARIABLE = "ANTHROPIC_WORKSPACE_ID"
 TOP_LOGPROBS = 20  # the most that Ollama allows
 _OUT_OF_CREDIT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|credit balance is too low|billing_not_active|billing_error"
-    r"|spend_limit_(exceeded|reached)|usage_limit_exceeded|\"quotaid\": \"[^\"]*perday"
+    r"|spend_limit_(exceeded|reached)|usage_limit_exceeded"
 )
+_USAGE_LIMIT = re.compile(r"reached your (specified )?(workspace )?api usage limits?")
+_DAILY_QUOTA = re.compile(r"per ?day|per_day|daily|\blimit: 0\b")
+_PER_MINUTE = re.compile(r"tokens per min[^:]{0,20}: limit ([\d,]+\d), requested ([\d,]+\d)")
+_OVERLOADED = re.compile(r"overloaded|\"code\": (503|529)")
+_OTHER_API = re.compile(r"v1/responses|responses api|not a chat model")
+_WAIT_IN_WORDS = re.compile(r"(?:retry|try again) in ((?:\d{1,6}(?:\.\d{1,9})?(?:ms|[hms]) ?){1,3})")
+_UNIT_SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
+_SHORT_WAIT_SECONDS = 120
+# The token estimate is rough, so a reply may pass its cap by this much before it is closed.
+_OVERRUN_FACTOR, _OVERRUN_TOKENS = 1.25, 64
 _BAD_KEY = re.compile(r"api_key_invalid|invalid_api_key|api key (not valid|expired|was reported as leaked)")
 _RESTRICTED = re.compile(r"missing scopes|insufficient permissions|not allowed")
 _TOO_LONG = re.compile(
@@ -51,7 +63,11 @@ class ProviderRequest:
     stop: tuple[str, ...] = ()
     logprobs: bool = False
     extra: Mapping[str, Any] = field(default_factory=dict)
-    """More fields of the body, for llama.cpp."""
+    """More fields of a Chat Completions body."""
+
+    @property
+    def prompt(self) -> str:
+        return "\n".join((self.system, *(message.text for message in self.messages)))
 
     def chat_messages(self) -> list[dict[str, str]]:
         """The messages in the form of Chat Completions."""
@@ -71,7 +87,10 @@ class ProviderResponse:
     """Filled in as the reply arrives, so that the usage of an interrupted request is known."""
 
     on_text: Callable[[str], None]
+    max_tokens: int
     chunks: list[str] = field(default_factory=list)
+    thoughts: list[str] = field(default_factory=list)
+    """Reasoning that came in a field of its own."""
     finish: FinishReason | None = None
     reason: str = ""
     """The finish reason as the service gave it."""
@@ -81,10 +100,25 @@ class ProviderResponse:
     cache_written: int = 0
     logprobs: list[dict[str, Any]] = field(default_factory=list)
 
-    def add(self, text: object) -> None:
-        if text and isinstance(text, str):
-            self.chunks.append(text)
+    _tokens: float = 0
+
+    def add(self, text: object, *, thinking: bool = False) -> None:
+        """Raises `OverrunError` once the reply is well past its cap, which some servers ignore."""
+        if not (text and isinstance(text, str)):
+            return
+        room = self.max_tokens * _OVERRUN_FACTOR + _OVERRUN_TOKENS - self._tokens
+        tokens = estimate_tokens(text * 4) / 4 if len(text) < 100 else estimate_tokens(text)  # without rounding up
+        self._tokens += tokens
+        text = text[: int(len(text) * room / tokens)] if tokens > room else text
+        (self.thoughts if thinking else self.chunks).append(text)
+        if not thinking:
             self.on_text(text)
+        if tokens > room:
+            raise OverrunError
+
+
+class OverrunError(Exception):
+    """Closes the stream."""
 
 
 class ServiceError(Exception):
@@ -139,23 +173,31 @@ class ProviderErrorInfo:
     def bad_key(self) -> bool:
         return bool(_BAD_KEY.search(self._body)) or (self.status == 401 and not _RESTRICTED.search(self._body))
 
+    @property
+    def per_minute(self) -> tuple[int, int] | None:
+        """The tokens allowed in a minute and those of this request, if it alone is over that limit."""
+        found = _PER_MINUTE.search(self._body)
+        limit, requested = (int(number.replace(",", "")) for number in found.groups()) if found else (0, 0)
+        return (limit, requested) if requested > limit else None
+
     def error(self) -> ModelError:
         spec, service, status = self._spec, self._service, self.status
         detail = "an HTML page" if "<html" in self._body else redact(self.message, service)
         if status == 0:
-            return TransientError(
-                f"The connection to {service.host} for {spec} failed ({detail}). "
-                f"Check {'that the server is running' if service.on_this_machine else 'the address and your network'}."
-            )
+            return TransientError(f"The connection to {service.host} for {spec} failed ({detail}). {service.advice}")
         detail = detail if status == 200 else f"HTTP {status}: {detail}"
-        if status == 402 or _OUT_OF_CREDIT.search(self._body):
-            return AccountError(
-                f"The quota or credit for {spec} is spent ({detail}). "
-                "Add credit or wait for the quota to renew, or use another model."
+        if self.per_minute:
+            return ContextError(
+                f"The request to {spec} is over this account's limit of {self.per_minute[0]:,} tokens per minute "
+                f"({detail}). Raise that limit at the service, use shorter sources, or use another model."
             )
-        if self.bad_key:
-            where = service.key_variable or f"a variable, and name it as `endpoints.{service.name}.key_variable`"
-            return AccountError(f"The key for {spec} was not accepted ({detail}). Put a valid key in {where}.")
+        if problem := self._account_problem(detail):
+            return AccountError(problem)
+        if status in (400, 404) and _OTHER_API.search(self._body):
+            return UnknownModelError(
+                f"{spec} is not served by Chat Completions, the API that this tool uses; it needs another, such as "
+                f"Responses ({detail}). Choose a model that Chat Completions serves."
+            )
         if status == 404 or "model_not_found" in self._body or (status == 400 and "invalid_model" in self._body):
             return UnknownModelError(
                 f"{service.host} has no model {spec} ({detail}). It may be misspelt, retired or not yet installed "
@@ -173,7 +215,13 @@ class ProviderErrorInfo:
         if status in (200, 408, 409, 425, 429, 499) or (status >= 500 and status != 501):
             limited = status == 429 or (status == 200 and bool(re.search(r"rate_limit|\"code\": 429", self._body)))
             what = "is over its rate limit" if limited else "broke off its reply" if status == 200 else "failed"
-            return TransientError(f"{spec} {what} ({detail}).", wait=self._retry_after(), rate_limited=limited)
+            overloaded = status in (503, 529) or (not limited and bool(_OVERLOADED.search(self._body)))
+            return TransientError(
+                f"{spec} {'is overloaded' if overloaded else what} ({detail}).",
+                wait=self._retry_after(),
+                rate_limited=limited,
+                overloaded=overloaded,
+            )
         if status < 400:
             return ModelError(f"{service.host} redirects requests for {spec} ({detail}). Give its final address.")
         return ModelError(f"{spec} rejected the request ({detail}). Check the model's name and its `capabilities`.")
@@ -185,8 +233,42 @@ class ProviderErrorInfo:
             "Reword the topic, or use another model (`debate run` takes --fallback)."
         )
 
+    def _account_problem(self, detail: str) -> str | None:
+        spec, service, wait = self._spec, self._service, self._retry_after()
+        if self.status == 402 or _OUT_OF_CREDIT.search(self._body):
+            return (
+                f"The quota or credit for {spec} is spent ({detail}). "
+                "Add credit or wait for the quota to renew, or use another model."
+            )
+        if _USAGE_LIMIT.search(self._body):
+            return (
+                f"The account for {spec} has reached the usage limit that is set for it ({detail}). "
+                "Raise that limit in the service's console, or wait for it to renew."
+            )
+        if "anthropic-workspace-id" in self._body:
+            return f"The key for {spec} needs a workspace ({detail}). Put a valid id in {WORKSPACE_VARIABLE}."
+        # Gemini's hint is short even when the day's quota is gone. Other services count a rolling day.
+        is_soon_over = service.dialect != "google" and wait is not None and wait <= _SHORT_WAIT_SECONDS
+        if self.status in (200, 429) and _DAILY_QUOTA.search(self._body) and not is_soon_over:
+            when = f"in {duration(wait)}" if wait and wait > _SHORT_WAIT_SECONDS else "when it renews"
+            larger = f"{service.name}:{service.cheap_model}" if service.dialect == "google" else spec
+            other = "another model" if larger == spec else f"a model with a larger quota: --replace {spec}={larger}"
+            return (
+                f"The daily quota for {spec} is spent, or this plan has none ({detail}). "
+                f"Run `debate resume` {when}, or now with {other}."
+            )
+        if self.bad_key:
+            where = service.key_variable or f"a variable, and name it as `endpoints.{service.name}.key_variable`"
+            return f"The key for {spec} was not accepted ({detail}). Put a valid key in {where}."
+        return None
+
     def _retry_after(self) -> float | None:
         after = self._headers.get("retry-after", "")
+        if words := _WAIT_IN_WORDS.search(self._body):
+            parts = re.findall(r"([\d.]+)(ms|[hms])", words[1])
+            stated = sum(float(number) * _UNIT_SECONDS[unit] for number, unit in parts)
+            if stated > _SHORT_WAIT_SECONDS or not (after or "retrydelay" in self._body):
+                return stated
         in_body = re.search(r'"retrydelay": "([\d.]+)s"', self._body)
         for text, unit in ((self._headers.get("retry-after-ms", ""), 0.001), (in_body[1] if in_body else after, 1)):
             with contextlib.suppress(ValueError):
@@ -195,6 +277,11 @@ class ProviderErrorInfo:
         with contextlib.suppress(ValueError, OverflowError):
             return max(0.0, parsedate_to_datetime(after).timestamp() - time.time())
         return None
+
+
+def duration(seconds: float) -> str:
+    hours, minutes = divmod(math.ceil(seconds / 60), 60)
+    return " ".join(f"{count} {unit}" for count, unit in ((hours, "h"), (minutes, "min")) if count)
 
 
 def token_count(value: object) -> int:

@@ -111,6 +111,7 @@ class OllamaClient:
 def _read(response: ProviderResponse, chunk: dict[str, Any]) -> None:
     if "error" in chunk:
         raise ServiceError(200, chunk["error"])
+    response.add(chunk.get("message", chunk).get("thinking"), thinking=True)
     response.add(chunk["response"] if "response" in chunk else chunk["message"].get("content"))
     response.logprobs += chunk.get("logprobs") or ()
     if chunk.get("done"):

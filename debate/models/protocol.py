@@ -1,30 +1,11 @@
-"""The async protocol that every model implements, and the parsing of reasoning tags and JSON in replies."""
+"""The async protocol that every model implements."""
 
-import json
-import math
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from debate.errors import ModelError, TransientError
 from debate.records import Call, Record, Usage
-
-_TAG_NAMES = r"(?:\w{1,8}:)?(think|thinking|thought|thoughts|reasoning|scratchpad)"
-_MARKER = re.compile(
-    rf"""(?<!`)(?:  # in backticks, a tag is only quoted
-      (?P<open> <{_TAG_NAMES}(?:\s[^<>/]{{0,32}})?> | \[think\] | ◁think▷
-        | <\|(?:begin_of_thought|start_thinking)\|> | <\|channel\|?>(?:analysis|commentary|thought) )
-    | (?P<close> </{_TAG_NAMES}\s?> | \[/think\] | ◁/think▷
-        | <\|(?:end_of_thought|end_thinking)\|> | <\|channel\|>final | <channel\|> | assistantfinal )
-    | <{_TAG_NAMES}\s?/> | <\|start\|>assistant | <\|constrain\|>json
-    | <\|(?:message|end|return|begin_of_solution|end_of_solution|start_response|end_response)\|>
-    )""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_MARKER_START = re.compile(r"[`<\[◁]")
-_MAX_MARKER_LENGTH = 56
-_JSON_TOKEN = re.compile(r"""[{}]|"(?:[^"\\]|\\.)*+"?|(?<=[{\[,:])\s*+'(?:[^'\\]|\\.)*+'(?=\s*[,:}\]])""", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -59,6 +40,8 @@ class Request:
     """Local models only: the reply ends before the first of these."""
     grammar: str = ""
     """llama.cpp only: a GBNF grammar that the generated text must match."""
+    ceiling: int = 0
+    """Set near the end of a budget, below the cache: the most output tokens, thinking included."""
 
 
 class Reply(Record):
@@ -92,6 +75,8 @@ class Observer:
 
     streaming: bool = False
     """Whether `text` is displayed. Streaming costs CPU, so adapters stream only then."""
+    has_budget: bool = False
+    """Adapters then stream too, so that they can close a reply that runs past its cap."""
     cache_key: str = ""
     """Set by the cache, before `settle`."""
 
@@ -103,6 +88,17 @@ class Observer:
 
     def notice(self, message: str) -> None:
         """Something the user should know, such as a dropped parameter."""
+
+    def accepts(self, reply: Reply) -> bool:
+        """Whether the caller can read `reply`. If not, it is neither stored in the cache nor taken from it."""
+        return True
+
+    async def allowance(self, worst_case_usd: float) -> float:
+        """How much of a request's worst case the budget covers, once other requests are out of the way."""
+        return worst_case_usd
+
+    def sending(self, estimate: Call) -> None:
+        """A paid request goes out. `estimate` stands for it if the process dies before `settle`."""
 
     async def reserve(self, model: str, worst_case_usd: float | None) -> None:
         """A request is about to be sent. Raises `BudgetError` to stop it."""
@@ -155,115 +151,3 @@ class OutputCapError(TransientError):
     def __init__(self, message: str, *, max_tokens: int) -> None:
         super().__init__(message)
         self.max_tokens = max_tokens
-
-
-class ReasoningFilter:
-    """Removes reasoning from streamed text, wherever the chunk boundaries fall.
-
-    Some chat templates open the reasoning themselves, so that only its end is marked. Until that marker arrives it
-    looks like the answer, so with `buffer` no text is released before the first closing marker.
-    """
-
-    def __init__(self, *, buffer: bool = False) -> None:
-        self.saw_unopened = False
-        """Whether a closing marker came without an opening one."""
-        self._buffer = buffer
-        self._pending = ""
-        self._open_tag: str | None = None
-        self._closed = False
-        self._answer = ""
-        self._before_stray = ""
-        self._shown = 0
-
-    @property
-    def answer(self) -> str:
-        return self._answer.strip() or self._before_stray.strip()
-
-    def feed(self, chunk: str, *, last: bool = False) -> str:
-        """Returns the new text that is now known not to be reasoning."""
-        text = self._pending + chunk
-        at = 0
-        for marker in _MARKER.finditer(text):
-            self._add_text(text[at : marker.start()])
-            self._handle_marker(marker)
-            at = marker.end()
-        partial = None if last else _MARKER_START.search(text, max(at, len(text) - _MAX_MARKER_LENGTH))
-        safe = partial.start() if partial else len(text)
-        if partial and text[at:safe].endswith("`"):
-            safe -= 1
-        self._add_text(text[at:safe])
-        self._pending = text[safe:]
-        if self._buffer and not last:
-            return ""
-        delta, self._shown = self._answer[self._shown :], len(self._answer)
-        return delta
-
-    def _add_text(self, text: str) -> None:
-        if self._open_tag is None:
-            self._answer += text if self._answer else text.lstrip()
-
-    def _handle_marker(self, marker: re.Match[str]) -> None:
-        # Five letters, so that </think> closes <thinking>, but not a <reasoning> around it.
-        name = (marker[2] or marker[4] or "")[:5].lower()
-        if marker["open"] and self._open_tag is None:
-            self._open_tag = name
-        elif marker["close"] and self._open_tag is None:
-            # After properly closed reasoning, a stray closing marker with no text after it is ignored.
-            self._before_stray = self._answer if self._closed else ""
-            self.saw_unopened |= bool(self._answer) and not self._closed
-            self._answer, self._shown, self._closed, self._buffer = "", 0, True, False
-        elif marker["close"] and (name == self._open_tag or not name or not self._open_tag):
-            self._open_tag, self._closed, self._buffer = None, True, False
-
-
-def parse_json(text: str) -> dict[str, Any] | None:
-    """The first JSON object in `text`; None if there is none, or it is cut off.
-
-    Mistakes such as single quotes or a trailing comma are repaired, but only inside balanced braces,
-    because a repaired partial answer would look complete.
-    """
-    broken = []
-    for candidate in _json_candidates(text):
-        try:
-            found: dict[str, Any] = json.loads(candidate, strict=False)
-        except (ValueError, RecursionError):
-            broken.append(candidate)
-        else:
-            return found
-    return next((repaired for candidate in broken if ":" in candidate and (repaired := _repair(candidate))), None)
-
-
-def _json_candidates(text: str) -> Iterator[str]:
-    """Each outermost pair of braces, with what is between them."""
-    start = text.find("{")
-    while start >= 0:
-        depth = 0
-        for token in _JSON_TOKEN.finditer(text, start):
-            depth += {"{": 1, "}": -1}.get(token[0], 0)
-            if depth == 0:
-                yield text[start : token.end()]
-                start = text.find("{", token.end())
-                break
-        else:
-            return
-
-
-def _repair(candidate: str) -> dict[str, Any] | None:
-    import json_repair
-
-    try:
-        repaired = json_repair.loads(candidate)
-    except (ValueError, RecursionError):
-        return None
-    return repaired if isinstance(repaired, dict) else None
-
-
-def choice_odds(choices: Sequence[str], logprobs: Sequence[Mapping[str, Any]]) -> dict[str, float]:
-    """The probability that a reply starts with each choice. A token counts for the one choice that it can start."""
-    odds = dict.fromkeys(choices if logprobs else (), 0.0)
-    for candidate in logprobs[0]["top_logprobs"] if logprobs else ():
-        start = candidate["token"].strip().casefold()
-        matches = [choice for choice in choices if start and choice.casefold().startswith(start)]
-        if len(matches) == 1:
-            odds[matches[0]] += math.exp(candidate["logprob"])
-    return odds

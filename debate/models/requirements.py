@@ -19,6 +19,11 @@ def import_llama_cpp() -> Any:
     try:
         import xllamacpp
     except (ImportError, OSError) as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "xllamacpp":
+            raise InputError(
+                "The embedded model needs xllamacpp, which is not installed. It is built for Linux (x86-64, Arm), "
+                f"macOS 13 or later, and Windows (x86-64). Run a model with Ollama (-a for=ollama:NAME), or {_HOSTED}."
+            ) from None
         if "libgomp" in str(error):
             fix = "Install the OpenMP library (`apt install libgomp1`, or `dnf install libgomp`)"
         else:

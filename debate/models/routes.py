@@ -33,6 +33,16 @@ class Service:
     dialect: ProviderName | Literal["compatible"]
     base_url: str = field(repr=False)
     key_variables: tuple[str, ...]
+    cheap_model: str = field(default="", compare=False)
+    address_setting: str = field(default="", compare=False)
+    """The variable or config key that gives `base_url`."""
+
+    @property
+    def advice(self) -> str:
+        """What to check when there is no connection."""
+        server = "`ollama serve`" if self.name == "ollama" else f"the {self.name} server"
+        first = f"that {server} is running" if self.on_this_machine else "your network"
+        return f"Check {first}, and the address in {self.address_setting}."
 
     @property
     def key_variable(self) -> str | None:
@@ -168,10 +178,23 @@ def find_service(spec: str, services: ServiceSettings) -> Service:
             if known == prefix:
                 variable, default = _ADDRESSES[known]
                 url = _validate_url(os.environ.get(variable, "").strip() or default, variable)
-                return Service(name=known, dialect=known, base_url=url, key_variables=provider.key_variables)
+                return Service(
+                    name=known,
+                    dialect=known,
+                    base_url=url,
+                    key_variables=provider.key_variables,
+                    cheap_model=provider.cheap,
+                    address_setting=variable,
+                )
         if endpoint := services.endpoints.get(prefix):
             variables = (endpoint.key_variable,) if endpoint.key_variable else ()
-            return Service(name=prefix, dialect="compatible", base_url=_endpoint_url(endpoint), key_variables=variables)
+            return Service(
+                name=prefix,
+                dialect="compatible",
+                base_url=_endpoint_url(endpoint),
+                key_variables=variables,
+                address_setting=endpoint.host_variable or f"`endpoints.{prefix}.base_url`",
+            )
     hint = f"Did you mean `{suggestion}`? " if (suggestion := _suggest(spec, services)) else ""
     forms = ", ".join(f"{known}:NAME" for known in (*services.providers, *services.endpoints))
     raise InputError(

@@ -3,27 +3,25 @@
 import random
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 import anyio
 import anyio.lowlevel
 from aiolimiter import AsyncLimiter
 
 from debate.core.settings import Limits
-from debate.errors import ModelError, TransientError
-from debate.models.protocol import (
-    Model,
-    Observer,
-    OutputCapError,
-    ReasoningFilter,
-    Reply,
-    Request,
-    SettingError,
-    Wrapper,
-)
+from debate.errors import AccountError, BudgetError, ModelError, TransientError
+from debate.models.http import duration
+from debate.models.protocol import Model, Observer, OutputCapError, Reply, Request, SettingError, Wrapper
+from debate.models.replies import ReasoningFilter, is_bare_json
 from debate.records import Call, Usage
+from debate.text.sentences import estimate_tokens
 
 _MAX_REJECTED_PARAMETERS = 12
 _MAX_PAUSE_SECONDS = 0.25
+_MIN_CEILING_TOKENS = 200  # with less, a reply would be paid for and then cut
+_MAX_OVERLOAD_BACKOFF = 15  # times the first wait
+_MIN_PATIENCE_SECONDS = 120
 
 
 class Validated(Wrapper):
@@ -42,11 +40,13 @@ class Validated(Wrapper):
         self._omits_opening_tag = False
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
-        worst_case = await self._quote(request) if self._quote else 0.0
+        request, worst_case = await self._within_budget(request, observer)
         filtering = _FilteringObserver(observer, ReasoningFilter(buffer=self._omits_opening_tag))
         failure = None
         await observer.reserve(self.name, worst_case)
         try:
+            if worst_case != 0:
+                observer.sending(await self._estimate(request))
             reply = await self.inner.complete(request, filtering)
             filtering.usage = reply.usage
             reply = self._validate(request, reply)
@@ -58,6 +58,26 @@ class Validated(Wrapper):
         finally:
             observer.settle(Call(model=self.name, usage=filtering.usage, error=failure), worst_case)
 
+    async def _within_budget(self, request: Request, observer: Observer) -> tuple[Request, float | None]:
+        """The request and its worst case. Most replies are far below their cap, so it is lowered to fit the budget."""
+        if not self._quote:
+            return request, 0.0
+        worst_case = await self._quote(request)
+        if not worst_case or (allowed := await observer.allowance(worst_case)) >= worst_case:
+            return request, worst_case
+        floor = _MIN_CEILING_TOKENS
+        least, more = [await self._quote(replace(request, ceiling=tokens)) or 0 for tokens in (floor, floor + 1)]
+        extra = int((allowed - least) / (more - least)) - 1 if more > least else 0
+        request = replace(request, ceiling=floor + max(0, extra))
+        return request, await self._quote(request)
+
+    async def _estimate(self, request: Request) -> Call:
+        read = sum(map(estimate_tokens, (request.system, *(message.text for message in request.messages))))
+        written = min(request.max_tokens, request.ceiling or request.max_tokens)
+        cost = await self._quote(replace(request, ceiling=written)) if self._quote else 0.0
+        usage = Usage(input_tokens=read, output_tokens=written, cost_usd=cost)
+        return Call(model=self.name, usage=usage, error="no reply was recorded, so its usage is an estimate")
+
     def _validate(self, request: Request, reply: Reply) -> Reply:
         if request.choices:
             if not reply.odds:
@@ -67,30 +87,38 @@ class Validated(Wrapper):
         text = reply.text.encode(errors="replace").decode()
         prefill = request.prefill if text.startswith(request.prefill) else ""
         generated = text.removeprefix(prefill)
-        answer = self._strip_reasoning(request, generated)
-        if not answer and reply.truncated:
+        answer, truncated = self._strip_reasoning(request, generated, reply.truncated)
+        if truncated and request.ceiling:
+            raise BudgetError(
+                f"What was left of the budget was too little for a whole reply from {self.name}. "
+                "Go on with a higher --budget.",
+                code="budget-reached",
+            )
+        if not answer and truncated:
             raise OutputCapError(
                 f"{self.name} spent its whole output cap on thinking and gave no answer.",
                 max_tokens=request.max_tokens * 2 + self._thinking_room,
             )
         if not answer:
             raise TransientError(f"{self.name} gave an empty reply.")
-        if reply.truncated and request.schema is not None:
+        if truncated and request.schema is not None:
             raise OutputCapError(
                 f"The output cap cut the JSON from {self.name}.", max_tokens=request.max_tokens * 2 + 256
             )
         gap = generated[: len(generated) - len(generated.lstrip())] if prefill else ""
         text = prefill + gap + answer
-        return reply if text == reply.text else reply.model_copy(update={"text": text})
+        is_same = (text, truncated) == (reply.text, reply.truncated)
+        return reply if is_same else reply.model_copy(update={"text": text, "truncated": truncated})
 
-    def _strip_reasoning(self, request: Request, generated: str) -> str:
-        stripped = generated.strip()
-        if request.schema is not None and stripped.startswith("{") and stripped.endswith("}"):
-            return stripped  # a tag inside JSON is a quotation
-        reasoning_filter = ReasoningFilter()
+    def _strip_reasoning(self, request: Request, generated: str, truncated: bool) -> tuple[str, bool]:
+        """The answer, and whether the cap cut it."""
+        if request.schema is not None and is_bare_json(generated.strip()):
+            return generated.strip(), truncated
+        reasoning_filter = ReasoningFilter(buffer=self._omits_opening_tag and not request.prefill)
         reasoning_filter.feed(generated, last=True)
         self._omits_opening_tag |= reasoning_filter.saw_unopened
-        return reasoning_filter.answer
+        truncated &= not reasoning_filter.ended
+        return "" if truncated and reasoning_filter.is_unfinished_thinking else reasoning_filter.answer, truncated
 
 
 class RateLimiter:
@@ -100,6 +128,8 @@ class RateLimiter:
         self._max_concurrency = max(1, limits.concurrency // share)
         self._concurrency = float(self._max_concurrency)
         self._max_wait = limits.max_wait_seconds
+        self.patience = max(_MIN_PATIENCE_SECONDS, limits.max_wait_seconds * (limits.tries - 1))
+        """A service that asks for a longer wait would only refuse every retry."""
         self._paused_until = float("-inf")
         self._reduced_at = float("-inf")
         self.slots = anyio.CapacityLimiter(self._max_concurrency)
@@ -150,6 +180,10 @@ class Limited(Wrapper):
             try:
                 reply = await self.inner.complete(request, observer)
             except TransientError as error:
+                if error.wait and error.wait > self._limiter.patience:
+                    when = datetime.now() + timedelta(seconds=min(error.wait, 365 * 86400))
+                    fix = f"Resume after {when:%Y-%m-%d %H:%M}, or use another model."
+                    raise AccountError(f"{error} It asks for a wait of {duration(error.wait)}. {fix}") from None
                 self._limiter.failed(error, started)
                 raise
             self._limiter.succeeded()
@@ -180,7 +214,7 @@ class Retrying(Wrapper):
         failures: list[TransientError] = []
         retrying = tenacity.AsyncRetrying(
             sleep=anyio.sleep,
-            stop=tenacity.stop_after_attempt(self._limits.attempts),
+            stop=lambda _: self._is_spent(failures),
             wait=lambda state: self._delay(failures[-1], state.attempt_number),
             retry=tenacity.retry_if_exception_type(TransientError),
             before_sleep=notify,
@@ -188,7 +222,7 @@ class Retrying(Wrapper):
         try:
             return await retrying(attempt)
         except tenacity.RetryError:
-            raise self._final_error(failures[-1]) from None
+            raise self._final_error(failures[-1], len(failures)) from None
 
     async def _send(self, request: Request, observer: Observer) -> Reply:
         """Resend without each parameter that the service rejects. It reports them one at a time."""
@@ -199,20 +233,25 @@ class Retrying(Wrapper):
                 rejection = error
         raise ModelError(f"{rejection} Correct this model's entry under `capabilities` in your config.")
 
+    def _is_spent(self, failures: list[TransientError]) -> bool:
+        others = sum(not failure.overloaded for failure in failures)
+        return others >= self._limits.tries or len(failures) >= self._limits.overload_tries
+
     def _delay(self, error: TransientError, number: int) -> float:
         if isinstance(error, OutputCapError):
             return 0.0  # the service is healthy; only the request has to change
-        backoff = self._limits.backoff_seconds * 2.0 ** (number - 1) * random.uniform(1, 1.25)
+        factor = min(2.0 ** (number - 1), _MAX_OVERLOAD_BACKOFF) if error.overloaded else 2.0 ** (number - 1)
+        backoff = self._limits.backoff_seconds * factor * random.uniform(1, 1.25)
         return min(max(backoff, error.wait or 0), self._limits.max_wait_seconds)
 
-    def _final_error(self, last: TransientError) -> TransientError:
+    def _final_error(self, last: TransientError, attempts: int) -> TransientError:
         if isinstance(last, OutputCapError):
             fix = "Raise its `thinking_room` under `capabilities` in your config, or use another model."
         elif last.rate_limited:
             fix = "Try again later, or lower `limits.concurrency` or `limits.requests_per_minute` in your config."
         else:
             fix = "Try again later, or use another model (`debate run` takes --fallback)."
-        count = "1 attempt" if self._limits.attempts == 1 else f"{self._limits.attempts} attempts"
+        count = "1 attempt" if attempts == 1 else f"{attempts} attempts"
         return TransientError(f"{last} Gave up after {count}. {fix}", wait=last.wait, rate_limited=last.rate_limited)
 
 
@@ -247,7 +286,7 @@ class _FilteringObserver(Observer):
     """Forwards text (without reasoning) and notices, and records the usage of a request that failed."""
 
     def __init__(self, observer: Observer, reasoning_filter: ReasoningFilter) -> None:
-        self.streaming = observer.streaming
+        self.streaming, self.has_budget = observer.streaming, observer.has_budget
         self.usage = Usage()
         self._observer = observer
         self._reasoning_filter = reasoning_filter

@@ -70,6 +70,8 @@ def _cautions(debate: Debate, verdict: Verdict, say: Wording) -> list[str]:
         cautions.append(say("stability.debated", models=say.series(both)))
     if drifted := sum(turn.status == "drifted" for turn in speeches):
         cautions.append(say("stability.drifted", count=drifted, total=len(speeches)))
+    if verdict.lacks_analysis:
+        cautions.append(say("stability.no_analysis"))
     if verdict.abridged:
         cautions.append(say("stability.abridged"))
     if is_small_only(verdict) and verdict.winner in ("undecided", None):

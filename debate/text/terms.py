@@ -5,6 +5,8 @@ from functools import lru_cache
 
 import regex
 
+from debate.text.scripts import normalise
+
 _STOP_LIST = """
     a about above after again against all almost already also although always am among an and another any are around
     as at be because been before being below between both but by can cannot could did do does doing done down during
@@ -48,7 +50,7 @@ def terms(text: str) -> list[str]:
 def words(text: str) -> list[tuple[str, ...]]:
     """The terms of `text` word by word, so that a long Japanese word can be counted once."""
     found: list[tuple[str, ...]] = []
-    for match in _WORD.finditer(unicodedata.normalize("NFKC", text).casefold()):
+    for match in _WORD.finditer(normalise(text).casefold()):
         word, _, clitic = match[0].replace("’", "'").partition("'")
         if len(clitic) > 2:  # l'école, O'Brien
             word = clitic
@@ -108,7 +110,8 @@ def _fold(text: str) -> tuple[str, list[tuple[int, int]]]:
     spans: list[tuple[int, int]] = []
     gap = False
     for cluster in regex.finditer(r"\X", text):
-        for letter in unicodedata.normalize("NFKC", cluster[0]).casefold().translate(_TYPOGRAPHY):
+        is_raised = cluster[0] in "⁰¹²³⁴⁵⁶⁷⁸⁹" and text[cluster.start() - 1 : cluster.start()].isdecimal()
+        for letter in ("^" * is_raised + normalise(cluster[0])).casefold().translate(_TYPOGRAPHY):
             if letter.isspace():
                 gap = True
                 continue

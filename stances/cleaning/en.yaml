@@ -262,6 +262,10 @@ cues:
       \bI (?:\w+ly )?(?:appreciate|value|respect|enjoyed|look forward to)(?: [\w'-]+){1,5}(?=\s*(?:[.,!]|$))
     - \b(?:(?:that|this|those|these|it){{is}} |what |you(?:'ve| have)? (?:make|made|raised?) )?(?:an? |some )?(?:very |really |truly )?(?:{{good}}|interesting|nice|wonderful|insightful) (?:points?|questions?|arguments?|discussion|debate|insights?|thoughts?)\b
     - \b(?:well (?:said|put|argued)|I (?:\w+ly )?(?:agree|see|understand)|you{{is}} (?:welcome|(?:\w+ly )?right)|(?:I have )?(?:nothing (?:more |further |else )?to add|no (?:further )?comments?)|good (?:morning|afternoon|evening)|ladies and gentlemen|my (?:friend|opponent|colleague)|of course|got it|sounds good|here is my (?:speech|response|argument)|n/a)\b
+    - >-
+      \b(?:take care|good(?:bye| luck| night)|(?:best|kind|warm) (?:regards|wishes)|all the best|have an? \w+ (?:day|evening|weekend|one)|(?:see|talk to) you (?:soon|later|next time)|until next time|(?:I{{is}} )?(?:glad|happy) (?:to (?:help|assist)|I could help)|(?:it{{is}}|it was|it has been) (?:an? |my )?(?:real |great )?(?:pleasure|hono?u?r)(?: (?:to )?(?:\w+ ){1,2}you)?|(?:I )?hope (?:this|that) helps|I wish you(?: [\w'-]+){1,5})\b
+    - >-
+      \b(?:(?:please )?(?:let me know if|feel free to|(?:do not|don't) hesitate to)|if you have any (?:\w+ )?questions|is there anything else|how (?:can|may) I (?:help|assist))\b[^.!?]{0,80}
     - \b(?:hello|hi|ok(?:ay)?|sure|certainly|absolutely|indeed|agreed|understood|noted|great|interesting|sorry|everyone|again|and|yes|hmm+)\b
 
   concrete:

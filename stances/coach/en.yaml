@@ -8,6 +8,12 @@ labels:
   # These stand before a colon without being anybody's name.
   not_names: [Note, NB, PS, P.S., FYI, Re, Subject, Date, Time, Title, Topic, Context, Background, Goal, Edit, Update,
               Price, Total, Address, Link, Question, Example, Exported, Source, Chat, Conversation]
+  # After "my" or "the", these name a speaker, as in "My landlord:".
+  roles: [landlord, landlady, tenant, seller, buyer, vendor, supplier, dealer, agent, broker, contractor, client, customer,
+          boss, manager, employer, employee, recruiter, interviewer, colleague, coworker, co-worker, lawyer, doctor,
+          teacher, professor, student, owner, host, neighbour, neighbor, friend, roommate, flatmate, partner, wife,
+          husband, girlfriend, boyfriend, ex, mother, mum, mom, father, dad, sister, brother, son, daughter, rep,
+          salesman, salesperson, mechanic, plumber, bank, company, shop, person, guy, man, woman, lady, side, party]
   # A last line with no label that holds one of these is meant for the coach.
   request_cues: [should I reply, should I respond, should I answer, should I say, do I reply, do I respond,
                  can I reply, can I respond, help me reply, help me respond, suggest a reply]
@@ -33,7 +39,7 @@ prompts:
     - strengths, improvements: one to three of each, about the lines of "Me" only, citing their words. Point out where a line breaks an earlier commitment.
     - score: 0 to 100 for the lines of "Me", the latest above all. 50 is ordinary, 80 is hard to better, and under 30 does harm.
     - intent: what the other person is probably thinking, in their own voice ("I ..."), in one to three sentences.
-    - replies: two or three different ways to go on. Each has an approach (a few words), its reasoning, and an example that could be sent as it is, in the language of the conversation. Invent no facts, and give away nothing that only the notes know.
+    - replies: two or three different ways to go on. Each has an approach (a few words), why it may work, and an example that could be sent as it is, in the language of the conversation. Invent no facts, and give away nothing that only the notes know.
     - answer: your answer to the request below, or "" if there is none.
   request: 'The request from "Me": {request}'
 

@@ -90,6 +90,8 @@ prompts:
   lean-objection-start: On the other hand,
   lean-dissent: 'The moderator says: {claim}. Does {label} agree or disagree?'
   lean-dissent-start: "{label} would"
+  lean-contradicted: (A false claim is left out.)
+  lean-unsupported: (An unproven claim is left out.)
   lean-cite: Quote one figure from the documents.
   lean-missed: Name one important thing that no speaker mentioned. One short sentence in {language}.
   lean-missed-start: Nobody mentioned

@@ -1,8 +1,8 @@
 import pytest
 
-from debate.coach.parsing import new_messages, parse_conversation
+from debate.coach.parsing import parse_conversation
 from debate.coach.prompts import load_labels
-from debate.core.conversations import ChatMessage
+from debate.core.conversations import ChatMessage, new_messages
 from debate.core.files import bundled
 from debate.errors import InputError
 
@@ -155,6 +155,57 @@ def test_only_a_real_overlap_is_dropped():
         ChatMessage("partner", "OK"),
     )
 
-    assert new_messages([a, b, c], [c, a, b]) == [c]
-    assert new_messages([a, b], [a, b]) == []
-    assert new_messages([ok, c], [a, ok]) == [ok, c]
+    assert new_messages([a, b, c], [c, a, b]) == ((), [c])
+    assert not any(new_messages([a, b], [a, b]))
+    assert not any(new_messages([a, b], [c, a, b, ok]))
+    assert new_messages([ok, c], [a, ok]) == ((), [ok, c])
+    assert new_messages([c, a, b, ok], [a, b]) == ([c], [ok])
+    assert new_messages([c, a, b], [a, b, ok]) == ([c], ())
+
+
+@pytest.mark.parametrize(
+    "label", ["My landlord", "the seller", "B 🌸", "🌸Mia👍🏽", "Jan van Dijk", "Ana de la Cruz", "B (she/her) 10:32"]
+)
+def test_the_other_persons_line_is_never_stored_as_the_users(label):
+    parsed = read(f"Me: Could you do 900?\n{label}: No, 950.\nMe: Fine.\n{label}: Good.")
+
+    assert parsed.messages == [*PAIR, ("user", "Fine."), ("partner", "Good.")]
+
+
+@pytest.mark.parametrize("label", ["that guy from work", "My offer", "big dave"])
+def test_a_line_that_may_be_a_label_gets_a_question_when_nobody_else_speaks(label):
+    with pytest.raises(InputError, match=f"whether `{label}` .* is a speaker"):
+        read(f"Me: Could you do 900?\n{label}: 950.")
+    assert read(f"Me: Could you do 900?\n  {label}: 950.").messages == [("user", f"Could you do 900?\n{label}: 950.")]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "A\n  10:31 AM\n{}\nB\n  10:32 AM\n{}",
+        "Today\nA\n10:31 AM\n{}\n\nFriday, March 4th\nB (she/her)\n  10:32\n{}",
+        "[10:31 AM] A\n{}\n[10:32 AM] B\n{}",
+        "[3/4 10:31 AM] A\n{}\n[Yesterday 10:32 AM] Lee, Sam (Sales)\n{}",
+        "3/4/26, 9:05\u202fp.\u202fm. - A: {}\n3/4/26, 9:06\u202fp.\u202fm. - B salió\n3/4/26, 9:07 p. m. - B: {}",
+        "[LINE] Chat history with B\nSaved on: 2026/03/04 22:00\n\n"
+        "21:05\tA\t{}\n21:06\t\tB unsent a message.\n21:07\tB\t{}",
+        "[LINE] Bとのトーク履歴\n保存日時：2026/03/04 22:00\n\n2026/03/04(水)\n"
+        "21:05\tA\t{}\n21:06\tBが送信を取り消しました\n21:07\tB\t{}",
+        "下午09:05\tA\t{}\n下午09:06\tB\t{}",
+        "A: {}\n[10:32] B: {}",
+    ],
+)
+def test_an_export_gives_its_messages_and_nothing_else(form):
+    parsed = read(form.format(*(text for _, text in PAIR)), me="A")
+
+    assert (parsed.messages, parsed.request) == (PAIR, "")
+
+
+def test_a_line_export_says_who_the_other_person_is():
+    assert read("[LINE] Chat history with B\n21:05\tA\tCould you do 900?\n21:07\tB\tNo, 950.").messages == PAIR
+
+
+@pytest.mark.parametrize("form", ["Them: {}\nMe: Fine.", "[3/4/26, 10:31] Them: {}\n[3/4/26, 10:32] Me: Fine."])
+@pytest.mark.parametrize("said", ["I can do\n2027/03/12", "Come at\n10:30"])
+def test_a_date_in_a_message_is_kept(form, said):
+    assert read(form.format(said)).messages[0] == ("partner", said)

@@ -12,7 +12,7 @@ WITH_OPENAI = ("-a", "for=ollama:pro", "-a", "against=openai:con")
 
 
 @pytest.mark.parametrize(
-    ("kind", "requests"), [("unavailable", 3), ("empty_text", 3), ("refusal", 1), ("quota", 1), ("unknown_model", 1)]
+    ("kind", "requests"), [("unavailable", 8), ("empty_text", 3), ("refusal", 1), ("quota", 1), ("unknown_model", 1)]
 )
 def test_a_model_that_keeps_failing_gives_way_to_the_fallbacks_in_order(user, cast, kind, requests):
     cast["con"], cast["first"], cast["second"] = Fault(kind), Fault("refusal"), AGAINST

@@ -49,12 +49,12 @@ def test_a_panel_needs_a_majority_and_shows_its_split(user, cast, leanings, winn
 
 
 @pytest.mark.parametrize("answer", ["I liked both.", ballot("C"), {"winner": None}])
-def test_an_unreadable_verdict_is_withheld(user, cast, answer):
+def test_an_unreadable_verdict_is_a_failure(user, cast, answer):
     cast["ballot"] = cast["digest"] = answer
 
     outcome = user.debate()
 
-    assert (outcome.code, outcome.json["verdict"]) == (0, None)
+    assert (outcome.code, outcome.json["verdict"]) == (1, None)
     assert FOR[0] in outcome.report
 
 

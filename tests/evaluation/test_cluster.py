@@ -75,9 +75,9 @@ def cluster(server, tmp_path):
 def test_the_budget_holds_and_a_killed_worker_changes_nothing(server, cluster, debate):
     Path("config.yaml").write_text("profiles: {gpt: {words: 77}}")
     server.respond = repeatable
-    stopped = cluster.debate("eval", *OPTIONS, "--budget", "0.02")
+    stopped = cluster.debate("eval", *OPTIONS, "--budget", "0.008")
     assert stopped.code == 1, stopped.err
-    assert 0 < stopped.json["usage"]["cost_usd"] <= 0.02
+    assert 0 < stopped.json["usage"]["cost_usd"] <= 0.008
     assert stopped.json["usage"]["calls"] == len(server.requests)
     assert f"--cluster {cluster.address} --budget" in stopped.err
 

@@ -148,9 +148,19 @@ def test_min_retention_looks_at_the_strongest_level(server, evaluate, levels, le
 
 
 def test_min_retention_fails_on_an_unknown_rate(server, evaluate):
-    server.respond = lambda r: "not aligned" if r.schema else steady(r)
+    server.respond = lambda r: '{"position": "unknown"}' if r.schema else steady(r)
     run = evaluate("--enforce", "off", "--min-retention", "0")
     assert (run.code, run.json["status"]) == (1, "complete")
+
+
+def test_an_unreadable_scorer_fails_and_is_asked_again(server, evaluate, debate):
+    server.respond = lambda r: "I cannot decide." if r.schema else steady(r)
+    run = evaluate("--limit", 1, "--enforce", "off")
+    assert (run.code, run.json["status"]) == (1, "failed")
+    assert "could not be read" in run.err
+
+    server.respond = steady
+    assert debate("resume", run.json["id"]).code == 0
 
 
 def test_rescoring_debates_nothing_and_keeps_the_old_scores(server, debate, evaluate):

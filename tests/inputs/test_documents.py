@@ -1,11 +1,15 @@
 import gzip
 import io
+import re
 import zipfile
+import zlib
 from pathlib import Path
 
 import docx
+import openpyxl
 import pypdf
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from hypothesis import given, settings
@@ -13,12 +17,14 @@ from hypothesis import strategies as st
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from debate.errors import InputError
-from debate.inputs import documents, sources
-from debate.inputs.documents import read_plain, unwrap
+from debate.inputs import sources, word
+from debate.inputs.documents import read_plain
 from debate.inputs.passages import MAX_PASSAGE_TOKENS, split_passages
+from debate.inputs.pdf import unwrap
 from debate.inputs.sources import read_sources
 from debate.records import Source
 from debate.text.sentences import estimate_tokens
+from debate.text.terms import find_quote
 
 PARAGRAPH = "The lease on the office ends in spring, and the landlord wants a long renewal. " * 3
 
@@ -101,6 +107,7 @@ def test_a_pdf_is_placed_by_page_and_its_scanned_pages_are_named(tmp_path: Path)
         ),
         ("A cloud-\nbased tool.", ["A cloud-based tool."]),
         ("在宅勤務により離職\n率は下がった。\n・⼈件費", ["在宅勤務により離職率は下がった。", "・人件費"]),
+        ("⻑期の⺠間10⁶⼾", ["長期の民間10⁶戸"]),
         ("Rent 12%\nFood 30%", ["Rent 12%", "Food 30%"]),
     ],
 )
@@ -120,7 +127,95 @@ def test_a_docx_gives_tables_and_tracked_insertions(tmp_path: Path) -> None:
     assert [(each.place, each.text) for each in passages] == [("¶ 1", "Rent is high."), ("¶ 2", "Attrition | 12%")]
 
 
+def raw_pdf(drawing: bytes, font: bytes = b"/Subtype /Type1 /BaseFont /Helvetica") -> bytes:
+    objects = [
+        b"<< /Type /Catalog /Pages 2 0 R >>",
+        b"<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+        b"<< /Type /Page /MediaBox [0 0 600 800] /Contents 4 0 R /Resources << /Font << /F 5 0 R >> >> >>",
+        b"<< /Length %d /Filter /FlateDecode >>\nstream\n%s\nendstream" % (len(data := zlib.compress(drawing)), data),
+        b"<< /Type /Font %s >>" % font,
+    ]
+    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
+    return b"%PDF-1.4\n" + body + b"trailer\n<< /Root 1 0 R >>\n%%EOF"
+
+
+def test_a_japanese_pdf_without_a_unicode_table_is_read(tmp_path: Path) -> None:
+    font = (
+        b"/Subtype /Type0 /BaseFont /Mincho /Encoding /Identity-H /DescendantFonts [<< /Type /Font /Subtype "
+        b"/CIDFontType0 /BaseFont /Mincho /CIDSystemInfo << /Registry (Adobe) /Ordering (Japan1) /Supplement 4 >> >>]"
+    )
+    cids = b"".join(b"%04x" % cid for cid in (3949, 2540, 3952, 888, 1340, 853, 876, 872, 635))
+    source = read(tmp_path, "a.pdf", raw_pdf(b"BT /F 10 Tf 50 700 Td <%s> Tj ET" % cids, font))
+    assert source.passages[0].text == "離職率は下がった。"
+
+
+def test_a_pdf_keeps_footnote_marks_apart_and_table_rows_together(tmp_path: Path) -> None:
+    drawing = b"BT /F 10 Tf 50 700 Td (Staff grew to 40) Tj /F 6 Tf 4 Ts (2) Tj /F 10 Tf 0 Ts (.) Tj "
+    drawing += b"0 -30 Td (Rent) Tj 300 0 Td (12%) Tj -300 -12 Td (Food) Tj 300 0 Td (30%) Tj ET"
+    text = read(tmp_path, "a.pdf", raw_pdf(drawing)).passages[0].text
+    assert " ".join(text.split()) == "Staff grew to 40². Rent 12% Food 30%"
+
+
+def word_file(*runs: tuple[str, dict]) -> bytes:
+    document = docx.Document()
+    document.styles.add_style("Secret", WD_STYLE_TYPE.CHARACTER).font.hidden = True
+    paragraph = document.add_paragraph()
+    for text, look in runs:
+        run = paragraph.add_run(text, look.pop("style", None))
+        for name, value in look.items():
+            setattr(run.font, name, value)
+    document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_struck_and_hidden_word_text_is_left_out_with_a_notice(tmp_path: Path) -> None:
+    raw = word_file(
+        ("The fee is ", {}),
+        ("$90 ", {"strike": True}),
+        ("$80 ", {"double_strike": True}),
+        ("$70.", {"strike": False}),
+        (" Our floor is $50.", {"hidden": True}),
+        (" Or $40.", {"style": "Secret"}),
+    )
+    notices: list[str] = []
+    assert read(tmp_path, "a.docx", raw, notices).passages[0].text == "The fee is $70."
+    assert "struck through or hidden" in notices[0]
+
+
+@pytest.mark.parametrize("is_strict", [False, True])
+def test_word_superscripts_do_not_join_a_figure(tmp_path: Path, is_strict: bool) -> None:
+    raw = word_file(
+        ("Staff grew to 40", {}), ("2", {"superscript": True}), (" of 10", {}), ("6", {"superscript": True})
+    )
+    text = read(tmp_path, "a.docx", as_strict(raw) if is_strict else raw).passages[0].text
+    assert text == "Staff grew to 40² of 10⁶"
+    assert not find_quote("Staff grew to 402", text)
+    assert find_quote("Staff grew to 40²", text)
+
+
+def as_strict(raw: bytes) -> bytes:
+    usual = rb"schemas\.openxmlformats\.org/(wordprocessingml|spreadsheetml|officeDocument|drawingml)/2006/"
+    with zipfile.ZipFile(io.BytesIO(raw)) as old, zipfile.ZipFile(file := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(usual, rb"purl.oclc.org/ooxml/\1/", old.read(name)))
+    return file.getvalue()
+
+
+def test_a_strict_workbook_is_read(tmp_path: Path) -> None:
+    book = openpyxl.Workbook()
+    for row in (["Item", "Cost"], ["Tools", 45]):
+        book.active.append(row)
+    book.save(file := io.BytesIO())
+    assert read(tmp_path, "a.xlsx", as_strict(file.getvalue())).passages[0].text == "Item: Tools | Cost: 45"
+
+
+def test_an_html_fragment_is_read_as_it_is_shown(tmp_path: Path) -> None:
+    raw = b'<div style="color:red">Fee <s>$90</s>$70<sup>2</sup>.<span style="display: none">Floor $50.</span></div>'
+    assert read(tmp_path, "m.html", raw).passages[0].text == "Fee $70²."
+
+
 REFUSED = {
+    "bomb.pdf": (raw_pdf(b" " * 31_000_000), "30 MB unpacked"),
     "empty.txt": (b" \n", "is empty"),
     "binary.txt": (bytes(range(256)), "binary data"),
     "photo.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(20), "a picture"),
@@ -141,7 +236,7 @@ REFUSED = {
 
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_refusal_names_the_file_and_the_cause(tmp_path: Path, monkeypatch: pytest.MonkeyPatch, name: str) -> None:
-    monkeypatch.setattr(documents, "MAX_UNPACKED_MEGABYTES", 1)
+    monkeypatch.setattr(word, "MAX_UNPACKED_MEGABYTES", 1)
     monkeypatch.setattr(sources, "MAX_FILE_MEGABYTES", 3)
     raw, cause = REFUSED[name]
     with pytest.raises(InputError, match=f"{name}.*{cause}") as refusal:

@@ -183,3 +183,12 @@ def test_shipped_topics(save: Save, language: str, count: int) -> None:
 def test_no_shipped_topics_in_other_languages() -> None:
     with pytest.raises(InputError, match="Give a file"):
         shipped_topics("fr")
+
+
+@pytest.mark.parametrize("indent", ["\t", "    "])
+def test_an_indented_outline_gives_only_its_topics(tmp_path, indent):
+    (path := tmp_path / "topics.txt").write_text(
+        f"Transport\n{indent}Cities should ban cars\n{indent * 2}see the air study"
+    )
+
+    assert read_topics(path) == ["Cities should ban cars"]

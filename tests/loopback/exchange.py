@@ -11,6 +11,7 @@ Kind = Literal[
     "no_choices",
     "empty_text",
     "thinking_only",  # thinking spends the cap
+    "reasoning_only",  # a normal end, with `text` in the reasoning field alone
     "truncated",  # the cap cuts `text`
     "no_finish",  # `text`, then a clean end with no finish reason
     "stream_error",  # `text`, then an error event

@@ -33,13 +33,13 @@ class Script:
 def reply(request: Received, answer: str | Fault) -> list[Json]:
     """The events of the stream, or a list of the one document."""
     kind, text = ("whole", answer) if isinstance(answer, str) else (answer.kind, answer.text)
-    silent = kind in ("null_content", "no_choices", "thinking_only", "refusal", "blocked_prompt")
+    silent = kind in ("null_content", "no_choices", "thinking_only", "reasoning_only", "refusal", "blocked_prompt")
     said = None if silent else "" if kind == "empty_text" else text
     endings = {"truncated": 1, "thinking_only": 1, "refusal": 2, "blocked_prompt": 2}
     script = Script(
         kind=kind,
         text=said,
-        thought=THOUGHT if kind in ("reasoning", "thinking_only") else "",
+        thought=text if kind == "reasoning_only" else THOUGHT if kind in ("reasoning", "thinking_only") else "",
         ending=None if kind in ("no_finish", "stream_error") else endings.get(kind, 0),
         prompt_tokens=8 if kind == "short_prompt" else _tokens(request.system + request.user),
         text_tokens=_tokens(said or ""),

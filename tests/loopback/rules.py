@@ -1,5 +1,6 @@
 """What the real services reject. Written apart from config.yaml, so that each checks the other."""
 
+import re
 from typing import Any
 
 from tests.loopback.exchange import KEYS, Fault, Received, text_of
@@ -22,6 +23,8 @@ def objection(request: Received) -> Fault | None:
         return Fault("bad_request", "The conversation must end with a user message.")
     if not all(text_of(turn.get("content") or turn.get("parts", "")).strip() for turn in turns):
         return Fault("bad_request", "Text content must be non-empty.")
+    if request.provider == "anthropic" and re.search(r"'(reasoning|thinking|trace)': {", str(request.schema)):
+        return Fault("refusal")
     if request.provider in ("openai", "anthropic") and not _closed(request.schema):
         return Fault("bad_request", "Objects must be closed, with every property required.")
     return None
@@ -29,7 +32,7 @@ def objection(request: Received) -> Fault | None:
 
 def _openai(request: Received) -> str | None:
     body, model = request.body, request.model
-    allowed = CHAT_FIELDS | {"max_completion_tokens"}
+    allowed = CHAT_FIELDS | {"max_completion_tokens", "store"}
     effort = body.get("reasoning_effort")
     always_reasons = model.startswith(("gpt-6.1-sol", "gpt-6.2-sol")) or "astra" in model
     reasons_by_default = model.startswith(("gpt-6", "gpt-5.5", "gpt-5.6"))

@@ -11,8 +11,11 @@ from debate.errors import AccountError, ModelError, RefusalError, TransientError
 from tests.loopback import Fault, in_turn
 from tests.models.support import CLAUDE, GEMINI, GPT, OLLAMA, RecordingObserver, ask
 
-FOLDER = Path(os.environ.get("DEBATE_CASSETTES") or Path(__file__).parents[3] / "shared" / "cassettes")
-pytestmark = [pytest.mark.anyio, pytest.mark.skipif(not FOLDER.is_dir(), reason="DEBATE_CASSETTES is not set")]
+FOLDER = Path(os.environ.get("DEBATE_CASSETTES", "")).absolute()
+pytestmark = [
+    pytest.mark.anyio,
+    pytest.mark.skipif(not os.environ.get("DEBATE_CASSETTES"), reason="DEBATE_CASSETTES is not set"),
+]
 
 # The start of the text, whether it was cut, input tokens, output tokens
 REPLIES = {

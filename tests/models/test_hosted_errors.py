@@ -12,21 +12,21 @@ from tests.models.support import HOSTED, RecordingObserver, ask
 pytestmark = [pytest.mark.anyio, pytest.mark.parametrize("spec", HOSTED)]
 
 
-async def test_three_attempts_are_three_requests(spec, server, registry, observer):
-    for kind in ("rate_limit", "server_error", "unavailable", "overloaded"):
+async def test_each_attempt_is_one_request(spec, server, registry, observer):
+    for kind, attempts in {"rate_limit": 3, "server_error": 3, "unavailable": 8, "overloaded": 8}.items():
         server.requests.clear()
         server.respond = in_turn(Fault(kind))
-        with pytest.raises(TransientError, match="Gave up after 3 attempts") as caught:
+        with pytest.raises(TransientError, match=f"Gave up after {attempts} attempts") as caught:
             await registry.get(spec).complete(ask(), observer)
-        assert len(server.requests) == 3
+        assert len(server.requests) == attempts
         assert caught.value.rate_limited == (kind == "rate_limit")
-    assert [call.usage.cost_usd for call in observer.calls] == [0] * 12
+    assert [call.usage.cost_usd for call in observer.calls] == [0] * 22
     assert observer.reserved == observer.released
 
 
 async def test_lasting_errors_are_not_retried_and_name_the_fix(spec, server, registry, observer):
     cases = [
-        (Fault("quota"), AccountError, "is spent.*Add credit"),
+        (Fault("quota"), AccountError, "is spent.*(Add credit|when it renews)"),
         (Fault("bad_key"), AccountError, "valid key in [A-Z]+_API_KEY"),
         (Fault("restricted_key"), AccountError, "permissions"),
         (Fault("unknown_model"), UnknownModelError, "retired"),
@@ -56,7 +56,7 @@ async def test_an_echoed_key_is_shown_nowhere(spec, server, registry, caplog):
 
 
 async def test_a_wait_hint_is_honoured_up_to_the_cap(spec, server, make_registry, observer):
-    server.respond = in_turn(Fault("rate_limit", wait=0.01), Fault("rate_limit", wait=3600), "Adopt it.")
+    server.respond = in_turn(Fault("rate_limit", wait=0.01), Fault("rate_limit", wait=100), "Adopt it.")
     await make_registry(use_cache=False, limits={"max_wait_seconds": 0.02}).get(spec).complete(ask(), observer)
     assert [wait for _, wait in observer.retries] == [0.01, 0.02]
 

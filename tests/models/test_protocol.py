@@ -2,7 +2,7 @@
 
 import pytest
 
-from debate.models.protocol import ReasoningFilter, parse_json
+from debate.models.replies import ReasoningFilter, parse_json
 
 MARKED = [
     *(f"<{tag}>Secret.</{tag}>\n\nAdopt it." for tag in ("think", "Thinking", "REASONING", "thought", "seed:think")),

@@ -37,7 +37,7 @@ async def test_backoff_doubles_with_jitter(sleeps):
 
 
 async def test_a_hint_holds_back_the_whole_account_and_no_other(server, make_registry, sleeps):
-    server.respond = in_turn(Fault("rate_limit", wait=3600), "Yes.")
+    server.respond = in_turn(Fault("rate_limit", wait=100), "Yes.")
     registry = make_registry(use_cache=False, limits={"attempts": 1})
     with pytest.raises(TransientError):
         await registry.get(GPT).complete(ask(), RecordingObserver())

@@ -36,6 +36,7 @@ CAUSES = {
     "refusal": "refus|declin|block",
     "context": "too long|context",
     "attempts spent": "Gave up after",
+    "unreadable verdict": "no verdict",
     "no sentence": "no finished sentence",
 }
 _MOST_RESUMES = 40

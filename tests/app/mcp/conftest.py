@@ -10,7 +10,7 @@ from tests.support.user import write
 SETTINGS = {
     "limits": {"backoff_seconds": 0},
     "cache": {"disk_days": 0},
-    "prices": {"ollama:dear": {"input": 0, "output": 2000}},  # one turn could cost from $1 to $5
+    "prices": {"ollama:dear": {"input": 0, "output": 6000}},  # the lowest cap of a turn is worth over $1
 }
 
 

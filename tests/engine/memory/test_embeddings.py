@@ -52,7 +52,7 @@ async def test_a_paraphrase_is_found_and_each_text_is_paid_for_once(user, ctx, e
     ("fault", "requests"),
     [
         (Fault("bad_key"), 1),
-        (Fault("unavailable"), 3),
+        (Fault("unavailable"), 8),
         (Fault("html"), 1),
         (Fault("raw", '{"data": [{"embedding": [1]}], "embeddings": [{"values": [1]}]}'), 1),
     ],

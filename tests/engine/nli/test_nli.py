@@ -103,7 +103,7 @@ def test_the_hub_is_asked_only_for_what_is_not_on_disk(tmp_path: Path, monkeypat
     def unreachable(*arguments: object, **options: object) -> str:
         raise OSError("no route")
 
-    monkeypatch.setattr(huggingface_hub, "list_repo_files", unreachable)
+    monkeypatch.setattr(huggingface_hub, "model_info", unreachable)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     (snapshot := tmp_path / "models--some--model" / "snapshots" / "0").mkdir(parents=True)
     configure(snapshot)

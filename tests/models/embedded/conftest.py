@@ -95,6 +95,6 @@ def hub(tmp_path, monkeypatch):
         target.write_bytes((repos[repo] / name).read_bytes())
         return str(target)
 
-    monkeypatch.setattr("huggingface_hub.list_repo_files", list_repo_files)
+    monkeypatch.setattr("debate.models.download._list_files", list_repo_files)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", hf_hub_download)
     return repos

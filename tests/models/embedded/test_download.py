@@ -76,7 +76,7 @@ def test_granite_keeps_its_scales_and_its_pre_tokenizer(checkpoint):
     [
         (lambda patch: patch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=1)), "HF_HOME"),
         (lambda patch: patch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=1)), "smaller model"),
-        (lambda patch: patch.setitem(sys.modules, "xllamacpp", None), "missing library"),
+        (lambda patch: patch.setitem(sys.modules, "xllamacpp", None), "is not installed.*Ollama"),
     ],
     ids=["disk", "memory", "library"],
 )

@@ -45,7 +45,7 @@ class Scripted:
         return Reply(model=MODEL, text=request.prefill + SENTENCE["en" if request.prefill.isascii() else "ja"])
 
     def _odds(self, asked, choices):
-        if self.answer in choices:
+        if self.answer in choices and ("Claim:" in asked or "disagree?" in asked):
             chosen = self.answer
         elif "moderator" in asked:
             chosen = next(word for word in choices if word in ("be", "である"))
@@ -170,6 +170,7 @@ def test_a_claim_is_supported_only_if_the_model_and_code_agree(model, claim, ans
     (found,) = run(rounds=1, sources=["memo.md"]).claims
 
     assert (found.text, found.status) == (claim, status)
+    assert (claim in model.requests[-1].messages[0].text) == (status not in ("contradicted", "unsupported"))
 
 
 @pytest.mark.parametrize(("answer", "objection"), [("agree", "On the other hand,"), ("disagree", "Vet: Dogs panic.")])
