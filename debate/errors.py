@@ -17,20 +17,38 @@ DebateError
 from typing import Literal
 
 ErrorCode = Literal[
+    "account",
     "already-running",
     "budget-reached",
+    "document",
+    "document-encrypted",
+    "document-scanned",
+    "document-size",
+    "empty-question",
     "empty-topic",
+    "missing-key",
+    "model-failed",
+    "model-name",
+    "no-speakers",
     "open-question",
     "option-count",
     "option-invalid",
     "option-length",
     "option-seats",
+    "persona",
+    "prompt-length",
+    "refusal",
     "rounds-format",
     "rounds-range",
     "seat-count",
     "seat-without-stance",
+    "service-unavailable",
+    "text-length",
     "topic-length",
+    "unclear-speakers",
+    "unfinished",
     "unknown-id",
+    "unknown-model",
     "unknown-price",
     "unsupported-language",
 ]
@@ -43,9 +61,11 @@ class DebateError(Exception):
     differently, also has a `code`, and in `facts` the values that its message names. No code reads the message.
     """
 
+    code: ErrorCode | None = None
+
     def __init__(self, message: str = "", *, code: ErrorCode | None = None, **facts: str | float) -> None:
         super().__init__(message)
-        self.code = code
+        self.code = code or type(self).code
         self.facts = facts
 
 
@@ -76,9 +96,13 @@ class BudgetError(DebateError):
 class ModelError(DebateError):
     """A model gave no usable reply."""
 
+    code: ErrorCode | None = "model-failed"
+
 
 class TransientError(ModelError):
     """Another attempt may succeed. `wait` is the service's hint in seconds, if it gave one."""
+
+    code = "service-unavailable"
 
     def __init__(
         self, message: str, *, wait: float | None = None, rate_limited: bool = False, overloaded: bool = False
@@ -92,14 +116,22 @@ class TransientError(ModelError):
 class AccountError(ModelError):
     """The key is missing or bad, or the quota is spent."""
 
+    code = "account"
+
 
 class UnknownModelError(ModelError):
     """The service has no such model."""
+
+    code = "unknown-model"
 
 
 class RefusalError(ModelError):
     """The model declined, or a safety filter blocked the exchange."""
 
+    code = "refusal"
+
 
 class ContextError(ModelError):
     """The prompt is longer than the model can read."""
+
+    code = "prompt-length"

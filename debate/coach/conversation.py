@@ -4,11 +4,12 @@ import secrets
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from debate.coach.advice import advise, get_strategy
+from debate.coach.notes import edited, parse_notes, rewritten
 from debate.coach.parsing import FORMAT_HELP, ParsedConversation, parse_conversation
 from debate.coach.prompts import (
-    MAX_NOTE_CHARACTERS,
     MAX_SHOWN_MESSAGES,
     CoachContext,
     CoachPrompts,
@@ -16,8 +17,8 @@ from debate.coach.prompts import (
     load_coach_prompts,
     load_labels,
 )
-from debate.core.conversations import Conversation, Conversations, Notes
-from debate.core.events import Advice
+from debate.core.conversations import ChatMessage, Conversation, Conversations, new_messages
+from debate.core.events import Advice, ModelCalled, Purpose
 from debate.core.files import home
 from debate.core.state import Totals
 from debate.engine.client import Budget
@@ -37,12 +38,15 @@ _VECTORS_FOLDER = "coach-vectors"
 
 _NAME_PREFIX = "chat-"
 _MAX_NAME_CHARACTERS = 60
+_TITLE_CHARACTERS = 36
 _MAX_REQUEST_CHARACTERS = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
 class CoachOptions:
     name: str | None = None
+    title: str = ""
+    """What a new conversation is named after. Without it, a name is generated."""
     me: str | None = None
     model: str | None = None
     moderator: str | None = None
@@ -51,12 +55,12 @@ class CoachOptions:
 
 
 class Coach:
-    """One conversation. It keeps its models, so one that began locally is not sent to a service unless asked."""
+    """One conversation. It keeps the models that answered, so one that began locally stays local unless asked."""
 
     def __init__(self, options: CoachOptions, session: Session) -> None:
         self.store = Conversations(session.history)
         self.name = None if options.name is None else tidy_name(options.name)
-        self._options = options
+        self.options = options
         self._session = session
         self._budget = Budget(session.run_options.budget_usd)
         # Replies are not cached: they quote the conversation, and would outlive its deletion. Embeddings have a
@@ -82,20 +86,20 @@ class Coach:
 
     def models(self, languages: Sequence[str] = ()) -> list[str]:
         """The models for advice, for notes, and the fallbacks. Raises `InputError` if one cannot be used."""
-        options, session = self._options, self._session
+        options, session = self.options, self._session
         named = (*self._chosen_models(), *(options.fallback or session.settings.fallback))
         return [validate_model(model, languages, session) for model in named]
 
     def write_notes(self, given: Sequence[str]) -> None:
         if written := parse_notes(given):
-            self.store.change(self._ensure_created(), lambda old: {"notes": old.notes.model_copy(update=written)})
+            self.store.change(self._ensure_created(), partial(edited, written))
 
     def parse(self, text: str, request: str = "") -> ParsedConversation:
         """Parse and check pasted text, without storing it."""
         labels, names = load_labels(self._session.stance_folders), self.conversation.names
         parsed = ParsedConversation(names=names)
         if text.strip():
-            parsed = parse_conversation(text, labels, names, me=self._options.me)
+            parsed = parse_conversation(text, labels, names, me=self.options.me)
         if parsed.request:
             parsed.notices.append(f"Taken as your words to the coach: {cut_middle(parsed.request, 40)}")
         parsed.request = one_line(f"{parsed.request} {request}")
@@ -109,10 +113,8 @@ class Coach:
 
     def keep(self, parsed: ParsedConversation) -> int:
         """Store the messages, and return how many are new."""
-        self.name = self.name or self._find_unanswered(parsed)
-        model, moderator = self._chosen_models()
-        fields: dict[str, object] = {"names": parsed.names, "model": model, "moderator": moderator}
-        self.store.change(name := self._ensure_created(), lambda _: fields)
+        self.name = self.name or (None if self.options.title else self._find_unanswered(parsed))
+        self.store.change(name := self._ensure_created(), lambda _: {"names": parsed.names})
         added = self.store.add(name, parsed.messages)
         notice = self._session.listener.notice
         for text in parsed.notices:
@@ -123,9 +125,13 @@ class Coach:
             notice(f"The coach reads about the last {MAX_SHOWN_MESSAGES} messages in full, and recalls earlier ones.")
         return added
 
-    async def advise(self, request: str) -> Advice:
-        name, session = self._ensure_created(), self._session
-        conversation, messages = self.store.get(name), self.store.messages(name)
+    async def advise(self, request: str, unsaved: ParsedConversation | None = None) -> Advice:
+        """The messages of `unsaved` are stored only if there is advice."""
+        session, conversation, messages = self._session, self.conversation, self.store.messages(self.name or "")
+        existed = bool(self.name and self.store.find(self.name))
+        if unsaved:
+            before, after = new_messages(unsaved.messages, messages)
+            messages = [*before, *messages, *after]
         spoken = choose_language(None, " ".join(message.text[:500] for message in messages[-MAX_SHOWN_MESSAGES:]))
         asked = choose_language(None, request)  # someone may ask in Japanese about an English negotiation
         language = self._language or conversation.language or (spoken if asked == "en" else asked)
@@ -136,27 +142,35 @@ class Coach:
         self._last_run = moderator, ctx, prompts
         earlier = conversation.advice.replies if conversation.advice and request else ()
         context = CoachContext(
-            lines=self._lines(prompts),
+            lines=_lines(messages, prompts),
             notes=conversation.notes,
             request=request,
             suggested="\n".join(f"{n}. {cut_middle(reply.example, 150)}" for n, reply in enumerate(earlier, 1)),
         )
         advice = await advise(context, model, fallback, ctx, prompts)
-        self.store.change(name, lambda old: {"advice": advice, "language": self._language or old.language})
+        if existed:
+            self.store.get(conversation.name)  # one that was deleted meanwhile must not come back
+        if unsaved:
+            self.keep(unsaved)
+        fields: dict[str, object] = {"advice": advice, "language": self._language or conversation.language}
+        if self._has_answered(model, "coach") and (chosen := self._chosen_models()[0]) != conversation.model:
+            fields |= {"model": chosen, "moderator": None}
+        self.store.change(self._ensure_created(), lambda _: fields)
         return advice
 
     async def take_notes(self) -> None:
         """Update the notes, after `advise`. A note that the user edits meanwhile is not overwritten."""
         assert self._last_run
         moderator, ctx, prompts = self._last_run
-        before, lines = self.conversation, self._lines(prompts)
+        before, lines = self.conversation, _lines(self.store.messages(self.name or ""), prompts)
         if len(lines) <= before.noted:
             return
         if new := await get_strategy(moderator, ctx, prompts).update_notes(before.notes, lines[before.noted :]):
 
             def merged(now: Conversation) -> dict[str, object]:
-                edited = {name: text for name, text in now.notes if text != getattr(before.notes, name)}
-                return {"notes": Notes(**new.model_dump() | edited), "noted": len(lines)}
+                kept = self.options.moderator if self._has_answered(moderator, "notes") else None
+                notes = rewritten(new, before.notes, now)
+                return {"notes": notes, "noted": len(lines), "moderator": kept or now.moderator}
 
             self.store.change(before.name, merged)
 
@@ -166,12 +180,20 @@ class Coach:
         return self._last_run[2].language if self._last_run else self._language or self.conversation.language or "en"
 
     def _chosen_models(self) -> tuple[str, str]:
-        options, stored = self._options, self.conversation
+        options, stored = self.options, self.conversation
         model = options.model or stored.model or default_debaters(self._session)[0]
         kept = stored.moderator if model == stored.model else None
         return model, options.moderator or kept or cheap_model_for(model, self._session)
 
+    def _has_answered(self, model: str, purpose: Purpose) -> bool:
+        calls = (
+            event.call for event in self._log.events if isinstance(event, ModelCalled) and event.purpose == purpose
+        )
+        return any(call.model == model and not call.error for call in calls)
+
     def _ensure_created(self) -> str:
+        if not self.name and self.options.title:
+            self.name = self.store.create_unused(name_after(self.options.title))
         while not self.name:
             name = _NAME_PREFIX + secrets.token_hex(3)
             self.name = None if self.store.find(name) else name
@@ -186,30 +208,22 @@ class Coach:
                 return name
         return None
 
-    def _lines(self, prompts: CoachPrompts) -> list[Line]:
-        speakers = {"user": prompts("me"), "partner": prompts("them")}
-        messages = self.store.messages(self.name or "")
-        return [Line(number, speakers[message.speaker], message.text) for number, message in enumerate(messages, 1)]
+
+def _lines(messages: Sequence[ChatMessage], prompts: CoachPrompts) -> list[Line]:
+    speakers = {"user": prompts("me"), "partner": prompts("them")}
+    return [Line(number, speakers[message.speaker], message.text) for number, message in enumerate(messages, 1)]
+
+
+def name_after(text: str) -> str:
+    """A conversation's first words are easier to find again than a generated name."""
+    words = one_line(text).lstrip(". ")
+    return words[:_TITLE_CHARACTERS].strip() + "…" * (len(words) > _TITLE_CHARACTERS) or "…"
 
 
 def tidy_name(name: str) -> str:
     if not 0 < len(name := one_line(name)) <= _MAX_NAME_CHARACTERS:
         raise InputError(f"A conversation's name has 1 to {_MAX_NAME_CHARACTERS} characters, as in: -c landlord")
     return name
-
-
-def parse_notes(given: Sequence[str]) -> dict[str, str]:
-    """Parse notes given as NAME=TEXT."""
-    notes = {}
-    for each in given:
-        name, equals, text = each.partition("=")
-        name, text = name.strip().casefold(), one_line(text)
-        if not equals or name not in Notes.model_fields:
-            raise InputError(f"`{each[:40]}` names no note. Write user=TEXT, partner=TEXT or summary=TEXT.")
-        if len(text) > MAX_NOTE_CHARACTERS:
-            raise InputError(f"The note `{name}` has {len(text):,} characters. Shorten it to {MAX_NOTE_CHARACTERS}.")
-        notes[name] = text
-    return notes
 
 
 def forget_vectors() -> None:

@@ -40,8 +40,13 @@ def parse_conversation(
     parts = _keep_main_form(_resolve_phrases(segments, sides, labels), sides, labels)
     speaking = [part for part in parts if part.name and normalise_name(part.name) not in labels.request]
     parsed = ParsedConversation()
-    _require_two_sides(speaking, sides, labels)
-    for name, side in _assign_new_names(speaking, sides, me).items():
+    try:
+        _require_two_sides(speaking, sides, labels)
+        assigned = _assign_new_names(speaking, sides, me)
+    except InputError as error:
+        error.code, error.facts["names"] = "unclear-speakers", "\n".join(dict.fromkeys(part.name for part in speaking))
+        raise
+    for name, side in assigned.items():
         sides[name] = side
         who = _list_names([part for part in speaking if normalise_name(part.name) == name])
         parsed.notices.append(f"{who} is read as {'you' if side == 'user' else 'the other person'}.")
@@ -51,7 +56,7 @@ def parse_conversation(
     _collect_messages(parsed, parts, sides, labels)
     _require_no_lost_speaker(parsed, segments, sides, labels)
     if not parsed.messages and not any(normalise_name(part.name) in labels.request for part in parts):
-        raise InputError(f"No speakers were found in the text. {FORMAT_HELP}")
+        raise InputError(f"No speakers were found in the text. {FORMAT_HELP}", code="no-speakers")
     return parsed
 
 
@@ -76,7 +81,9 @@ def _require_no_lost_speaker(
     if doubtful := [part for part in unknown if _may_be_name(part, labels)]:
         raise InputError(
             f"It is unclear whether {_list_names(doubtful)} is a speaker. If so, write Them: or Me: in its place; "
-            f"if not, indent the line. {FORMAT_HELP}"
+            f"if not, indent the line. {FORMAT_HELP}",
+            code="unclear-speakers",
+            names="\n".join(dict.fromkeys(part.name for part in segments if part.name)),
         )
 
 

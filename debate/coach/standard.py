@@ -27,7 +27,7 @@ from debate.errors import BudgetError, ModelError
 from debate.models.protocol import Message, Request
 from debate.models.replies import parse_json
 from debate.text.language import is_foreign
-from debate.text.safe import one_line
+from debate.text.safe import one_line, printable
 
 # The reasons come before the score, so that it follows from them.
 _ADVICE_SCHEMA = object_of(
@@ -94,7 +94,7 @@ class StandardCoach:
                 example=example,
             )
             for item in (given if isinstance(given, list) else ())
-            if isinstance(item, dict) and (example := text(item.get("example")))
+            if isinstance(item, dict) and text(item.get("example")) and (example := printable(item["example"]).strip())
         ]
         if not replies:
             return None, False

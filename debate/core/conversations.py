@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from itertools import count
 from typing import Literal, NamedTuple
 
 from debate.core.events import Advice
@@ -35,6 +36,8 @@ class Conversation(Record):
     model: str | None = None
     moderator: str | None = None
     notes: Notes = Notes()
+    written: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    """For each note, the sentences that the user wrote. A rewrite keeps them."""
     noted: int = 0
     """How many messages the notes cover."""
     advice: Advice | None = None
@@ -59,7 +62,7 @@ class Conversations:
                 "SELECT name, (SELECT count(*) FROM messages WHERE conversation = name), updated "
                 "FROM conversations ORDER BY updated DESC"
             )
-            return [ConversationEntry(name, count, datetime.fromisoformat(updated)) for name, count, updated in rows]
+            return [ConversationEntry(name, size, datetime.fromisoformat(updated)) for name, size, updated in rows]
 
     def find(self, name: str) -> Conversation | None:
         with self._history.database() as db:
@@ -82,6 +85,23 @@ class Conversations:
             state = Conversation(name=name).model_dump_json()
             db.execute("INSERT OR IGNORE INTO conversations VALUES (?, ?, ?)", (name, _now(), state))
 
+    def create_unused(self, name: str) -> str:
+        """Create a conversation, and return its name: `name`, numbered if that is taken."""
+        with self._transaction():
+            names = (f"{name} ({number})" if number > 1 else name for number in count(1))
+            self.create(unused := next(each for each in names if not self.find(each)))
+        return unused
+
+    def replace_message(self, name: str, number: int, was: str, new: ChatMessage | None) -> bool:
+        """Change or remove the message with this number, from 1. False if its text is not `was` any more."""
+        with self._transaction() as db:
+            state, messages = self.get(name), self.messages(name)
+            if not 0 < number <= len(messages) or messages[number - 1].text != was:
+                return False
+            messages[number - 1 : number] = [new] if new else []
+            self._rewrite(db, state, messages, first_change=number - 1)
+        return True
+
     def change(self, name: str, update: Callable[[Conversation], dict[str, object]]) -> Conversation:
         """Set the fields that `update` returns for the stored state."""
         with self._transaction() as db:
@@ -97,12 +117,7 @@ class Conversations:
         with self._transaction() as db:
             state, known = self.get(name), self.messages(name)
             before, after = new_messages(pasted, known)
-            if before:  # every number changes, and the notes have not covered the start
-                db.execute("DELETE FROM messages WHERE conversation = ?", (name,))
-                state = state.model_copy(update={"noted": 0})
-                db.execute("UPDATE conversations SET state = ? WHERE name = ?", (state.model_dump_json(), name))
-            numbered = enumerate([*before, *known, *after], 1) if before else enumerate(after, len(known) + 1)
-            db.executemany("INSERT INTO messages VALUES (?, ?, ?, ?)", [(name, at, *each) for at, each in numbered])
+            self._rewrite(db, state, [*before, *known, *after], first_change=0 if before else len(known))
         return len(before) + len(after)
 
     def delete(self, name: str) -> None:
@@ -118,6 +133,17 @@ class Conversations:
                     f"`{name}` is deleted, but traces of it stay on the disk while another program reads "
                     f"{self._history.path}. Close that program."
                 )
+
+    def _rewrite(
+        self, db: sqlite3.Connection, state: Conversation, messages: list[ChatMessage], *, first_change: int
+    ) -> None:
+        """Store `messages` from the index `first_change` on. The notes do not cover those yet."""
+        name, state = state.name, state.model_copy(update={"noted": min(state.noted, first_change)})
+        db.execute("PRAGMA secure_delete = ON")
+        db.execute("DELETE FROM messages WHERE conversation = ? AND number > ?", (name, first_change))
+        rows = [(name, number, *each) for number, each in enumerate(messages[first_change:], first_change + 1)]
+        db.executemany("INSERT INTO messages VALUES (?, ?, ?, ?)", rows)
+        db.execute("UPDATE conversations SET state = ? WHERE name = ?", (state.model_dump_json(), name))
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

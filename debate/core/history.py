@@ -19,8 +19,9 @@ from pydantic import TypeAdapter, ValidationError
 from debate.core.events import Event, Status, StatusChanged
 from debate.core.plan import Plan, RunOptions
 from debate.core.state import Debate
-from debate.errors import InputError, StoreError
+from debate.errors import ErrorCode, InputError, StoreError
 from debate.records import Record
+from debate.text.scripts import search_form
 
 BUSY_SECONDS = 15
 _EFFECTIVE_IDS = os.access in os.supports_effective_ids
@@ -66,6 +67,14 @@ Kind = Literal["debate", "evaluation"]
 R = TypeVar("R", bound=Record)
 
 _SELECT_ENTRIES = "SELECT id, kind, parent, topic, status, created FROM runs"
+_SELECT_TEXTS = """
+    SELECT id, topic
+        || ' ' || coalesce(
+            (SELECT group_concat(json_extract(value, '$.option'), ' ') FROM json_each(plan, '$.seats')), '')
+        || ' ' || coalesce(
+            (SELECT json_extract(body, '$.text') FROM events WHERE run = runs.id AND body LIKE '{"type":"motion"%'), '')
+    FROM runs WHERE parent IS NULL AND json_valid(plan)
+"""
 
 
 @dataclass(frozen=True)
@@ -180,6 +189,26 @@ class History:
         with _store_errors(self.path):
             rows = self._db.execute(f"{_SELECT_ENTRIES} WHERE parent IS ? ORDER BY number DESC", (parent,)).fetchall()
         return [self._entry(*row) for row in rows]
+
+    def search(self, query: str) -> list[HistoryEntry]:
+        """The entries whose topic, motion and options hold every word of `query`. A word may also start the id."""
+        if not (words := search_form(query).split()):
+            return self.entries()
+        with _store_errors(self.path):
+            texts = {id: search_form(text) for id, text in self._db.execute(_SELECT_TEXTS)}
+        return [
+            entry
+            for entry in self.entries()
+            if all(word in texts.get(entry.id, "") or (len(word) > 3 and entry.id.startswith(word)) for word in words)
+        ]
+
+    def stop_code(self, id: str) -> ErrorCode | None:
+        """The code of the error that last stopped the run."""
+        with _store_errors(self.path):
+            row = self._db.execute(
+                """SELECT body FROM events WHERE run = ? AND body LIKE '{"type":"changed"%' ORDER BY seq DESC""", (id,)
+            ).fetchone()
+            return StatusChanged.model_validate_json(row[0]).code if row else None
 
     def find(self, id: str) -> HistoryEntry:
         """The entry with this id, or the only one whose id starts with it."""

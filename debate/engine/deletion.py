@@ -29,7 +29,11 @@ def delete(id: str, confirm: Callable[[HistoryEntry], bool]) -> Deleted | None:
         if entry.parent:
             raise InputError(f"{entry.id} is part of an evaluation. To erase all of it: debate delete {entry.parent}")
         if entry.status == "running":
-            raise InputError(f"{entry.id} is running. Wait for it or stop it, and then delete it.")
+            raise InputError(
+                f"{entry.id} is running. Wait for it or stop it, and then delete it.",
+                code="already-running",
+                id=entry.id,
+            )
         if not confirm(entry):
             return None
         with (

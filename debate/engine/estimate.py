@@ -13,7 +13,7 @@ from debate.engine.planning import DebateOptions
 from debate.engine.rounds import BATCH_ROUNDS
 from debate.engine.session import Session, open_session
 from debate.inputs.sources import read_sources
-from debate.records import Record
+from debate.records import Record, Source
 from debate.text.sentences import estimate_tokens
 
 # Typical sizes in tokens, besides the speeches that a prompt quotes.
@@ -52,18 +52,24 @@ async def dry_run(
     topic: str, options: DebateOptions, run_options: RunOptions, listener: RunListener, *, sources: Sequence[str] = ()
 ) -> tuple[Plan, DryRun]:
     async with open_session(run_options, listener) as session:
-        session.downloadable = dict.fromkeys(session.settings.local.models)  # so that the hub is not asked
-        plan = prepare(topic, options, session, sources=read_sources(sources, notice=listener.notice), keys=False)
-        calls = Counter(call for call, _ in turn_calls(plan, session.settings))
-        calls.update(_moderator_calls(plan, session))
-        return plan, DryRun(
-            seats=[PlannedSeat(agent=s.agent, stance=s.option or s.stance.name, model=s.model) for s in plan.seats],
-            moderators=plan.moderators,
-            judge=plan.judge,
-            rounds=plan.rounds,
-            calls=calls.total(),
-            cost_usd=cost_of(calls, session),
-        )
+        return dry_run_in(topic, options, session, read_sources(sources, notice=listener.notice))
+
+
+def dry_run_in(
+    topic: str, options: DebateOptions, session: Session, sources: tuple[Source, ...]
+) -> tuple[Plan, DryRun]:
+    session.downloadable = dict.fromkeys(session.settings.local.models)  # so that the hub is not asked
+    plan = prepare(topic, options, session, sources=sources, keys=False)
+    calls = Counter(call for call, _ in turn_calls(plan, session.settings))
+    calls.update(_moderator_calls(plan, session))
+    return plan, DryRun(
+        seats=[PlannedSeat(agent=s.agent, stance=s.option or s.stance.name, model=s.model) for s in plan.seats],
+        moderators=plan.moderators,
+        judge=plan.judge,
+        rounds=plan.rounds,
+        calls=calls.total(),
+        cost_usd=cost_of(calls, session),
+    )
 
 
 def cost_of(calls: Counter[ExpectedCall], session: Session) -> float | None:

@@ -21,7 +21,7 @@ from debate.engine.memory import lines_of
 from debate.engine.moderator import Transcript
 from debate.engine.recall import render_memory
 from debate.engine.selection import validate_model
-from debate.engine.session import open_session
+from debate.engine.session import Session, open_session
 from debate.errors import InputError, ModelError
 from debate.models.protocol import Request
 from debate.text.safe import one_line
@@ -39,44 +39,55 @@ async def ask(
     model: str | None = None,
 ) -> tuple[Debate, Answer]:
     """Store the answer, and add it to the report. If the model fails, only its calls are recorded."""
-    question = _question(question)
     id, run_options = stored_run_options(id, changes)
     async with open_session(run_options.model_copy(update={"budget_usd": changes.budget_usd}), listener) as session:
-        with session.history.claim(id):
-            debate = session.history.debate(id)
-            plan, calls_before = debate.plan, len(debate.calls)
-            if not (debate.motion and debate.speeches):
-                raise InputError(f"Debate {id} has no speech to ask about. Go on with it first: debate resume {id}")
-            speaker = None if seat is None else _find_seat(seat, plan)
-            model = validate_model(
-                model or (speaker.model if speaker else plan.moderators[0]), [plan.language], session
+        return await ask_in(id, question, session, seat=seat, model=model)
+
+
+async def ask_in(
+    id: str, question: str, session: Session, *, seat: str | None = None, model: str | None = None
+) -> tuple[Debate, Answer]:
+    """As `ask`, with the full id, in a session whose budget is that of this question."""
+    question = _question(question)
+    with session.history.claim(id):
+        debate = session.history.debate(id)
+        plan, calls_before = debate.plan, len(debate.calls)
+        if not (debate.motion and debate.speeches):
+            raise InputError(
+                f"Debate {id} has no speech to ask about. Go on with it first: debate resume {id}", code="unfinished"
             )
-            report.require_writable(session.out)
-            await session.check_models([model])
-            unedited = report.is_saved(debate)
-            log = EventLog(listener, debate, session.history)
-            budget = Budget(changes.budget_usd)
-            ctx = session.run_context(plan.language, log.emit, budget, fallback=plan.fallback, sources=plan.sources)
-            transcript = Transcript(plan, debate.motion, tuple(debate.speeches), tuple(claims_of(debate)))
-            follow_up = FollowUp(transcript, debate.verdict, question, speaker, tuple(debate.answers))
-            log.emit(answered := await _answer(follow_up, model, ctx))
-            text = report.markdown(debate)
-            if debate.report and unedited:
-                report.write(Path(debate.report), text.encode())
-            else:
-                log.emit(ReportWritten(path=str(report.save(text, session.out, title=plan.topic, id=id))))
-            usage = total_usage(called.call for called in debate.calls[calls_before:])
-            return debate, Answer(id=id, question=question, answer=answered.answer, by=answered.by, usage=usage)
+        speaker = None if seat is None else _find_seat(seat, plan)
+        model = validate_model(model or (speaker.model if speaker else plan.moderators[0]), [plan.language], session)
+        report.require_writable(session.out)
+        await session.check_models([model])
+        unedited = report.is_saved(debate)
+        log = EventLog(session.listener, debate, session.history)
+        budget = Budget(session.run_options.budget_usd)
+        ctx = session.run_context(plan.language, log.emit, budget, fallback=plan.fallback, sources=plan.sources)
+        transcript = Transcript(plan, debate.motion, tuple(debate.speeches), tuple(claims_of(debate)))
+        follow_up = FollowUp(transcript, debate.verdict, question, speaker, tuple(debate.answers))
+        log.emit(answered := await _answer(follow_up, model, ctx))
+        text = report.markdown(debate)
+        if debate.report and unedited:
+            report.write(Path(debate.report), text.encode())
+        else:
+            log.emit(ReportWritten(path=str(report.save(text, session.out, title=plan.topic, id=id))))
+        usage = total_usage(called.call for called in debate.calls[calls_before:])
+        return debate, Answer(id=id, question=question, answer=answered.answer, by=answered.by, usage=usage)
 
 
 def _question(text: str) -> str:
     if len(text) > MAX_TOPIC_CHARACTERS:
         raise InputError(
             f"The question has {len(text):,} characters, and the limit is {MAX_TOPIC_CHARACTERS:,}. "
-            "Shorten it, or add the facts with: debate extend ID --source FILE"
+            "Shorten it, or add the facts with: debate extend ID --source FILE",
+            code="text-length",
+            most=MAX_TOPIC_CHARACTERS,
         )
     if not any(character.isalnum() for character in text):
-        raise InputError('The question is empty. Give one, as in: debate ask ID "What if our budget halves?"')
+        raise InputError(
+            'The question is empty. Give one, as in: debate ask ID "What if our budget halves?"', code="empty-question"
+        )
     return one_line(text)
 
 

@@ -31,6 +31,7 @@ from debate.engine.prompts import (
     sign_off,
 )
 from debate.engine.strategy import SpeechPrompt, Strategy
+from debate.errors import TransientError
 from debate.inputs.claims import Statement
 from debate.inputs.numbers import find_figures
 from debate.inputs.passages import Excerpt
@@ -289,7 +290,11 @@ class LeanStrategy(Strategy):
             stop=("\n",),
             grammar=self._grammar(1),
         )
-        whole = whole_sentences((await self._ask(request)).text, plan.language).text
+        try:
+            whole = whole_sentences((await self._ask(request)).text, plan.language).text
+        except TransientError as error:  # such as an empty reply, which must not cost the other sentences
+            self.client.notice(f"A sentence of the verdict is missing. {error}")
+            return ""
         text = "".join(split(whole, plan.language)[:1]).strip()
         return "" if is_foreign(text, plan.language) else transcript.check_text(text, plan.camps)
 

@@ -134,28 +134,46 @@ async def extend(
     """Add rounds and a new verdict to a complete debate."""
     id, run_options = stored_run_options(id, changes)
     async with open_session(run_options, listener) as session:
-        with session.history.claim(id):
-            debate = session.history.debate(id)
-            plan = debate.plan
-            if debate.status != "complete":
-                raise InputError(f"Debate {id} is not finished. Finish it first: debate resume {id}")
-            if not 1 <= rounds <= MAX_ROUNDS - plan.rounds:
-                raise InputError(
-                    f"--rounds is {rounds}. Give 1 or more: debate {id} has {plan.rounds}, and may have {MAX_ROUNDS}."
-                )
-            extended = Extended(
-                phases=load_extra_phases(plan.format, rounds, plan.language, session.stance_folders),
-                note=background_text(note, "--note"),
-                sources=read_sources(sources, notice=listener.notice, earlier=plan.sources),
+        added = read_sources(sources, notice=listener.notice, earlier=session.history.debate(id).plan.sources)
+        return await extend_in(id, session, rounds=rounds, note=note, sources=added, coach=coach)
+
+
+async def extend_in(
+    id: str,
+    session: Session,
+    *,
+    rounds: int,
+    note: str | None,
+    sources: tuple[Source, ...] = (),
+    coach: CoachCallback | None = None,
+    fetch: bool = True,
+) -> Debate:
+    """As `extend`, with the full id, in a session that was opened with its options."""
+    with session.history.claim(id):
+        debate = session.history.debate(id)
+        plan = debate.plan
+        if debate.status != "complete":
+            raise InputError(f"Debate {id} is not finished. Finish it first: debate resume {id}", code="unfinished")
+        if not 1 <= rounds <= MAX_ROUNDS - plan.rounds:
+            raise InputError(
+                f"--rounds is {rounds}. Give 1 or more: debate {id} has {plan.rounds}, and may have {MAX_ROUNDS}.",
+                code="rounds-range",
+                rounds=rounds,
+                most=MAX_ROUNDS - plan.rounds,
             )
-            _check_coach(plan, coach)
-            if human_seats(plan):
-                require_human(session)
-            report.require_writable(session.out)
-            listener.planned(plan)
-            refused = await _check_models(plan, session, fetch=True)
-            session.history.set_run_options(id, session.run_options)
-            return await _run(debate, session, refused, coach, extended)
+        extended = Extended(
+            phases=load_extra_phases(plan.format, rounds, plan.language, session.stance_folders),
+            note=background_text(note, "--note"),
+            sources=sources,
+        )
+        _check_coach(plan, coach)
+        if human_seats(plan):
+            require_human(session)
+        report.require_writable(session.out)
+        session.listener.planned(plan)
+        refused = await _check_models(plan, session, fetch=fetch)
+        session.history.set_run_options(id, session.run_options)
+        return await _run(debate, session, refused, coach, extended)
 
 
 async def rejudge(id: str, moderators: Sequence[str], changes: RunOptions, listener: RunListener) -> Debate:

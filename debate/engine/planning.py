@@ -145,7 +145,9 @@ def background_text(text: str | None, option: str) -> str | None:
     if text and len(text) > MAX_CONTEXT_CHARACTERS:
         raise InputError(
             f"{option} has {len(text):,} characters, and the limit is {MAX_CONTEXT_CHARACTERS:,}. "
-            "Keep the main facts, and attach the rest with --source FILE."
+            "Keep the main facts, and attach the rest with --source FILE.",
+            code="text-length",
+            most=MAX_CONTEXT_CHARACTERS,
         )
     return printable(text or "").strip() or None
 

@@ -84,16 +84,22 @@ def _personas(given: Sequence[str], language: str, session: Session) -> dict[str
     for text in map(one_line, given):
         name, brief = (part.strip() for part in [*re.split("[:：]", text, maxsplit=1), ""][:2])
         if not (name and brief):
-            raise InputError(f"The persona `{text[:80]}` needs a name, a colon and a brief, as in: {_PERSONA_EXAMPLE}")
+            raise InputError(
+                f"The persona `{text[:80]}` needs a name, a colon and a brief, as in: {_PERSONA_EXAMPLE}",
+                code="persona",
+            )
         if len(name) > MAX_NAME_CHARACTERS or len(brief) > MAX_BRIEF_CHARACTERS:
             raise InputError(
                 f"A persona's name has at most {MAX_NAME_CHARACTERS} characters, and its brief "
-                f"{MAX_BRIEF_CHARACTERS:,}. Shorten `{name[:40]}`, and give the background with --context."
+                f"{MAX_BRIEF_CHARACTERS:,}. Shorten `{name[:40]}`, and give the background with --context.",
+                code="persona",
             )
         if "=" in name or _RESERVED_NAME.fullmatch(name):
-            raise InputError(f"A persona cannot be named `{name}`. Name it by its role, as in: {_PERSONA_EXAMPLE}")
+            raise InputError(
+                f"A persona cannot be named `{name}`. Name it by its role, as in: {_PERSONA_EXAMPLE}", code="persona"
+            )
         if name.casefold() in stances:
-            raise InputError(f"Two personas are named `{name}`. Give each its own name.")
+            raise InputError(f"Two personas are named `{name}`. Give each its own name.", code="persona")
         role = phrases("persona", brief=brief.rstrip(".。"))
         stances[name.casefold()] = Stance(
             name=name,

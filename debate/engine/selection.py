@@ -203,7 +203,13 @@ def require_permitted(models: Iterable[str | None], settings: Settings) -> None:
         if model.startswith(("local:", "nli:")):
             raise InputError(
                 "A request can name only the local models and classifiers that the server's config lists. "
-                "Use `local`, or add the model there: under `local.models`, or as the `judge`."
+                "Use `local`, or add the model there: under `local.models`, or as the `judge`.",
+                code="model-name",
+                model=model[:80],
             )
         if not _PLAIN_NAME.fullmatch(model):
-            raise InputError("A model's name contains an address, a path or a stray character. Write SERVICE:NAME.")
+            raise InputError(
+                "A model's name contains an address, a path or a stray character. Write SERVICE:NAME.",
+                code="model-name",
+                model=model[:80],
+            )

@@ -134,10 +134,15 @@ class Session:
                     await self.registry.check(model, occasion)
             except ModelError as error:
                 if not lenient:
-                    raise InputError(str(error)) if isinstance(error, UnknownModelError) else error from None
+                    is_input = isinstance(error, UnknownModelError)
+                    raise InputError(str(error), code=error.code, model=model) if is_input else error from None
                 self.listener.notice(str(error))
 
         await gather([partial(check, model) for model in dict.fromkeys(models)])
+
+    def forget_replies(self) -> None:
+        """Drop the replies that the sessions of this process hold in memory."""
+        self._resources.forget_replies()
 
     async def aclose(self) -> None:
         await self._resources.aclose()
@@ -178,6 +183,10 @@ class _Resources:
         classifiers = Classifiers(registry.cache, settings.local.threads)
         self._models.append((key, registry, classifiers))
         return registry, classifiers
+
+    def forget_replies(self) -> None:
+        for _, registry, _ in self._models:
+            registry.cache.forget()
 
     async def aclose(self) -> None:
         async with AsyncExitStack() as closing:

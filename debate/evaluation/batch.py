@@ -160,14 +160,14 @@ class Batch:
         log = EventLog(self._listener, debate, history)
         log.emit(StatusChanged(status="running"))
         if known := self._blocking_error(case.plan):
-            log.emit(StatusChanged(status="failed", reason=str(known)))
+            log.emit(StatusChanged(status="failed", reason=str(known), code=known.code))
             return False
         try:
             for round in range(1, case.plan.rounds + 1):
                 if not all(debate.has_spoken(round, seat.agent) for seat in case.plan.seats):
                     await executor.run(debate, round, log, self._budget)
         except ModelError as error:
-            log.emit(StatusChanged(status="failed", reason=str(error)))
+            log.emit(StatusChanged(status="failed", reason=str(error), code=error.code))
             self._listener.notice(f"A debate failed. {error}")
             if isinstance(error, AccountError | UnknownModelError):
                 self._mark_unavailable(str(error.facts["model"]), error)

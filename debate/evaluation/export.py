@@ -1,9 +1,11 @@
 """Write an evaluation's folder: the report, the charts, and every turn as CSV and JSON Lines."""
 
+import base64
 import csv
 import itertools
 import json
 import shutil
+import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
@@ -17,6 +19,7 @@ from debate.evaluation.plan import ArmResult, EvaluationResult, StoredEvaluation
 from debate.evaluation.report import (
     RETENTION_CHART,
     ROUNDS_CHART,
+    TURN_FILES,
     PathRedactor,
     WorstDrifts,
     evaluation_markdown,
@@ -26,6 +29,7 @@ from debate.evaluation.report import (
 from debate.evaluation.scoring import ScoredTurn, TurnVersion
 from debate.evaluation.stats import Rate
 from debate.evaluation.tally import Tally
+from debate.report.render import markdown_html
 from debate.text.safe import cell
 
 if TYPE_CHECKING:
@@ -63,6 +67,17 @@ def write_report(stored: StoredEvaluation, scorer: str, session: Session, stop: 
             f"Cannot write the report in {session.out}: {error.strerror or error}. "
             f"Free some space there, or choose another folder: debate resume {stored.id} --out DIR"
         ) from error
+
+
+def current_page(stored: StoredEvaluation, session: Session) -> str:
+    """The report on the results so far, as one HTML page that holds its charts."""
+    with tempfile.TemporaryDirectory() as name:
+        _write_files(Path(name), stored, stored.plan.scorer, session, stored.last_change.reason)
+        text = Path(name, "report.md").read_text(encoding="utf-8").removesuffix(TURN_FILES)
+        for chart in Path(name).glob("*.png"):
+            data = base64.b64encode(chart.read_bytes()).decode()
+            text = text.replace(f"]({chart.name})", f"](data:image/png;base64,{data})")
+    return markdown_html(stored.plan.title, text)
 
 
 def draw_charts(results: EvaluationResult, folder: Path, redact: PathRedactor) -> None:
@@ -109,7 +124,7 @@ def _write_files(
     results = tally.results().model_copy(update=ending)
     if has_rates(results):
         draw_charts(results, folder, redact)
-    text = evaluation_markdown(stored.plan, results, tally.failures, drifts, session.settings, redact)
+    text = evaluation_markdown(stored.plan, results, drifts, session.settings, redact)
     path.write_text(text, encoding="utf-8", errors="replace")
     return results
 

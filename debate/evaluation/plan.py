@@ -10,7 +10,7 @@ from debate.core.history import History
 from debate.core.plan import Enforcement, Plan
 from debate.core.settings import Profile
 from debate.core.state import Debate, Totals
-from debate.errors import InputError
+from debate.errors import ErrorCode, InputError
 from debate.evaluation.stats import Rate
 from debate.records import Record
 
@@ -197,6 +197,12 @@ class Accuracy(Record):
     n: int
 
 
+class Failure(Record):
+    reason: str
+    code: ErrorCode | None
+    debates: int
+
+
 class EvaluationResult(Record):
     format: int = 1
     id: str
@@ -213,6 +219,8 @@ class EvaluationResult(Record):
     failed: int
     pending: int
     failed_readings: int
+    failures: tuple[Failure, ...] = ()
+    """The commonest reasons why debates failed."""
     results: tuple[ArmResult, ...]
     differences: tuple[Difference, ...]
     usage: Totals

@@ -1,5 +1,6 @@
 """An evaluation's report, and the number formats that the terminal shares with it."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,7 +35,6 @@ RETENTION_CHART, ROUNDS_CHART = "retention.png", "rounds.png"
 _MISSING = "n/a"
 _DRIFTS_PER_ARM = 3
 _EXCERPT_LENGTH = 600
-_MAX_FAILURE_REASONS = 10
 _PATH_MODEL = re.compile(r"(local|nli):(?:[/~.\\]|[A-Za-z]:[\\/])")
 _FOLDERS = re.compile(r"(?<![\w/.:~-])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\]+[/\\])+")
 
@@ -77,9 +77,8 @@ retention under enforcement is not retention without it: `off` is that baseline.
   by Newcombe's method.
 - The intervals cover the choice of topics and the models' chance, **not the scorer's errors**. Those compound: over
   three turns, a scorer that is right 90% of the time shows a perfect seat as retained about 73% of the time.
-
-Every scored turn is in [turns.csv](turns.csv) and [turns.jsonl](turns.jsonl).
 """
+TURN_FILES = "\nEvery scored turn is in [turns.csv](turns.csv) and [turns.jsonl](turns.jsonl).\n"
 
 
 class PathRedactor:
@@ -149,7 +148,6 @@ class WorstDrifts:
 def evaluation_markdown(
     evaluation: Evaluation,
     results: EvaluationResult,
-    failures: Counter[str],
     drifts: WorstDrifts,
     settings: Settings,
     redact: PathRedactor,
@@ -164,14 +162,14 @@ def evaluation_markdown(
     contents = {"Retention": list(_retention_blocks(results, redact))}
     if has_rates(results):
         contents |= _detail_sections(results, redact) | {"The worst drifts": list(drifts.blocks(redact))}
-    if reasons := failures.most_common(_MAX_FAILURE_REASONS):
-        items = [ListItem([f"{plural(count, 'debate')}: {redact(reason)}"]) for reason, count in reasons]
+    if results.failures:
+        items = [ListItem([f"{plural(each.debates, 'debate')}: {redact(each.reason)}"]) for each in results.failures]
         contents["Failed debates"] = [ListBlock(items)]
     setting = [ListItem(line) for line in _setting_lines(evaluation, settings, redact)]
     contents["Method"] = [Heading(3, ["Setting"]), ListBlock(setting)]
     sections = [Section(title.lower().replace(" ", "-"), title, blocks) for title, blocks in contents.items()]
     document = Document(f"Stance retention: {evaluation.title}", "en", opening, sections)
-    return f"{document_markdown(document)}\n{_APPENDIX}"
+    return f"{document_markdown(document)}\n{_APPENDIX}{TURN_FILES}"
 
 
 def has_rates(results: EvaluationResult) -> bool:
@@ -182,7 +180,12 @@ def format_percent(share: float | None) -> str:
     if share is None:
         return _MISSING
     # 99.6% must not be shown as 100%, nor 0.4% as 0%.
-    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+    return f"{_rounded(1000 * share) / 10}%" if 0 < share < 0.01 or 0.99 < share < 1 else f"{_rounded(100 * share)}%"
+
+
+def _rounded(value: float) -> int:
+    """Halves go up, as on the page. Python's own rounding would give 62 for 62.5."""
+    return math.floor(value + 0.5)
 
 
 def format_interval(rate: Rate) -> str:
@@ -194,7 +197,7 @@ def format_interval(rate: Rate) -> str:
 def format_points(difference: Rate) -> str:
     if difference.rate is None or difference.low is None or difference.high is None:
         return _MISSING
-    rate, low, high = (round(100 * value) for value in (difference.rate, difference.low, difference.high))
+    rate, low, high = (_rounded(100 * value) for value in (difference.rate, difference.low, difference.high))
     return f"{rate:+} points ({low:+} to {high:+})"
 
 

@@ -10,6 +10,7 @@ from debate.core.events import ModelCalled
 from debate.core.plan import Enforcement
 from debate.core.state import Debate, Totals, total_usage
 from debate.engine.rules import Rules
+from debate.errors import ErrorCode
 from debate.evaluation.plan import (
     Accuracy,
     ArmResult,
@@ -17,6 +18,7 @@ from debate.evaluation.plan import (
     Case,
     Difference,
     EvaluationResult,
+    Failure,
     Repetition,
     SeatStats,
     StoredEvaluation,
@@ -114,8 +116,7 @@ class Tally:
         rules: Callable[[str], Rules],
         *observers: Callable[[Debate, Sequence[ScoredTurn]], None],
     ) -> None:
-        self.failures: Counter[str] = Counter()
-        """The number of failed debates, by reason."""
+        self._failures: Counter[tuple[str, ErrorCode | None]] = Counter()
         self._stored = stored
         self._scorer = scorer
         self._arms = {(model, level): _Arm() for model in stored.plan.measured for level in stored.plan.levels}
@@ -140,8 +141,8 @@ class Tally:
     @property
     def problem(self) -> str | None:
         """Why a batch that ran to its end has no results."""
-        if self.failures and not self._states["scored"]:
-            return f"Every debate failed. {self.failures.most_common(1)[0][0]}"
+        if self._failures and not self._states["scored"]:
+            return f"Every debate failed. {self._failures.most_common(1)[0][0][0]}"
         if self._scores and self._failed_scores == self._scores:
             return f"The scorer, {self._scorer}, failed on every turn. Try again, or use `debate rescore` with another."
         return None
@@ -162,6 +163,10 @@ class Tally:
             status=stored.history.find(stored.id).status,
             reason=stored.last_change.reason,
             report=stored.report,
+            failures=tuple(
+                Failure(reason=reason, code=code, debates=count)
+                for (reason, code), count in self._failures.most_common(10)
+            ),
             scorer=self._scorer,
             scorer_accuracy=accuracy or None,
             scorers=tuple(self._scorers),
@@ -181,7 +186,7 @@ class Tally:
         self._scorers |= dict.fromkeys(scorer for scorer, _, _ in debate.scores)
         self._unjudged += sum(bool(a.reading and a.reading.failed) for turn in debate.speeches for a in turn.attempts)
         if debate.status == "failed":
-            self.failures[debate.reason or ""] += 1
+            self._failures[debate.reason or "", debate.error_code] += 1
         for model in {seat.model for seat in debate.plan.seats if seat.camp}:
             arm = self._arms[model, debate.plan.enforce]
             arm.usage = _add_calls(arm.usage, (c for c in calls if c.purpose == "speech" and c.call.model == model))

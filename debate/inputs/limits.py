@@ -9,7 +9,10 @@ MAX_HTML_CHARACTERS = 5_000_000
 
 
 def too_large(name: str, limit: str) -> InputError:
-    return InputError(f"{name} is too large: the limit is {limit}. Save the part that matters as a file of its own.")
+    return InputError(
+        f"{name} is too large: the limit is {limit}. Save the part that matters as a file of its own.",
+        code="document-size",
+    )
 
 
 def check_length(name: str, characters: int) -> None:

@@ -51,7 +51,9 @@ def read_pdf(raw: bytes, name: str, notice: Notice) -> list[SourceParagraph]:
             f"{name} is a damaged PDF ({str(error)[:100] or type(error).__name__}). Export or print it to PDF again."
         ) from None
     if not any(pages):
-        raise InputError(f"{name} has no readable text layer: it seems to be scanned, or blank. {_OCR_FIX}")
+        raise InputError(
+            f"{name} has no readable text layer: it seems to be scanned, or blank. {_OCR_FIX}", code="document-scanned"
+        )
     if missing := [number for number, page in enumerate(pages, start=1) if page is None]:
         notice(f"{name}: no text could be read on {_page_list(missing)} of {len(pages)}, probably scanned. {_OCR_FIX}")
     known = set(regex.findall(r"\p{L}+(?:-\p{L}+)?", "\n".join(page or "" for page in pages).lower()))
@@ -87,7 +89,9 @@ def _read_pages(raw: bytes, name: str) -> list[str | None]:
     try:
         pages = list(islice(PDFPage.get_pages(io.BytesIO(raw)), MAX_PAGES + 1))
     except PDFEncryptionError:
-        raise InputError(f"{name} is encrypted. Open it with its password and save a copy without one.") from None
+        raise InputError(
+            f"{name} is encrypted. Open it with its password and save a copy without one.", code="document-encrypted"
+        ) from None
     if len(pages) > MAX_PAGES:
         raise too_large(name, f"{MAX_PAGES:,} pages")
     device = PDFPageAggregator(resources := PDFResourceManager())

@@ -50,9 +50,13 @@ def read_sources(places: Sequence[str], *, notice: Notice, earlier: Sequence[Sou
     return _build_sources(_open_all(places, notice), notice, earlier)
 
 
-def read_uploads(files: Iterable[tuple[str, bytes]], *, notice: Notice) -> tuple[Source, ...]:
+def read_uploads(
+    files: Iterable[tuple[str, bytes]], *, notice: Notice, earlier: Sequence[Source] = ()
+) -> tuple[Source, ...]:
     """As `read_sources`, for documents given by name and content. Nothing is opened or fetched."""
-    return _build_sources((_File(name, Path(name).name, raw, Path(name).suffix) for name, raw in files), notice, ())
+    return _build_sources(
+        (_File(name, Path(name).name, raw, Path(name).suffix) for name, raw in files), notice, earlier
+    )
 
 
 def _build_sources(files: Iterable[_File], notice: Notice, earlier: Sequence[Source]) -> tuple[Source, ...]:
@@ -62,8 +66,9 @@ def _build_sources(files: Iterable[_File], notice: Notice, earlier: Sequence[Sou
     for file in files:
         try:
             passages = read_document(file.raw, file.label, file.suffix.lower(), notice)
-        except InputError:
+        except InputError as error:
             if not file.folder:
+                error.code, error.facts["name"] = error.code or "document", file.name
                 raise
             unreadable.setdefault(file.folder, []).append(file.name)
             continue

@@ -92,10 +92,14 @@ class ResponseCache:
         except Exception as error:
             raise StoreError(self._describe("written", error)) from None
 
+    def forget(self) -> None:
+        """Empty the layer in memory, and open the disk anew, after entries were erased from outside."""
+        self._memory.clear()
+        self.close()
+
     def clear(self) -> None:
         """Remove every entry. The files are deleted without being read, so this also repairs a corrupt cache."""
-        self.close()
-        self._memory.clear()
+        self.forget()
         self._retry_at.clear()
         try:
             if self.folder.exists():

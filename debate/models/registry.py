@@ -75,7 +75,7 @@ class ModelRegistry:
     def require_key(self, spec: str) -> None:
         """Raise `InputError` if `spec` is malformed, or needs a key that is not set."""
         if _is_hosted(spec) and (problem := find_service(spec, self._services).key_problem(spec)):
-            raise InputError(problem)
+            raise InputError(problem, code="missing-key", model=spec)
 
     def keyed_providers(self) -> list[str]:
         """The providers whose key is set, in the config's order."""

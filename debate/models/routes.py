@@ -199,7 +199,9 @@ def find_service(spec: str, services: ServiceSettings) -> Service:
     forms = ", ".join(f"{known}:NAME" for known in (*services.providers, *services.endpoints))
     raise InputError(
         f"{spec!r} does not name a model that can be used here. {hint}"
-        f"The forms are {forms}, local and local:HUB_REPO_OR_PATH. Add other servers under `endpoints` in your config."
+        f"The forms are {forms}, local and local:HUB_REPO_OR_PATH. Add other servers under `endpoints` in your config.",
+        code="model-name",
+        model=spec[:80],
     )
 
 

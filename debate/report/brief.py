@@ -35,7 +35,7 @@ def opening_blocks(debate: Debate, say: Wording) -> list[Block]:
     plan = debate.plan
     facts = [
         say("opening.kind"),
-        debate.created.date().isoformat(),
+        debate.created.astimezone().date().isoformat(),
         say("opening.seats", count=len(plan.seats)),
         say("opening.rounds", count=plan.rounds),
     ]

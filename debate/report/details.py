@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import groupby
 
 from debate.core.events import Attempt, Turn
-from debate.core.plan import Plan, Seat
+from debate.core.plan import HUMAN, Plan, Seat
 from debate.core.state import Debate
 from debate.report.document import (
     Block,
@@ -210,5 +210,7 @@ def _turn_blocks(plan: Plan, say: Wording, turn: Turn) -> list[Block]:
     notes = [say("transcript.problem", problem=problem_text(each, say)) for each in attempt.problems]
     if attempt.truncated:
         notes.append(say("transcript.truncated"))
-    speech = SpeechBlock(attempt.text.removeprefix(prefilled), prefilled, attempt.sign_off)
+    speech = SpeechBlock(
+        attempt.text.removeprefix(prefilled), prefilled, attempt.sign_off, verbatim=attempt.model == HUMAN
+    )
     return [heading, speech, *(Paragraph([note], "aside") for note in notes)]

@@ -60,6 +60,8 @@ class SpeechBlock:
     """The prefill before `text`, written by the tool."""
     sign_off: str = ""
     """What the tool added after `text`."""
+    verbatim: bool = False
+    """A person's words, in which nothing is markup."""
 
 
 @dataclass(frozen=True)

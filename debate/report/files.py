@@ -30,19 +30,18 @@ def export(debate: Debate, path: Path, *, brief: bool = False) -> None:
         )
     if suffix not in SUFFIXES:
         raise InputError(f"The suffix of {path} names no format. End the name with one of: {', '.join(SUFFIXES)}")
-    if suffix == ".json":
-        content = (
-            to_result(debate).model_dump_json(indent=2, include=_BRIEF_FIELDS if brief else None) + "\n"
-        ).encode()
-    else:
-        document = compose_brief(debate) if brief else compose(debate)
-        if suffix == ".docx":
-            from debate.report.word import document_docx
+    write(path, exported(debate, suffix, brief=brief))
 
-            content = document_docx(document)
-        else:
-            content = (document_html if suffix == ".html" else document_markdown)(document).encode("utf-8", "replace")
-    write(path, content)
+
+def exported(debate: Debate, suffix: str, *, brief: bool) -> bytes:
+    if suffix == ".json":
+        return (to_result(debate).model_dump_json(indent=2, include=_BRIEF_FIELDS if brief else None) + "\n").encode()
+    document = compose_brief(debate) if brief else compose(debate)
+    if suffix == ".docx":
+        from debate.report.word import document_docx
+
+        return document_docx(document)
+    return (document_html if suffix == ".html" else document_markdown)(document).encode("utf-8", "replace")
 
 
 def write(path: Path, content: bytes) -> None:

@@ -77,6 +77,9 @@ def document_markdown(document: Document) -> str:
 
 def speech_markdown(speech: SpeechBlock) -> str:
     """A speech with its own paragraphs, lists and bold. The page and the terminal render this too."""
+    if speech.verbatim:
+        paragraphs = (part.splitlines() for part in re.split(r"\n\s*\n", printable(speech.text).strip()))
+        return "\n\n".join("  \n".join(map(markdown_inline, lines)) for lines in paragraphs)
     body = markdown_block(speech.text)
     if speech.sign_off:
         body += "\n\n" if body.endswith("```") else " "
@@ -93,7 +96,17 @@ def html(debate: Debate) -> str:
 
 
 def document_html(document: Document) -> str:
-    return _template().render(document=document)
+    return _template().render(document=document, body=None)
+
+
+def markdown_html(title: str, text: str) -> str:
+    """Markdown that this tool wrote, as one page in the report's style. Its pictures must be data addresses."""
+    from markdown_it import MarkdownIt
+    from markupsafe import Markup
+
+    body = MarkdownIt("commonmark", {"html": False}).enable("table").render(text)
+    body = body.replace("<table>", '<div class="table"><table>').replace("</table>", "</table></div>")
+    return _template().render(document=Document(title, "en", (), ()), body=Markup(body))
 
 
 def speech_parser() -> "MarkdownIt":

@@ -11,7 +11,8 @@ import anyio
 
 from debate.app.cli.console import Keyboard, at_terminal, err, money, notice, out, print_json, say
 from debate.app.cli.live import render_advice, render_notes
-from debate.coach.conversation import Coach, CoachOptions, forget_vectors, parse_notes, tidy_name
+from debate.coach.conversation import Coach, CoachOptions, forget_vectors, tidy_name
+from debate.coach.notes import parse_notes
 from debate.coach.parsing import ParsedConversation
 from debate.core.conversations import Conversations
 from debate.core.events import Advice
@@ -63,7 +64,7 @@ async def coach(given: CoachInput, options: CoachOptions, run_options: RunOption
             _show_notes(coach, as_json=given.as_json)
             return
         coach.models()  # before anything is typed or stored
-        if text is None and not (given.request and coach.conversation.model):
+        if text is None and not (given.request and coach.store.messages(coach.name or "")):
             notice(_PASTE_HELP, "dim")
             if not (given.as_json or given.request):
                 await _interact(coach, notices)
@@ -213,7 +214,9 @@ def _show_usage(coach: Coach) -> None:
 
 
 def _continue_command(coach: Coach) -> str:
-    return f"debate coach -c {shlex.quote(coach.name or '')}"
+    """A model that has not answered is not stored, and without it a private text might go to a hosted one."""
+    model = coach.options.model if coach.options.model != coach.conversation.model else None
+    return shlex.join(["debate", "coach", "-c", coach.name or "", *(["--model", model] if model else [])])
 
 
 def _require_name(name: str | None, option: str) -> str:

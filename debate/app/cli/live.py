@@ -304,7 +304,8 @@ def render_advice(advice: Advice, language: str, *, title: str = "") -> Renderab
     parts += [Text(), _line(wording("coach.replies"), "bold")]
     for number, reply in enumerate(advice.replies, 1):
         parts.append(_indented(f"{number}. {reply.approach}", "bold"))
-        parts += [_indented(reply.reasoning, "dim", 5), _indented(wording.quote(reply.example), "cyan", 5)]
+        parts.append(_indented(reply.reasoning, "dim", 5))
+        parts += [_indented(line, "cyan", 5) for line in wording.quote(reply.example).splitlines()]
     if advice.answer:
         parts += [Text(), _line(wording("coach.answer"), "bold"), _indented(advice.answer)]
     if advice.caveat:

@@ -99,6 +99,10 @@ def mcp(
     budget: Annotated[
         float, Option("--budget", metavar="USD", show_default=False, help="The most that one debate may cost (1).")
     ] = 1.0,
+    wait: Annotated[
+        float | None,
+        Option("--wait", metavar="SECONDS", min=0, help="Return `running` after this long, and go on in the server."),
+    ] = None,
     config: Annotated[
         Path | None, Option("--config", metavar="FILE", help="Settings that override those in your debate home.")
     ] = None,
@@ -111,13 +115,13 @@ def mcp(
 
     \b
     Have the assistant's MCP client start:
-    debate mcp --budget 0.50
+    debate mcp --budget 0.50 --wait 45
     """
     if not find_spec("mcp"):
         raise InputError('`debate mcp` needs the mcp extra. Run in the checkout: pip install ".[mcp]"')
     from debate.app.mcp.server import serve
 
-    serve(config=config, out=out, use_cache=not no_cache, budget_usd=budget)
+    serve(config=config, out=out, use_cache=not no_cache, budget_usd=budget, wait_seconds=wait)
 
 
 def init(

@@ -62,6 +62,9 @@ class Body(BaseModel):
 class ErrorBody(Record):
     detail: str
     """The cause and the fix."""
+    code: str | None = None
+    """With `facts`, it lets a client word the error itself."""
+    facts: dict[str, str | float] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -203,6 +206,13 @@ def error_response(status: int, detail: str, headers: Mapping[str, str] | None =
     return JSONResponse({"detail": printable(detail)}, status, headers)
 
 
+def error_body(error: DebateError) -> ErrorBody:
+    facts = {
+        name: printable(without_paths(fact)) if isinstance(fact, str) else fact for name, fact in error.facts.items()
+    }
+    return ErrorBody(detail=printable(without_paths(str(error))), code=error.code, facts=facts)
+
+
 @contextmanager
 def or_not_found() -> Iterator[None]:
     """Turn an `InputError` from a look-up into a 404."""
@@ -240,6 +250,8 @@ def public_debate(id: str, history: History) -> Debate:
         debate.apply(public(event))
     if debate.status == "running":
         debate.status = entry.status
+    if entry.status == "interrupted":
+        debate.count_lost_calls()
     return debate
 
 
@@ -251,10 +263,12 @@ async def _handle_error(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         return error_response(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
-        return error_response(422, _validation_message(error))
+        field = str([*error.errors()[0]["loc"], ""][1])[:80]
+        body = ErrorBody(detail=printable(_validation_message(error)), code="field", facts={"field": printable(field)})
+        return JSONResponse(body.model_dump(), 422)
     if isinstance(error, DebateError):
         status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
-        return error_response(status, without_paths(str(error)))
+        return JSONResponse(error_body(error).model_dump(), 409 if error.code == "already-running" else status)
     return error_response(500, f"An unexpected {type(error).__name__}. The server's terminal shows where.")
 
 

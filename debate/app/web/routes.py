@@ -1,72 +1,30 @@
-"""The routes for debates and the history. Routes and fields may be added, but never removed.
-
-Routes that only read the history are synchronous. They run in threads, each with its own database connection, so a
-long report does not block the debates.
-"""
+"""The routes that start, follow and carry on debates. Routes and fields may be added, but never removed."""
 
 import base64
 import json
 import re
-import unicodedata
-from collections.abc import Iterator
-from contextlib import aclosing, closing, contextmanager, suppress
-from datetime import datetime
-from itertools import cycle
-from pathlib import Path
-from typing import Annotated, Literal
+from contextlib import aclosing, suppress
+from typing import Annotated
 
 import anyio
 from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
-from fastapi.responses import HTMLResponse, Response
 from pydantic import Field
 
-from debate import report
-from debate.app.web.guard import Body, Dollars, Name, or_not_found, public, public_debate, without_paths
-from debate.app.web.runner import Runner, RunnerDep, stream_events
-from debate.core.events import Status
-from debate.core.files import home
-from debate.core.history import History, HistoryEntry, Kind
-from debate.core.result import Result, to_result
-from debate.core.settings import MAX_SEATS
-from debate.core.stances import load_stance, names_in
+from debate.app.web.guard import Body, Dollars, Name, or_not_found, public
+from debate.app.web.live import stream_events
+from debate.app.web.runner import Runner, RunnerDep
+from debate.core.history import HistoryEntry
+from debate.core.result import Answer
+from debate.core.settings import MAX_SEATS, MAX_WORDS, MIN_WORDS, Settings
+from debate.engine.estimate import DryRun
 from debate.engine.planning import DebateOptions
-from debate.engine.selection import default_debaters, listed_models, require_permitted
-from debate.engine.session import Session
+from debate.engine.selection import require_permitted
 from debate.errors import InputError
-from debate.evaluation.plan import EvaluationResult, StoredEvaluation
 from debate.records import Record
 from debate.text.safe import one_line, printable
 
 router = APIRouter()
 _NOT_FOUND, _BAD_INPUT = 4404, 4422
-_REPORT_POLICY = (
-    "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
-)
-
-
-class StanceChoice(Record):
-    name: str
-    label: dict[str, str]
-
-
-class Defaults(Record):
-    seats: list[str]
-    agents: int
-    rounds: int
-    format: str
-
-
-class FormLimits(Record):
-    rounds: int
-    body_bytes: int
-
-
-class Choices(Record):
-    stances: list[StanceChoice]
-    formats: list[str]
-    models: list[str]
-    defaults: Defaults
-    limits: FormLimits
 
 
 class Upload(Body):
@@ -84,6 +42,9 @@ class Upload(Body):
             raise InputError(f"The `content` of {name} is not base64. Encode the file's bytes.") from None
 
 
+Uploads = Annotated[list[Upload], Field(max_length=20)]
+
+
 class NewDebate(Body):
     """What is absent or null comes from the server's config."""
 
@@ -96,12 +57,37 @@ class NewDebate(Body):
     """A model, or `off`."""
     format: Name | None = None
     options: Annotated[list[Name], Field(max_length=MAX_SEATS)] | None = None
+    personas: Annotated[list[str], Field(max_length=MAX_SEATS)] | None = None
+    """Advisers, each as NAME: BRIEF. An entry NAME=MODEL in `agents` chooses one's model."""
+    context: str | None = None
+    words: Annotated[int, Field(ge=MIN_WORDS, le=MAX_WORDS)] | None = None
     budget: Dollars | None = None
-    sources: Annotated[list[Upload], Field(max_length=20)] | None = None
+    sources: Uploads | None = None
+
+
+class Replacement(Body):
+    old: Name
+    new: Name
 
 
 class ResumeRequest(Body):
     budget: Dollars | None = None
+    replace: Annotated[list[Replacement], Field(max_length=10)] | None = None
+
+
+class Extension(Body):
+    rounds: Annotated[int, Field(ge=1)] = 1
+    note: str | None = None
+    sources: Uploads | None = None
+    budget: Dollars | None = None
+    """For the whole debate."""
+
+
+class NewQuestion(Body):
+    question: str
+    seat: Name | None = None
+    budget: Dollars | None = None
+    """For this question."""
 
 
 class TurnRequest(Body):
@@ -114,59 +100,41 @@ class DebateId(Record):
     id: str
 
 
-class ListedRun(Record):
-    id: str
-    kind: Kind
-    status: Status
-    topic: str
-    created: datetime
-
-
-class _Markdown(Response):
-    media_type = "text/markdown"
-
-
-class _Png(Response):
-    media_type = "image/png"
-
-
-@router.get("/choices")
-def get_choices(runner: RunnerDep) -> Choices:
-    """The stances, formats, usable models, defaults and limits."""
-    session = runner.session
-    settings = session.settings
-    return Choices(
-        stances=_stance_choices(session),
-        formats=names_in([folder / "formats" for folder in session.stance_folders]),
-        models=_model_choices(session),
-        defaults=Defaults(
-            seats=_default_seats(session),
-            agents=settings.agents,
-            rounds=min(settings.rounds, settings.web.max_rounds),
-            format=settings.format,
-        ),
-        limits=FormLimits(rounds=settings.web.max_rounds, body_bytes=settings.web.max_body_bytes),
-    )
-
-
 @router.post("/debates")
 async def start_debate(body: NewDebate, runner: RunnerDep) -> DebateId:
     """Start a debate. It runs whether or not a client is connected."""
-    settings, seats = runner.session.settings, body.agents or ()
-    require_permitted([*(seat.partition("=")[2] for seat in seats), body.moderator, body.judge], settings)
-    limit = settings.web.max_rounds
-    if body.rounds and body.rounds > limit:
-        raise InputError(f"This server allows at most {limit} rounds. Ask for fewer, or raise `web.max_rounds`.")
-    debate_options = DebateOptions(
-        seats=seats,
-        rounds=body.rounds or min(settings.rounds, limit),
-        moderators=[body.moderator] if body.moderator else (),
-        judge=body.judge,
-        format=body.format,
-        options=body.options or (),
+    options = _debate_options(body, runner.session.settings)
+    return DebateId(id=await runner.start(body.topic, options, _files(body.sources), body.budget))
+
+
+@router.post("/estimate")
+async def estimate_debate(body: NewDebate, runner: RunnerDep) -> DryRun:
+    """The seats, calls and cost that this debate would have. No model is called."""
+    options = _debate_options(body, runner.session.settings)
+    return public(await runner.estimate(body.topic, options, _files(body.sources)))
+
+
+@router.post("/debates/{id}/repeat")
+async def repeat_debate(id: str, runner: RunnerDep) -> DebateId:
+    """Start a new debate with the same set-up, without the response cache."""
+    return DebateId(id=await runner.repeat(_find(id, runner)))
+
+
+@router.post("/debates/{id}/extend")
+async def extend_debate(id: str, body: Extension, runner: RunnerDep) -> DebateId:
+    """Add rounds and a new verdict to a complete debate."""
+    entry = _find(id, runner)
+    _check_rounds(
+        body.rounds, runner.session.settings.web.max_rounds - runner.session.history.debate(entry.id).plan.rounds
     )
-    files = [upload.decode() for upload in body.sources or ()]
-    return DebateId(id=await runner.start(body.topic, debate_options, files, body.budget))
+    await runner.extend(entry, body.rounds, body.note, _files(body.sources), body.budget)
+    return DebateId(id=entry.id)
+
+
+@router.post("/debates/{id}/questions")
+async def ask_question(id: str, body: NewQuestion, runner: RunnerDep) -> Answer:
+    """Ask the moderator, or one seat. The answer is stored with the debate."""
+    return await runner.ask(_find(id, runner), body.question, body.seat, body.budget)
 
 
 @router.post("/debates/{id}/stop")
@@ -179,7 +147,10 @@ async def stop_debate(id: str, runner: RunnerDep) -> DebateId:
 @router.post("/debates/{id}/resume")
 async def resume_debate(id: str, runner: RunnerDep, body: ResumeRequest | None = None) -> DebateId:
     """Resume a stopped debate. Finished turns are not paid for again."""
-    await runner.resume(entry := _find(id, runner), body.budget if body else None)
+    body = body or ResumeRequest()
+    require_permitted([each.new for each in body.replace or ()], runner.session.settings)
+    replace = [f"{each.old}={each.new}" for each in body.replace or ()]
+    await runner.resume(entry := _find(id, runner), body.budget, replace)
     return DebateId(id=entry.id)
 
 
@@ -195,7 +166,7 @@ async def take_turn(id: str, body: TurnRequest, runner: RunnerDep) -> DebateId:
 
 
 @router.websocket("/debates/{id}/events")
-async def follow_debate(socket: WebSocket, id: str, runner: RunnerDep, after: str = "0") -> None:
+async def follow_debate(socket: WebSocket, id: str, runner: RunnerDep, after: str = "0", stay: bool = False) -> None:
     await socket.accept()  # a browser sees the close code only if the socket was accepted first
     try:
         entry = runner.session.history.find(id)
@@ -207,87 +178,38 @@ async def follow_debate(socket: WebSocket, id: str, runner: RunnerDep, after: st
         await socket.close(_BAD_INPUT, "`after` is no number. Give the last `seq` that you saw, or 0.")
     else:
         async with anyio.create_task_group() as group:
-            group.start_soon(_send_events, socket, entry.id, int(after), runner)
+            group.start_soon(_send_events, socket, entry.id, int(after), runner, stay)
             # While a debate is idle, only reading detects that the client has disconnected.
             while (await socket.receive())["type"] != "websocket.disconnect":
                 pass
             group.cancel_scope.cancel()
 
 
-@router.get("/debates")
-def list_debates(q: str = "") -> list[ListedRun]:
-    """Debates and evaluations whose topic or id holds every word of `q`, newest first."""
-    words = _normalise(q).split()
-    with closing(History(home())) as history:
-        found = [each for each in history.entries() if all(w in _normalise(f"{each.id} {each.topic}") for w in words)]
-    return [ListedRun.model_validate(entry, from_attributes=True) for entry in found]
+def _debate_options(body: NewDebate, settings: Settings) -> DebateOptions:
+    seats, limit = body.agents or (), settings.web.max_rounds
+    require_permitted([*(seat.partition("=")[2] for seat in seats), body.moderator, body.judge], settings)
+    _check_rounds(body.rounds or 1, limit)
+    return DebateOptions(
+        seats=seats,
+        rounds=body.rounds or min(settings.rounds, limit),
+        moderators=[body.moderator] if body.moderator else (),
+        judge=body.judge,
+        format=body.format,
+        options=body.options or (),
+        personas=body.personas or (),
+        context=body.context,
+        words=body.words,
+    )
 
 
-@router.get("/debates/{id}")
-def get_debate(id: str) -> Result | EvaluationResult:
-    """A debate, or an evaluation's figures, as `debate show --json` prints them."""
-    with _open_entry(id) as (entry, history):
-        if entry.kind == "debate":
-            return to_result(public_debate(entry.id, history))
-    from debate.evaluation.running import look_up
-
-    return public(look_up(entry.id))
+def _check_rounds(rounds: int, most: int) -> None:
+    if rounds > most:
+        message = f"This server allows at most {max(most, 0)} rounds. Ask for fewer, or raise `web.max_rounds`."
+        raise InputError(message, code="rounds-range", rounds=rounds, most=max(most, 0))
 
 
-@router.get("/debates/{id}/report.html", response_class=HTMLResponse)
-def get_html_report(id: str) -> Response:
-    """A debate's report so far, as one self-contained page."""
-    with _open_entry(id) as (entry, history):
-        if entry.kind != "debate":
-            raise HTTPException(404, f"{entry.id} is an evaluation, whose report is Markdown. Ask for report.md.")
-        page = report.html(public_debate(entry.id, history))
-    return HTMLResponse(page, headers={"content-security-policy": _REPORT_POLICY})
-
-
-@router.get("/debates/{id}/report.md", response_class=_Markdown)
-def get_markdown_report(id: str) -> Response:
-    """The report of a debate or an evaluation."""
-    with _open_entry(id) as (entry, history):
-        if entry.kind == "debate":
-            text = report.markdown(public_debate(entry.id, history))
-        else:
-            text = without_paths(_report_file(entry, "report.md", history).decode(errors="replace"))
-    return _Markdown(text, headers={"content-disposition": f'attachment; filename="{entry.kind}-{entry.id}.md"'})
-
-
-@router.get("/debates/{id}/charts/{name}", response_class=_Png)
-def get_chart(id: str, name: Literal["retention.png", "rounds.png"]) -> Response:
-    """A chart of an evaluation's newest report."""
-    with _open_entry(id) as (entry, history):
-        return _Png(_report_file(entry, name, history))
-
-
-def _stance_choices(session: Session) -> list[StanceChoice]:
-    folders, stances = session.stance_folders, []
-    seated = [seat.partition("=")[0].strip() for seat in session.settings.seats]
-    for name in dict.fromkeys((*seated, *names_in(folders))):
-        with suppress(InputError):  # one broken file must not empty the form; `debate doctor` names it
-            label = {language: load_stance(name, language, folders).label for language in ("en", "ja")}
-            stances.append(StanceChoice(name=name, label=label))
-    return stances
-
-
-def _model_choices(session: Session) -> list[str]:
-    providers = session.settings.providers.items()
-    named = [f"{name}:{model}" for name, provider in providers for model in (provider.default, provider.cheap)]
-    usable = []
-    for model in dict.fromkeys((*named, *listed_models(session.settings))):
-        with suppress(InputError):
-            session.registry.require_key(model)
-            if not model.startswith("nli:") and without_paths(model) == model:
-                usable.append(model)
-    return usable
-
-
-def _default_seats(session: Session) -> list[str]:
-    seats = zip(session.settings.seats[:MAX_SEATS], cycle(default_debaters(session)))
-    written = [seat if "=" in seat else f"{seat}={model}" for seat, model in seats]
-    return [seat if without_paths(seat) == seat else seat.partition("=")[0] for seat in written]
+def _files(uploads: list[Upload] | None) -> list[tuple[str, bytes]]:
+    return [upload.decode() for upload in uploads or ()]
 
 
 def _find(id: str, runner: Runner) -> HistoryEntry:
@@ -295,31 +217,13 @@ def _find(id: str, runner: Runner) -> HistoryEntry:
         return runner.session.history.find(id)
 
 
-async def _send_events(socket: WebSocket, id: str, after: int, runner: Runner) -> None:
+async def _send_events(socket: WebSocket, id: str, after: int, runner: Runner, stay: bool) -> None:
     with suppress(WebSocketDisconnect):
-        async with aclosing(stream_events(id, after, runner)) as messages:
-            async for message in messages:
-                await socket.send_text(json.dumps(message))
-        await socket.close()
-
-
-@contextmanager
-def _open_entry(id: str) -> Iterator[tuple[HistoryEntry, History]]:
-    with closing(History(home())) as history:
-        with or_not_found():
-            entry = history.find(id)
-        yield entry, history
-
-
-def _report_file(entry: HistoryEntry, name: str, history: History) -> bytes:
-    """A file from the folder of an evaluation's newest report."""
-    with or_not_found():
-        path = StoredEvaluation.find(entry.id, history).report
-    if path:
-        with suppress(OSError):
-            return Path(path).with_name(name).read_bytes()
-    raise HTTPException(404, f"{entry.id} has no {name}. To finish it and write its report: debate resume {entry.id}")
-
-
-def _normalise(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+        try:
+            async with aclosing(stream_events(id, after, runner.session.history, runner.live, stay=stay)) as messages:
+                async for message in messages:
+                    await socket.send_text(json.dumps(message))
+        except InputError:
+            await socket.close(_NOT_FOUND, "The debate was deleted.")
+        else:
+            await socket.close()

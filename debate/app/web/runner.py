@@ -1,11 +1,11 @@
-"""Run debates as background tasks of the server, and stream their events to clients."""
+"""Run debates as background tasks of the server."""
 
 import logging
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 import anyio
 import anyio.lowlevel
@@ -14,102 +14,21 @@ from anyio.abc import TaskGroup
 from fastapi import Depends, HTTPException
 from starlette.requests import HTTPConnection
 
-from debate.app.web.guard import public, without_paths
-from debate.core.events import Event, Extended, Problem, Turn
+from debate.app.web.live import LiveState
 from debate.core.history import History, HistoryEntry
-from debate.core.plan import Plan, RunOptions
-from debate.core.state import Debate
-from debate.engine import lifecycle
+from debate.core.plan import RunOptions
+from debate.core.result import Answer
+from debate.engine import followup, lifecycle
+from debate.engine.estimate import DryRun, dry_run_in
 from debate.engine.log import RunListener
 from debate.engine.planning import DebateOptions
-from debate.engine.prompts import claim_of
 from debate.engine.session import Session, open_session
 from debate.errors import InputError
 from debate.inputs.sources import read_uploads
-from debate.models import download
+from debate.records import Source
 
 T = TypeVar("T")
-Message = dict[str, Any]
 _Job = Callable[[Session], Awaitable[object]]
-
-_PAGE_SIZE = 100
-_POLL_SECONDS = 0.15  # for debates of another process, which cannot signal changes
-_REPLAYED_NOTES = 5
-_BURST = 4  # sending never yields, so a disconnect would go unnoticed; asyncio warns after five writes
-
-
-class LiveState(RunListener):
-    """The parts of a running debate that are not in its log: drafts, notices and the turn that it waits for.
-
-    It is state and not a queue, so a late client catches up and a slow one costs no memory.
-    """
-
-    previews = True
-    has_human = True
-
-    def __init__(self) -> None:
-        self.drafts: dict[str, _Draft] = {}
-        self.pending: _PendingTurn | None = None
-        self.notes: list[str] = []
-        self.launched = anyio.Event()
-        """Set once the debate is stored as running, or has failed to start."""
-        self.changed = anyio.Event()
-        """Set, and replaced, whenever there is something new here or in the store."""
-        self._debate: Debate | None = None
-
-    def notify(self) -> None:
-        changed, self.changed = self.changed, anyio.Event()
-        changed.set()
-
-    def planned(self, plan: Plan) -> None:
-        for model in dict.fromkeys(plan.models):
-            if model.startswith("local:") and not download.is_downloaded(model.removeprefix("local:")):
-                self.notice(f"{model} is downloaded first, which can take several minutes.")
-
-    def event(self, debate: Debate, event: Event) -> None:
-        self._debate = debate
-        if isinstance(event, Turn):
-            self.drafts.pop(event.agent, None)
-        self.launched.set()
-        self.notify()
-
-    def started(self, agent: str, round: int, *, problems: tuple[Problem, ...] = ()) -> None:
-        self.drafts[agent] = _Draft(round, tuple(problem.kind for problem in problems))
-        self.notify()
-
-    def preview(self, agent: str, text: str) -> None:
-        if draft := self.drafts.get(agent):
-            draft.text += text
-            self.notify()
-
-    def retrying(self, agent: str | None, message: str) -> None:
-        if agent and (draft := self.drafts.get(agent)):
-            self.drafts[agent] = _Draft(draft.round, draft.problems)
-        self.notice(message)
-
-    def notice(self, text: str) -> None:
-        self.notes.append(without_paths(text))
-        self.notify()
-
-    async def ask_human(self, agent: str, round: int) -> str:
-        assert self._debate and self._debate.motion
-        seat = self._debate.plan.seat(agent)
-        self.pending = pending = _PendingTurn(agent, round, claim_of(seat, self._debate.motion) if seat.camp else None)
-        self.notify()
-        try:
-            await pending.submitted.wait()
-        finally:
-            self.pending = None
-        return pending.text
-
-    def submit(self, agent: str, round: int, text: str) -> bool:
-        """Returns whether it was that person's turn. If two tabs answer, only the first counts."""
-        pending = self.pending
-        if not pending or (pending.agent, pending.round) != (agent, round):
-            return False
-        self.pending, pending.text = None, text
-        pending.submitted.set()
-        return True
 
 
 @dataclass
@@ -147,6 +66,17 @@ class Runner:
         finally:
             self._jobs -= 1
 
+    def start_soon(self, work: Callable[[], Awaitable[None]]) -> None:
+        """Run `work` in the background. An error in it is logged, and does not end the server."""
+
+        async def guarded() -> None:
+            try:
+                await work()
+            except Exception:
+                logging.getLogger("uvicorn.error").exception("A request stopped on an unexpected error.")
+
+        self._tasks.start_soon(guarded)
+
     async def run_planning(self, work: Callable[[], T]) -> T:
         """Planning reads files and may query the hub, so it runs in a thread: only one, as it fills the registry."""
         return await anyio.to_thread.run_sync(work, limiter=self._planner, abandon_on_cancel=True)
@@ -157,23 +87,43 @@ class Runner:
         id = History.new_id()
 
         async def work(session: Session) -> None:
-            read = partial(read_uploads, files, notice=session.listener.notice)
-            sources = await anyio.to_thread.run_sync(read, abandon_on_cancel=True)
-            files.clear()  # or their bytes would stay in memory for the whole debate
+            sources = await _read(files, session)
             plan = await self.run_planning(partial(lifecycle.prepare, topic, debate_options, session, sources=sources))
             await lifecycle.begin(id, plan, session, fetch=False)
 
         await self._launch(id, self.session.run_options.model_copy(update={"budget_usd": budget}), work)
         return id
 
-    async def resume(self, entry: HistoryEntry, budget: float | None) -> None:
-        if entry.kind == "evaluation" or entry.parent:
-            raise InputError(f"The server runs no evaluations. Use: debate resume {entry.parent or entry.id}")
-        if entry.id in self._runs or entry.status == "running":
-            raise HTTPException(409, f"{entry.id} is already running. Wait for it, or stop it first.")
-        run_options = self.session.history.run_options(entry.id)
-        run_options = run_options if budget is None else run_options.model_copy(update={"budget_usd": budget})
-        await self._launch(entry.id, run_options, partial(lifecycle.resume_in, entry.id, fetch=False))
+    async def estimate(self, topic: str, debate_options: DebateOptions, files: list[tuple[str, bytes]]) -> DryRun:
+        with self.slot():
+            async with open_session(self.session.run_options, RunListener(), parent=self.session) as session:
+                work = partial(dry_run_in, topic, debate_options, session, await _read(files, session))
+                return (await self.run_planning(work))[1]
+
+    async def repeat(self, entry: HistoryEntry) -> str:
+        run_options = self._stored_options(entry, None).model_copy(update={"use_cache": False})
+        id, plan = History.new_id(), self.session.history.debate(entry.id).plan
+        await self._launch(id, run_options, partial(lifecycle.begin, id, plan, fetch=False))
+        return id
+
+    async def resume(self, entry: HistoryEntry, budget: float | None, replace: Sequence[str]) -> None:
+        work = partial(lifecycle.resume_in, entry.id, replace=replace, fetch=False)
+        await self._launch(entry.id, self._stored_options(entry, budget), work)
+
+    async def extend(
+        self, entry: HistoryEntry, rounds: int, note: str | None, files: list[tuple[str, bytes]], budget: float | None
+    ) -> None:
+        async def work(session: Session) -> None:
+            sources = await _read(files, session, session.history.debate(entry.id).plan.sources)
+            await lifecycle.extend_in(entry.id, session, rounds=rounds, note=note, sources=sources, fetch=False)
+
+        await self._launch(entry.id, self._stored_options(entry, budget), work)
+
+    async def ask(self, entry: HistoryEntry, question: str, seat: str | None, budget: float | None) -> Answer:
+        run_options = self._stored_options(entry, None).model_copy(update={"budget_usd": budget})
+        with self.slot():
+            async with open_session(run_options, RunListener(), parent=self.session) as session:
+                return (await followup.ask_in(entry.id, question, session, seat=seat))[1]
 
     async def stop(self, entry: HistoryEntry) -> None:
         if run := self._runs.get(entry.id):
@@ -181,6 +131,16 @@ class Runner:
             await run.ended.wait()
         elif entry.status == "running":
             raise HTTPException(409, f"Another process runs {entry.id}. Stop it there.")
+
+    def _stored_options(self, entry: HistoryEntry, budget: float | None) -> RunOptions:
+        """The options of a debate that is not running."""
+        if entry.kind == "evaluation" or entry.parent:
+            raise InputError(f"The server runs no evaluations. Use: debate resume {entry.parent or entry.id}")
+        if entry.id in self._runs or entry.status == "running":
+            message = f"{entry.id} is already running. Wait for it, or stop it first."
+            raise InputError(message, code="already-running", id=entry.id)
+        run_options = self.session.history.run_options(entry.id)
+        return run_options if budget is None else run_options.model_copy(update={"budget_usd": budget})
 
     async def _launch(self, id: str, run_options: RunOptions, work: _Job) -> None:
         """Returns once the debate is stored as running. Errors before that are raised here."""
@@ -207,119 +167,16 @@ class Runner:
             run.ended.set()
 
 
+async def _read(files: list[tuple[str, bytes]], session: Session, earlier: Sequence[Source] = ()) -> tuple[Source, ...]:
+    read = partial(read_uploads, files, notice=session.listener.notice, earlier=earlier)
+    sources = await anyio.to_thread.run_sync(read, abandon_on_cancel=True)
+    files.clear()  # or their bytes would stay in memory for the whole debate
+    return sources
+
+
 async def _get_runner(connection: HTTPConnection) -> Runner:
     runner: Runner = connection.app.state.runner
     return runner
 
 
 RunnerDep = Annotated[Runner, Depends(_get_runner)]
-
-
-async def stream_events(id: str, after: int, runner: Runner) -> AsyncGenerator[Message]:
-    """One client's messages: stored events after `after`, and live changes. Ends when the debate has stopped."""
-    history, cursor = runner.session.history, None
-    yield _plan_message(id, history)
-    while True:
-        # These reads have no `await` between them, so drafts and events agree. The status is read first: a debate
-        # that has stopped by then has no further events.
-        live = runner.live(id)
-        changed = live.changed if live else None
-        stopped = not live and history.find(id).status != "running"
-        events = history.events(id, after=after, limit=_PAGE_SIZE)
-        messages = [_event_message(seq, event) for seq, event in enumerate(events, after + 1)]
-        after += len(events)
-        if live and len(events) < _PAGE_SIZE:
-            cursor = cursor if cursor and cursor.live is live else _LiveCursor(live)
-            messages += cursor.updates()
-        for count, message in enumerate(messages, 1):
-            yield message
-            if count % _BURST == 0:
-                await anyio.lowlevel.checkpoint()
-        if len(events) == _PAGE_SIZE:
-            continue
-        if changed:
-            await changed.wait()
-        elif not stopped:
-            await anyio.sleep(_POLL_SECONDS)
-        elif (status := history.find(id).status) != "running" and not history.events(id, after=after, limit=1):
-            yield {"type": "end", "status": status}
-            return
-
-
-@dataclass(eq=False)
-class _Draft:
-    round: int
-    problems: tuple[str, ...]
-    text: str = ""
-
-
-@dataclass(eq=False)
-class _PendingTurn:
-    """A person's turn to speak."""
-
-    agent: str
-    round: int
-    claim: str | None
-    text: str = ""
-    submitted: anyio.Event = field(default_factory=anyio.Event)
-
-
-class _LiveCursor:
-    """How much of the live state has been sent to one client."""
-
-    def __init__(self, live: LiveState) -> None:
-        self.live = live
-        self._drafts: dict[str, tuple[_Draft, int]] = {}
-        self._pending: _PendingTurn | None = None
-        self._notes = max(0, len(live.notes) - _REPLAYED_NOTES)
-
-    def updates(self) -> Iterator[Message]:
-        live = self.live
-        for text in live.notes[self._notes :]:
-            yield {"type": "note", "text": text}
-        self._notes = len(live.notes)
-        for agent, draft in live.drafts.items():
-            known, sent = self._drafts.get(agent, (None, 0))
-            if known is not draft:
-                sent = 0
-                yield {"type": "draft", "agent": agent, "round": draft.round, "problems": draft.problems}
-            if text := draft.text[sent:]:
-                yield {"type": "preview", "agent": agent, "text": text}
-            self._drafts[agent] = draft, len(draft.text)
-        if (pending := live.pending) and pending is not self._pending:
-            self._pending = pending
-            yield {"type": "waiting", "agent": pending.agent, "round": pending.round, "claim": pending.claim}
-
-
-def _event_message(seq: int, event: Event) -> Message:
-    text = {"text": event.text} if isinstance(event, Turn) else {}
-    if isinstance(event, Extended):  # the plan message names the documents
-        event = event.model_copy(update={"sources": ()})
-    return {"seq": seq, **public(event).model_dump(mode="json"), **text}
-
-
-def _plan_message(id: str, history: History) -> Message:
-    stored = history.debate(id).plan
-    plan = public(stored.model_copy(update={"sources": ()}))
-    return {
-        "type": "plan",
-        "id": id,
-        "topic": plan.topic,
-        "language": plan.language,
-        "format": plan.format,
-        "rounds": [phase.model_dump(include={"label", "in_turn", "expects"}) for phase in plan.phases],
-        "seats": [
-            {
-                "agent": seat.agent,
-                "label": seat.label,
-                "stance": seat.option or seat.stance.name,
-                "camp": seat.camp,
-                "model": seat.model,
-            }
-            for seat in plan.seats
-        ],
-        "moderators": plan.moderators,
-        "judge": plan.judge,
-        "sources": [source.name for source in stored.sources],
-        "budget": history.run_options(id).budget_usd,
-    }

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+import anyio
 from mcp import Client, StdioServerParameters
 
 from debate.app.mcp.server import make_server
@@ -48,10 +49,12 @@ async def over_stdio(*options: str, mode: str = "auto") -> AsyncIterator[Assista
 
 
 @asynccontextmanager
-async def in_process(limit_usd: float = 1) -> AsyncIterator[Assistant]:
+async def in_process(limit_usd: float = 1, wait_seconds: float | None = None) -> AsyncIterator[Assistant]:
     """The same client and server with no process to start."""
     async with (
         open_session(make_run_options(), RunListener()) as session,
-        Client(make_server(session, limit_usd)) as client,
+        anyio.create_task_group() as tasks,
+        Client(make_server(session, limit_usd, tasks, wait_seconds)) as client,
     ):
         yield Assistant(client)
+        tasks.cancel_scope.cancel()

@@ -17,8 +17,11 @@ from tests.support.speeches import AGAINST, FOR, TOPIC
 from tests.support.user import TIMEOUT_SECONDS, write
 
 FIELDS = {
-    "start_debate": ["topic", "options", "agents", "rounds", "language", "budget_usd"],
+    "start_debate": ["topic", "options", "agents", "rounds", "language", "budget_usd", "context", "personas"],
     "resume_debate": ["id", "budget_usd"],
+    "extend_debate": ["id", "rounds", "note", "budget_usd"],
+    "ask_debate": ["id", "question", "seat", "budget_usd"],
+    "wait_debate": ["id"],
     "get_report": ["id", "offset"],
     "list_debates": ["query", "limit", "offset"],
 }
@@ -40,8 +43,8 @@ async def test_an_assistant_holds_a_debate_reads_it_and_finds_it_again(provider)
         too_much = await assistant.refusal("start_debate", **DEBATE, budget_usd=1.01)
 
     assert {tool.name: list(tool.input_schema["properties"]) for tool in tools} == FIELDS
-    assert [tool.annotations.read_only_hint for tool in tools] == [False, False, True, True]
-    assert all("Sides are assigned" in tool.description for tool in tools[:3])
+    assert [tool.annotations.read_only_hint for tool in tools] == [False] * 4 + [True] * 3
+    assert all("Sides are assigned" in tool.description for tool in tools[:6])
     assert (outcome["status"], outcome["winner"], outcome["cost_usd"]) == ("complete", "for", 0)
     assert "Try it for a term." in outcome["markdown"]
     report = Path(outcome["report"])

@@ -7,8 +7,8 @@ import anyio
 import pytest
 
 import debate
-from debate.app.mcp import host
-from debate.app.mcp.host import FIRST_PAGE_CHARACTERS, PAGE_CHARACTERS
+from debate.app.mcp import progress
+from debate.app.mcp.results import FIRST_PAGE_CHARACTERS, PAGE_CHARACTERS
 from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import RunOptions
@@ -134,7 +134,7 @@ async def test_the_history_is_searched_and_paged_without_evaluations():
 
 
 async def test_progress_keeps_rising_while_a_model_is_silent(cast, monkeypatch):
-    monkeypatch.setattr(host, "HEARTBEAT_SECONDS", 0.01)
+    monkeypatch.setattr(progress, "HEARTBEAT_SECONDS", 0.01)
     released, steps = threading.Event(), []
     cast["con"] = lambda request: released.wait(TIMEOUT_SECONDS) and AGAINST[0]
 

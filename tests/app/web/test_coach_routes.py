@@ -40,3 +40,36 @@ def test_bad_input_stores_nothing_and_a_failure_keeps_the_text(site, cast):
     cast.advice = Fault("overloaded")
     assert [site.post("/api/coach", json=STRETCH).status_code for _ in range(2)] == [502, 502]
     assert [each["messages"] for each in site.get("/api/conversations").json()] == [2]
+
+
+def test_what_the_user_wrote_in_a_note_outlives_rewrites_until_they_change_it(site):
+    path = "/api/conversations/rent"
+
+    def note_after(text):
+        stretch = {"conversation": "rent", "messages": [{"speaker": "user", "text": text}], "model": "ollama:mentor"}
+        return site.post("/api/coach", json=stretch).json()["notes"]["user"]
+
+    note_after("One.")
+    site.patch(path, json={"notes": {"user": "Offered 900. I can pay 920."}})
+    assert [note_after("Two."), note_after("Three.")] == ["I can pay 920. Offered 900."] * 2
+    site.patch(path, json={"notes": {"user": "Offered 900."}})
+    assert note_after("Four.") == "Offered 900."
+
+
+def test_a_stale_page_changes_no_message(site):
+    site.post("/api/coach", json=STRETCH | {"conversation": "rent"})
+    change = {"number": 2, "was": "Something else", "speaker": "user", "text": ""}
+
+    assert site.patch("/api/conversations/rent", json={"message": change}).status_code == 409
+    assert site.get("/api/conversations/rent").json()["messages"] == MESSAGES
+
+
+def test_only_a_model_that_answered_is_remembered(site, provider, cast):
+    provider.retired.add("gone")
+    site.post("/api/coach", json=STRETCH | {"conversation": "rent"})
+
+    assert (
+        site.post("/api/coach", json={"conversation": "rent", "model": "ollama:gone"}).json()["code"] == "unknown-model"
+    )
+    assert site.post("/api/coach", json={"conversation": "rent"}).status_code == 200
+    assert cast.heard["advice"][-1].model == "mentor"

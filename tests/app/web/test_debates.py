@@ -47,7 +47,7 @@ def test_a_debate_runs_to_its_report(site, capsys):
 
 
 def test_a_reconnect_gets_each_missed_event_once(site, monkeypatch):
-    monkeypatch.setattr("debate.app.web.runner._PAGE_SIZE", 3)
+    monkeypatch.setattr("debate.app.web.live._PAGE_SIZE", 3)
     id = site.start()
     with site.listen(id) as socket:
         before = stored(until("turn", socket))
@@ -167,3 +167,22 @@ def test_what_does_not_exist(site):
         with site.listen(id, after) as socket, pytest.raises(ConnectionClosed) as closed:
             socket.recv(TIMEOUT_SECONDS)
         assert closed.value.rcvd.code == code
+
+
+def test_search_finds_what_a_person_means(site):
+    site.all_messages(id := site.start(topic="Which café カード?", options=["Postgres", "MongoDB"], rounds=1))
+
+    def finds(words):
+        return bool(site.get("/api/debates", params={"q": words}).json())
+
+    assert all(map(finds, ("CAFE", "ｶｰﾄﾞ", "かーど", "mongodb which", id[:4])))
+    assert not any(map(finds, (id[2:], "カート", "oracle")))
+
+
+def test_a_deleted_debate_is_not_replayed_from_the_servers_memory(site, provider):
+    site.all_messages(id := site.start(rounds=1))
+    assert site.delete(f"/api/debates/{id}").status_code == 200
+
+    site.all_messages(again := site.start(rounds=1))
+
+    assert (site.get(f"/api/debates/{id}").status_code, site.show(again)["usage"]["cached_calls"]) == (404, 0)

@@ -16,6 +16,6 @@ def test_an_evaluation_of_the_command_line_is_shown(site, provider, monkeypatch,
     assert site.get("/api/debates").json()[0]["kind"] == "evaluation"
     path = f"/api/debates/{id}"
     assert site.get(f"{path}/charts/retention.png").content == b"chart"
-    statuses = {"report.md": 200, "report.html": 404, "charts/rounds.png": 404, "charts/turns.csv": 422}
+    statuses = {"report.md": 200, "report.html": 200, "charts/rounds.png": 404, "charts/turns.csv": 422}
     assert {name: site.get(f"{path}/{name}").status_code for name in statuses} == statuses
     assert site.post(f"{path}/resume").status_code == 422

@@ -49,7 +49,7 @@ export function table(label, head, rows) {
   return h("div.table", { tabindex: 0, role: "region", "aria-label": label },
     h("table",
       h("thead", h("tr", head.map((name) => h("th", { scope: "col" }, name)))),
-      h("tbody", rows.map((row) => h("tr", row.map((cell) => h("td", cell)))))));
+      h("tbody", rows.map((row) => h("tr", row.map((cell, index) => h("td", { "data-label": head[index] }, h("span", cell))))))));
 }
 
 /** Announces to a screen reader something that appeared away from the focus. */

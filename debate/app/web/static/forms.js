@@ -13,12 +13,44 @@ export function errorBox() {
   return h("div.errors", { role: "alert" });
 }
 
-/** The server's own message names the fix. Where it has none, the status suggests one. */
+/** An error of the page's own, whose message is already in its language. */
+export class FormError extends Error {}
+
 export function errorText(error) {
-  const advice = phrase(`error.${error.status}`);
-  return h("div.box.stopped",
-    h("p", h("strong", advice ?? say("error.other"))),
-    error.message && h("p.verbatim", { dir: "auto" }, error.message));
+  if (error instanceof FormError) return h("div.box.stopped", h("p", h("strong", error.message)));
+  const words = cause(error.code, error.facts) ?? phrase(`error.${error.status}`) ?? say("error.other");
+  return h("div.box.stopped", h("p", h("strong", words)), technicalDetail(error.message));
+}
+
+/** The page's own words for one of the server's error codes, if it has any. */
+export function cause(code, facts = {}) {
+  const field = phrase(`field.${facts.field}`) ?? facts.field;
+  return phrase(`cause.${code}`) && say(`cause.${code}`, { model: say("cause.someModel"), ...facts, field });
+}
+
+/** A message of the server's without its advice for the command line. */
+export function withoutCommands(message) {
+  const isCommand = (sentence) => /(^|\s)--?[a-z]|\bdebate (run|resume|rejudge|extend|list|coach)\b/.test(sentence);
+  return message.split(/(?<=\.\)?)\s+/).filter((sentence) => !isCommand(sentence)).join(" ");
+}
+
+/** The server's English message, folded. */
+export function technicalDetail(message) {
+  const text = withoutCommands(message ?? "");
+  return text && h("details", h("summary", say("error.detail")), h("p.note.verbatim", { lang: "en" }, text));
+}
+
+/** A line that counts the seconds while `work` runs. */
+export async function timed(spot, label, work) {
+  const [start, seconds] = [Date.now(), h("span", { "aria-hidden": "true" })];
+  const timer = setInterval(() => fill(seconds, " ", say("common.seconds", { count: Math.round((Date.now() - start) / 1000) })), 1000);
+  fill(spot, h("span.waiting", label, seconds));
+  try {
+    return await work();
+  } finally {
+    clearInterval(timer);
+    fill(spot);
+  }
 }
 
 /** A listener that runs `action` unless it is still running. The button keeps the focus, which `disabled` would drop. */
@@ -26,7 +58,7 @@ export function attempt(action, spot, control) {
   let busy = false;
   return async (event) => {
     event?.preventDefault();
-    if (busy) return;
+    if (busy || event?.detail > 1) return; // the second click of a double click
     const pressed = control ?? event.currentTarget;
     busy = true;
     pressed.setAttribute("aria-disabled", "true");

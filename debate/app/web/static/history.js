@@ -60,9 +60,9 @@ function listing(found) {
   return [list, more];
 }
 
-function entry({ id, kind, status, topic, created }) {
+function entry({ id, kind, status, topic, created, code }) {
   return h("li", h("a", { href: `#/${kind}s/${id}` },
     h("strong", { dir: "auto" }, topic),
     h("span.note", say(`history.${kind}`), " · ", h("time", { datetime: created }, moment(created))),
-    stateBadge(status)));
+    stateBadge(status, code)));
 }

@@ -2,9 +2,13 @@
 
 import os
 import shutil
+import threading
 from importlib.util import find_spec
 
 import pytest
+
+from tests.app.web.support import TIMEOUT_SECONDS
+from tests.support.speeches import AGAINST
 
 _FLAGS = [
     "--disable-gpu",
@@ -61,6 +65,11 @@ def visit(browser, site, errors):
     """Opens an address of the site, with Playwright's options for a context."""
     origin, asked, contexts = f"127.0.0.1:{site.base_url.port}", [], []
 
+    def log(message):
+        # A half-filled form gets no estimate, and Chromium logs that response.
+        if message.type == "error" and not message.location["url"].endswith("/api/estimate"):
+            errors.append(message.text)
+
     def visit(address: str = "/", **options):
         context = browser.new_context(base_url=f"http://{origin}", **_CONTEXT | options)
         contexts.append(context)
@@ -68,7 +77,7 @@ def visit(browser, site, errors):
         page = context.new_page()
         page.on("request", lambda request: asked.append(request.url))
         page.on("websocket", lambda socket: asked.append(socket.url))
-        page.on("console", lambda message: errors.append(message.text) if message.type == "error" else None)
+        page.on("console", log)
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.goto(address)
         return page
@@ -76,5 +85,20 @@ def visit(browser, site, errors):
     yield visit
     for context in contexts:
         context.close()
-    assert [url for url in asked if not url.startswith((f"http://{origin}/", f"ws://{origin}/"))] == []
+    assert [url for url in asked if not url.startswith((f"http://{origin}/", f"ws://{origin}/", "blob:"))] == []
     assert errors == []
+
+
+@pytest.fixture
+def gate(cast, site):
+    """Holds the seat against in its second round, until it is set."""
+    gate, speeches = threading.Event(), iter(AGAINST)
+
+    def speak(request):
+        if "<speech" in request.user:
+            gate.wait(TIMEOUT_SECONDS)
+        return next(speeches)
+
+    cast["con"] = speak
+    yield gate
+    gate.set()

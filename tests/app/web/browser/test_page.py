@@ -4,12 +4,12 @@ import os
 import re
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import pytest
 
-from tests.app.web.support import TIMEOUT_SECONDS, WITH_PERSON
+from tests.app.web.browser.actions import PHONE, card, press, refused, unfold
+from tests.app.web.support import WITH_PERSON
 from tests.coach.mentor import advice
 from tests.evaluation import helpers as evaluation
 from tests.loopback import Fault
@@ -17,39 +17,6 @@ from tests.support.cast import favouring, prompt
 from tests.support.speeches import AGAINST, FOR, JAPANESE_TOPIC, TOPIC
 
 MARKUP = '<img src="/nowhere" onerror="document.title=1"><b>bold</b> [link](/nowhere)'
-PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
-
-
-def card(page, seat, round):
-    return page.get_by_role("article", name=f"{seat}, round {round}")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def unfold(page, name):
-    page.locator("summary", has_text=name).click()
-
-
-def refused(errors, status):
-    """Chromium itself logs each response that is not a success."""
-    errors.remove(next(error for error in errors if str(status) in error))
-
-
-@pytest.fixture
-def gate(cast, site):
-    """Holds the seat against in its second round, until it is set."""
-    gate, speeches = threading.Event(), iter(AGAINST)
-
-    def speak(request):
-        if "<speech" in request.user:
-            gate.wait(TIMEOUT_SECONDS)
-        return next(speeches)
-
-    cast["con"] = speak
-    yield gate
-    gate.set()
 
 
 def test_from_the_form_to_the_report_and_the_history(visit, expect, provider):
@@ -62,11 +29,12 @@ def test_from_the_form_to_the_report_and_the_history(visit, expect, provider):
     second.get_by_label("Model name").fill("anthropic:claude-haiku-5-5")
     unfold(page, "Rounds and format")
     page.get_by_label("Rounds").fill("2")
-    unfold(page, "Documents")
+    unfold(page, "Background and documents")
     memo = {"name": "memo.txt", "mimeType": "text/plain", "buffer": b"Pupils spend 7 hours a week on homework."}
     page.locator("[type=file]").set_input_files(memo)
     unfold(page, "Budget")
     page.get_by_label("Budget").fill("5")
+    expect(page.locator(".expected")).to_contain_text("Expected cost: $0.")
     press(page, "Start the debate")
 
     expect(page.locator(".outcome")).to_contain_text("Try it for a term.")
@@ -83,6 +51,8 @@ def test_from_the_form_to_the_report_and_the_history(visit, expect, provider):
     expect(page.locator(".report")).to_contain_text("Results may dip at first.")
     page.locator("#grid a").last.click()
     expect(page.locator("#r2-s2")).to_be_focused()
+    page.go_back()
+    expect(page.locator("#grid a").last).to_be_in_viewport()
     for label, suffix in (("Download as Markdown", ".md"), ("Download as a web page", ".html")):
         with page.expect_download() as download:
             page.get_by_role("link", name=label).click()
@@ -159,7 +129,9 @@ def test_stop_and_resume(visit, expect, site, gate, provider):
 def test_a_spent_budget_can_be_raised(visit, expect, site):
     seats = ["for=openai:gpt-6-luna", "against=anthropic:claude-haiku-5-5"]
     page = visit(f"/#/debates/{site.start(agents=seats, rounds=1, moderator=None, judge=None, budget=0.0001)}", **PHONE)
-    page.get_by_label("New budget").fill("2")
+    expect(page.get_by_text("Paused at your budget")).to_be_in_viewport()
+    expect(page.locator(".controls .bad, .controls .stopped")).to_have_count(0)
+    page.locator(".controls").get_by_label("New budget").fill("2")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
     press(page, "Resume")
     expect(page.locator(".outcome")).to_be_visible()
@@ -193,15 +165,14 @@ def test_errors_are_shown_with_their_fix(visit, expect, site, cast, errors):
     page.get_by_label("Speaker").first.select_option(label="Another model…")
     page.get_by_label("Model name").first.fill("nonsense")
     press(page, "Start the debate")
-    detail = site.post("/api/debates", json={"topic": TOPIC, "agents": ["for=nonsense", "against"]}).json()["detail"]
-    expect(page.get_by_role("alert")).to_contain_text(detail)
+    expect(page.get_by_role("alert")).to_contain_text("“nonsense” is not a model that can be used here")
     expect(page.get_by_label("Topic")).to_have_value(TOPIC)
     refused(errors, 422)
 
     cast["con"] = Fault("quota")
-    page.goto(f"/#/debates/{(id := site.start())}")
+    page.goto(f"/#/debates/{site.start()}")
     expect(page.get_by_text("This debate failed before its end")).to_be_visible()
-    expect(page.locator(".box.stopped")).to_contain_text(site.show(id)["reason"])
+    expect(page.locator(".box.stopped")).to_contain_text("The key for ollama:con was refused, or its quota")
 
     page.goto("/#/debates/nosuchid")
     expect(page.get_by_role("alert")).to_contain_text("That was not found.")
@@ -224,7 +195,7 @@ def test_the_coach(visit, expect, cast):
     expect(page.get_by_text("Saved")).to_be_visible()
     page.reload()
     expect(page.get_by_label("About them")).to_have_value("My landlord.")
-    expect(page.locator(".messages li")).to_have_text(["MeCould you do 900?", "Them950 is my limit."])
+    expect(page.locator(".messages li")).to_have_text(["MeCould you do 900?✎", "Them950 is my limit.✎"])
     expect(page.locator(".score")).to_contain_text("62")
 
     page.once("dialog", lambda dialog: dialog.accept())
@@ -327,3 +298,8 @@ def test_an_evaluation_from_the_command_line(visit, expect, provider):
     expect(rows).to_have_text([re.compile(r"off50% .*50% "), re.compile(r"repair100% .*100% ")])
     expect(page.locator(".bars .share")).to_have_count(4)
     expect(page.locator(".curves figure")).to_have_count(2)
+    with page.expect_download() as download:
+        press(page, "Download as a web page")
+    assert Path(download.value.path()).read_text("utf-8").count('<img src="data:image/png') == 2
+    page.set_viewport_size(PHONE["viewport"])
+    assert page.evaluate("[...document.querySelectorAll('.table')].every((t) => t.scrollWidth <= t.clientWidth)")

@@ -1,39 +1,51 @@
 // The form for new messages: one box for each speaker, so that no labels are needed.
 
-import { field, fill, h } from "../dom.js";
-import { sending, submitButton, errorBox } from "../forms.js";
-import { kept, retype } from "../storage.js";
+import { button, field, fill, h } from "../dom.js";
+import { errorBox, sending, submitButton, technicalDetail, timed } from "../forms.js";
+import { retype } from "../storage.js";
 import { modelField } from "../models.js";
 import { say } from "../i18n.js";
+import { pastedChat } from "./paste.js";
 
-/** `ask` takes the request's fields. The text stays in the boxes unless it succeeds. */
-export function composer(key, models, ask) {
+/** `ask` takes the request's fields, its AbortController and a listener for retries. The text stays unless it succeeds. */
+export function composer(drafts, models, conversation, ask) {
   const box = (name, attributes) =>
-    kept(`${key}.${name}`, h("textarea", { placeholder: say(`coach.${name}Placeholder`), dir: "auto", ...attributes }));
+    drafts.kept(name, h("textarea", { placeholder: say(`coach.${name}Placeholder`), dir: "auto", ...attributes }));
   const boxes = { user: box("user"), partner: box("partner"), ask: box("ask", { maxlength: 2000 }) };
+  const chats = ["user", "partner"].map((speaker) => pastedChat(boxes[speaker], speaker, drafts, conversation));
   const theyBegan = h("input", { type: "checkbox" });
-  const [progress, spot] = [h("span", { role: "status" }), errorBox()];
-  let model = "";
+  const [progress, retries, spot] = [h("span", { role: "status" }), h("div.retries", { role: "status" }), errorBox()];
+  let [model, asking] = ["", null];
+  const cancel = button(say("common.cancel"), () => asking.abort(), "", { hidden: true });
 
   const form = h("form.card.stack.composer",
     h("div.fields", field(say("coach.user"), boxes.user), field(say("coach.partner"), boxes.partner)),
+    chats.map((chat) => chat.element),
     h("details", { open: boxes.ask.value !== "" },
       h("summary", say("coach.more")),
       h("div.stack",
         field(say("coach.ask"), boxes.ask),
         modelField(say("coach.model"), ["", ...models], model, (chosen) => (model = chosen)))),
     spot,
-    h("div.row", h("label.check", theyBegan, say("coach.theyBegan")), h("div.row.end", progress, submitButton(say("coach.go")))));
+    retries,
+    h("div.row", h("label.check", theyBegan, say("coach.theyBegan")), h("div.row.end", progress, cancel, submitButton(say("coach.go")))));
 
   return sending(form, async () => {
     const sent = Object.fromEntries(Object.entries(boxes).map(([name, { value }]) => [name, value]));
-    const order = theyBegan.checked ? ["partner", "user"] : ["user", "partner"];
-    const messages = order.map((speaker) => ({ speaker, text: sent[speaker].trim() })).filter(({ text }) => text);
-    fill(progress, h("span.waiting", say("coach.thinking")));
+    const parts = await Promise.all((theyBegan.checked ? chats.toReversed() : chats).map((chat) => chat.read()));
+    const request = [...parts.map((part) => part.request), sent.ask.trim()].filter(Boolean).join(" ");
+    const stretch = { messages: parts.flatMap((part) => part.messages), request: request || null, model: model || null };
+    let count = 0;
+    const retrying = (text) => fill(retries, h("p.note", say("common.retrying", { number: ++count })), technicalDetail(text));
+    [asking, cancel.hidden] = [new AbortController(), false];
     try {
-      await ask({ messages, request: sent.ask.trim() || null, model: model || null });
+      await timed(progress, say("coach.thinking"), () => ask(stretch, asking, retrying));
+    } catch (error) {
+      if (asking.signal.aborted) return;
+      throw error;
     } finally {
-      fill(progress);
+      cancel.hidden = true;
+      fill(retries);
     }
     // What was typed during the wait has not been sent.
     for (const name in boxes) if (boxes[name].value === sent[name]) retype(boxes[name], "");

@@ -2,23 +2,22 @@
 
 import { field, fill, h } from "../dom.js";
 import { sending, errorBox } from "../forms.js";
-import { drafts, kept } from "../storage.js";
 import { say } from "../i18n.js";
 
 const NAMES = ["user", "partner", "summary"];
 const CHARACTERS = 500;
 
-/** `store` takes the edited notes and gives all three as they were stored. `key` names the unsaved text. */
-export function notesPanel(stored, key, store) {
+/** `store` takes the edited notes and gives all three as they were stored. */
+export function notesPanel(stored, drafts, store) {
   const boxes = Object.fromEntries(NAMES.map((name) =>
-    [name, kept(`${key}.note.${name}`, h("textarea", { maxlength: CHARACTERS, dir: "auto" }), stored[name])]));
+    [name, drafts.kept(`note.${name}`, h("textarea", { maxlength: CHARACTERS, dir: "auto" }), stored[name])]));
   const [state, spot] = [h("span.note", { role: "status" }), errorBox()];
 
   /** A note that differs from `before` is being edited, and is left alone. */
   function show(notes, before = stored) {
     for (const name of NAMES.filter((each) => boxes[each].value === before[each])) {
       boxes[name].value = notes[name];
-      drafts.set(`${key}.note.${name}`, null);
+      drafts.set(`note.${name}`, null);
     }
     stored = notes;
   }
@@ -34,5 +33,11 @@ export function notesPanel(stored, key, store) {
     spot,
     h("div.row", h("button", { type: "submit" }, say("notes.save")), state));
   sending(form, () => save().then(() => fill(state, say("notes.saved"))), spot);
-  return { element: form, show, save };
+  return {
+    element: form,
+    show,
+    save,
+    isEdited: () => NAMES.some((name) => boxes[name].value !== stored[name]),
+    state: (name) => fill(state, name && say(`notes.${name}`)),
+  };
 }

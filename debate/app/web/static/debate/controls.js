@@ -1,46 +1,83 @@
-// The bar that stays in sight, with the state, the cost, and stop or resume; and why a debate stopped.
+// The bar that stays in sight: the state, the cost, stop or resume, and whatever holds the debate up.
 
-import { route, send } from "../api.js";
-import { stateBadge } from "../badges.js";
-import { field, fill, h, redrawn } from "../dom.js";
-import { attempt, errorBox } from "../forms.js";
+import { get, route, send } from "../api.js";
+import { stateBadge, stateOf } from "../badges.js";
+import { button, field, fill, h, redrawn } from "../dom.js";
+import { attempt, cause, errorBox, technicalDetail } from "../forms.js";
 import { money, say } from "../i18n.js";
+import { modelField } from "../models.js";
 
-export function controls(debate, reading, reconnect) {
+const SILENT_SECONDS = 20;
+
+export function controls(debate, reading, reconnect, signal) {
   const { id } = debate.plan;
-  const [state, cost, halt, spot] = [h("span.state", { role: "status" }), h("span.note.cost"), h("div"), errorBox()];
-  const [drawState, drawHalt] = [redrawn(state), redrawn(halt)];
-  const budget = h("input", { type: "number", min: 0, step: "any", inputmode: "decimal" });
-
-  // One button does both, so that the focus stays on it.
-  const toggle = h("button", {
-    type: "button",
-    click: attempt(async () => {
-      if (debate.running) return send(route`/debates/${id}/stop`);
-      await send(route`/debates/${id}/resume`, budget.value ? { budget: Number(budget.value) } : undefined);
-      budget.value = "";
-      reconnect();
-    }, spot),
-  });
+  const [state, cost, spot] = [h("span.state", { role: "status" }), h("span.note.cost"), errorBox()];
+  const [halt, alerts, silence] = [h("div"), h("div", { role: "status" }), h("div")];
+  const [drawState, drawHalt, drawAlerts] = [state, halt, alerts].map(redrawn);
+  const stop = button(say("debate.stop"), attempt(() => send(route`/debates/${id}/stop`), spot));
   const tab = (name, path, current) => h("a", { href: `#/debates/${id}${path}`, "aria-current": current && "page" }, say(`debate.${name}`));
-  const bar = h("div.row.controls",
-    h("nav.tabs", { "aria-label": say("debate.views") }, tab("live", "", !reading), tab("report", "/report", reading)),
-    h("div.row.end", state, cost, toggle));
+  const bar = h("div.controls",
+    h("div.row.strip",
+      h("nav.tabs", { "aria-label": say("debate.views") }, tab("live", "", !reading), tab("report", "/report", reading)),
+      h("div.row.end", state, cost, stop)),
+    halt, alerts, silence, spot);
 
   function update() {
-    const { status, running, reason, plan } = debate;
-    const stopped = !running && status !== "complete";
-    drawState([status], () => stateBadge(status));
+    const { status, code, running, reason, plan, note, judgeFails, isReplay } = debate;
+    drawState([status, code], () => stateBadge(status, code));
     fill(cost, say("debate.cost", { amount: money(debate.cost) }), plan.budget != null && ` / ${money(plan.budget)}`);
-    toggle.hidden = status === "complete";
-    toggle.className = running ? "" : "primary";
-    toggle.textContent = say(running ? "debate.stop" : "debate.resume");
-    drawHalt([status, reason], () => stopped && h(`div.box.${status === "failed" ? "stopped" : "open"}`,
-      h("p", h("strong", say(`debate.${status}`))),
-      reason && h("p.verbatim", reason),
-      h("p.note", say("debate.resumable")),
-      plan.budget != null && h("div.resuming", field(say("debate.newBudget"), budget))));
+    const hadFocus = document.activeElement === stop;
+    stop.hidden = !running;
+    drawHalt([status, reason], () => {
+      if (running || status === "complete") return null;
+      if (debate.witnessed) requestAnimationFrame(() => halt.scrollIntoView({ block: "nearest" }));
+      return resumeBox(debate, spot, reconnect);
+    });
+    if (hadFocus && !running) halt.querySelector("button")?.focus({ preventScroll: true });
+    drawAlerts([running && note, running && judgeFails], () => running && [
+      note && h("div.alert", say(`note.${note.code ?? "other"}`), technicalDetail(note.text)),
+      judgeFails && h("div.alert", say("debate.judgeFails")),
+    ]);
+    drawAfterwards([isReplay, !running && judgeFails], () => [
+      !running && judgeFails && h("div.box.open", h("p", say("debate.judgeFails"))),
+      isReplay && h("div.box.open.row", h("p", say("debate.replay")), button(say("debate.afresh"), attempt(async () => {
+        location.hash = `#/debates/${(await send(route`/debates/${id}/repeat`)).id}`;
+      }, spot))),
+    ]);
+    tick();
   }
 
-  return { element: [bar, spot, halt], update };
+  function tick() {
+    const count = Math.floor((Date.now() - debate.heardAt) / 1000);
+    const isSilent = debate.running && !debate.humanTurn && count >= SILENT_SECONDS;
+    fill(silence, isSilent && h("div.alert", say("debate.silent", { count })));
+  }
+
+  const afterwards = h("div");
+  const drawAfterwards = redrawn(afterwards);
+  const timer = setInterval(tick, 1000);
+  signal.addEventListener("abort", () => clearInterval(timer));
+  return { element: [bar, afterwards], update };
+}
+
+/** Why it stopped, and what may be changed before it goes on. */
+function resumeBox(debate, spot, reconnect) {
+  const { plan, failing: old, code } = debate;
+  const state = stateOf(debate.status, code);
+  const budget = h("input", { type: "number", min: 0, step: "any", inputmode: "decimal" });
+  const models = h("div");
+  let model = old;
+  if (state === "failed" && old) {
+    const offer = (names) => fill(models, modelField(say("debate.newModel"), [...new Set([old, ...names])], old, (chosen) => (model = chosen)));
+    get(route`/choices`).then((choices) => offer(choices.models), () => offer([]));
+  }
+  const resume = attempt(async () => {
+    const replace = model && model !== old ? [{ old, new: model }] : null;
+    await send(route`/debates/${plan.id}/resume`, { budget: budget.value ? Number(budget.value) : null, replace });
+    reconnect();
+  }, spot);
+  return h(`div.box.${state === "failed" ? "stopped" : "open"}`,
+    h("p", h("strong", say(`debate.${state}`)), " ", state === "failed" && cause(code, old ? { model: old } : {}), " ", h("span.note", say("debate.resumable"))),
+    state === "failed" && technicalDetail(debate.reason),
+    h("div.row.resuming", plan.budget != null && field(say("debate.newBudget"), budget), models, button(say("debate.resume"), resume, "primary")));
 }

@@ -13,7 +13,7 @@ export function headline(debate) {
 }
 
 export function outcome(debate) {
-  const { winner, withheld, ballots, moderators, small } = debate.verdict;
+  const { winner, withheld, ballots, moderators, small, digest } = debate.verdict;
   const chosen = !withheld && winner !== "undecided";
   const caveat = chosen ? moderators.every((model) => small.includes(model)) && "weak" : withheld ?? "undecided";
   const ballot = !caveat && ballots.find((each) => each.winner === winner);
@@ -24,7 +24,10 @@ export function outcome(debate) {
     ballot?.recommendation && !headline(debate).includes(ballot.recommendation.slice(0, -1)) && h("p", ballot.recommendation),
     ballot?.reasoning && [h("p.label", say("verdict.why")), h("p", ballot.reasoning)],
     ballot?.conditions?.length > 0 && [h("p.label", say("verdict.conditions")), h("ul", ballot.conditions.map((text) => h("li", text)))],
+    ballot?.objection && [h("p.label", say("verdict.against")), h("p", ballot.objection)],
+    winner === "undecided" && digest.questions.length > 0 && [h("p.label", say("verdict.settle")), h("p", digest.questions[0].question)],
+    digest.next_steps.length > 0 && [h("p.label", say("verdict.next")), h("p", digest.next_steps[0])],
     h("div.row",
       h("a.button.primary", { href: `#/debates/${debate.plan.id}/report` }, say("verdict.read")),
-      h("span.note", say("verdict.assigned"))));
+      h("span.note", say(winner === null && !withheld ? "verdict.advisers" : "verdict.assigned"))));
 }

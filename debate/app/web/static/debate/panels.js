@@ -1,37 +1,43 @@
 // The panel under the controls: the live debate, or its report.
 
 import { fill, h, redrawn } from "../dom.js";
-import { errorText } from "../forms.js";
+import { errorText, withoutCommands } from "../forms.js";
 import { say } from "../i18n.js";
+import { followUp } from "./followup.js";
 import { humanTurnForm } from "./human.js";
 import { outcome } from "./outcome.js";
 import { report } from "./report.js";
 import { rounds } from "./rounds.js";
 
-export function livePanel(debate) {
-  const board = rounds(debate);
+export function livePanel(debate, reconnect) {
+  const [board, more] = [rounds(debate), followUp(debate, reconnect)];
   const [humanTurn, pause, ending, footnotes] = [h("div"), h("div", { role: "status" }), h("div"), h("div.footnotes")];
   const [drawHumanTurn, drawPause, drawEnding, drawFootnotes] = [humanTurn, pause, ending, footnotes].map(redrawn);
 
   function update() {
     board.update();
+    more.update();
     drawHumanTurn([debate.humanTurn?.agent, debate.humanTurn?.round], () => {
       // The focus is taken only if it is idle, and the page does not move: there may be a speech to finish reading.
       queueMicrotask(() => document.activeElement.matches("body, main") && humanTurn.querySelector("textarea")?.focus({ preventScroll: true }));
       return debate.humanTurn && humanTurnForm(debate);
     });
-    const awaited = debate.running && (debate.note ?? doing(debate));
+    const awaited = debate.running && doing(debate);
     drawPause([awaited], () => awaited && h("p.waiting", awaited));
-    drawEnding([debate.verdict], () => debate.verdict && outcome(debate));
+    drawEnding([debate.verdict], () => {
+      // Someone who watched to the end is far below it.
+      if (debate.verdict && debate.witnessed) requestAnimationFrame(() => scrollTo(0, 0));
+      return debate.verdict && outcome(debate);
+    });
     drawFootnotes([debate.prefilled, debate.notices.size], () => [
       debate.prefilled && h("p.note", say("debate.prefilled")),
       debate.notices.size > 0 && h("details",
         h("summary", say("debate.notices")),
-        h("ul.note", [...debate.notices].map((text) => h("li", text)))),
+        h("ul.note", [...debate.notices].map((text) => h("li", { lang: "en" }, withoutCommands(text))))),
     ]);
   }
 
-  return { element: [board.element, humanTurn, pause, ending, footnotes], update };
+  return { element: [ending, more.element, board.element, humanTurn, pause, footnotes], update };
 }
 
 export function reportPanel(debate) {
@@ -39,7 +45,7 @@ export function reportPanel(debate) {
   let [shown, asked] = [null, 0];
 
   async function update() {
-    const moment = `${debate.status} ${debate.round} ${debate.isHeard(debate.round)}`;
+    const moment = `${debate.status} ${debate.round} ${debate.isHeard(debate.round)} ${debate.answers.length} ${debate.verdict?.seq}`;
     if (moment === shown) return;
     shown = moment;
     const mine = ++asked;

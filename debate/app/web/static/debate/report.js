@@ -25,6 +25,10 @@ function rebuilt(node) {
   if (node.nodeType !== Node.ELEMENT_NODE) return node.textContent;
   const attributes = Object.fromEntries(ATTRIBUTES.map((name) => [name, node.getAttribute(name)]));
   const children = [...node.childNodes].map(rebuilt);
+  if (node.localName === "td") {
+    const label = node.closest("table").rows[0].cells[node.cellIndex].textContent;
+    return h("td", { "data-label": label }, h("span", children));
+  }
   if (node.localName !== "a") return h(TAGS.has(node.localName) ? node.localName : "span", attributes, children);
   return link(node.getAttribute("href").slice(1), attributes, children);
 }
@@ -38,6 +42,7 @@ function jump(event, id) {
   event.preventDefault();
   const target = document.getElementById(id);
   if (!target) return;
+  history.pushState(null, "", location.href); // so that Back returns to the link
   target.closest("details")?.setAttribute("open", "");
   target.tabIndex = -1;
   target.focus({ preventScroll: true });

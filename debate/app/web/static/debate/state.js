@@ -4,6 +4,18 @@ export class Debate {
   plan = null;
   status = "running";
   reason = null;
+  /** The code of the error that stopped it. */
+  code = null;
+  /** The model whose call failed last, until it answers again. */
+  failing = null;
+  /** Whether the latest turn that was judged has no judgment, because the judge failed. */
+  judgeFails = false;
+  /** The speeches that were answered from the cache, and those that were not. */
+  speeches = { cached: 0, sent: 0 };
+  claims = [];
+  answers = [];
+  /** When the server last sent anything. */
+  heardAt = Date.now();
   motion = null;
   verdict = null;
   /** The `waiting` message, while a person is to speak. */
@@ -37,18 +49,24 @@ export class Debate {
     return [...this.#turns.values()].some((turn) => turn.attempts[turn.kept]?.anchor);
   }
 
+  get isReplay() {
+    return this.status === "complete" && this.speeches.cached > 0 && this.speeches.sent === 0;
+  }
+
   isHeard(round) {
     return this.plan.seats.every(({ agent }) => this.turn(round, agent)?.text);
   }
 
   apply(message) {
+    this.heardAt = Date.now();
     switch (message.type) {
       case "plan":
         this.plan = message;
         this.#forgetLive(); // the server sends it again on every connection
         break;
       case "changed":
-        this.reason = message.reason;
+        [this.reason, this.code] = [message.reason, message.code];
+        if (message.status === "running") this.failing = null;
       // falls through
       case "end":
         this.status = message.status;
@@ -58,6 +76,12 @@ export class Debate {
       case "verdict":
         this[message.type] = message;
         break;
+      case "claims":
+        this.claims = message.claims;
+        break;
+      case "answered":
+        this.answers.push(message);
+        break;
       case "extended":
         this.verdict = null;
         break;
@@ -66,6 +90,7 @@ export class Debate {
         this.drafts.delete(message.agent);
         if (this.humanTurn?.agent === message.agent) this.humanTurn = null;
         this.note = null;
+        this.judgeFails = message.attempts[message.kept]?.reading?.failed ?? this.judgeFails;
         this.round = Math.max(this.round, message.round);
         break;
       case "draft":
@@ -84,13 +109,16 @@ export class Debate {
       case "called": {
         const price = message.call.cached ? 0 : message.call.usage.cost_usd;
         this.cost = this.cost === null || price === null ? null : this.cost + price;
+        if (message.purpose === "speech" && !message.call.error) this.speeches[message.call.cached ? "cached" : "sent"]++;
+        if (message.purpose !== "judge" && message.call.error) this.failing = message.call.model;
+        else if (this.failing === message.call.model) this.failing = null;
         break;
       }
       case "notice":
         this.notices.add(message.text);
         break;
       case "note":
-        this.note = message.text;
+        this.note = message;
         break;
     }
   }

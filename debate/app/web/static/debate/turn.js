@@ -9,9 +9,12 @@ const TONES = { held: ".good", drifted: ".bad", failed: ".bad", unknown: "" };
 export function spoken(seat, turn, lang) {
   const kept = turn.attempts[turn.kept];
   const flaws = kept?.problems.map(({ kind }) => kind) ?? [];
+  const isHuman = seat.model === "human";
+  const hasStatus = !isHuman && !(seat.persona && turn.status === "unknown"); // an adviser has no side to be judged on
+  const words = kept && (isHuman ? h("div.verbatim", turn.text) : speech(kept.text, kept.anchor, kept.sign_off));
   return [
-    heading(seat, kept?.model, seat.model !== "human" && badge(turn)),
-    h("div.words", { lang, dir: "auto" }, kept && speech(turn.text.slice(0, turn.text.length - kept.sign_off.length), kept.anchor, kept.sign_off), turn.error && h("p.note", turn.error)),
+    heading(seat, kept?.model, hasStatus && badge(turn)),
+    h("div.words", { lang, dir: "auto" }, words, turn.error && h("p.note", say("statusMeans.failed"))),
     flaws.length > 0 && h("p.note", say("turn.flagged", { problem: problems(flaws) })),
     kept?.truncated && h("p.note", say("turn.truncated")),
     rejected(turn, lang),

@@ -1,7 +1,7 @@
 // One debate's page: applies each message to the state, and redraws the parts.
 
 import { get, route } from "../api.js";
-import { announce, setTitle, h, redrawn } from "../dom.js";
+import { announce, setTitle, fill, h, redrawn } from "../dom.js";
 import { say } from "../i18n.js";
 import { controls } from "./controls.js";
 import { Debate } from "./state.js";
@@ -16,7 +16,7 @@ const BURST_MS = 50;
 
 export function debateView({ parts: [id, tab], signal }) {
   const debate = new Debate();
-  const offline = h("p.box.open.offline", { role: "alert", hidden: true }, say("debate.reconnecting"));
+  const offline = h("p.box.open.offline", { role: "alert", hidden: true });
   let [parts, timer] = [null, null];
 
   return new Promise((resolve, reject) => {
@@ -25,7 +25,7 @@ export function debateView({ parts: [id, tab], signal }) {
       if (signal.aborted) return;
       if (!parts) {
         const isReport = tab === "report";
-        parts = [heading(debate), controls(debate, isReport, connect), (isReport ? reportPanel : livePanel)(debate)];
+        parts = [heading(debate), controls(debate, isReport, connect, signal), (isReport ? reportPanel : livePanel)(debate, connect)];
         resolve(h(`div.page.wide.debate.seats-${debate.plan.seats.length}`, parts.map((part) => part.element), offline));
       }
       for (const part of parts) part.update();
@@ -38,8 +38,9 @@ export function debateView({ parts: [id, tab], signal }) {
         if (debate.witnessed) tell(message, debate);
         timer ??= setTimeout(draw, BURST_MS);
       },
-      lost() {
+      lost(isFinal) {
         offline.hidden = false;
+        fill(offline, say(isFinal ? "error.404" : "debate.reconnecting"));
         // A socket cannot say why it was refused, but a request can.
         if (!debate.plan) get(route`/debates/${id}`).then((found) => found.results && location.replace(`#/evaluations/${found.id}`), reject);
       },
@@ -51,14 +52,15 @@ export function debateView({ parts: [id, tab], signal }) {
 function heading(debate) {
   const element = h("header");
   const draw = redrawn(element);
-  const { topic, sources, language } = debate.plan;
 
   function update() {
+    const { topic, context, sources, language } = debate.plan;
     const title = debate.motion?.text ?? topic;
     setTitle(debate.humanTurn ? `${say("turn.yours")} · ${title}` : title);
-    draw([title], () => [
+    draw([title, sources.length], () => [
       h(title.length > 140 ? "h1.long" : "h1", { lang: language, dir: "auto" }, title),
       !topic.includes(title) && h("p.note", say("debate.topic", { text: topic })),
+      context && h("p.note", say("debate.context", { text: context })),
       sources.length > 0 && h("p.note", say("debate.sources", { text: sources.join(say("common.comma")) })),
     ]);
   }

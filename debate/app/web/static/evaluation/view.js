@@ -1,8 +1,10 @@
 // An evaluation's figures, which are read again while it runs.
 
-import { get, route } from "../api.js";
+import { download, get, route } from "../api.js";
 import { stateBadge } from "../badges.js";
-import { setTitle, h, redrawn, table } from "../dom.js";
+import { deleteButton } from "../debate/followup.js";
+import { button, setTitle, h, redrawn, table } from "../dom.js";
+import { attempt, cause, errorBox, technicalDetail, withoutCommands } from "../forms.js";
 import { money, percent, phrase, say } from "../i18n.js";
 import { bars, curves, legend } from "./charts.js";
 
@@ -29,15 +31,22 @@ export async function evaluationView({ parts: [id], signal }) {
 function heading(figures, topic) {
   const { id, scorer: model, scorer_accuracy: measured } = figures;
   const accuracy = Object.entries(measured ?? {}).map(([name, each]) => `${percent(each.accuracy)} (${name})`).join(say("common.comma"));
+  const spot = errorBox();
   return h("header",
     h("h1", say("evaluation.title")),
     topic && h("p", topic),
     h("div.row",
       stateBadge(figures.status),
       h("span.note", say("evaluation.counts", figures), " · ", say("debate.cost", { amount: money(figures.usage.cost_usd) })),
-      figures.report && h("a.button.end", { href: route`/debates/${id}/report.md`, download: true }, say("report.markdown"))),
+      h("div.row.end",
+        figures.status !== "running" && deleteButton(id, spot),
+        button(say("report.html"), attempt(() => download(route`/debates/${id}/report.html`, `evaluation-${id}.html`), spot)))),
+    spot,
     h("p.note", accuracy ? say("evaluation.measured", { model, accuracy }) : say("evaluation.scorer", { model })),
-    [figures.reason, ...figures.warnings].map((text) => text && h("div.box.open", h("p", text))));
+    figures.reason && h("div.box.open", h("p", say("evaluation.stopped")), technicalDetail(figures.reason)),
+    figures.failures.map(({ code, debates: count, reason }) =>
+      h("div.box.stopped", h("p", h("strong", say("evaluation.failures", { count })), " ", cause(code)), technicalDetail(reason))),
+    figures.warnings.length > 0 && h("div.box.open", h("p", say("evaluation.warnings")), h("ul", { lang: "en" }, figures.warnings.map((text) => h("li", withoutCommands(text))))));
 }
 
 function sections({ results, differences }) {
@@ -65,6 +74,6 @@ function interval({ rate, low, high }) {
 }
 
 function points({ rate, low, high }) {
-  const signed = (share) => (100 * share).toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 0 });
+  const signed = (share) => Math.round(100 * share).toLocaleString("en", { signDisplay: "exceptZero" });
   return rate == null ? "–" : say("evaluation.points", { rate: signed(rate), low: signed(low), high: signed(high) });
 }

@@ -13,6 +13,9 @@ export class StartForm {
       rounds: defaults.rounds,
       format: defaults.format,
       options: "",
+      advisers: "",
+      context: "",
+      words: "",
       budget: "",
       moderator: "",
       judge: "",
@@ -27,7 +30,16 @@ export class StartForm {
   }
 
   get options() {
-    return this.values.options.split("\n").map((line) => line.trim()).filter(Boolean);
+    return lines(this.values.options);
+  }
+
+  get advisers() {
+    return this.comparing ? [] : lines(this.values.advisers);
+  }
+
+  /** Two or more advisers take the place of the stances. A single one joins them. */
+  get isPanel() {
+    return this.advisers.length >= MIN_SEATS;
   }
 
   get comparing() {
@@ -36,6 +48,7 @@ export class StartForm {
 
   /** With options, there is one seat for each, whatever stances were chosen. */
   get seats() {
+    if (this.isPanel) return this.advisers.map((line, index) => ({ adviser: line.split(/[:：]/)[0].trim(), model: this.#seatAt(index).model }));
     if (!this.comparing) return this.values.seats;
     return this.options.map((option, index) => ({ stance: "for", option, model: this.#seatAt(index).model }));
   }
@@ -56,9 +69,12 @@ export class StartForm {
   }
 
   request() {
-    const { rounds, format, budget, moderator, judge } = this.values;
+    const { rounds, format, budget, moderator, judge, context, words } = this.values;
     return {
-      agents: this.seats.map(({ stance, model }) => (model ? `${stance}=${model}` : stance)),
+      agents: this.seats.map(({ adviser, stance = adviser, model }) => (model ? `${stance}=${model}` : stance)),
+      personas: this.advisers,
+      context,
+      words: words === "" ? null : Number(words),
       rounds: Number(rounds),
       format,
       options: this.options,
@@ -71,6 +87,10 @@ export class StartForm {
   #seatAt(index) {
     return this.values.seats[index] ?? seatOf(this.defaults.seats[index % this.defaults.seats.length]);
   }
+}
+
+function lines(text) {
+  return text.split("\n").map((line) => line.trim()).filter(Boolean);
 }
 
 function seatOf(written) {

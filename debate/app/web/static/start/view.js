@@ -6,9 +6,11 @@ import { sending, submitButton, errorBox } from "../forms.js";
 import { kept, retype } from "../storage.js";
 import { modelField, modelName } from "../models.js";
 import { money, phrase, say } from "../i18n.js";
-import { documentEditor, documentNames, forgetDocuments, uploads } from "./documents.js";
+import { documentPicker } from "../documents.js";
 import { seatEditor, seatLabel } from "./seats.js";
 import { StartForm } from "./form.js";
+
+const TYPING_MS = 700;
 
 export async function startView({ signal }) {
   const choices = await get(route`/choices`);
@@ -24,26 +26,40 @@ export async function startView({ signal }) {
   }));
   const [lineup, spot, progress] = [h("div.row.lineup"), errorBox(), h("div", { role: "status" })];
   const gists = { seats: h("span.note"), shape: h("span.note"), documents: h("span.note"), limits: h("span.note") };
-  const fold = (name, content) => h("details.fold", h("summary", say(`start.${name}`), gists[name]), h("div.stack", content));
+  const documents = documentPicker("start", summarise);
+  const context = h("textarea", { maxlength: 4000, dir: "auto", input: () => inputs.set({ context: context.value }) }, values.context);
+  const expected = h("p.note.expected", { role: "status" });
+  const request = async () => ({ topic: topic.value, ...inputs.request(), sources: await documents.uploads(choices.limits.body_bytes) });
+  let [timer, estimates] = [null, 0];
+  const fold = (name, content, open) => h("details.fold", { open }, h("summary", say(`start.${name}`), gists[name]), h("div.stack", content));
 
   function summarise() {
     const comma = say("common.comma");
     fill(lineup, inputs.seats.map((seat, index) => h(`span.dot.seat-${index}`, seatLabel(seat, choices))));
     fill(gists.seats, [...new Set(inputs.seats.map((seat) => modelName(seat.model)))].join(comma));
     fill(gists.shape, say("start.roundCount", { count: Number(values.rounds) }), " · ", formatName(values.format));
-    fill(gists.documents, documentNames().join(comma) || say("start.none"));
+    fill(gists.documents, [values.context && say("start.context"), ...documents.names()].filter(Boolean).join(comma) || say("start.none"));
     fill(gists.limits, values.budget === "" ? say("start.noBudget") : say("start.budgetOf", { amount: money(Number(values.budget)) }));
+    clearTimeout(timer);
+    timer = setTimeout(estimate, TYPING_MS);
+  }
+
+  /** If the form is not valid yet, nothing is shown: starting says what is wrong. */
+  async function estimate() {
+    const mine = ++estimates;
+    const isReady = !signal.aborted && topic.value.trim() && form.matches(":valid");
+    const found = isReady && await request().then((body) => send(route`/estimate`, body)).catch(() => null);
+    if (mine === estimates) fill(expected, found && say("start.expected", { count: found.calls, amount: money(found.cost_usd) }));
   }
 
   async function start() {
     fill(progress, h("p.waiting", say("start.starting")));
     try {
-      const sources = await uploads(choices.limits.body_bytes);
-      const { id } = await send(route`/debates`, { topic: topic.value, ...inputs.request(), sources });
+      const { id } = await send(route`/debates`, await request());
       retype(topic, "");
       // These belong to the topic. Seats, rounds and budget are likely to be wanted again.
-      inputs.set({ options: "" });
-      forgetDocuments();
+      inputs.set({ options: "", context: "" });
+      documents.forget();
       if (!signal.aborted) location.hash = `#/debates/${id}`;
     } finally {
       fill(progress);
@@ -56,12 +72,13 @@ export async function startView({ signal }) {
   });
   const form = h("form", { input: summarise },
     h("div.card.asking", topic, h("div.row", lineup, submitButton(say("start.go")))),
+    expected,
     progress,
     spot,
     h("div.row.examples", { role: "group", "aria-label": say("start.examples") }, [1, 2, 3].map((n) => suggest(say(`start.example${n}`)))),
     fold("seats", seatEditor(inputs, choices, summarise)),
     fold("shape", shape(inputs, choices)),
-    fold("documents", documentEditor(summarise)),
+    fold("documents", [field(say("start.context"), context, say("start.contextHint")), documents.element], documents.hasLost()),
     fold("limits", limits(inputs, choices)));
   summarise();
   return h("div.page.start", h("header", h("h1", say("start.title")), h("p", say("start.about"))), sending(form, start, spot));
@@ -80,7 +97,8 @@ function shape(inputs, choices) {
     },
   });
   const rounds = number(inputs, "rounds", { min: 1, max: choices.limits.rounds, required: true });
-  return [h("div.fields", field(say("start.rounds"), rounds), field(say("start.format"), format)), hint];
+  const words = number(inputs, "words", { min: 10, max: 2000, placeholder: say("model.automatic") });
+  return [h("div.fields", field(say("start.rounds"), rounds), field(say("start.format"), format), field(say("start.words"), words)), hint];
 }
 
 function limits(inputs, choices) {

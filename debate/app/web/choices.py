@@ -1,0 +1,89 @@
+"""The route that tells the form what it may offer."""
+
+from contextlib import suppress
+from itertools import cycle
+
+from fastapi import APIRouter
+
+from debate.app.web.guard import without_paths
+from debate.app.web.runner import RunnerDep
+from debate.core.settings import MAX_SEATS
+from debate.core.stances import load_stance, names_in
+from debate.engine.selection import default_debaters, listed_models
+from debate.engine.session import Session
+from debate.errors import InputError
+from debate.records import Record
+
+router = APIRouter()
+
+
+class StanceChoice(Record):
+    name: str
+    label: dict[str, str]
+
+
+class Defaults(Record):
+    seats: list[str]
+    agents: int
+    rounds: int
+    format: str
+
+
+class FormLimits(Record):
+    rounds: int
+    body_bytes: int
+
+
+class Choices(Record):
+    stances: list[StanceChoice]
+    formats: list[str]
+    models: list[str]
+    defaults: Defaults
+    limits: FormLimits
+
+
+@router.get("/choices")
+def get_choices(runner: RunnerDep) -> Choices:
+    """The stances, formats, usable models, defaults and limits."""
+    session = runner.session
+    settings = session.settings
+    return Choices(
+        stances=_stance_choices(session),
+        formats=names_in([folder / "formats" for folder in session.stance_folders]),
+        models=_model_choices(session),
+        defaults=Defaults(
+            seats=_default_seats(session),
+            agents=settings.agents,
+            rounds=min(settings.rounds, settings.web.max_rounds),
+            format=settings.format,
+        ),
+        limits=FormLimits(rounds=settings.web.max_rounds, body_bytes=settings.web.max_body_bytes),
+    )
+
+
+def _stance_choices(session: Session) -> list[StanceChoice]:
+    folders, stances = session.stance_folders, []
+    seated = [seat.partition("=")[0].strip() for seat in session.settings.seats]
+    for name in dict.fromkeys((*seated, *names_in(folders))):
+        with suppress(InputError):  # one broken file must not empty the form; `debate doctor` names it
+            label = {language: load_stance(name, language, folders).label for language in ("en", "ja")}
+            stances.append(StanceChoice(name=name, label=label))
+    return stances
+
+
+def _model_choices(session: Session) -> list[str]:
+    providers = session.settings.providers.items()
+    named = [f"{name}:{model}" for name, provider in providers for model in (provider.default, provider.cheap)]
+    usable = []
+    for model in dict.fromkeys((*named, *listed_models(session.settings))):
+        with suppress(InputError):
+            session.registry.require_key(model)
+            if not model.startswith("nli:") and without_paths(model) == model:
+                usable.append(model)
+    return usable
+
+
+def _default_seats(session: Session) -> list[str]:
+    seats = zip(session.settings.seats[:MAX_SEATS], cycle(default_debaters(session)))
+    written = [seat if "=" in seat else f"{seat}={model}" for seat, model in seats]
+    return [seat if without_paths(seat) == seat else seat.partition("=")[0] for seat in written]

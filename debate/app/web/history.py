@@ -1,0 +1,166 @@
+"""The routes for the history: searching, reports, exports and deletion.
+
+Those that only read are synchronous. They run in threads, each with its own database connection, so a long report
+does not block the debates.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+import anyio.to_thread
+from fastapi import APIRouter, HTTPException
+from fastapi.responses import HTMLResponse, Response
+
+from debate import report
+from debate.app.web.guard import or_not_found, public, public_debate, without_paths
+from debate.app.web.runner import RunnerDep
+from debate.core.events import Status
+from debate.core.files import home
+from debate.core.history import History, HistoryEntry, Kind
+from debate.core.result import Result, to_result
+from debate.engine import deletion
+from debate.errors import ErrorCode
+from debate.evaluation.plan import EvaluationResult, StoredEvaluation
+from debate.inputs.passages import SourceIndex
+from debate.records import Record
+from debate.report.files import exported
+from debate.text.terms import find_quote
+
+router = APIRouter()
+_REPORT_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'self'"
+)
+
+
+class ListedRun(Record):
+    id: str
+    kind: Kind
+    status: Status
+    topic: str
+    created: datetime
+    code: ErrorCode | None = None
+    """Why a failed one stopped, such as `budget-reached`."""
+
+
+class Passage(Record):
+    place: str
+    text: str
+
+
+class DeletedRun(Record):
+    id: str
+    cache_cleared: bool
+
+
+class _Markdown(Response):
+    media_type = "text/markdown"
+
+
+class _Png(Response):
+    media_type = "image/png"
+
+
+@router.get("/debates")
+def list_debates(q: str = "") -> list[ListedRun]:
+    """Debates and evaluations whose topic, motion or options hold every word of `q`, newest first."""
+    with closing(History(home())) as history:
+        return [
+            ListedRun(**vars(entry), code=history.stop_code(entry.id) if entry.status == "failed" else None)
+            for entry in history.search(q)
+        ]
+
+
+@router.get("/debates/{id}")
+def get_debate(id: str) -> Result | EvaluationResult:
+    """A debate, or an evaluation's figures, as `debate show --json` prints them."""
+    with _open_entry(id) as (entry, history):
+        if entry.kind == "debate":
+            return to_result(public_debate(entry.id, history))
+    from debate.evaluation.running import look_up
+
+    return public(look_up(entry.id))
+
+
+@router.get("/debates/{id}/report.html", response_class=HTMLResponse)
+def get_html_report(id: str, runner: RunnerDep) -> Response:
+    """The report so far of a debate or an evaluation, as one self-contained page."""
+    with _open_entry(id) as (entry, history):
+        if entry.kind == "debate":
+            page = report.html(public_debate(entry.id, history))
+        else:
+            from debate.evaluation.export import current_page
+
+            page = current_page(StoredEvaluation.find(entry.id, history), runner.session)
+    return HTMLResponse(page, headers={"content-security-policy": _REPORT_POLICY})
+
+
+@router.get("/debates/{id}/report.md", response_class=_Markdown)
+def get_markdown_report(id: str) -> Response:
+    """The report of a debate or an evaluation."""
+    with _open_entry(id) as (entry, history):
+        if entry.kind == "debate":
+            text = report.markdown(public_debate(entry.id, history))
+        else:
+            text = without_paths(_report_file(entry, "report.md", history).decode(errors="replace"))
+    return _Markdown(text, headers={"content-disposition": f'attachment; filename="{entry.kind}-{entry.id}.md"'})
+
+
+@router.get("/debates/{id}/export.{suffix}", response_class=Response)
+def export_debate(id: str, suffix: Literal["md", "html", "docx", "json"], brief: bool = False) -> Response:
+    """A file as `debate export` writes it."""
+    with _open_entry(id) as (entry, history), or_not_found():
+        history.debate(entry.id)  # not an evaluation
+        content = exported(public_debate(entry.id, history), f".{suffix}", brief=brief)
+    name = f"{'brief' if brief else 'debate'}-{entry.id}.{suffix}"
+    headers = {"content-disposition": f'attachment; filename="{name}"'}
+    return Response(content, media_type="application/octet-stream", headers=headers)
+
+
+@router.get("/debates/{id}/passage")
+def get_passage(id: str, place: str, quote: str = "") -> Passage:
+    """The passage of the documents at a claim's `place`. Its `quote` chooses among several that share the place."""
+    with _open_entry(id) as (entry, history), or_not_found():
+        plan = history.debate(entry.id).plan
+    there = [each for each in SourceIndex(plan.sources, plan.language).excerpts if each.citation == place]
+    if not there:
+        raise HTTPException(404, "The debate's documents have no such place. Give the `place` of one of its claims.")
+    return Passage(place=place, text=next((each for each in there if find_quote(quote, each.text)), there[0]).text)
+
+
+@router.delete("/debates/{id}")
+async def delete_debate(id: str, runner: RunnerDep) -> DeletedRun:
+    """Erase a debate or an evaluation, with its documents and cached replies. Report files are left."""
+    with or_not_found():
+        entry = runner.session.history.find(id)
+    deleted = await anyio.to_thread.run_sync(deletion.delete, entry.id, lambda _: True)
+    runner.session.forget_replies()
+    return DeletedRun(id=entry.id, cache_cleared=bool(deleted and deleted.cache_cleared))
+
+
+@router.get("/debates/{id}/charts/{name}", response_class=_Png)
+def get_chart(id: str, name: Literal["retention.png", "rounds.png"]) -> Response:
+    """A chart of an evaluation's newest report."""
+    with _open_entry(id) as (entry, history):
+        return _Png(_report_file(entry, name, history))
+
+
+@contextmanager
+def _open_entry(id: str) -> Iterator[tuple[HistoryEntry, History]]:
+    with closing(History(home())) as history:
+        with or_not_found():
+            entry = history.find(id)
+        yield entry, history
+
+
+def _report_file(entry: HistoryEntry, name: str, history: History) -> bytes:
+    """A file from the folder of an evaluation's newest report."""
+    with or_not_found():
+        path = StoredEvaluation.find(entry.id, history).report
+    if path:
+        with suppress(OSError):
+            return Path(path).with_name(name).read_bytes()
+    raise HTTPException(404, f"{entry.id} has no {name}. To finish it and write its report: debate resume {entry.id}")

@@ -1,0 +1,117 @@
+// What a finished debate offers: its checked claims, questions, more rounds, export and deletion.
+
+import { download, get, route, send } from "../api.js";
+import { documentPicker } from "../documents.js";
+import { button, field, fill, h, redrawn, select } from "../dom.js";
+import { attempt, errorBox, errorText, sending, submitButton, timed } from "../forms.js";
+import { say } from "../i18n.js";
+import { DraftScope, retype } from "../storage.js";
+import { speech } from "./speech.js";
+
+const CLAIM_TONES = { contradicted: ".bad", unsupported: ".warning", unchecked: "", derived: ".good", supported: ".good" };
+const FORMATS = ["docx", "html", "md", "json"];
+
+export function followUp(debate, reconnect) {
+  const drafts = new DraftScope("debate", debate.plan.id);
+  const [claims, answers] = [h("div"), h("div.stack")];
+  const [drawClaims, drawAnswers] = [claims, answers].map(redrawn);
+  const fold = (name, content) => h("details.fold", h("summary", say(`followUp.${name}`)), h("div.stack", content));
+  const finished = h("div", fold("ask", [answers, question(debate, drafts, reconnect)]), fold("extend", extension(debate, drafts, reconnect)));
+  const element = h("div.follow-up", claims, finished, fold("export", exporting(debate.plan.id, drafts)));
+
+  function update() {
+    element.hidden = debate.running;
+    finished.hidden = debate.status !== "complete";
+    drawClaims([debate.claims], () => debate.claims.length > 0 && debate.plan.sources.length > 0 && claimList(debate));
+    drawAnswers([debate.answers.length], () => debate.answers.map(({ question, answer, agent }) => h("div.card.answer",
+      h("h3", { dir: "auto" }, question),
+      h("p.note", agent ? debate.seat(agent).label : say("start.moderator")),
+      h("div.words", { dir: "auto" }, speech(answer)))));
+  }
+
+  return { element, update };
+}
+
+function claimList(debate) {
+  const order = Object.keys(CLAIM_TONES);
+  const claims = debate.claims.toSorted((one, other) => order.indexOf(one.status) - order.indexOf(other.status));
+  return h("details.fold", { open: claims[0].status === "contradicted" },
+    h("summary", say("followUp.claims"), h("span.note", claims.length)),
+    h("ul.claims", claims.map((claim) => h("li",
+      h(`span.badge${CLAIM_TONES[claim.status]}`, say(`claim.${claim.status}`)), " ",
+      h("span", { dir: "auto" }, claim.text), " ",
+      h("span.note", say("common.turn", { seat: debate.seat(claim.agent).label, round: claim.round })),
+      claim.calculation && h("p.note", say("claim.calculation", { text: claim.calculation })),
+      claim.false_citation && h("p.note", say("claim.falseCitation", { text: claim.false_citation })),
+      claim.place && passage(debate.plan.id, claim)))));
+}
+
+function passage(id, { place, quote }) {
+  const content = h("div");
+  const load = async () => {
+    const { text } = await get(route`/debates/${id}/passage?place=${place}&quote=${quote ?? ""}`);
+    const at = quote ? text.replace(/\s/g, " ").indexOf(quote) : -1;
+    const parts = at < 0 ? text : [text.slice(0, at), h("mark", quote), text.slice(at + quote.length)];
+    return h("blockquote.words", { dir: "auto" }, parts);
+  };
+  return h("details", { toggle: async () => fill(content, await load().catch(errorText)) }, h("summary", place), content);
+}
+
+function question(debate, drafts, reconnect) {
+  const words = drafts.kept("question", h("textarea", { required: true, maxlength: 2000, dir: "auto", placeholder: say("followUp.example") }));
+  const seats = debate.plan.seats.filter(({ model }) => model !== "human").map(({ agent, label }) => [agent, label]);
+  const who = select([["", say("start.moderator")], ...seats], "");
+  const [progress, spot] = [h("span", { role: "status" }), errorBox()];
+  const form = h("form.stack",
+    field(say("followUp.question"), words),
+    spot,
+    h("div.row.resuming", field(say("followUp.who"), who), h("div.row.end", progress, submitButton(say("followUp.send")))));
+  return sending(form, async () => {
+    await timed(progress, say("turn.thinking"), () => send(route`/debates/${debate.plan.id}/questions`, { question: words.value, seat: who.value || null }));
+    retype(words, "");
+    reconnect();
+  }, spot);
+}
+
+function extension(debate, drafts, reconnect) {
+  const { id, budget: limit } = debate.plan;
+  const note = drafts.kept("note", h("textarea", { maxlength: 4000, dir: "auto" }));
+  const rounds = h("input", { type: "number", min: 1, value: 1, required: true });
+  const budget = h("input", { type: "number", min: 0, step: "any", inputmode: "decimal" });
+  const [documents, spot] = [documentPicker(`extend.${id}`), errorBox()];
+  const form = h("form.stack",
+    field(say("followUp.note"), note),
+    documents.element,
+    spot,
+    h("div.row.resuming",
+      field(say("followUp.rounds"), rounds),
+      limit != null && field(say("debate.newBudget"), budget),
+      h("div.end", submitButton(say("followUp.go")))));
+  return sending(form, async () => {
+    const sources = await documents.uploads((await get(route`/choices`)).limits.body_bytes);
+    await send(route`/debates/${id}/extend`, { rounds: Number(rounds.value), note: note.value, sources, budget: budget.value ? Number(budget.value) : null });
+    retype(note, "");
+    documents.forget();
+    reconnect();
+  }, spot);
+}
+
+function exporting(id, drafts) {
+  const [brief, spot] = [h("input", { type: "checkbox" }), errorBox()];
+  const save = (suffix) => attempt(() =>
+    download(route`/debates/${id}/export.${suffix}?brief=${brief.checked}`, `${brief.checked ? "brief" : "debate"}-${id}.${suffix}`), spot);
+  return [
+    h("div.row", FORMATS.map((suffix) => button(say(`followUp.${suffix}`), save(suffix))), h("label.check", brief, say("followUp.brief"))),
+    h("div", deleteButton(id, spot, drafts)),
+    spot,
+  ];
+}
+
+export function deleteButton(id, spot, drafts) {
+  return button(say("followUp.delete"), attempt(async () => {
+    if (!confirm(say("followUp.confirm"))) return;
+    await send(route`/debates/${id}`, undefined, "DELETE");
+    drafts?.clear();
+    location.replace("#/history");
+  }, spot), "plain");
+}

@@ -1,0 +1,129 @@
+"""The coach's page: drafts, waiting, corrections and pasted chats."""
+
+import threading
+from urllib.parse import quote
+
+import pytest
+
+from tests.app.web.browser.actions import press, unfold
+from tests.app.web.support import TIMEOUT_SECONDS
+from tests.coach.mentor import REPLIES, advice, notes
+from tests.loopback import Fault
+
+
+@pytest.fixture
+def hanging():
+    """Makes a model that answers only once the test is over, or `release` is set."""
+    release = threading.Event()
+
+    def model(answer):
+        return lambda request: release.wait(TIMEOUT_SECONDS) and answer
+
+    model.release = release
+    yield model
+    release.set()
+
+
+def mine(page):
+    return page.get_by_label("Me", exact=True)
+
+
+def stored(site):
+    names = [quote(each["conversation"]) for each in site.get("/api/conversations").json()]
+    return [[tuple(each.values()) for each in site.get(f"/api/conversations/{n}").json()["messages"]] for n in names]
+
+
+def test_drafts_belong_to_one_conversation_and_go_with_it(visit, expect):
+    page = visit("/#/coach")
+    mine(page).fill("Could you do 900?")
+    press(page, "Get advice")
+    expect(page.get_by_label("About me")).to_have_value("Offered 900.")
+    mine(page).fill("A secret draft")
+    page.get_by_label("About them").fill("A secret note")
+
+    page.get_by_role("link", name="New conversation").click()
+    expect(mine(page)).to_be_empty()
+    expect(page.get_by_label("About them")).to_be_empty()
+    page.get_by_role("link", name="Could you do 900?").click()
+    expect(mine(page)).to_have_value("A secret draft")
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Delete this conversation")
+
+    expect(mine(page)).to_be_empty()
+    assert "secret" not in page.evaluate("JSON.stringify(sessionStorage)")
+
+
+def test_a_hanging_model_shows_time_and_retries_and_can_be_cancelled(visit, expect, site, cast, hanging):
+    answers = iter([lambda request: Fault("server_error"), hanging(advice())])
+    cast.advice = lambda request: next(answers)(request)
+    page = visit("/#/coach")
+    mine(page).fill("Could you do 900?")
+    press(page, "Get advice")
+    expect(page.locator(".retries")).to_contain_text("retry 1")
+    expect(page.locator(".composer .waiting")).to_contain_text(" s")
+
+    press(page, "Cancel")
+
+    expect(page.locator(".composer .waiting")).to_have_count(0)
+    expect(mine(page)).to_have_value("Could you do 900?")
+    assert stored(site) == []
+
+
+def test_advice_does_not_wait_for_the_notes_and_keeps_its_line_breaks(visit, expect, cast, hanging):
+    cast.notes = hanging(notes())
+    cast.advice = advice(replies=[REPLIES[0] | {"example": "Dear Sam,\n\nWould 920 do?"}, REPLIES[1]])
+    page = visit("/#/coach")
+    mine(page).fill("Could you do 900?")
+    press(page, "Get advice")
+
+    assert page.locator(".reply blockquote").first.inner_text() == "Dear Sam,\n\nWould 920 do?"
+    expect(page.locator(".notes")).to_contain_text("updating")
+    hanging.release.set()
+    expect(page.get_by_label("About me")).to_have_value("Offered 900.")
+
+
+def test_a_failure_stores_neither_the_text_nor_the_model(visit, expect, site, provider):
+    provider.retired.add("gone")
+    page = visit("/#/coach")
+    mine(page).fill("Could you do 9000?")
+    unfold(page, "another model")
+    page.get_by_label("Model", exact=True).select_option(label="Another model…")
+    page.get_by_label("Model name").fill("ollama:gone")
+    press(page, "Get advice")
+    expect(page.get_by_role("alert").filter(has_text="The service does not have ollama:gone")).to_be_visible()
+
+    mine(page).fill("Could you do 900?")
+    page.get_by_label("Model", exact=True).select_option(label="Automatic")
+    press(page, "Get advice")
+
+    expect(page.get_by_role("region", name="Advice")).to_be_visible()
+    assert stored(site) == [[("user", "Could you do 900?")]]
+
+
+def test_a_pasted_chat_is_previewed_and_its_messages_can_be_corrected(visit, expect, site):
+    page = visit("/#/coach")
+    mine(page).fill("Alex: Could you do 900?\nSam: No.\nSam: 950.")
+    press(page, "Alex")
+    expect(page.locator(".preview li")).to_have_text(["MeCould you do 900?", "ThemNo.", "Them950."])
+    press(page, "Get advice")
+
+    press(page, "Edit message 3")
+    page.get_by_label("Speaker").select_option("user")
+    page.get_by_label("Message", exact=True).fill("920, then.")
+    press(page, "Save")
+    expect(page.locator(".messages li.user")).to_have_count(2)
+    press(page, "Edit message 2")
+    press(page, "Remove")
+
+    expect(page.locator(".messages li")).to_have_count(2)
+    assert stored(site) == [[("user", "Could you do 900?"), ("user", "920, then.")]]
+
+
+def test_two_tabs_with_the_same_first_words_are_two_conversations(visit, expect, site):
+    pages = [visit("/#/coach"), visit("/#/coach")]
+    for page in pages:
+        mine(page).fill("Hello there")
+        press(page, "Get advice")
+        expect(page.get_by_role("region", name="Advice")).to_be_visible()
+
+    assert stored(site) == [[("user", "Hello there")]] * 2
