@@ -42,33 +42,31 @@ class ProgressReporter(LoggingListener):
             state = "complete" if debate.status == "complete" else f"{spoken} of {turns} turns spoken"
             self._done, self._total, self._repeats = done, turns + 2, 0
             self._message = f"Debate {debate.id}: {state}."
-            changed, self._changed = self._changed, anyio.Event()
-            changed.set()
+            self._wake()
 
     async def during(self, work: Callable[[], Awaitable[T]], send: SendProgress) -> T:
         """Run `work`. Progress is sent from a separate task, so that a slow client never delays the debate."""
-        sent = -1
-
-        async def send_state() -> None:
-            nonlocal sent
-            # The protocol requires a higher number every time, so each repeat adds a fraction of a step.
-            done, value = self._done, self._done + self._repeats / (self._repeats + 100)
-            self._repeats += 1
-            await send(value, self._total, self._message)
-            sent = done
+        finished = False
 
         async def send_updates() -> None:
-            while True:
+            while not finished or self._repeats == 0:  # the last step is sent before the result
                 changed = self._changed
-                await send_state()
-                # A download or a slow turn is silent for longer than many clients wait.
-                with anyio.move_on_after(HEARTBEAT_SECONDS):
-                    await changed.wait()
+                # The protocol requires a higher number every time, so each repeat adds a fraction of a step.
+                value = self._done + self._repeats / (self._repeats + 100)
+                self._repeats += 1
+                await send(value, self._total, self._message)
+                if not finished:
+                    # A download or a slow turn is silent for longer than many clients wait.
+                    with anyio.move_on_after(HEARTBEAT_SECONDS):
+                        await changed.wait()
 
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(send_updates)
             result = await work()
-            tasks.cancel_scope.cancel()
-        if sent != self._done:
-            await send_state()
+            finished = True
+            self._wake()
         return result
+
+    def _wake(self) -> None:
+        changed, self._changed = self._changed, anyio.Event()
+        changed.set()
