@@ -42,6 +42,7 @@ if TYPE_CHECKING:
 SENTENCE_ENDS = tuple(".!?。！？\"'”」)）")
 _MIN_EXTRACT_TOKENS = 40
 _HINT_TOKENS = 60
+_RELEVANT_LINES, _RECENT_LINES = 100, 1000
 
 
 class Memory:
@@ -75,7 +76,10 @@ class Memory:
         if by_meaning and index.passages and queries and budget_tokens:
             vectors = await self._embed([*(p.text for p in index.passages), *(q.text for q in queries)])
         ranked = index.rank(queries, vectors)
-        promises = by_relevance_and_recency(commitments(lines, self._phrases), ranked, speaker)
+        # Only the most relevant and the most recent commitments can be chosen, so a long chat is not searched whole.
+        relevant, recent = {passage.number for passage in ranked[:_RELEVANT_LINES]}, len(lines) - _RECENT_LINES
+        searched = [line for at, line in enumerate(lines) if at >= recent or line.number in relevant]
+        promises = by_relevance_and_recency(commitments(searched, self._phrases), ranked, speaker)
         return choose(summary, promises, ranked, budget_tokens, self._phrases)
 
     def hint(self, lines: Sequence[Line], query: Sequence[str], budget_tokens: int) -> str:

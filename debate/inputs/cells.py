@@ -29,7 +29,7 @@ def labelled_rows(rows: Sequence[Sequence[str]]) -> Iterator[tuple[int, str]]:
         if counts[index] < 2:
             yield from ((index, cell) for cell in row if cell)
             titles += filter(None, row)
-        elif is_below_header and not all(header[1:]) and _is_header(row) and _has_values(following):
+        elif is_below_header and _continues_header(header, row) and _has_values(following):
             header = _merge_headers(header, row)
         elif _is_header(row) and following and (not header or (_has_values(following) and titles)):
             header, section = row, ""
@@ -52,6 +52,11 @@ def _has_values(row: Sequence[str]) -> bool:
 
 def _is_header(row: Sequence[str]) -> bool:
     return not _has_values(row)
+
+
+def _continues_header(header: Sequence[str], row: Sequence[str]) -> bool:
+    """Below merged cells, or as a row of units, which has no heading of its own."""
+    return _is_header(row) and (not all(header[1:]) or row[0] in ("", "-"))
 
 
 def _merge_headers(upper: Sequence[str], lower: Sequence[str]) -> list[str]:

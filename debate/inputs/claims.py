@@ -178,9 +178,10 @@ def values_in(text: str) -> set[Fraction]:
 
 
 def _row_label(text: str) -> set[str]:
-    """The terms of the first cell that has a heading; empty for prose."""
+    """The terms of the first cell that has a heading and is no number; empty for prose."""
     cells = text.split(SEPARATOR) if SEPARATOR in text else ()
-    return set(terms(next((cell.rpartition(": ")[2] for cell in cells if ": " in cell), "")))
+    values = (cell.rpartition(": ")[2] for cell in cells if ": " in cell)
+    return set(terms(next((value for value in values if value[:1].isalpha()), "")))
 
 
 def _scale(heading: str) -> int | None:

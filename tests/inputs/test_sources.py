@@ -113,3 +113,9 @@ def test_an_upload_named_like_an_address_is_not_fetched(site):
     (source,) = read_uploads([(f"{site[0]}/page", b"My own text.")], notice=pytest.fail)
 
     assert (texts(source), site[1]) == (["My own text."], [])
+
+
+def test_a_row_of_units_joins_the_header(tmp_path):
+    (path := tmp_path / "costs.csv").write_text("Item,Cost,Weight\n,EUR,kg\nTools,45,60\n")
+
+    assert texts(read(path)[0]) == ["Item: Tools | Cost EUR: 45 | Weight kg: 60"]
