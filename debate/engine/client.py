@@ -149,7 +149,9 @@ class ModelClient:
             return values[reply.text] is not None
 
         values: dict[str, T | None] = {}
-        for attempt in range(tries):
+        # An unreadable first reply is not cached, so a rerun starts at the attempt that was.
+        cached = [each for each in range(1, tries) if await self.registry.is_cached(model, numbered(each, model))]
+        for attempt in dict.fromkeys((*cached, *range(tries))):
             answer = await self.ask(model, partial(numbered, attempt), purpose, accepts=is_readable)
             if is_readable(answer.request, answer.reply):
                 break

@@ -13,7 +13,7 @@ from debate.core.files import home
 from debate.core.history import History
 from debate.errors import StoreError
 from tests.loopback import Fault
-from tests.support.cast import favouring
+from tests.support.cast import digest, favouring
 from tests.support.speeches import AGAINST, FOR, TOPIC
 from tests.support.user import SEATS, TIMEOUT_SECONDS, write
 
@@ -31,6 +31,14 @@ def test_an_unreadable_verdict_fails_is_not_cached_and_is_asked_for_again(user, 
     assert (failed.code, failed.json["status"], failed.json["verdict"]) == (1, "failed", None)
     assert "could not be read" in failed.json["reason"]
     assert (resumed.code, resumed.json["verdict"]["winner"], resumed.json["earlier_verdicts"]) == (0, "for", [])
+
+
+def test_a_rerun_does_not_pay_again_for_an_answer_that_took_two_attempts(user, cast):
+    user.keep_cache()
+    cast["digest"] = ["No idea.", digest()]
+    user.debate()
+
+    assert user.debate().json["usage"]["calls"] == 0
 
 
 def test_an_unreadable_rejudge_leaves_the_good_verdict(user, cast):

@@ -117,7 +117,8 @@ def storm(folder: Path, *, debates: int, seed: int, rate: float = 0.2, at_once: 
     with stage(folder, weather) as server:
         asyncio.run(lanes())
     assert not weather.poisoned_prompts, "A failed reply was included in a later prompt."
-    assert max(weather.delivered.values()) == 1, "A valid answer was paid for twice."
+    asked, times = weather.delivered.most_common(1)[0]
+    assert times == 1, f"A valid answer was paid for twice: {asked[:200]} … {asked[-300:]}"
     assert counts["calls recorded"] == len(server.requests), "The history and the provider count different calls."
     for path in filter(Path.is_file, folder.rglob("*")):
         content = path.read_bytes()
