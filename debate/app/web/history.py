@@ -46,7 +46,7 @@ class ListedRun(Record):
     """Why a failed one stopped, such as `budget-reached`."""
 
 
-class Passage(Record):
+class CitedPassage(Record):
     place: str
     text: str
 
@@ -121,14 +121,14 @@ def export_debate(id: str, suffix: Literal["md", "html", "docx", "json"], brief:
 
 
 @router.get("/debates/{id}/passage")
-def get_passage(id: str, place: str, quote: str = "") -> Passage:
+def get_passage(id: str, place: str, quote: str = "") -> CitedPassage:
     """The passage of the documents at a claim's `place`. Its `quote` chooses among several that share the place."""
     with _open_entry(id) as (entry, history), or_not_found():
         plan = history.debate(entry.id).plan
     there = [each for each in SourceIndex(plan.sources, plan.language).excerpts if each.citation == place]
     if not there:
         raise HTTPException(404, "The debate's documents have no such place. Give the `place` of one of its claims.")
-    return Passage(place=place, text=next((each for each in there if find_quote(quote, each.text)), there[0]).text)
+    return CitedPassage(place=place, text=next((each for each in there if find_quote(quote, each.text)), there[0]).text)
 
 
 @router.delete("/debates/{id}")

@@ -75,7 +75,7 @@ class ResumeRequest(Body):
     replace: Annotated[list[Replacement], Field(max_length=10)] | None = None
 
 
-class Extension(Body):
+class ExtensionRequest(Body):
     rounds: Annotated[int, Field(ge=1)] = 1
     note: str | None = None
     sources: Uploads | None = None
@@ -121,7 +121,7 @@ async def repeat_debate(id: str, runner: RunnerDep) -> DebateId:
 
 
 @router.post("/debates/{id}/extend")
-async def extend_debate(id: str, body: Extension, runner: RunnerDep) -> DebateId:
+async def extend_debate(id: str, body: ExtensionRequest, runner: RunnerDep) -> DebateId:
     """Add rounds and a new verdict to a complete debate."""
     entry = _find(id, runner)
     _check_rounds(
