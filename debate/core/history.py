@@ -6,13 +6,13 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -240,13 +240,14 @@ class History:
             )
             return [_event_adapter().validate_json(body) for (body,) in rows]
 
-    def debate(self, id: str) -> Debate:
+    def debate(self, id: str, transform: Callable[[Any], Any] = lambda record: record) -> Debate:
+        """Rebuild a stored debate. Its plan and each of its events pass through `transform` first."""
         entry = self.find(id)
         if entry.kind == "evaluation":
             raise InputError(f"{entry.id} is an evaluation, not a debate. For its results: debate show {entry.id}")
-        debate = Debate(entry.id, self.plan(entry.id, Plan), entry.created)
+        debate = Debate(entry.id, transform(self.plan(entry.id, Plan)), entry.created)
         for event in self.events(entry.id):
-            debate.apply(event)
+            debate.apply(transform(event))
         if debate.status == "running":
             debate.status = entry.status
         if entry.status == "interrupted":

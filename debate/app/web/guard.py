@@ -24,7 +24,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from debate.core.files import home
 from debate.core.history import History
-from debate.core.plan import Plan
 from debate.core.settings import WebSettings
 from debate.core.state import Debate
 from debate.errors import BudgetError, DebateError, InputError, ModelError
@@ -244,15 +243,7 @@ def public(record: R) -> R:
 
 def public_debate(id: str, history: History) -> Debate:
     """The debate from which its JSON and its reports are made."""
-    entry = history.find(id)
-    debate = Debate(entry.id, public(history.plan(entry.id, Plan)), entry.created)
-    for event in history.events(entry.id):
-        debate.apply(public(event))
-    if debate.status == "running":
-        debate.status = entry.status
-    if entry.status == "interrupted":
-        debate.count_lost_calls()
-    return debate
+    return history.debate(id, public)
 
 
 def _equal(given: str, secret: str) -> bool:

@@ -113,7 +113,6 @@ def get_markdown_report(id: str) -> Response:
 def export_debate(id: str, suffix: Literal["md", "html", "docx", "json"], brief: bool = False) -> Response:
     """A file as `debate export` writes it."""
     with _open_entry(id) as (entry, history), or_not_found():
-        history.debate(entry.id)  # not an evaluation
         content = exported(public_debate(entry.id, history), f".{suffix}", brief=brief)
     name = f"{'brief' if brief else 'debate'}-{entry.id}.{suffix}"
     headers = {"content-disposition": f'attachment; filename="{name}"'}
