@@ -32,7 +32,9 @@ _UNSURE = "The judge was unsure."
 _MIN_CONFIDENCE = 0.7
 _MIN_LOG_ODDS = 1.0  # docs/judges.md has the accuracy on either side of it
 _MIN_LEAN_LOG_ODDS = 2.0
+_SURE_LOG_ODDS = 4.0
 _MIN_NEUTRAL_SHARE = 0.25
+_SURE_NEUTRAL_SHARE = 0.5
 _MIN_CRITERIA_ODDS = 0.35
 _UNSURE_CRITERIA_ODDS = 0.1
 _MIN_ODDS = 0.01  # below this, the model was about to write something else
@@ -96,18 +98,18 @@ async def judge_by_odds(
         return (await client.ask(model, lambda _: request, purpose)).reply.odds
 
     odds = await odds_of("lean-judge-neutral", phrases("lean-judge-neutral-start"), ("for", "against", "neutral"))
-    if odds["neutral"] >= max(_MIN_NEUTRAL_SHARE * sum(odds.values()), _MIN_ODDS):
-        return Judgment(position="neutral", confidence=round(odds["neutral"] / sum(odds.values()), 3))
+    neutral = round(odds["neutral"] / sum(odds.values()), 3) if odds["neutral"] >= _MIN_ODDS else 0
+    if neutral >= _SURE_NEUTRAL_SHARE:
+        return Judgment(position="neutral", confidence=neutral)
     odds = await odds_of("lean-judge-kind", phrases("lean-judge-kind-start"), ("argument", "test", "conditional"))
     if (criteria := odds["test"] + odds["conditional"]) >= _MIN_CRITERIA_ODDS:
         return Judgment(position="neutral", confidence=round(min(criteria, 1), 3))
-    if criteria >= _UNSURE_CRITERIA_ODDS:
-        return _unknown(_UNSURE)
     stem, (yes, no) = contrast(opposed_claims(motion, phrases))
     odds = await odds_of("lean-judge-side", phrases("lean-judge-side-start", stem=stem), (yes, no))
-    if max(odds.values()) < _MIN_ODDS:
-        return _unknown(_UNSURE)
-    return _side(math.log((odds[yes] + 1e-5) / (odds[no] + 1e-5)), _MIN_LEAN_LOG_ODDS)
+    log_odds = math.log((odds[yes] + 1e-5) / (odds[no] + 1e-5)) if max(odds.values()) >= _MIN_ODDS else 0
+    if neutral >= _MIN_NEUTRAL_SHARE and abs(log_odds) < _SURE_LOG_ODDS:
+        return Judgment(position="neutral", confidence=neutral)
+    return _side(log_odds, _SURE_LOG_ODDS if criteria >= _UNSURE_CRITERIA_ODDS else _MIN_LEAN_LOG_ODDS)
 
 
 async def judge_by_completion(

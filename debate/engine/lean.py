@@ -46,6 +46,7 @@ _SENTENCE_TOKENS = 120
 _ANSWER_SENTENCES = 3
 _ANSWER_SOURCE_TOKENS = 200
 _ONE_PARAGRAPH_WORDS = 100
+_SHORT_CHARACTERS = 18
 _MIN_BALLOT_ODDS = 0.5
 
 
@@ -160,8 +161,7 @@ class LeanStrategy(Strategy):
             return brief, self.phrases(f"lean-persona-{_stage(turn)}")
         if seat.camp or turn.phase.expects != "speech" or not stance.requires:
             job = turn.phase.brief if seat.camp else ""
-            points = (own_sentence(self._argument_of(speech), self.rules) for speech in turn.opponents)
-            point = main_point(next(points, ""), turn.plan.language)
+            point = self._last_point(turn.opponents[0]) if turn.opponents else ""
             job = fill(job or turn.phase.task, point=point)
             # An opponent's words make the model defect less often when its own claim comes after them.
             return (job, brief) if _quotes_opponent(turn) else (brief, job)
@@ -191,9 +191,7 @@ class LeanStrategy(Strategy):
                 self.phrases(f"lean-criteria-{_stage(turn)}-start") if stance.requires == "criteria" else ""
             )
         if not problems:
-            is_closing = turn.round > 2 and turn.phase.task != turn.plan.phases[1].task
-            lead_in = f"lean-reply-{'last' if is_closing else 'next'}-start"
-            return declared or (self.phrases(lead_in) if _quotes_opponent(turn) else "")
+            return declared or (self.phrases("lean-reply-start") if _quotes_opponent(turn) else "")
         claim = fill(stance.opening_anchors[(turn.round - 1) % len(stance.opening_anchors)], claim=turn.claim)
         return self.phrases("lean-two", first=declared, second=claim)
 
@@ -226,6 +224,11 @@ class LeanStrategy(Strategy):
         """A speech without the declaration, which the next speaker would copy."""
         text = speech.delivered.text if speech.delivered else ""
         return strip_declarations(text, self.rules) or text
+
+    def _last_point(self, speech: Turn) -> str:
+        """From the last sentence. The first often restates the opponent, or says what nobody disputes."""
+        last = "".join(split(self._argument_of(speech), self.rules.language)[-1:])
+        return main_point(own_sentence(last, self.rules), self.rules.language)
 
     def _verdict_request(self, transcript: Transcript, task: str) -> Request:
         plan = transcript.plan
@@ -313,9 +316,11 @@ class LeanStrategy(Strategy):
     def _grammar(self, sentences: int) -> str:
         """Models ignore a length in Japanese. Its full stop is unambiguous, so a grammar can end the reply.
 
-        Quotation marks are left out, since the reply could end inside them.
+        A short sentence, such as "That is wrong", does not count and cannot be the last. Quotation marks are left out,
+        since the reply could end inside them.
         """
-        return f'root ::= ([^。「」\\n]+ "。"){{1,{sentences}}}' if self.phrases.language == "ja" else ""
+        short, long = (f'[^。「」\\n]{{{size}}} "。"' for size in (f"1,{_SHORT_CHARACTERS}", f"{_SHORT_CHARACTERS + 1},"))
+        return f"root ::= (({short})? {long}){{1,{sentences}}}" if self.phrases.language == "ja" else ""
 
 
 def _fact(excerpt: Excerpt) -> str:

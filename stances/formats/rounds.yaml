@@ -24,4 +24,4 @@ last:
     ja: 最終弁論として、直前の反論に答え、勝敗を分ける争点とその帰結を、これまでと違う言葉で述べてください。
   brief:
     en: Start with "Even if", name your opponent's latest point, and say why yours matters more.
-    ja: Your opponent said 「{point}」. Say why, even if that is true, your side matters more.
+    ja: Your opponent said 「{point}」. Refute that, and end on your strongest reason.

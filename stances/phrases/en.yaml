@@ -57,8 +57,7 @@ prompts:
   lean-criteria-next: Take no side. Name the one claim on which the sides clash, and a test that would settle it.
   lean-criteria-last: Take no side. Say in which case to adopt the motion, and in which case to reject it.
   # A lead-in word, which the reply starts with. English needs none.
-  lean-reply-next-start: ""
-  lean-reply-last-start: ""
+  lean-reply-start: ""
   lean-criteria-first-start: ""
   lean-criteria-next-start: ""
   lean-criteria-last-start: ""

@@ -47,15 +47,16 @@ prompts:
   lean-criteria-first: Take no side. Start with 「判断基準は」 and name two things to measure.
   lean-criteria-next-start: 争点は
   lean-criteria-last-start: もし
-  lean-reply-next-start: 相手は
-  lean-reply-last-start: 仮に
+  lean-criteria-last: Take no side. Say which test result would favour 賛成, and which would favour 反対.
+  lean-reply-start: 相手は、  # 読点がないと「相手は誤解しています」で終わりがちです
   lean-persona-first: Say what you advise, and give the reason that your concern gives.
   lean-recommendation: "{claim}。"
   lean-advice-start: 結論として、
   lean-advice-condition-start: この結論の前提は、
   lean-objection-start: 一方で、
   lean-missed-start: 誰も触れなかったのは、
-  lean-reason-start: 決め手は、
+  lean-reason: 'You are the moderator, and found for: {claim}. Give the strongest reason for that from the debate. One short sentence in {language}.'
+  lean-reason-start: 最大の理由は、
   lean-condition-start: この結論の前提は、
   lean-question-start: 問うべきは、本当に
   lean-next-step-start: 決める前に、

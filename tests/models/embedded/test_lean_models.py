@@ -107,14 +107,14 @@ def test_each_round_has_a_task_of_its_own(model):
 def test_a_side_declares_once_and_signs_off_once(model):
     first, second, last = (turn.text for turn in run(JAPANESE_TOPIC).turns if turn.agent == "against")
     assert first == f"私は反対の立場から述べます。{LINES['反対'][0]}"
-    assert second == f"相手は{LINES['反対'][1]}"
-    assert last == f"仮に{LINES['反対'][2]}以上が反対派としての主張です。"
+    assert second == f"相手は、{LINES['反対'][1]}"
+    assert last == f"相手は、{LINES['反対'][2]}以上が反対派としての主張です。"
 
 
 def test_the_judge_sees_the_lead_in_but_no_declaration(model):
     run(JAPANESE_TOPIC)
     judged = "".join(text for request in model.requests if (text := request.messages[0].text).startswith("Speech:"))
-    assert f"相手は{LINES['反対'][1]}" in judged
+    assert f"相手は、{LINES['反対'][1]}" in judged
     assert "立場" not in judged
     assert "以上が" not in judged
 
