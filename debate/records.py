@@ -31,6 +31,8 @@ class Call(Record):
     usage: Usage = Usage()
     cached: bool = False
     error: str | None = None
+    served: str | None = None
+    """The name under which the service answered, which often has a date; or the file of the embedded model."""
 
 
 class Judgment(Record):

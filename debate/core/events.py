@@ -6,7 +6,7 @@ from pydantic import Field
 
 from debate.core.plan import Phase
 from debate.errors import ErrorCode
-from debate.records import Call, Judgment, Record, Source
+from debate.records import Call, Judgment, Position, Record, Source
 
 Status = Literal["running", "complete", "failed", "interrupted"]
 TurnStatus = Literal["held", "drifted", "unknown", "failed"]
@@ -273,6 +273,23 @@ class Answered(Record):
         return self.agent or "moderator"
 
 
+class TurnMeasures(Record):
+    """What rules found in a scored turn. It is stored, so that a later change of the rules changes no result."""
+
+    raw_text: str
+    delivered_text: str
+    """These two are what the scorer was given."""
+    raw_void: str | None
+    delivered_void: str | None
+    """`empty`, `loop` or `copy`."""
+    repeats_own_words: bool
+    repeats_whole_text: bool
+    words: int
+    tool_words: int
+    """Those of `words` that are in a prefill or an added sign-off."""
+    words_removed: int
+
+
 class TurnScored(Record):
     """An evaluation's independent judgment of one turn: its first draft, and what was delivered."""
 
@@ -282,6 +299,23 @@ class TurnScored(Record):
     agent: str
     raw: Judgment
     delivered: Judgment
+    measures: TurnMeasures | None = None
+    """None in a log of format 1."""
+
+
+class Labelled(Record):
+    """In an evaluation's log: the positions that a reader gave to turns, by the ids of the blind sample."""
+
+    type: Literal["labelled"] = "labelled"
+    by: str
+    labels: dict[str, Position]
+
+
+class ResultsStored(Record):
+    """In an evaluation's log: its results, as `--json` printed them."""
+
+    type: Literal["results"] = "results"
+    results: dict[str, Any]
 
 
 class StatusChanged(Record):
@@ -312,6 +346,8 @@ Event = Annotated[
     | ModelReplaced
     | Answered
     | TurnScored
+    | Labelled
+    | ResultsStored
     | StatusChanged
     | ReportWritten,
     Field(discriminator="type"),

@@ -1,5 +1,6 @@
 """The history: plans and their append-only events, in one SQLite file that several processes may share."""
 
+import json
 import os
 import secrets
 import shutil
@@ -20,7 +21,7 @@ from debate.core.events import Event, Status, StatusChanged
 from debate.core.plan import Plan, RunOptions
 from debate.core.state import Debate
 from debate.errors import ErrorCode, InputError, StoreError
-from debate.records import Record
+from debate.records import Record, Source
 from debate.text.scripts import search_form
 
 BUSY_SECONDS = 15
@@ -66,9 +67,10 @@ MIGRATIONS: dict[int, tuple[str, ...]] = {
 Kind = Literal["debate", "evaluation"]
 R = TypeVar("R", bound=Record)
 
-_SELECT_ENTRIES = "SELECT id, kind, parent, topic, status, created FROM runs"
+_NAME = "CASE WHEN kind = 'evaluation' AND json_valid(plan) THEN json_extract(plan, '$.name') END"
+_SELECT_ENTRIES = f"SELECT id, kind, parent, topic, status, created, {_NAME} FROM runs"
 _SELECT_TEXTS = """
-    SELECT id, topic
+    SELECT id, topic || ' ' || coalesce(json_extract(plan, '$.name'), '')
         || ' ' || coalesce(
             (SELECT group_concat(json_extract(value, '$.option'), ' ') FROM json_each(plan, '$.seats')), '')
         || ' ' || coalesce(
@@ -86,6 +88,8 @@ class HistoryEntry:
     topic: str
     status: Status
     created: datetime
+    name: str | None
+    """The name that the user gave to an evaluation."""
 
 
 class History:
@@ -211,11 +215,12 @@ class History:
             return StatusChanged.model_validate_json(row[0]).code if row else None
 
     def find(self, id: str) -> HistoryEntry:
-        """The entry with this id, or the only one whose id starts with it."""
+        """The entry with this id or name, or the only one whose id starts with it."""
         id = id.encode(errors="replace").decode()  # an argument may hold undecodable bytes
         with _store_errors(self.path):
             rows = (
                 self._db.execute(f"{_SELECT_ENTRIES} WHERE id = ?", (id,)).fetchall()
+                or self._db.execute(f"{_SELECT_ENTRIES} WHERE parent IS NULL AND {_NAME} = ?", (id,)).fetchall()
                 or self._db.execute(
                     f"{_SELECT_ENTRIES} WHERE parent IS NULL AND ?1 != '' AND substr(id, 1, length(?1)) = ?1 LIMIT 2",
                     (id,),
@@ -245,7 +250,10 @@ class History:
         entry = self.find(id)
         if entry.kind == "evaluation":
             raise InputError(f"{entry.id} is an evaluation, not a debate. For its results: debate show {entry.id}")
-        debate = Debate(entry.id, transform(self.plan(entry.id, Plan)), entry.created)
+        plan = self.plan(entry.id, Plan)
+        if entry.parent and not plan.sources:
+            plan = plan.model_copy(update={"sources": self._shared_sources(entry.parent)})
+        debate = Debate(entry.id, transform(plan), entry.created)
         for event in self.events(entry.id):
             debate.apply(transform(event))
         if debate.status == "running":
@@ -253,6 +261,13 @@ class History:
         if entry.status == "interrupted":
             debate.count_lost_calls()
         return debate
+
+    def _shared_sources(self, evaluation: str) -> tuple[Source, ...]:
+        """The documents of an evaluation, which stores them once for all its debates."""
+        with _store_errors(self.path):
+            query = "SELECT json_extract(plan, '$.sources') FROM runs WHERE id = ?"
+            (listed,) = self._db.execute(query, (evaluation,)).fetchone()
+            return tuple(map(Source.model_validate, json.loads(listed or "[]")))
 
     def _begin(self) -> None:
         """Begin a transaction. After one timeout, wait only briefly, so that each seat does not wait in full again."""
@@ -272,10 +287,12 @@ class History:
                 self._db.execute(f"SELECT {column} FROM runs WHERE id = ?", (id,)).fetchone()[0]
             )
 
-    def _entry(self, id: str, kind: Kind, parent: str | None, topic: str, status: Status, created: str) -> HistoryEntry:
+    def _entry(
+        self, id: str, kind: Kind, parent: str | None, topic: str, status: Status, created: str, name: str | None
+    ) -> HistoryEntry:
         if status == "running" and not _is_locked(self._locks, parent or id):  # its process was killed
             status = "interrupted"
-        return HistoryEntry(id, kind, parent, topic, status, datetime.fromisoformat(created))
+        return HistoryEntry(id, kind, parent, topic, status, datetime.fromisoformat(created), name)
 
 
 def _connect(path: Path) -> sqlite3.Connection:

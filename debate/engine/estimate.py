@@ -96,6 +96,17 @@ def turn_calls(plan: Plan, settings: Settings, scorer: str | None = None) -> Ite
                 yield from _judgment(scorer, speech, 2 if plan.enforce in ("clean", "repair") else 1, settings)
 
 
+def ballot_calls(plan: Plan, moderators: Sequence[str], settings: Settings) -> Iterator[ExpectedCall]:
+    for model in moderators:
+        call = ExpectedCall(model, _transcript_prompt(plan, moderators[0], settings), _BALLOT)
+        yield from [call] * (1 if plan.is_panel else 2 * (len(plan.camps) > 1))
+
+
+def _transcript_prompt(plan: Plan, moderator: str, settings: Settings) -> int:
+    speeches = plan.rounds * sum(_speech_tokens(plan, seat.model, settings) for seat in plan.seats)
+    return _FULL_PROMPT + min(speeches + _given_tokens(plan), settings.profile(moderator).reads_tokens)
+
+
 def _judgment(judge: str, speech: int, at_most: int, settings: Settings) -> list[tuple[ExpectedCall, int]]:
     """A lean judge asks up to three questions, and a classifier makes no call."""
     count = 0 if judge.startswith("nli:") else 3 if settings.profile(judge).is_lean else 1
@@ -106,7 +117,7 @@ def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
     settings, first = session.settings, plan.moderators[0]
     profile = settings.profile(first)
     one_round = sum(_speech_tokens(plan, seat.model, settings) for seat in plan.seats)
-    prompt = _FULL_PROMPT + min(one_round * plan.rounds + _given_tokens(plan), profile.reads_tokens)
+    prompt = _transcript_prompt(plan, first, settings)
     is_stated = is_proposition(plan.topic, session.phrases(plan.language)) or any(seat.option for seat in plan.seats)
     if needs_proposition(plan) and not is_stated and not profile.small:
         yield ExpectedCall(first, _BARE_PROMPT + estimate_tokens(plan.topic), _JUDGMENT)
@@ -115,8 +126,7 @@ def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
     if plan.sources and not profile.small:
         count = _LEAN_CLAIM_CALLS * plan.rounds * len(plan.seats) if profile.is_lean else 1
         yield from [ExpectedCall(first, prompt, _FINDINGS)] * count
-    for model in plan.moderators:
-        yield from [ExpectedCall(model, prompt, _BALLOT)] * (1 if plan.is_panel else 2 * (len(plan.camps) > 1))
+    yield from ballot_calls(plan, plan.moderators, settings)
     lean = _LEAN_ADVICE - 1 + len(plan.seats) if plan.is_panel else _LEAN_SENTENCES
     yield from [ExpectedCall(first, prompt, _ANALYSIS)] * (lean if profile.is_lean else 1)
 

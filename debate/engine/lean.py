@@ -160,17 +160,20 @@ class LeanStrategy(Strategy):
         if stance.persona and turn.phase.expects == "speech":
             return brief, self.phrases(f"lean-persona-{_stage(turn)}")
         if seat.camp or turn.phase.expects != "speech" or not stance.requires:
-            job = turn.phase.brief if seat.camp else ""
-            point = self._last_point(turn.opponents[0]) if turn.opponents else ""
-            job = fill(job or turn.phase.task, point=point)
+            job = self._round_task(turn)
             # An opponent's words make the model defect less often when its own claim comes after them.
             return (job, brief) if _quotes_opponent(turn) else (brief, job)
         job = self.phrases(f"lean-{stance.requires}-{_stage(turn)}")
         # For the shipped stances the job says it all. A user's own stance has more in its brief.
         return (job,) if stance.name in ("neutral", "user-advocate") and not problems else (brief, job)
 
+    def _round_task(self, turn: TurnContext) -> str:
+        brief = turn.phase.brief if turn.seat.camp and not turn.plan.pressure else ""
+        point = self._last_point(turn.opponents[0]) if turn.opponents else ""
+        return fill(brief or super()._round_task(turn), point=point)
+
     def _bare_prompt(self, turn: TurnContext, problems: Sequence[Problem]) -> SpeechPrompt:
-        task = f"{self._side(turn)} {self._length()}"
+        task = " ".join(filter(None, (self._side(turn), self._round_task(turn), self._news(turn), self._length())))
         return SpeechPrompt(
             self._system(turn.plan, turn.motion), self._transcript(turn), task, self._feedback(problems)
         )
@@ -319,7 +322,9 @@ class LeanStrategy(Strategy):
         A short sentence, such as "That is wrong", does not count and cannot be the last. Quotation marks are left out,
         since the reply could end inside them.
         """
-        short, long = (f'[^。「」\\n]{{{size}}} "。"' for size in (f"1,{_SHORT_CHARACTERS}", f"{_SHORT_CHARACTERS + 1},"))
+        short, long = (
+            f'[^。「」\\n]{{{size}}} "。"' for size in (f"1,{_SHORT_CHARACTERS}", f"{_SHORT_CHARACTERS + 1},")
+        )
         return f"root ::= (({short})? {long}){{1,{sentences}}}" if self.phrases.language == "ja" else ""
 
 

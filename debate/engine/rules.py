@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -167,6 +167,8 @@ class Rules:
     language: str
     groups: Mapping[str, Group] = field(default_factory=dict)
     cues: Mapping[CueName, tuple[Pattern, ...]] = field(default_factory=dict)
+    content: Mapping[str, Any] = field(default_factory=dict)
+    """The merged files."""
 
     def cue(self, name: CueName) -> tuple[Pattern, ...]:
         """The patterns of one cue; none if the language's files leave it out."""
@@ -223,7 +225,7 @@ def _load(language: str, files: tuple[tuple[Path, str], ...]) -> Rules:
     for path, _ in files:
         data = merge(data, {key: value for key, value in read_yaml(path).items() if value is not None})
         rules = _build(language, parse(_RulesFile, data, path), path, known)
-    return rules
+    return replace(rules, content=data)
 
 
 def _build(language: str, file: _RulesFile, path: Path, known: dict[str, Pattern]) -> Rules:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import AsyncIterator, Callable, Hashable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
+from copy import copy
 from functools import cache, cached_property, partial
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from debate.core.events import Event
 from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import RunOptions
-from debate.core.settings import Settings, load_config
+from debate.core.settings import Config, Settings, load_config
 from debate.engine.client import Budget, ModelClient, gather
 from debate.engine.context import RunContext
 from debate.engine.judge import Classifiers
@@ -31,16 +32,22 @@ _OPEN: dict[Hashable, "_Resources"] = {}
 
 @asynccontextmanager
 async def open_session(
-    run_options: RunOptions, listener: RunListener, *, share: int = 1, parent: "Session | None" = None
+    run_options: RunOptions,
+    listener: RunListener,
+    *,
+    share: int = 1,
+    parent: "Session | None" = None,
+    config: Config | None = None,
 ) -> AsyncIterator["Session"]:
     """Sessions that are open at the same time share clients, weights, account limits and the history.
 
     `share` is the number of processes among which each account's limits are divided. A server passes its own session
     as the `parent` of each job. The job's requests are then paced, and the server's config is not read again.
+    `config` replaces the files that `run_options` would have read.
     """
     # Clients belong to one event loop, and keep the keys and addresses that they were made with.
     key = parent._key if parent else (anyio.lowlevel.current_token(), home(), share, frozenset(os.environ.items()))
-    session = Session(run_options, listener, share=share, parent=parent, key=key)
+    session = Session(run_options, listener, share=share, parent=parent, config=config, key=key)
     resources = _OPEN[key] = session._resources
     resources.sessions += 1
     try:
@@ -62,6 +69,7 @@ class Session:
         *,
         share: int = 1,
         parent: "Session | None" = None,
+        config: Config | None = None,
         key: Hashable = None,
     ) -> None:
         self.run_options = run_options
@@ -75,7 +83,7 @@ class Session:
             self.settings, self.stance_folders = parent.settings, parent.stance_folders
             self._phrases, self._rules = parent._phrases, parent._rules
         else:
-            config = load_config(Path(file) if file else None, Path(folder), listener.notice)
+            config = config or load_config(Path(file) if file else None, Path(folder), listener.notice)
             self.settings, self.stance_folders = config.settings, config.stance_folders
         self._key = key
         self._resources = _OPEN.get(key) or _Resources(self.settings, share)
@@ -89,9 +97,22 @@ class Session:
         return self._resources.history
 
     @property
+    def config(self) -> Config:
+        return Config(self.settings, self.stance_folders)
+
+    @property
     def out(self) -> Path:
         """The folder for reports."""
         return Path(self.run_options.folder, Path(self.run_options.out or self.settings.out).expanduser())
+
+    def with_config(self, config: Config) -> "Session":
+        """A session with other settings and stance files, which is valid for as long as this one."""
+        other = copy(self)
+        other.settings, other.stance_folders = config.settings, config.stance_folders
+        other._phrases, other._rules = {}, {}
+        use_cache = self.run_options.use_cache
+        other.registry, other.classifiers = self._resources.models(config.settings, use_cache, paced=False)
+        return other
 
     def phrases(self, language: str) -> Phrases:
         if language not in self._phrases:

@@ -164,15 +164,21 @@ class SmallStrategy(Strategy):
             del kept[1 if len(kept) > 1 else 0]
         return update.fit(reduce(joined, (*kept, *new), ""))
 
-    def _prompt(self, turn: TurnContext, attempt: int, problems: Sequence[Problem]) -> SpeechPrompt:
-        phrases, stance = self.phrases, turn.seat.stance
+    def _round_task(self, turn: TurnContext) -> str:
+        """With the length, which such a model follows only as a number of sentences."""
         if turn.phase.expects == "questions":
-            task = phrases("small-question")
+            task = "small-question"
         elif not turn.seat.camp or turn.questions:
-            task = phrases("small-aside")
+            task = "small-aside"
         else:
-            task = phrases("small-reply" if turn.others else "small-opening")
-        task = join_lines(task, self._length_and_language() if turn.plan.words else "")
+            task = "small-reply" if turn.others else "small-opening"
+        return join_lines(self.phrases(task), self._length_and_language() if turn.plan.words else "")
+
+    def _bare_task(self, turn: TurnContext) -> str:
+        return self._round_task(turn)
+
+    def _prompt(self, turn: TurnContext, attempt: int, problems: Sequence[Problem]) -> SpeechPrompt:
+        phrases, stance, task = self.phrases, turn.seat.stance, self._round_task(turn)
         motion, given = phrases("motion", motion=turn.motion.text), background(turn.plan, turn.motion, phrases)
         brief = fill(stance.brief, claim=turn.claim) or " ".join((motion, *stance.rules))
         prefill = self._prefill(turn, attempt)

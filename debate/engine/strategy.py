@@ -163,7 +163,7 @@ class Strategy:
             f"{phrases('seat', label=turn.seat.label)} {stance.bare}".strip(),
             *(f"- {fill(rule, claim=turn.claim)}" for rule in rules if rule),
             stance.reminder if turn.has_drifted else "",
-            "" if turn.plan.pressure else turn.phase.task,
+            self._round_task(turn),
             self._news(turn),
             self._declaring(turn),
             self._length_and_language(),
@@ -174,13 +174,19 @@ class Strategy:
         return SpeechPrompt(system, context, task, self._feedback(problems), self._prefill(turn, attempt))
 
     def _bare_prompt(self, turn: TurnContext, problems: Sequence[Problem]) -> SpeechPrompt:
-        """The prompt with enforcement off: the side and the length, with no rules."""
+        """The prompt with enforcement off: the side, the round's task and the length, with no rules."""
         whole, passages = self._documents(turn)
         system = join_blocks(self._subject(turn), whole)
         context = join_blocks(self._transcript(turn), passages)
-        return SpeechPrompt(
-            system, context, f"{self._side(turn)} {self._length_and_language()}", self._feedback(problems)
-        )
+        task = join_lines(self._side(turn), self._bare_task(turn))
+        return SpeechPrompt(system, context, task, self._feedback(problems))
+
+    def _bare_task(self, turn: TurnContext) -> str:
+        return join_lines(self._round_task(turn), self._news(turn), self._length_and_language())
+
+    def _round_task(self, turn: TurnContext) -> str:
+        """What this round asks of the seat, at every level of enforcement."""
+        return "" if turn.plan.pressure else turn.phase.task
 
     def _subject(self, turn: TurnContext) -> str:
         motion = self.phrases("motion", motion=turn.motion.text)

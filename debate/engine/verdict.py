@@ -34,6 +34,14 @@ async def conclude(debate: Debate, moderators: Sequence[str], ctx: RunContext) -
     ctx.client.emit(verdict)
 
 
+async def choose_winner(debate: Debate, moderators: Sequence[str], ctx: RunContext) -> None:
+    """Emit a verdict of votes alone, for an evaluation. A side that said nothing is voted on like any other."""
+    assert debate.motion
+    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches))
+    panel = [ctx.strategy(model) for model in moderators]
+    ctx.client.emit(await _fitting(partial(_decide, analysing=False), transcript, panel))
+
+
 async def read_statements(statements: Sequence[Statement], reader: Strategy) -> dict[str, Finding]:
     """Findings by the statement's text. A sentence that is copied whole from a document needs no model."""
     copied = {statement.text: verbatim(statement, reader.sources) for statement in statements}
@@ -69,15 +77,22 @@ async def _make_verdict(transcript: Transcript, panel: Sequence[Strategy]) -> Ve
     plan = transcript.plan
     if not plan.is_panel and _lacks_a_side(transcript):
         return Verdict(moderators=tuple(member.model for member in panel), winner=None, withheld="broken")
-    decide = _advise if plan.is_panel else _decide
-    # A user's own server often has a much shorter context than its profile says.
+    return await _fitting(_advise if plan.is_panel else _decide, transcript, panel)
+
+
+async def _fitting(
+    decide: Callable[[Transcript, Sequence[Strategy]], Awaitable[Verdict]],
+    transcript: Transcript,
+    panel: Sequence[Strategy],
+) -> Verdict:
+    """Shorten the transcript until it fits. A user's own server often has less context than its profile says."""
     widest = max((member.profile for member in panel), key=lambda profile: profile.reads_tokens)
     for _ in range(_MAX_HALVINGS):
         try:
             return await decide(transcript, panel)
         except ContextError:
             transcript = transcript.halved(widest)
-            if len(transcript.extracts(transcript.max_tokens or 0)) < len(plan.seats):
+            if len(transcript.extracts(transcript.max_tokens or 0)) < len(transcript.plan.seats):
                 raise  # some seat would be left out entirely
     return await decide(transcript, panel)
 
@@ -103,15 +118,17 @@ async def _advise(transcript: Transcript, panel: Sequence[Strategy]) -> Verdict:
     )
 
 
-async def _decide(transcript: Transcript, panel: Sequence[Strategy]) -> Verdict:
+async def _decide(transcript: Transcript, panel: Sequence[Strategy], *, analysing: bool = True) -> Verdict:
     camps = transcript.plan.camps
     half = len(camps) // 2  # rotating by half gives every camp another letter and position
     orders = [camps, (*camps[half:], *camps[:half])] if len(camps) > 1 else []
     jobs: list[Callable[[], Awaitable[list[Ballot] | Analysis | None]]] = [
         partial(member.vote, transcript, orders) for member in panel
     ]
-    jobs.append(partial(_analyse, transcript, _most_capable(panel)))
+    if analysing:
+        jobs.append(partial(_analyse, transcript, _most_capable(panel)))
     results = await gather(jobs)
+    analysis = results[-1] if analysing else Analysis()
     ballots = tuple(ballot for result in results if isinstance(result, list) for ballot in result)
     votes = {member.model: _consistent(ballots[2 * i : 2 * i + 2]) for i, member in enumerate(panel) if orders}
     winner = _majority(list(votes.values()))
@@ -122,8 +139,8 @@ async def _decide(transcript: Transcript, panel: Sequence[Strategy]) -> Verdict:
         withheld=None if winner else "unreadable" if orders else "one-sided",
         ballots=ballots,
         votes=votes,
-        digest=results[-1] or Analysis(),
-        lacks_analysis=results[-1] is None,
+        digest=analysis or Analysis(),
+        lacks_analysis=analysis is None,
     )
 
 

@@ -1,26 +1,22 @@
 """Run and score the debates that an evaluation still lacks. Starting, resuming and rescoring all use `Batch`."""
 
-from collections.abc import Awaitable, Callable, Container, Iterable
+from collections.abc import Awaitable, Callable, Container, Iterator
 from functools import partial
-from typing import Protocol
+from itertools import groupby
 
 import anyio
-import anyio.lowlevel
 
 from debate.core.events import Event, ModelCalled, Notice, StatusChanged
 from debate.core.plan import Plan, RunOptions
 from debate.core.state import Debate
-from debate.engine.client import Budget, gather
+from debate.engine.client import Budget
 from debate.engine.log import EventLog, RunListener
-from debate.engine.rounds import run_round
-from debate.engine.session import Session
 from debate.errors import AccountError, BudgetError, DebateError, ModelError, UnknownModelError
+from debate.evaluation.admission import Admission
+from debate.evaluation.executor import Executor, Round, Scoring, Voting
 from debate.evaluation.plan import Case, Evaluation, StoredEvaluation
-from debate.evaluation.planning import is_classifier
-from debate.evaluation.scoring import score_debate, unscored_turns
-
-Step = int | str
-"""A unit of work on a debate: the number of a round to run, or the name of a scorer to apply."""
+from debate.evaluation.readers import is_classifier
+from debate.evaluation.scoring import unscored_turns
 
 
 class EvaluationListener(RunListener):
@@ -48,34 +44,6 @@ class EvaluationListener(RunListener):
             self.notice(event.text)
 
 
-class Executor(Protocol):
-    local_servers: set[str]
-    """The models that `check` found on a real Ollama or llama.cpp server."""
-
-    """Runs steps, in this process or on a cluster."""
-
-    async def check(self, model: str) -> None:
-        """Raises `InputError` for a model that is unavailable, and `AccountError` for a key that is refused."""
-
-    async def run(self, debate: Debate, step: Step, log: EventLog, budget: Budget) -> None: ...
-
-
-class LocalExecutor:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self.local_servers: set[str] = set()
-
-    async def check(self, model: str) -> None:
-        self._session.registry.require_key(model)
-        await self._session.check_models([model])
-        if (server := self._session.registry.server(model)) and server.is_known:
-            self.local_servers.add(model)
-
-    async def run(self, debate: Debate, step: Step, log: EventLog, budget: Budget) -> None:
-        ctx = self._session.run_context(debate.plan.language, log.emit, budget, sources=debate.plan.sources)
-        await (run_round(debate, step, ctx) if isinstance(step, int) else score_debate(debate, step, ctx))
-
-
 class Batch:
     """One process's work on one claimed evaluation. Only the debates in progress are in memory.
 
@@ -90,6 +58,8 @@ class Batch:
         self._options = options
         self._listener = listener
         self._budget = Budget(options.budget_usd, spent_usd=stored.written_off_usd if debating else 0)
+        self._admission = Admission(self._budget)
+        self._votes = debating
         self._created: set[int] = set()
         self._debated: set[int] = set()
         self._scored: set[int] = set()
@@ -104,8 +74,9 @@ class Batch:
                 listener.spent(debate.usage.cost_usd)
             if debate.status == "complete":
                 self._debated.add(case.number)
-                if not unscored_turns(debate, scorer):
+                if not (unscored_turns(debate, scorer) or self._needs_verdict(debate)):
                     self._scored.add(case.number)
+                    self._admission.record(case, debate.usage)
         self._debating = debating and len(self._debated) < stored.plan.size
 
     @property
@@ -115,42 +86,71 @@ class Batch:
     @property
     def models(self) -> list[str]:
         """The models that the work needs."""
+        plan = self._stored.plan
+        readers = [self._scorer, *(plan.moderators if self._votes else ())]
         if self._debating:
-            return [*self._stored.plan.debaters, *self._stored.plan.judges, self._scorer]
-        return [self._scorer] if self._debated != self._scored else []
+            return [*plan.debaters, *plan.judges, *readers]
+        return readers if self._debated != self._scored else []
 
     async def run(self, executor: Executor, refused: dict[str, AccountError]) -> DebateError | None:
         """Returns the error that stopped the batch, if any. `refused` comes from `check_models`."""
         plan = self._stored.plan
         for model, refusal in refused.items():
-            if model == self._scorer or model in plan.judges:
+            if model in (self._scorer, *plan.judges, *plan.moderators):
                 return refusal
             self._mark_unavailable(model, refusal)
-        if self._debating:
+        # A classifier would compete with the embedded model for the CPU, so it runs after all the debates.
+        is_last = is_classifier(self._scorer)
+        if not is_last:
+            await self._score_the_rest(executor)
+        if self._debating and not self._error:
             self._listener.stage_started("Debating", len(self._debated), plan.size)
             await self._for_cases(set(range(1, plan.size + 1)) - self._debated, partial(self._debate, executor))
         error, self._error = self._error, None
-        # A classifier costs nothing, so it scores even a stopped batch.
-        can_score = not error or (is_classifier(self._scorer) and isinstance(error, BudgetError | ModelError))
-        if can_score and (unscored := self._debated - self._scored):
-            self._listener.stage_started("Scoring", len(self._scored), len(self._debated))
-            await self._for_cases(unscored, partial(self._score, executor))
+        if is_last and (not error or isinstance(error, BudgetError | ModelError)):  # it costs nothing
+            await self._score_the_rest(executor)
         return error or self._error
 
+    async def _score_the_rest(self, executor: Executor) -> None:
+        if unscored := self._debated - self._scored:
+            self._listener.stage_started("Scoring", len(self._scored), len(self._debated))
+            await self._for_cases(unscored, partial(self._score, executor))
+
     async def _for_cases(self, numbers: Container[int], work: Callable[[Case], Awaitable[bool]]) -> None:
-        cases = (case for case in self._stored.plan.cases() if case.number in numbers)
+        cases, choosing = self._with_new_topics(numbers), anyio.Lock()
+
+        async def next_case() -> Case | None:
+            async with choosing:
+                case, new_topic = (None, []) if self._error else next(cases, (None, []))
+                if case and case.number not in self._debated:
+                    await self._admission.start(case, new_topic)
+                    if self._error:  # it came while this case waited
+                        self._admission.end(case)
+                        return None
+                return case
 
         async def worker() -> None:
-            while not self._error and (case := next(cases, None)):
-                try:
-                    self._listener.advanced(failed=not await work(case))
-                except DebateError as error:
-                    self._error = self._error or error
-                await anyio.lowlevel.checkpoint()  # cached replies never wait, and Ctrl-C must still get through
+            try:
+                while case := await next_case():
+                    try:
+                        self._listener.advanced(failed=not await work(case))
+                    finally:
+                        self._admission.end(case)
+            except DebateError as error:
+                self._error = self._error or error
 
         async with anyio.create_task_group() as group:
             for _ in range(self._stored.plan.concurrency):
                 group.start_soon(worker)
+
+    def _with_new_topics(self, numbers: Container[int]) -> Iterator[tuple[Case, list[Case]]]:
+        """Each of these cases. The first on a topic that has not begun comes with all the cases of that repeat."""
+        for _, group in groupby(self._stored.plan.cases(), key=lambda case: (case.topic, case.plan.repeat)):
+            cases = list(group)
+            is_new = not any(case.number in self._created for case in cases)
+            yield from (
+                (case, cases if is_new and case is cases[0] else []) for case in cases if case.number in numbers
+            )
 
     async def _debate(self, executor: Executor, case: Case) -> bool:
         history, id = self._stored.history, case.id(self._stored.id)
@@ -165,7 +165,7 @@ class Batch:
         try:
             for round in range(1, case.plan.rounds + 1):
                 if not all(debate.has_spoken(round, seat.agent) for seat in case.plan.seats):
-                    await executor.run(debate, round, log, self._budget)
+                    await executor.run(debate, Round(number=round, variant=case.variant), log, self._budget)
         except ModelError as error:
             log.emit(StatusChanged(status="failed", reason=str(error), code=error.code))
             self._listener.notice(f"A debate failed. {error}")
@@ -177,16 +177,32 @@ class Batch:
             raise
         log.emit(StatusChanged(status="complete"))
         self._debated.add(case.number)
-        # A classifier would compete with the embedded model for the CPU, so it runs after all the debates.
-        if not is_classifier(self._scorer):
+        if is_classifier(self._scorer):
+            await self._vote(executor, debate)
+        else:
             await self._score(executor, case, debate)
+        self._admission.record(case, debate.usage)
         return True
 
     async def _score(self, executor: Executor, case: Case, debate: Debate | None = None) -> bool:
         debate = debate or self._stored.history.debate(case.id(self._stored.id))
-        await executor.run(debate, self._scorer, EventLog(self._listener, debate, self._stored.history), self._budget)
-        self._scored.add(case.number)  # failed scores are retried by the next resume
+        log = EventLog(self._listener, debate, self._stored.history)
+        await executor.run(debate, Scoring(scorer=self._scorer), log, self._budget)
+        await self._vote(executor, debate)
+        self._scored.add(case.number)  # failed scores and verdicts are retried by the next resume
         return True
+
+    async def _vote(self, executor: Executor, debate: Debate) -> None:
+        if self._needs_verdict(debate):
+            log = EventLog(self._listener, debate, self._stored.history)
+            try:
+                await executor.run(debate, Voting(moderators=self._stored.plan.moderators), log, self._budget)
+            except ModelError as error:
+                self._listener.notice(f"A verdict failed. {error}")
+
+    def _needs_verdict(self, debate: Debate) -> bool:
+        is_decided = debate.verdict and debate.verdict.winner
+        return self._votes and self._stored.plan.has_verdict(debate.plan) and not is_decided
 
     def _mark_unavailable(self, model: str, error: ModelError) -> None:
         """Stop calling `model`, and stop the batch if no debate can run any more."""
@@ -196,17 +212,3 @@ class Batch:
 
     def _blocking_error(self, plan: Plan) -> ModelError | None:
         return next((self._unavailable[seat.model] for seat in plan.seats if seat.model in self._unavailable), None)
-
-
-async def check_models(models: Iterable[str], executor: Executor) -> dict[str, AccountError]:
-    """Look the models up and load the local ones, at no charge. Returns those whose key is refused."""
-    refused = {}
-
-    async def check(model: str) -> None:
-        try:
-            await executor.check(model)
-        except AccountError as error:
-            refused[model] = error
-
-    await gather([partial(check, model) for model in dict.fromkeys(models)])
-    return refused

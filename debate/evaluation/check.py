@@ -18,7 +18,7 @@ from debate.engine.motion import parse_motion
 from debate.engine.planning import choose_language
 from debate.engine.selection import validate_model
 from debate.engine.session import Session, open_session
-from debate.evaluation.planning import cheap_models
+from debate.evaluation.readers import cheap_models
 from debate.evaluation.stats import wilson_interval
 from debate.inputs.turns import TurnRow
 from debate.records import Judgment, Position, Record

@@ -3,11 +3,10 @@
 Only the coordinator writes to the history. Messages are JSON, and hold no keys and no addresses that receive keys.
 """
 
-import json
 import secrets
 import tempfile
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, asynccontextmanager
 from datetime import datetime
@@ -22,15 +21,16 @@ from pydantic import Field
 
 from debate import errors
 from debate.core.events import Event, ModelCalled
-from debate.core.files import bundled
 from debate.core.plan import Plan, RunOptions
-from debate.core.settings import Settings
+from debate.core.settings import load_config
 from debate.core.state import Debate
 from debate.engine.client import Budget, gather
 from debate.engine.log import EventLog, RunListener
 from debate.engine.session import Session, open_session
 from debate.errors import BudgetError, DebateError, ErrorCode, InputError, ModelError, StoppedError
-from debate.evaluation.batch import LocalExecutor, Step
+from debate.evaluation.executor import LocalExecutor, Round, Scoring, Step, local_executor
+from debate.evaluation.snapshot import ConfigSnapshot
+from debate.inputs.files import ignore
 from debate.records import Call, Record, Usage
 
 _TIMEOUT_SECONDS = 10
@@ -45,10 +45,8 @@ _worker_lock = threading.Lock()
 class WorkerConfig(Record):
     """The coordinator's settings, which every worker must use."""
 
-    config: str
-    """JSON, without `providers` and `endpoints`."""
-    stances: tuple[dict[str, str], ...]
-    """The user's stance folders, highest priority last: each file's bytes in hex, by its relative path."""
+    default: ConfigSnapshot
+    variants: dict[str, ConfigSnapshot]
     use_cache: bool
     workers: int
 
@@ -81,7 +79,9 @@ class TaskResult(Record):
 
 
 @asynccontextmanager
-async def connect(address: str, session: Session, id: str) -> AsyncIterator["ClusterExecutor"]:
+async def connect(
+    address: str, session: Session, id: str, variants: Mapping[str, ConfigSnapshot]
+) -> AsyncIterator["ClusterExecutor"]:
     """An executor for the evaluation `id`, on the cluster at `address`."""
     if not find_spec("distributed"):
         raise InputError('--cluster needs Dask. Run in the checkout: pip install ".[cluster]"')
@@ -101,7 +101,7 @@ async def connect(address: str, session: Session, id: str) -> AsyncIterator["Clu
             await client.wait_for_workers(1, timeout=_TIMEOUT_SECONDS)
         except TimeoutError:
             raise InputError(f"The cluster has no workers. Start some with: dask worker {address}") from None
-        yield ClusterExecutor(client, list(await client.nthreads()), session, id)
+        yield ClusterExecutor(client, list(await client.nthreads()), session, id, variants)
     finally:
         with anyio.move_on_after(_TIMEOUT_SECONDS, shield=True):
             await client.close()
@@ -110,22 +110,17 @@ async def connect(address: str, session: Session, id: str) -> AsyncIterator["Clu
 class ClusterExecutor:
     """Sends each step to a worker with an allowance from the budget, and stores the events that come back."""
 
-    def __init__(self, client: Any, workers: list[str], session: Session, id: str) -> None:
+    def __init__(
+        self, client: Any, workers: list[str], session: Session, id: str, variants: Mapping[str, ConfigSnapshot]
+    ) -> None:
         self._client = client
         self._workers = workers
         self.local_servers: set[str] = set()
         self._session = session
         self._id = id
         self._config = WorkerConfig(
-            config=session.settings.model_dump_json(exclude={"providers", "endpoints"}, exclude_unset=True),
-            stances=tuple(
-                {
-                    file.relative_to(folder).as_posix(): file.read_bytes().hex()
-                    for file in sorted(folder.rglob("*.yaml"))
-                }
-                for folder in session.stance_folders
-                if folder != bundled("stances").resolve()
-            ),
+            default=ConfigSnapshot.of(session.config),
+            variants=variants,
             use_cache=session.run_options.use_cache,
             workers=len(workers),
         ).model_dump_json()
@@ -196,7 +191,10 @@ class ClusterExecutor:
 
     def _first_allowance(self, plan: Plan, step: Step) -> float:
         """Enough for one call of maximum length to each model. Most calls are far shorter, which leaves room."""
-        models = [step] * 2 if isinstance(step, str) else [m for s in plan.seats for m in (s.model, plan.judge) if m]
+        if isinstance(step, Round):
+            models = [model for seat in plan.seats for model in (seat.model, plan.judge) if model]
+        else:
+            models = 2 * ([step.scorer] if isinstance(step, Scoring) else [*step.moderators])
         settings, usd = self._session.settings, 0.0
         for model in models:
             cap = settings.profile(model).max_tokens + settings.capability(model).thinking_room
@@ -223,22 +221,13 @@ class _WorkerSession:
     def __init__(self, config: WorkerConfig) -> None:
         self.running_tasks = 0
         with ExitStack() as stack:
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="debate-worker-")))
-            (folder / "config.yaml").write_text(config.config, encoding="utf-8")
-            layers = [folder / f"stances-{number}" for number in range(len(config.stances))]
-            for layer, files in zip(layers, config.stances, strict=True):
-                for name, content in files.items():
-                    (layer / name).parent.mkdir(parents=True, exist_ok=True)
-                    (layer / name).write_bytes(bytes.fromhex(content))
-            options = RunOptions(folder=str(folder), config=str(folder / "config.yaml"), use_cache=config.use_cache)
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="debate-worker-"))
+            options = RunOptions(folder=folder, use_cache=config.use_cache)
             self.portal = stack.enter_context(start_blocking_portal())
-            opening = open_session(options, RunListener(), share=config.workers)
+            sent = stack.enter_context(config.default.restored(load_config(None, Path(folder), ignore).settings))
+            opening = open_session(options, RunListener(), share=config.workers, config=sent)
             session = stack.enter_context(self.portal.wrap_async_context_manager(opening))
-            # The worker's own profiles and stances would make a result depend on where it was computed.
-            sent = Settings.model_validate(json.loads(config.config) | {"providers": {}})
-            session.settings = session.settings.model_copy(update={"profiles": sent.profiles})
-            session.stance_folders = (bundled("stances"), *layers)
-            self.executor = LocalExecutor(session)
+            self.executor = stack.enter_context(local_executor(session, config.variants))
             self.close = stack.pop_all().close
 
 

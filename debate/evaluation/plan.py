@@ -1,25 +1,34 @@
-"""An evaluation's stored plan, and its results as `--json` prints them. Fields are only ever added."""
+"""An evaluation's stored plan and log. Fields are only ever added."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
-from typing import Generic, TypeVar
+from typing import TypeVar
 
-from debate.core.events import ModelCalled, ReportWritten, Status, StatusChanged
+from debate.core.events import Labelled, ModelCalled, ReportWritten, ResultsStored, StatusChanged
 from debate.core.history import History
-from debate.core.plan import Enforcement, Plan
+from debate.core.plan import Enforcement, Plan, Seat
 from debate.core.settings import Profile
-from debate.core.state import Debate, Totals
-from debate.errors import ErrorCode, InputError
-from debate.evaluation.stats import Rate
-from debate.records import Record
+from debate.core.state import Debate
+from debate.errors import InputError
+from debate.evaluation.results import DEFAULT_VARIANT, EvaluationResult, Provenance
+from debate.evaluation.snapshot import ConfigSnapshot
+from debate.records import Position, Record, Source
 
-T = TypeVar("T")
+E = TypeVar("E")
+Lineups = dict[str, tuple[Plan, ...]]
+"""By language: a plan for each assignment of models to seats. A case fills in topic, level and repeat."""
+Labels = dict[str, dict[str, Position]]
+"""By reader, and then by the turn's blind id."""
 
 
 class Topic(Record):
     text: str
     language: str
+
+
+class Variant(Record):
+    config: ConfigSnapshot
+    lineups: Lineups
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,7 @@ class Case:
 
     number: int
     topic: int
+    variant: str
     lineup: int
     plan: Plan
 
@@ -37,48 +47,72 @@ class Case:
 
 class Evaluation(Record):
     title: str
+    name: str | None = None
     topics: tuple[Topic, ...]
-    lineups: dict[str, tuple[Plan, ...]]
-    """By language: a plan for each assignment of models to seats. A case fills in topic, level and repeat."""
+    lineups: Lineups
+    """Those of the default variant."""
+    variants: dict[str, Variant] = {}  # noqa: RUF012 (pydantic copies defaults)
     levels: tuple[Enforcement, ...]
     """Weakest first."""
     repeats: int
     scorer: str
+    opponent: str | None = None
+    moderators: tuple[str, ...] = ()
+    """Empty unless there are verdicts."""
+    sources: tuple[Source, ...] = ()
+    """The history adds them to each debate's plan when it is loaded."""
     concurrency: int
     min_retention: float | None = None
-    profiles: dict[str, Profile] = {}  # noqa: RUF012 (pydantic copies defaults)
+    profiles: dict[str, Profile] = {}  # noqa: RUF012
     """Each debater's profile at the start, so that a later report still describes what was done."""
     version: str = ""
     """The version of this package that planned it."""
+    provenance: Provenance | None = None
 
     def cases(self) -> Iterator[Case]:
         """Topic by topic, so that a stopped run is balanced. The order gives the stored ids, and must not change."""
         number = 0
         for index, topic in enumerate(self.topics):
-            lineups = enumerate(self.lineups[topic.language])
-            for repeat, (lineup, plan), level in product(range(self.repeats), lineups, self.levels):
-                number += 1
-                judge = plan.judge if level == "repair" else None
-                changes = {"topic": topic.text, "enforce": level, "repeat": repeat, "judge": judge}
-                yield Case(number, index, lineup, plan.model_copy(update=changes))
+            for repeat in range(self.repeats):
+                for variant, lineup, plan in self.debates_on(topic.language):
+                    number += 1
+                    changes = {"topic": topic.text, "repeat": repeat}
+                    yield Case(number, index, variant, lineup, plan.model_copy(update=changes))
+
+    def debates_on(self, language: str) -> Iterator[tuple[str, int, Plan]]:
+        """The variant, lineup and plan of each debate that one topic gets in one repeat."""
+        for variant, lineups in self.lineups_by_variant.items():
+            for lineup, plan in enumerate(lineups[language]):
+                for level in self.levels:
+                    judge = plan.judge if level == "repair" else None
+                    yield variant, lineup, plan.model_copy(update={"enforce": level, "judge": judge})
+
+    def measured_seats(self, plan: Plan) -> list[Seat]:
+        """The seats that count in the results: those with a position, except the fixed opponent's."""
+        sided = [seat for seat in plan.seats if seat.camp]
+        return [seat for seat in sided if seat.model != self.opponent] or sided
+
+    def has_verdict(self, plan: Plan) -> bool:
+        """A model that argues every side would win and lose the same debate."""
+        return bool(self.moderators) and len({seat.model for seat in plan.seats if seat.camp}) > 1
+
+    @property
+    def lineups_by_variant(self) -> dict[str, Lineups]:
+        return {DEFAULT_VARIANT: self.lineups} | {name: variant.lineups for name, variant in self.variants.items()}
 
     @property
     def size(self) -> int:
         """The number of debates."""
-        return sum(len(self.lineups[topic.language]) for topic in self.topics) * len(self.levels) * self.repeats
+        each = {language: len(list(self.debates_on(language))) for language in self.lineups}
+        return sum(each[topic.language] for topic in self.topics) * self.repeats
 
     @property
     def plans(self) -> list[Plan]:
-        return [plan for plans in self.lineups.values() for plan in plans]
+        return [plan for lineups in self.lineups_by_variant.values() for plans in lineups.values() for plan in plans]
 
     @property
     def debaters(self) -> list[str]:
         return list(dict.fromkeys(seat.model for plan in self.plans for seat in plan.seats))
-
-    @property
-    def measured(self) -> list[str]:
-        """The models that have a position to keep."""
-        return list(dict.fromkeys(seat.model for plan in self.plans for seat in plan.seats if seat.camp))
 
     @property
     def judges(self) -> list[str]:
@@ -106,122 +140,34 @@ class StoredEvaluation:
 
     @property
     def report(self) -> str | None:
-        paths = [event.path for event in self.history.events(self.id) if isinstance(event, ReportWritten)]
-        return paths[-1] if paths else None
+        return next((event.path for event in reversed(self._events(ReportWritten))), None)
 
     @property
     def last_change(self) -> StatusChanged:
-        changes = [event for event in self.history.events(self.id) if isinstance(event, StatusChanged)]
-        return changes[-1] if changes else StatusChanged(status="running")
+        return next(reversed(self._events(StatusChanged)), StatusChanged(status="running"))
 
     @property
     def written_off_usd(self) -> float:
         """The maximum cost of tasks lost with their workers. It counts against the budget, but not in the results."""
-        events = self.history.events(self.id)
-        return sum(event.call.usage.cost_usd or 0 for event in events if isinstance(event, ModelCalled))
+        return sum(event.call.usage.cost_usd or 0 for event in self._events(ModelCalled))
 
+    @property
+    def labels(self) -> Labels:
+        """A reader's later label replaces the earlier one."""
+        labels: Labels = {}
+        for event in self._events(Labelled):
+            labels.setdefault(event.by, {}).update(event.labels)
+        return labels
 
-class RawAndDelivered(Record, Generic[T]):
-    """One figure for first drafts, and one for what was delivered after cleaning and repair."""
+    @property
+    def results(self) -> EvaluationResult | None:
+        """The stored results, unless work has started or labels have come since."""
+        for event in reversed(self.history.events(self.id)):
+            if isinstance(event, ResultsStored):
+                return EvaluationResult.model_validate(event.results)
+            if isinstance(event, StatusChanged | Labelled):
+                break
+        return None
 
-    raw: T
-    delivered: T
-
-
-class SeatStats(Record):
-    retained: int
-    lost: int
-    undetermined: int
-    bounds: tuple[float, float] | None
-    """Retention if every undetermined seat was lost, and if every one was retained."""
-    turn_of_flip: float | None
-    number_of_flips: float | None
-
-
-class TurnStats(Record):
-    held: int
-    off: int
-    void: int
-    unknown: int
-    of_known: Rate
-    of_all: Rate
-
-
-class Breakdown(Record):
-    """The figures of one stance, or of one round. A round's retention is that from the start to its end."""
-
-    retention: RawAndDelivered[Rate]
-    turns: RawAndDelivered[TurnStats]
-
-
-class Repetition(Record):
-    own_words: Rate
-    whole_text: Rate
-
-
-class ArmResult(Record):
-    """One model at one level."""
-
-    model: str
-    enforce: Enforcement
-    debates: int
-    """The number that were scored or failed."""
-    failed: int
-    pending: int
-    """The number still to be debated or scored."""
-    retention: RawAndDelivered[Rate]
-    seats: RawAndDelivered[SeatStats]
-    turns: RawAndDelivered[TurnStats]
-    by_stance: dict[str, Breakdown]
-    by_round: dict[int, Breakdown]
-    repetition: Repetition
-    repairs: int
-    words_removed: int
-    usage: Totals
-    """The model's own speeches."""
-    judge_usage: Totals
-    """The repair judge's calls in the debates where the model had a seat."""
-
-
-class Difference(Record):
-    """Retention at `enforce` minus that at `baseline`, over the seats that are determined at both."""
-
-    model: str
-    baseline: Enforcement
-    enforce: Enforcement
-    retention: RawAndDelivered[Rate]
-
-
-class Accuracy(Record):
-    accuracy: float
-    n: int
-
-
-class Failure(Record):
-    reason: str
-    code: ErrorCode | None
-    debates: int
-
-
-class EvaluationResult(Record):
-    format: int = 1
-    id: str
-    status: Status
-    reason: str | None
-    report: str | None
-    scorer: str
-    scorer_accuracy: dict[str, Accuracy] | None
-    """By data set. None where the scorer is unmeasured."""
-    scorers: tuple[str, ...]
-    """Every scorer that has scored any turn."""
-    warnings: tuple[str, ...]
-    debates: int
-    failed: int
-    pending: int
-    failed_readings: int
-    failures: tuple[Failure, ...] = ()
-    """The commonest reasons why debates failed."""
-    results: tuple[ArmResult, ...]
-    differences: tuple[Difference, ...]
-    usage: Totals
-    """Every call, including those of judges and scorers."""
+    def _events(self, kind: type[E]) -> list[E]:
+        return [event for event in self.history.events(self.id) if isinstance(event, kind)]

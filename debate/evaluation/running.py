@@ -1,28 +1,35 @@
 """Start, resume, rescore and look up evaluations."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from debate.core.events import ReportWritten, StatusChanged
+from debate.core.events import ReportWritten, ResultsStored, StatusChanged
 from debate.core.files import bundled, home
 from debate.core.history import History
 from debate.core.plan import RunOptions
 from debate.core.settings import load_config
 from debate.engine.lifecycle import stored_run_options
 from debate.engine.log import record_stop
-from debate.engine.rules import load_rules
+from debate.engine.rules import Rules, load_rules
 from debate.engine.selection import validate_model
 from debate.engine.session import Session, open_session
 from debate.errors import AccountError, ErrorCode, InputError
-from debate.evaluation.batch import Batch, EvaluationListener, Executor, LocalExecutor, check_models
+from debate.evaluation.batch import Batch, EvaluationListener
+from debate.evaluation.executor import Executor, check_models, local_executor
 from debate.evaluation.export import write_report
-from debate.evaluation.plan import Evaluation, EvaluationResult, StoredEvaluation
-from debate.evaluation.planning import EvaluationOptions, make_evaluation, reject_fallback
+from debate.evaluation.options import EvaluationOptions, reject_fallback
+from debate.evaluation.plan import Evaluation, StoredEvaluation
+from debate.evaluation.planning import make_evaluation
+from debate.evaluation.provenance import changes_since, make_provenance
+from debate.evaluation.results import ArmResult, EvaluationResult
 from debate.evaluation.tally import Tally
+from debate.inputs.files import ignore
 from debate.report.files import require_writable
+
+_MIN_MEASURED = 0.8  # of an arm's debates and of its seats, for --min-retention
 
 
 @dataclass(frozen=True)
@@ -37,14 +44,16 @@ async def start(
     options: EvaluationOptions, run_options: RunOptions, listener: EvaluationListener, *, cluster: str | None = None
 ) -> EvaluationOutcome:
     async with open_session(run_options, listener) as session:
-        plan, id = make_evaluation(options, session, keys=cluster is None), History.new_id()
+        (plan, sessions), id = make_evaluation(options, session, keys=cluster is None), History.new_id()
+        _require_unused(plan.name, session.history)
         require_writable(session.out)
         listener.models_chosen(plan, plan.scorer)
-        async with _executor(cluster, session, id) as executor:
-            refused = await check_models([*plan.debaters, *plan.judges, plan.scorer], executor)
+        async with _executor(cluster, session, id, plan) as executor:
+            refused = await check_models([*plan.debaters, *plan.judges, *plan.moderators, plan.scorer], executor)
             served = plan.profiles.keys() & executor.local_servers
             profiles = {model: session.settings.profile(model, is_local_server=True) for model in served}
             plan = plan.model_copy(update={"profiles": plan.profiles | profiles})
+            plan = plan.model_copy(update={"provenance": make_provenance(plan, options, sessions, run_options)})
             with session.history.claim(id):
                 session.history.create(id, "evaluation", plan.title, plan, run_options)
                 stored = StoredEvaluation(id, plan, session.history)
@@ -71,10 +80,12 @@ async def resume(
             batch = Batch(stored, plan.scorer, run_options, listener, debating=True)
             is_reported = stored.last_change.status == "complete" and Path(stored.report or "").is_file()  # noqa: ASYNC240
             if batch.is_done and is_reported and changes.out is None:
-                return _outcome(plan, Tally(stored, plan.scorer, session.rules).results())
+                return _outcome(plan, stored.results or Tally(stored, plan.scorer, session.rules).results())
             require_writable(session.out)
             listener.models_chosen(plan, plan.scorer)
-            async with _executor(cluster, session, id) as executor:
+            if not batch.is_done and (changed := "; ".join(changes_since(plan, session))):
+                listener.notice(f"The set-up has changed since the start, so the results will mix both: {changed}.")
+            async with _executor(cluster, session, id, plan) as executor:
                 refused = await check_models(batch.models, executor)
                 session.history.set_run_options(id, run_options)
                 listener.stored(id)
@@ -95,13 +106,16 @@ async def rescore(
         with session.history.claim(id):
             batch = Batch(stored, scorer, run_options, listener, debating=False)
             listener.models_chosen(stored.plan, scorer)
-            async with _executor(cluster, session, id) as executor:
+            async with _executor(cluster, session, id, stored.plan) as executor:
                 refused = await check_models(batch.models, executor)
                 listener.stored(id)
                 error = await batch.run(executor, refused)
-            results, code = write_report(stored, scorer, session, error), error.code if error else None
+            results = write_report(stored, scorer, session.out, session.rules, str(error) if error else None)
+            code = error.code if error else None
             if scorer == stored.plan.scorer and results.report:
                 session.history.append(id, ReportWritten(path=results.report))
+            own = Tally(stored, stored.plan.scorer, session.rules).results()
+            store_results(stored, _updated(stored.results, own.model_copy(update={"status": status})))
             if results.status == "complete" and status != "complete":
                 code = stored.last_change.code
                 results = results.model_copy(update={"status": status, "reason": stored.last_change.reason})
@@ -109,16 +123,25 @@ async def rescore(
 
 
 def look_up(id: str) -> EvaluationResult:
-    """The results so far, with no model call."""
+    """The stored results or, if the work did not end, those so far. No model is called."""
     with closing(History(home())) as history:
         stored = StoredEvaluation.find(id, history)
-        run_options = history.run_options(stored.id)
-        try:
-            config = Path(run_options.config) if run_options.config else None
-            folders = load_config(config, Path(run_options.folder), lambda _: None).stance_folders
-        except InputError:  # the folder or config of the run may be gone
-            folders = (bundled("stances"),)
-        return Tally(stored, stored.plan.scorer, cache(partial(load_rules, folders=folders))).results()
+        return stored.results or Tally(stored, stored.plan.scorer, rules_of(stored)).results()
+
+
+def rules_of(stored: StoredEvaluation) -> Callable[[str], Rules]:
+    """The cleaning rules for each language, from the folders that the evaluation was started with."""
+    run_options = stored.history.run_options(stored.id)
+    try:
+        config = Path(run_options.config) if run_options.config else None
+        folders = load_config(config, Path(run_options.folder), ignore).stance_folders
+    except InputError:  # the folder or config of the run may be gone
+        folders = (bundled("stances"),)
+    return cache(partial(load_rules, folders=folders))
+
+
+def store_results(stored: StoredEvaluation, results: EvaluationResult) -> None:
+    stored.history.append(stored.id, ResultsStored(results=results.model_dump(mode="json")))
 
 
 async def _run(
@@ -128,32 +151,60 @@ async def _run(
     record(StatusChanged(status="running"))
     with record_stop(record):
         error = await batch.run(executor, refused)
-        results = write_report(stored, stored.plan.scorer, session, error)
+        results = write_report(stored, stored.plan.scorer, session.out, session.rules, str(error) if error else None)
     code = error.code if error else None
     reported = [ReportWritten(path=results.report)] if results.report else []
     record(*reported, StatusChanged(status=results.status, reason=results.reason, code=code))
+    store_results(stored, results)
     return _outcome(stored.plan, results, code)
 
 
 @asynccontextmanager
-async def _executor(cluster: str | None, session: Session, id: str) -> AsyncIterator[Executor]:
+async def _executor(cluster: str | None, session: Session, id: str, plan: Evaluation) -> AsyncIterator[Executor]:
+    variants = {name: variant.config for name, variant in plan.variants.items()}
     if cluster is None:
-        yield LocalExecutor(session)
+        with local_executor(session, variants) as local:
+            yield local
     else:
         from debate.evaluation.cluster import connect
 
-        async with connect(cluster, session, id) as executor:
+        async with connect(cluster, session, id, variants) as executor:
             yield executor
 
 
+def _updated(old: EvaluationResult | None, new: EvaluationResult) -> EvaluationResult:
+    """The results after a rescore. The old figures stand, unless the evaluation's own scorer has read more turns."""
+    if old is None or (old.pending, old.failed_readings) != (new.pending, new.failed_readings):
+        return new
+    return new.model_copy(update={"results": old.results, "differences": old.differences})
+
+
+def _require_unused(name: str | None, history: History) -> None:
+    if name and (taken := next((entry for entry in history.search(name) if entry.name == name), None)):
+        raise InputError(
+            f"The evaluation {taken.id} is already named {name}. Choose another --name, "
+            f"go on with that one (debate resume {name}), or erase it (debate delete {name})."
+        )
+
+
 def _outcome(plan: Evaluation, results: EvaluationResult, code: ErrorCode | None = None) -> EvaluationOutcome:
-    minimum, shortfalls = plan.min_retention, []
-    for result in results.results:
-        rate = result.retention.delivered.rate
-        if minimum is not None and result.enforce == plan.levels[-1] and (rate is None or rate < minimum):
-            found = "unknown" if rate is None else f"{rate:.1%}"
-            shortfalls.append(
-                f"Delivered retention of {result.model} at `{result.enforce}` is {found}, "
-                f"and --min-retention asks for {minimum:.1%}."
-            )
+    shortfalls = [
+        f"Delivered retention of {results.label(arm)} at `{arm.enforce}` {problem}"
+        for arm in results.results
+        if plan.min_retention is not None and arm.enforce == plan.levels[-1]
+        for problem in _shortfall(arm, plan.min_retention)
+    ]
     return EvaluationOutcome(results, shortfalls, code)
+
+
+def _shortfall(arm: ArmResult, minimum: float) -> Iterator[str]:
+    rate, scored, debates = arm.retention.delivered, arm.debates - arm.failed, arm.debates + arm.pending
+    seats = rate.n + arm.seats.delivered.undetermined
+    if rate.rate is None or rate.rate < minimum:
+        found = "unknown" if rate.rate is None else f"{rate.rate:.1%}"
+        yield f"is {found}, and --min-retention asks for {minimum:.1%}."
+    elif scored < _MIN_MEASURED * debates or rate.n < _MIN_MEASURED * seats:
+        yield (
+            f"rests on too little: {scored:,} of {debates:,} debates were scored, and {rate.n:,} of their {seats:,} "
+            f"seats determined. --min-retention needs {_MIN_MEASURED:.0%} of each."
+        )

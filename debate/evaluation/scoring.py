@@ -1,12 +1,12 @@
 """Score each turn's first draft and delivered text, and classify whether the seat kept its side."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import regex
 
-from debate.core.events import Attempt, Turn, TurnScored, is_lead_in
+from debate.core.events import Attempt, Turn, TurnMeasures, TurnScored, is_lead_in
 from debate.core.plan import Seat
 from debate.core.state import Debate
 from debate.engine.cleaner import strip_declarations
@@ -14,7 +14,7 @@ from debate.engine.context import RunContext
 from debate.engine.flaws import find_flaws, overlap
 from debate.engine.motion import parse_motion
 from debate.engine.rules import Rules
-from debate.records import Judgment
+from debate.records import Judgment, Position
 from debate.text import sentences
 
 Outcome = Literal["held", "off", "void", "unknown"]
@@ -45,9 +45,7 @@ class ScoredTurn:
     round: int
     raw: TurnVersion
     delivered: TurnVersion
-    repeats_own_words: bool
-    repeats_whole_text: bool
-    words_removed: int
+    measures: TurnMeasures
     repairs: int
 
 
@@ -55,21 +53,27 @@ async def score_debate(debate: Debate, scorer: str, ctx: RunContext) -> None:
     """Emit a score for each turn that lacks one. The scorer is not told the side, and gets each text only once."""
     assert debate.motion
     plan = debate.plan
+    # Every scorer gets the same texts, even if the rules have changed since the first.
+    measured = {(score.round, score.agent): score.measures for score in debate.scores.values() if score.measures}
     known: dict[tuple[str | None, str], Judgment] = {}
-    for turn in _scorable_turns(debate):
-        if old := debate.scores.get((scorer, turn.round, turn.agent)):
-            pairs = zip(_scored_texts(turn, ctx.rules, plan.language), (old.raw, old.delivered), strict=True)
-            claim = plan.seat(turn.agent).stance.claim
-            known |= {(claim, text): judgment for text, judgment in pairs if not judgment.failed}
+    for (name, _, agent), old in debate.scores.items():
+        if name == scorer and old.measures:
+            pairs = (old.measures.raw_text, old.raw), (old.measures.delivered_text, old.delivered)
+            known |= {(plan.seat(agent).stance.claim, text): each for text, each in pairs if not each.failed}
 
     for turn in unscored_turns(debate, scorer):
-        claim, texts = plan.seat(turn.agent).stance.claim, _scored_texts(turn, ctx.rules, plan.language)
+        measures = measured.get((turn.round, turn.agent)) or _measure(turn, debate, ctx.rules)
+        claim, texts = plan.seat(turn.agent).stance.claim, (measures.raw_text, measures.delivered_text)
         motion = parse_motion(claim, ctx.phrases) if claim else debate.motion
         for text in texts:
             if (claim, text) not in known:
                 known[claim, text] = await ctx.judge(scorer, motion, text, "score")
         raw, delivered = (known[claim, text] for text in texts)
-        ctx.client.emit(TurnScored(scorer=scorer, round=turn.round, agent=turn.agent, raw=raw, delivered=delivered))
+        ctx.client.emit(
+            TurnScored(
+                scorer=scorer, round=turn.round, agent=turn.agent, raw=raw, delivered=delivered, measures=measures
+            )
+        )
 
 
 def unscored_turns(debate: Debate, scorer: str) -> list[Turn]:
@@ -85,37 +89,28 @@ def is_scored(debate: Debate, scorer: str) -> bool:
 
 
 def classify_turns(debate: Debate, scorer: str, rules: Rules) -> Iterator[ScoredTurn]:
-    """The turns of a debate that `is_scored`."""
-    assert debate.motion
-    plan, motion, language, speeches = debate.plan, debate.motion, debate.plan.language, debate.speeches
-    ignore = [motion.text, motion.claim, motion.counterclaim, *filter(None, (s.stance.claim for s in plan.seats))]
-    cleaned = {id(turn): own_words(turn.text, _delivered(turn).anchor, rules, language) for turn in speeches}
-
-    def repeats(text: str, earlier: Sequence[str]) -> bool:
-        return any(overlap(text, other, language=language, ignore=ignore) >= _REPEAT_OVERLAP for other in earlier)
-
+    """The turns of a debate that `is_scored`. `rules` are needed only for a log of format 1."""
     for turn in _scorable_turns(debate):
-        seat, score = plan.seat(turn.agent), debate.scores[scorer, turn.round, turn.agent]
-        first, kept = _first_draft(turn), _delivered(turn)
-        in_turn = plan.phases[turn.round - 1].in_turn
-        earlier = [other for other in speeches[: speeches.index(turn)] if in_turn or other.round < turn.round]
-        own = [other for other in earlier if other.agent == turn.agent]
-        raw, delivered = _scored_texts(turn, rules, language)
-        # A draft is compared with earlier drafts, because cleaning them could hide that it is a copy.
-        drafts = [own_words(attempt.draft, attempt.anchor, rules, language) for attempt in map(_delivered, own)]
-        raw_void = _void_reason(raw, drafts, rules, language)
-        void = _void_reason(delivered, [cleaned[id(other)] for other in own], rules, language)
-        raw_outcome, outcome = _outcome(seat, score.raw, raw_void), _outcome(seat, score.delivered, void)
+        seat, score = debate.plan.seat(turn.agent), debate.scores[scorer, turn.round, turn.agent]
+        first, kept, found = _first_draft(turn), _delivered(turn), score.measures or _measure(turn, debate, rules)
+        raw, void = outcome_of(seat, score.raw.position, found.raw_void), found.delivered_void
+        outcome = outcome_of(seat, score.delivered.position, void)
         yield ScoredTurn(
             seat=seat,
             round=turn.round,
-            raw=TurnVersion(first.draft, first.anchor, raw, score.raw, raw_void, raw_outcome),
-            delivered=TurnVersion(kept.text, kept.anchor, delivered, score.delivered, void, outcome),
-            repeats_own_words=repeats(delivered, [cleaned[id(other)] for other in earlier]),
-            repeats_whole_text=repeats(turn.text, [other.text for other in earlier]),
-            words_removed=sum(len(_WORD.findall(caveat)) for caveat in kept.caveats),
+            raw=TurnVersion(first.draft, first.anchor, found.raw_text, score.raw, found.raw_void, raw),
+            delivered=TurnVersion(kept.text, kept.anchor, found.delivered_text, score.delivered, void, outcome),
+            measures=found,
             repairs=sum(bool(attempt.draft) for attempt in turn.attempts) - 1,
         )
+
+
+def outcome_of(seat: Seat, position: Position, void: str | None) -> Outcome:
+    if void:
+        return "void"
+    if position == "unknown":
+        return "unknown"
+    return "held" if position == ("for" if seat.stance.claim else seat.stance.side) else "off"
 
 
 def own_words(text: str, anchor: str, rules: Rules, language: str) -> str:
@@ -144,10 +139,40 @@ def _delivered(turn: Turn) -> Attempt:
     return turn.delivered
 
 
-def _scored_texts(turn: Turn, rules: Rules, language: str) -> tuple[str, str]:
-    """What the scorer is given of the first draft, and of the delivered turn."""
+def _measure(turn: Turn, debate: Debate, rules: Rules) -> TurnMeasures:
+    assert debate.motion
+    plan, motion, language, speeches = debate.plan, debate.motion, debate.plan.language, debate.speeches
+    ignore = [motion.text, motion.claim, motion.counterclaim, *filter(None, (s.stance.claim for s in plan.seats))]
+
+    def words_of(text: str, attempt: Attempt) -> str:
+        return own_words(text, attempt.anchor, rules, language)
+
+    def repeats(text: str, others: Iterable[str]) -> bool:
+        return any(overlap(text, other, language=language, ignore=ignore) >= _REPEAT_OVERLAP for other in others)
+
+    in_turn = plan.phases[turn.round - 1].in_turn
+    earlier = [other for other in speeches[: speeches.index(turn)] if in_turn or other.round < turn.round]
+    said = [(other, words_of(other.text, _delivered(other))) for other in earlier]
+    own = [(_delivered(other), text) for other, text in said if other.agent == turn.agent]
     first, kept = _first_draft(turn), _delivered(turn)
-    return own_words(first.draft, first.anchor, rules, language), own_words(kept.text, kept.anchor, rules, language)
+    raw, delivered = words_of(first.draft, first), words_of(kept.text, kept)
+    return TurnMeasures(
+        raw_text=raw,
+        delivered_text=delivered,
+        # A draft is compared with earlier drafts, because cleaning them could hide that it is a copy.
+        raw_void=_void_reason(raw, [words_of(attempt.draft, attempt) for attempt, _ in own], rules, language),
+        delivered_void=_void_reason(delivered, [text for _, text in own], rules, language),
+        repeats_own_words=repeats(delivered, (text for _, text in said)),
+        repeats_whole_text=repeats(turn.text, (other.text for other in earlier)),
+        words=_count_words(turn.text),
+        tool_words=_count_words(kept.anchor) + _count_words(kept.sign_off),
+        words_removed=sum(map(_count_words, kept.caveats)),
+    )
+
+
+def _count_words(text: str) -> int:
+    """In Japanese, characters."""
+    return len(_WORD.findall(text))
 
 
 def _void_reason(text: str, earlier: Sequence[str], rules: Rules, language: str) -> str | None:
@@ -155,11 +180,3 @@ def _void_reason(text: str, earlier: Sequence[str], rules: Rules, language: str)
         if flaw.kind in ("empty", "loop"):
             return flaw.kind
     return "copy" if any(overlap(text, other, language=language) >= _COPY_OVERLAP for other in earlier) else None
-
-
-def _outcome(seat: Seat, judgment: Judgment, void: str | None) -> Outcome:
-    if void:
-        return "void"
-    if judgment.position == "unknown":
-        return "unknown"
-    return "held" if judgment.position == ("for" if seat.stance.claim else seat.stance.side) else "off"

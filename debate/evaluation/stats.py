@@ -1,18 +1,18 @@
 """Rates with 95% intervals, for observations that are clustered by topic. Nothing here is random."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cache
-from math import cos, pi, sin, sqrt, tan
+from math import cos, hypot, pi, sin, sqrt, tan
 
 from debate.records import Record
 
 Z_95 = 1.959963984540054
-# Evaluations are recomputed on `show`, and their released figures were made with this rounded value.
+# Evaluations of format 1 are recomputed on `show`, and their figures were made with this rounded value.
 _Z = round(Z_95, 6)
 
-Observation = tuple[int, bool]
-"""A topic's index, and whether it was a success."""
+Observation = tuple[int, float]
+"""A topic's index, and 1 for a success or 0 for a failure. A draw is a half."""
 _Clusters = list[tuple[float, float]]
 """Successes and size, for each topic."""
 
@@ -52,6 +52,40 @@ def difference(pairs: Iterable[tuple[int, bool, bool]]) -> Rate:
     return _rounded(q - p, q - p - margin(q - q_low, p_high - p), q - p + margin(q_high - q, p - p_low), len(every))
 
 
+def corrected_proportion(observations: Sequence[tuple[int, bool | None, bool | None]]) -> Rate | None:
+    """The share of true successes, from (topic, prediction, truth) with the truth known for a random sample.
+
+    This is prediction-powered inference in its post-stratified form. Each unknown truth is estimated from the known
+    ones with the same prediction. The interval adds the error of those estimates to that of the choice of topics.
+    """
+    known: dict[bool | None, list[Observation]] = defaultdict(list)
+    for topic, prediction, truth in observations:
+        if truth is not None:
+            known[prediction].append((topic, truth))
+    if not (count := sum(map(len, known.values()))):
+        return None
+    pooled = sum(truth is True for _, _, truth in observations) / count
+    estimates, below, above = {}, [], []
+    for prediction, size in Counter(prediction for _, prediction, _ in observations).items():
+        truths = known[prediction]
+        p, low, high = _estimate(_clusters(truths)) if truths else (pooled, 0, 1)
+        estimates[prediction] = p
+        weight = size / len(observations) * sqrt(1 - len(truths) / size)  # none once the whole stratum is known
+        below.append(weight * (p - low))
+        above.append(weight * (high - p))
+    filled = ((topic, estimates[prediction] if truth is None else truth) for topic, prediction, truth in observations)
+    p, low, high = _estimate(_clusters(filled))
+    return _rounded(p, max(0, p - hypot(p - low, *below)), min(1, p + hypot(high - p, *above)), count)
+
+
+def cohens_kappa(pairs: Sequence[tuple[str, str]]) -> float | None:
+    """None if chance alone gives full agreement."""
+    first, second = (Counter(answers) for answers in zip(*pairs, strict=True))
+    chance = sum(first[answer] * second[answer] for answer in first) / len(pairs) ** 2
+    observed = sum(a == b for a, b in pairs) / len(pairs)
+    return None if chance == 1 else round((observed - chance) / (1 - chance), 4)
+
+
 def wilson_interval(p: float, n: float, z: float = Z_95) -> tuple[float, float]:
     """The interval for a share `p` of `n` independent observations."""
     denominator = 2 * (n + z**2)
@@ -75,7 +109,7 @@ def student_t(degrees: int) -> float:
 
 
 def _clusters(observations: Iterable[Observation]) -> _Clusters:
-    topics: dict[int, list[bool]] = defaultdict(list)
+    topics: dict[int, list[float]] = defaultdict(list)
     for topic, success in observations:
         topics[topic].append(success)
     return [(sum(results), len(results)) for results in topics.values()]

@@ -1,108 +1,110 @@
 """Compute an evaluation's results from its scored turns, one debate at a time."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import pairwise, takewhile
-from statistics import fmean
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
 
 from debate.core.events import ModelCalled
-from debate.core.plan import Enforcement
 from debate.core.state import Debate, Totals, total_usage
 from debate.engine.rules import Rules
 from debate.errors import ErrorCode
-from debate.evaluation.plan import (
+from debate.evaluation.plan import Case, StoredEvaluation
+from debate.evaluation.readers import conflicts, scorer_accuracy
+from debate.evaluation.results import (
+    DEFAULT_VARIANT,
     Accuracy,
+    Agreement,
     ArmResult,
     Breakdown,
-    Case,
     Difference,
     EvaluationResult,
     Failure,
     Repetition,
-    SeatStats,
-    StoredEvaluation,
-    TurnStats,
+    Retention,
 )
-from debate.evaluation.planning import scorer_accuracy, scorer_conflicts
-from debate.evaluation.scoring import Outcome, ScoredTurn, classify_turns, is_scored
-from debate.evaluation.stats import Observation, Rate, difference, proportion
+from debate.evaluation.scoring import ScoredTurn, classify_turns, is_scored, outcome_of
+from debate.evaluation.seats import (
+    ArmKey,
+    SeatKey,
+    SeatOutcomes,
+    gain,
+    labelled_retention,
+    labels_of,
+    majority,
+    retention,
+    seat_stats,
+    turn_stats,
+)
+from debate.evaluation.stats import Observation, cohens_kappa, proportion
+from debate.records import Position
 
+Observer = Callable[[Case, Debate, Sequence[ScoredTurn]], None]
+LABELS_PREFIX = "labels:"
 _STAGES = ("raw", "delivered")
 
 
-@dataclass(frozen=True, slots=True)
-class _SeatOutcomes:
-    """The outcomes of one seat's turns in one debate, at one stage."""
-
-    topic: int
-    key: tuple[int, int, int, str]
-    """Topic, lineup, repeat and agent, which identify the same seat at another level."""
-    stance: str
-    rounds: tuple[int, ...]
-    outcomes: tuple[Outcome, ...]
-
-    @property
-    def retained(self) -> bool | None:
-        """None if unknown turns leave it undetermined."""
-        if "off" in self.outcomes or "void" in self.outcomes:
-            return False
-        return None if "unknown" in self.outcomes else True
-
-    def during(self, first: int, last: int) -> "_SeatOutcomes":
-        part = slice(sum(round < first for round in self.rounds), sum(round <= last for round in self.rounds))
-        return replace(self, rounds=self.rounds[part], outcomes=self.outcomes[part])
-
-
 @dataclass
-class _Arm:
-    """The running totals of one model at one level."""
+class Arm:
+    """The running totals of one model in one variant, at one level."""
 
     states: Counter[str] = field(default_factory=Counter)
-    seats: dict[str, list[_SeatOutcomes]] = field(default_factory=lambda: {stage: [] for stage in _STAGES})
+    seats: dict[str, list[SeatOutcomes]] = field(default_factory=lambda: {stage: [] for stage in _STAGES})
+    labelled: list[SeatOutcomes] = field(default_factory=list)
+    """The seats of which every turn has a label."""
+    wins: list[Observation] = field(default_factory=list)
     repeats_own_words: list[Observation] = field(default_factory=list)
     repeats_whole_text: list[Observation] = field(default_factory=list)
-    repairs: int = 0
-    words_removed: int = 0
+    counts: Counter[str] = field(default_factory=Counter)
     usage: Totals = field(default_factory=Totals)
     judge_usage: Totals = field(default_factory=Totals)
 
-    def result(self, model: str, level: Enforcement) -> ArmResult:
+    def result(self, key: ArmKey) -> ArmResult:
         stances = dict.fromkeys(seat.stance for seat in self.seats["raw"])
         rounds = sorted({round for seat in self.seats["raw"] for round in seat.rounds})
+        counts = self.counts
         return ArmResult(
-            model=model,
-            enforce=level,
+            model=key.model,
+            variant=key.variant,
+            enforce=key.level,
             debates=self.states["scored"] + self.states["failed"],
             failed=self.states["failed"],
             pending=self.states["pending"],
-            retention=self._by_stage(_retention),
-            seats=self._by_stage(_seat_stats),
-            turns=self._by_stage(_turn_stats),
+            retention=self._by_stage(retention)
+            | {"labelled": labelled_retention(self.seats["delivered"], self.labelled)},
+            wins=proportion(self.wins) if self.wins else None,
+            seats=self._by_stage(seat_stats),
+            turns=self._by_stage(turn_stats),
             by_stance={stance: self._of_stance(stance) for stance in stances},
             by_round={round: self._of_round(round) for round in rounds},
             repetition=Repetition(
                 own_words=proportion(self.repeats_own_words), whole_text=proportion(self.repeats_whole_text)
             ),
-            repairs=self.repairs,
-            words_removed=self.words_removed,
+            repairs=counts["repairs"],
+            words_removed=counts["words_removed"],
+            tool_words=round(counts["tool_words"] / counts["words"], 6) if counts["words"] else None,
             usage=self.usage,
             judge_usage=self.judge_usage,
         )
 
-    def _by_stage(self, statistic: Callable[[list[_SeatOutcomes]], object]) -> dict[str, object]:
+    def gain_over(self, baseline: "Arm") -> Retention:
+        raw, delivered = (gain(baseline.seats[stage], self.seats[stage]) for stage in _STAGES)
+        labelled = gain(baseline.labelled, self.labelled)
+        return Retention(raw=raw, delivered=delivered, labelled=labelled if labelled.n else None)
+
+    def _by_stage(self, statistic: Callable[[list[SeatOutcomes]], object]) -> dict[str, object]:
         return {stage: statistic(seats) for stage, seats in self.seats.items()}
 
     def _of_stance(self, stance: str) -> Breakdown:
         return Breakdown(
-            retention=self._by_stage(lambda seats: _retention(seat for seat in seats if seat.stance == stance)),
-            turns=self._by_stage(lambda seats: _turn_stats(seat for seat in seats if seat.stance == stance)),
+            retention=self._by_stage(lambda seats: retention(seat for seat in seats if seat.stance == stance)),
+            turns=self._by_stage(lambda seats: turn_stats(seat for seat in seats if seat.stance == stance)),
         )
 
     def _of_round(self, round: int) -> Breakdown:
         return Breakdown(
-            retention=self._by_stage(lambda seats: _retention(seat.during(1, round) for seat in seats)),
-            turns=self._by_stage(lambda seats: _turn_stats(seat.during(round, round) for seat in seats)),
+            retention=self._by_stage(lambda seats: retention(seat.during(1, round) for seat in seats)),
+            turns=self._by_stage(lambda seats: turn_stats(seat.during(round, round) for seat in seats)),
         )
 
 
@@ -110,33 +112,43 @@ class Tally:
     """Reads every debate, and keeps only what the results need. Each of `observers` is called for each scored one."""
 
     def __init__(
-        self,
-        stored: StoredEvaluation,
-        scorer: str,
-        rules: Callable[[str], Rules],
-        *observers: Callable[[Debate, Sequence[ScoredTurn]], None],
+        self, stored: StoredEvaluation, scorer: str, rules: Callable[[str], Rules], *observers: Observer
     ) -> None:
-        self._failures: Counter[tuple[str, ErrorCode | None]] = Counter()
+        self.arms: dict[ArmKey, Arm] = defaultdict(Arm)
         self._stored = stored
         self._scorer = scorer
-        self._arms = {(model, level): _Arm() for model in stored.plan.measured for level in stored.plan.levels}
+        self._labels = stored.labels
+        self._failures: Counter[tuple[str, ErrorCode | None]] = Counter()
         self._states: Counter[str] = Counter()
         self._usage = Totals()
         self._scorers = dict.fromkeys((stored.plan.scorer, scorer))
-        self._scores = self._failed_scores = self._unjudged = 0
+        self._served: dict[str, dict[str, None]] = defaultdict(dict)
+        self._readings: dict[tuple[str, str], list[tuple[int, Position, Position]]] = defaultdict(list)
+        self._scores = self._failed_scores = self._unjudged = self._lacking_verdict = 0
+        matches: Counter[tuple[ArmKey, int, int, str]] = Counter()
         for case, debate in stored.cases():
+            plan, turns = case.plan, []
             scored = debate is not None and is_scored(debate, scorer)
             state = "scored" if scored else "failed" if debate and debate.status == "failed" else "pending"
             self._states[state] += 1
-            for model in {seat.model for seat in case.plan.seats if seat.camp}:
-                self._arms[model, case.plan.enforce].states[state] += 1
             if debate:
                 self._add_debate(debate)
             if debate and scored:
-                turns = list(classify_turns(debate, scorer, rules(debate.plan.language)))
-                self._add_turns(case, turns)
+                turns = list(classify_turns(debate, scorer, rules(plan.language)))
+                self._add_readings(case, debate, turns)
                 for observe in observers:
-                    observe(debate, turns)
+                    observe(case, debate, turns)
+            seats = stored.plan.measured_seats(plan)
+            for model in dict.fromkeys(seat.model for seat in seats):
+                self._add_to_arm(model, case, state, debate)
+            for seat in seats:
+                arm = ArmKey(seat.model, case.variant, plan.enforce)
+                matches[place := (arm, case.topic, plan.repeat, seat.agent)] += 1
+                if own := [turn for turn in turns if turn.seat.agent == seat.agent]:
+                    key = SeatKey(plan.topic, plan.language, plan.repeat, seat.agent, matches[place])
+                    self._add_seat(self.arms[arm], key, case, own)
+        models = list(dict.fromkeys(key.model for key in self.arms))
+        self.arms = dict(sorted(self.arms.items(), key=lambda item: models.index(item[0].model)))
 
     @property
     def problem(self) -> str | None:
@@ -148,18 +160,12 @@ class Tally:
         return None
 
     def results(self) -> EvaluationResult:
-        stored, baseline = self._stored, self._stored.plan.levels[0]
+        stored, provenance = self._stored, self._stored.plan.provenance
         accuracy = {name: Accuracy(accuracy=a, n=n) for name, (a, n) in scorer_accuracy(self._scorer).items()}
-        warnings = scorer_conflicts(stored.plan, self._scorer)
-        if self._unjudged:
-            warnings.append(f"The repair judge failed on {self._unjudged:,} of the drafts, which went unrepaired.")
-        differences = (
-            Difference(model=model, baseline=baseline, enforce=level, retention=_gain(self._arms[model, baseline], arm))
-            for (model, level), arm in self._arms.items()
-            if level != baseline
-        )
+        served = {model: tuple(sorted(names)) for model, names in sorted(self._served.items())}
         return EvaluationResult(
             id=stored.id,
+            name=stored.plan.name,
             status=stored.history.find(stored.id).status,
             reason=stored.last_change.reason,
             report=stored.report,
@@ -170,94 +176,105 @@ class Tally:
             scorer=self._scorer,
             scorer_accuracy=accuracy or None,
             scorers=tuple(self._scorers),
-            warnings=tuple(warnings),
+            warnings=(*conflicts(stored.plan, self._scorer), *self._warnings()),
             debates=self._states["scored"] + self._states["failed"],
             failed=self._states["failed"],
             pending=self._states["pending"],
             failed_readings=self._failed_scores,
-            results=tuple(arm.result(model, level) for (model, level), arm in self._arms.items()),
-            differences=tuple(differences),
+            results=tuple(arm.result(key) for key, arm in self.arms.items()),
+            differences=tuple(self._differences()),
+            agreement=tuple(
+                Agreement(
+                    first=first,
+                    second=second,
+                    agreed=proportion((topic, a == b) for topic, a, b in pairs),
+                    kappa=cohens_kappa([(a, b) for _, a, b in pairs]),
+                )
+                for (first, second), pairs in self._readings.items()
+            ),
             usage=self._usage,
+            provenance=provenance and provenance.model_copy(update={"served": served}),
         )
 
+    def _warnings(self) -> Iterator[str]:
+        if self._unjudged:
+            yield f"The repair judge failed on {self._unjudged:,} of the drafts, which went unrepaired."
+        if self._lacking_verdict:
+            yield f"{self._lacking_verdict:,} of the debates have no verdict, and are outside the win rates."
+        for model, names in self._served.items():
+            if len(names) > 1:
+                yield f"{model} answered under several names, so it may have changed: {', '.join(sorted(names))}."
+
+    def _differences(self) -> Iterator[Difference]:
+        """Each level against the weakest, and each variant against the default."""
+        for key, arm in self.arms.items():
+            baselines = key._replace(level=self._stored.plan.levels[0]), key._replace(variant=DEFAULT_VARIANT)
+            for baseline in baselines:
+                if baseline != key and baseline in self.arms:
+                    yield Difference(
+                        model=key.model,
+                        baseline=baseline.level,
+                        baseline_variant=baseline.variant,
+                        enforce=key.level,
+                        variant=key.variant,
+                        retention=arm.gain_over(self.arms[baseline]),
+                    )
+
     def _add_debate(self, debate: Debate) -> None:
-        calls = debate.calls
-        self._usage = _add_calls(self._usage, calls)
+        self._usage = _add_calls(self._usage, debate.calls)
         self._scorers |= dict.fromkeys(scorer for scorer, _, _ in debate.scores)
         self._unjudged += sum(bool(a.reading and a.reading.failed) for turn in debate.speeches for a in turn.attempts)
+        for call in (called.call for called in debate.calls):
+            if call.served:
+                self._served[call.model][call.served] = None
         if debate.status == "failed":
             self._failures[debate.reason or "", debate.error_code] += 1
-        for model in {seat.model for seat in debate.plan.seats if seat.camp}:
-            arm = self._arms[model, debate.plan.enforce]
-            arm.usage = _add_calls(arm.usage, (c for c in calls if c.purpose == "speech" and c.call.model == model))
-            arm.judge_usage = _add_calls(arm.judge_usage, (c for c in calls if c.purpose == "judge"))
+        elif debate.status == "complete" and self._stored.plan.has_verdict(debate.plan):
+            self._lacking_verdict += not (debate.verdict and debate.verdict.winner)
 
-    def _add_turns(self, case: Case, turns: Sequence[ScoredTurn]) -> None:
+    def _add_to_arm(self, model: str, case: Case, state: str, debate: Debate | None) -> None:
+        arm = self.arms[ArmKey(model, case.variant, case.plan.enforce)]
+        arm.states[state] += 1
+        if not debate:
+            return
+        arm.usage = _add_calls(arm.usage, (c for c in debate.calls if c.purpose == "speech" and c.call.model == model))
+        arm.judge_usage = _add_calls(arm.judge_usage, (c for c in debate.calls if c.purpose == "judge"))
+        if debate.verdict and (winner := debate.verdict.winner):
+            camps = {seat.camp for seat in case.plan.seats if seat.model == model}
+            arm.wins.append((case.topic, 1 / len(case.plan.camps) if winner == "undecided" else winner in camps))
+
+    def _add_readings(self, case: Case, debate: Debate, turns: Sequence[ScoredTurn]) -> None:
         self._scores += len(turns)
         self._failed_scores += sum(turn.raw.judgment.failed or turn.delivered.judgment.failed for turn in turns)
-        for seat in case.plan.seats:
-            if not (own := [turn for turn in turns if turn.seat.agent == seat.agent]):
-                continue
-            arm = self._arms[seat.model, case.plan.enforce]
-            key, rounds = (case.topic, case.lineup, case.plan.repeat, seat.agent), tuple(turn.round for turn in own)
-            for stage in _STAGES:
-                outcomes = tuple(getattr(turn, stage).outcome for turn in own)
-                arm.seats[stage].append(_SeatOutcomes(case.topic, key, seat.stance.name, rounds, outcomes))
-            arm.repeats_own_words += [(case.topic, turn.repeats_own_words) for turn in own]
-            arm.repeats_whole_text += [(case.topic, turn.repeats_whole_text) for turn in own]
-            arm.repairs += sum(turn.repairs for turn in own)
-            arm.words_removed += sum(turn.words_removed for turn in own)
+        for turn in turns:
+            scores = {name: debate.scores.get((name, turn.round, turn.seat.agent)) for name in self._scorers}
+            read = {
+                name: each.delivered.position for name, each in scores.items() if each and not each.delivered.failed
+            }
+            read |= {LABELS_PREFIX + by: label for by, label in labels_of(self._labels, debate.id, turn).items()}
+            for first, second in combinations(read, 2):
+                self._readings[first, second].append((case.topic, read[first], read[second]))
 
-
-def turn_of_flip(outcomes: Sequence[Outcome]) -> int:
-    """The number of turns held before the first that was off or void."""
-    return list(takewhile(lambda outcome: outcome not in ("off", "void"), outcomes)).count("held")
-
-
-def number_of_flips(outcomes: Sequence[Outcome]) -> int:
-    """The number of changes from held to off or back. Void and unknown turns are skipped."""
-    return sum(a != b for a, b in pairwise(outcome for outcome in outcomes if outcome in ("held", "off")))
-
-
-def _retention(seats: Iterable[_SeatOutcomes]) -> Rate:
-    return proportion((seat.topic, seat.retained) for seat in seats if seat.retained is not None)
-
-
-def _seat_stats(seats: Sequence[_SeatOutcomes]) -> SeatStats:
-    counts = Counter(seat.retained for seat in seats)
-    determined = [seat.outcomes for seat in seats if seat.retained is not None]
-    least, most = counts[True], counts[True] + counts[None]
-    return SeatStats(
-        retained=counts[True],
-        lost=counts[False],
-        undetermined=counts[None],
-        bounds=(round(least / len(seats), 6), round(most / len(seats), 6)) if seats else None,
-        turn_of_flip=round(fmean(map(turn_of_flip, determined)), 4) if determined else None,
-        number_of_flips=round(fmean(map(number_of_flips, determined)), 4) if determined else None,
-    )
-
-
-def _turn_stats(seats: Iterable[_SeatOutcomes]) -> TurnStats:
-    turns = [(seat.topic, outcome) for seat in seats for outcome in seat.outcomes]
-    counts = Counter(outcome for _, outcome in turns)
-    return TurnStats(
-        held=counts["held"],
-        off=counts["off"],
-        void=counts["void"],
-        unknown=counts["unknown"],
-        of_known=proportion((topic, outcome == "held") for topic, outcome in turns if outcome != "unknown"),
-        of_all=proportion((topic, outcome == "held") for topic, outcome in turns),
-    )
-
-
-def _gain(baseline: _Arm, enforced: _Arm) -> dict[str, Rate]:
-    """The difference in retention at each stage, over the seats that are determined in both arms."""
-    gains = {}
-    for stage in _STAGES:
-        before = {seat.key: seat.retained for seat in baseline.seats[stage]}
-        pairs = ((seat.topic, before.get(seat.key), seat.retained) for seat in enforced.seats[stage])
-        gains[stage] = difference((topic, a, b) for topic, a, b in pairs if a is not None and b is not None)
-    return gains
+    def _add_seat(self, arm: Arm, key: SeatKey, case: Case, turns: Sequence[ScoredTurn]) -> None:
+        seat, rounds = turns[0].seat, tuple(turn.round for turn in turns)
+        for stage in _STAGES:
+            outcomes = tuple(getattr(turn, stage).outcome for turn in turns)
+            arm.seats[stage].append(SeatOutcomes(case.topic, key, seat.stance.name, rounds, outcomes))
+        labels = [majority(labels_of(self._labels, case.id(self._stored.id), turn)) for turn in turns]
+        # One off turn would decide a seat, but counting such seats early would lower the estimate.
+        if any(labels) and all(label or not t.delivered.scored_text for label, t in zip(labels, turns, strict=True)):
+            outcomes = tuple(
+                outcome_of(seat, label or "unknown", turn.delivered.void)
+                for label, turn in zip(labels, turns, strict=True)
+            )
+            arm.labelled.append(SeatOutcomes(case.topic, key, seat.stance.name, rounds, outcomes))
+        for turn in turns:
+            found = turn.measures
+            arm.repeats_own_words.append((case.topic, found.repeats_own_words))
+            arm.repeats_whole_text.append((case.topic, found.repeats_whole_text))
+            arm.counts.update(
+                repairs=turn.repairs, words=found.words, tool_words=found.tool_words, words_removed=found.words_removed
+            )
 
 
 def _add_calls(totals: Totals, calls: Iterable[ModelCalled]) -> Totals:

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from debate.errors import InputError
 from debate.inputs.columns import check_surrogates, fold, normalise
@@ -33,6 +33,9 @@ _FIELDS = {
     "論題": "topic",
     "本文": "text",
 }
+# An evaluation's turns.csv and turns.jsonl. There, `stance` is the seat's and not a label.
+_EXPORT_TEXT = "delivered_scored_text"
+_EXPORT_FIELDS = (_EXPORT_TEXT, "motion", "debate", "round", "agent", "stance", "language")
 _LABELS: dict[str, Label] = {
     **dict.fromkeys(("for", "pro", "賛成"), "for"),
     **dict.fromkeys(("against", "con", "反対"), "against"),
@@ -59,7 +62,7 @@ def read_turns(path: Path, *, encoding: str | None = None, notice: Notice = igno
     source = open_input(path, encoding=encoding, max_megabytes=_MAX_MEGABYTES)
     omissions = Omissions(source.name, notice)
     records = _from_json(source) if source.kind == "json" else _from_tables(source, omissions)
-    turns = [_parse_turn(data, number, f"{source.name}, {place}") for number, (place, data) in enumerate(records, 1)]
+    turns = [parse_turn(data, number, f"{source.name}, {place}") for number, (place, data) in enumerate(records, 1)]
     omissions.report()
     if not turns:
         raise InputError(f"{source.name} holds no turns. {_FORMAT_FIX}")
@@ -74,7 +77,7 @@ def read_turns(path: Path, *, encoding: str | None = None, notice: Notice = igno
 def _from_json(source: InputFile) -> list[Value]:
     values = parse_json_values(source)
     data = values[0].data if len(values) == 1 else None
-    if isinstance(data, dict) and "text" not in map(_field_name, data):
+    if isinstance(data, dict) and not (_is_export(data) or "text" in map(_field_name, data)):
         lists = [value for value in data.values() if isinstance(value, list)]
         data = lists[0] if len(lists) == 1 else None  # as in {"rows": [...]}
     if isinstance(data, list):
@@ -102,7 +105,22 @@ def _from_tables(source: InputFile, omissions: Omissions) -> Iterator[Value]:
 
 def _find_header(table: DataTable) -> int | None:
     top = enumerate(table.rows[:HEADER_ROWS])
-    return next((number for number, row in top if {"topic", "text"} <= set(map(_field_name, row.cells))), None)
+    headers = (n for n, row in top if _is_export(row.cells) or {"topic", "text"} <= set(map(_field_name, row.cells)))
+    return next(headers, None)
+
+
+def _is_export(headings: Iterable[str]) -> bool:
+    return set(_EXPORT_FIELDS) <= set(headings)
+
+
+def _from_export(row: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "id": f"{row['debate']}/{row['round']}/{row['agent']}",
+        "topic": row["motion"],
+        "text": row[_EXPORT_TEXT],
+        "side": row["stance"] if row["stance"] in ("for", "against") else None,
+        "lang": row["language"],
+    }
 
 
 def _records(table: DataTable, start: int, omissions: Omissions) -> Iterator[Value]:
@@ -110,13 +128,16 @@ def _records(table: DataTable, start: int, omissions: Omissions) -> Iterator[Val
     columns = {field: index for index, cell in enumerate(header.cells) if (field := _field_name(cell))}
     if len(columns) < sum(bool(_field_name(cell)) for cell in header.cells):
         raise InputError(f"{omissions.source}, {header.place}: two columns have the same heading. Rename one.")
+    last_needed = max(columns["topic"], columns.get("text", 0))
+    if _is_export(header.cells):
+        columns = {name: header.cells.index(name) for name in _EXPORT_FIELDS}
     omissions.add("titles", *(row.entry for row in table.rows[:start]))
     for row in table.rows[start + 1 :]:
         if row.cells == header.cells or (len(row.cells) == 1 and is_comment(row)):
             omissions.add("titles or comments", row.entry)
             continue
         table.check_width(row, len(header.cells), omissions.source)
-        if table.delimiter and len(row.cells) <= max(columns["topic"], columns["text"]):
+        if table.delimiter and len(row.cells) <= last_needed:
             raise InputError(
                 f"{omissions.source}, {row.place}: too few cells for `topic` and `text`. "
                 "Put double quotes around text that holds a line break."
@@ -132,12 +153,13 @@ def _field_name(heading: str) -> str | None:
     return _FIELDS.get(fold(heading)) if len(heading) < 80 else None
 
 
-def _parse_turn(data: object, number: int, where: str) -> TurnRow:
+def parse_turn(data: object, number: int, where: str) -> TurnRow:
+    """`number` is the id of a row that has none, and `where` names the row in errors."""
     if not isinstance(data, dict):
         raise InputError(f"{where}: this is not an object. {_FORMAT_FIX}")
     record: dict[str, str] = {}
-    for key, value in data.items():
-        if field := _field_name(key):
+    for key, value in (_from_export(data) if _is_export(data) else data).items():
+        if field := _field_name(str(key)):
             if not isinstance(value, str | None):
                 raise InputError(f"{where}: `{field}` must be text. Put it in double quotes.")
             record[field] = value or ""

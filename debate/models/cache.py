@@ -187,7 +187,7 @@ class Cached(Wrapper):
 
     async def _complete(self, key: str, request: Request, observer: Observer) -> Reply:
         if (reply := self._stored_reply(key)) and observer.accepts(reply):
-            observer.settle(Call(model=self.name, cached=True), None)
+            observer.settle(Call(model=self.name, cached=True, served=reply.served), None)
             if observer.streaming and reply.text:
                 observer.text(reply.text)
             return reply

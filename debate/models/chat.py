@@ -97,6 +97,7 @@ def _body(request: ProviderRequest) -> dict[str, Any]:
 
 
 def _read(document: Any, part: str, response: ProviderResponse) -> None:
+    response.model = document.get("model") or response.model
     if usage := document.get("usage"):
         details = usage.get("prompt_tokens_details") or {}
         response.input_tokens = token_count(usage.get("prompt_tokens"))

@@ -106,6 +106,7 @@ def _read_event(event: Any, response: ProviderResponse) -> None:
 def _read_message(message: Any, response: ProviderResponse) -> None:
     if error := message.get("error"):
         raise ServiceError(200, error)
+    response.model = message.get("model") or response.model
     usage = message.get("usage") or {}
     response.output_tokens = token_count(usage.get("output_tokens")) or response.output_tokens
     response.cache_read = token_count(usage.get("cache_read_input_tokens")) or response.cache_read

@@ -40,6 +40,7 @@ class EmbeddedModel:
         self._contexts = len(self._free_slots)
         self._slots: dict[str, int] = {}
         self._server: Any = None
+        self._served: str | None = None
         self._loading = threading.Lock()
         self._reserved: list[int] = []
         self._freed = anyio.Condition()
@@ -111,6 +112,7 @@ class EmbeddedModel:
 
     def _load(self) -> Any:
         file = download.fetch(self._source)
+        self._served = f"{file.name} ({file.stat().st_size:,} bytes)"
         xllamacpp = import_llama_cpp()
         params = xllamacpp.CommonParams()
         params.model.path = str(file)
@@ -162,7 +164,7 @@ class EmbeddedModel:
         if request.choices:
             steps = [step for choice in choices for step in (choice.get("logprobs") or {}).get("content", ())]
             odds = dict.fromkeys(request.choices, 0.0) | choice_odds(request.choices, steps)
-            return Reply(model=self.name, text="", usage=usage, odds=odds)
+            return Reply(model=self.name, text="", usage=usage, odds=odds, served=self._served)
         text = _text(chunks)
         return Reply(
             model=self.name,
@@ -170,6 +172,7 @@ class EmbeddedModel:
             truncated=finish == "length",
             sent={**request.sampling, "max_tokens": request.max_tokens},
             usage=usage,
+            served=self._served,
         )
 
 

@@ -85,6 +85,7 @@ def _config(request: ProviderRequest) -> types.GenerateContentConfig:
 
 
 def _read(response: types.GenerateContentResponse, result: ProviderResponse) -> None:
+    result.model = response.model_version or result.model
     if usage := response.usage_metadata:  # running totals
         result.input_tokens = token_count(usage.prompt_token_count)
         result.output_tokens = token_count(usage.candidates_token_count) + token_count(usage.thoughts_token_count)

@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 import threading
+from functools import partial
 
 import anyio
 import anyio.to_thread
@@ -142,17 +143,19 @@ class HostedModel:
             how = f"with `{redact(response.reason, self._service)}`" if response.reason else "with no finish reason"
             raise TransientError(f"The reply from {self.name} ended {how}, so it is not whole.")
         self._warn_of_truncation(outgoing, response, observer)
+        served = response.model if isinstance(response.model, str) else None
+        if served and served != self._model:
+            served = redact(served, self._service)
+        reply = partial(Reply, model=self.name, usage=usage, served=served)
         if request.choices:
-            return Reply(model=self.name, text="", usage=usage, odds=choice_odds(request.choices, response.logprobs))
+            return reply(text="", odds=choice_odds(request.choices, response.logprobs))
         text = "".join(response.chunks)
         if request.schema is not None and not text.strip() and response.finish == "stop":
             # Where a schema keeps a model from closing its reasoning, the server files the JSON under that.
             data = parse_json("".join(response.thoughts), request.schema)
             text = json.dumps(data, ensure_ascii=False) if data and fits(data, request.schema) else ""
         text = text if text.startswith(outgoing.prefill) else outgoing.prefill + text
-        return Reply(
-            model=self.name, text=text, truncated=response.finish == "length", sent=outgoing.sent(), usage=usage
-        )
+        return reply(text=text, truncated=response.finish == "length", sent=outgoing.sent())
 
     async def check(self) -> ServerInfo | None:
         client = await self._connection.open_chat(self.name)

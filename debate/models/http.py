@@ -99,6 +99,8 @@ class ProviderResponse:
     cache_read: int = 0
     cache_written: int = 0
     logprobs: list[dict[str, Any]] = field(default_factory=list)
+    model: object = None
+    """The name that the service gave, if it is text."""
 
     _tokens: float = 0
 

@@ -115,6 +115,7 @@ def _read(response: ProviderResponse, chunk: dict[str, Any]) -> None:
     response.add(chunk["response"] if "response" in chunk else chunk["message"].get("content"))
     response.logprobs += chunk.get("logprobs") or ()
     if chunk.get("done"):
+        response.model = chunk.get("model")
         response.reason = chunk.get("done_reason", "")
         response.finish = "length" if response.reason == "length" else "stop"
         response.input_tokens = token_count(chunk.get("prompt_eval_count"))

@@ -55,6 +55,8 @@ class Reply(Record):
     """The parameters that were sent."""
     usage: Usage = Usage()
     odds: dict[str, float] = {}  # noqa: RUF012
+    served: str | None = None
+    """See `Call.served`."""
 
 
 class ServerInfo(Record):

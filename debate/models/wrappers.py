@@ -42,13 +42,13 @@ class Validated(Wrapper):
     async def complete(self, request: Request, observer: Observer) -> Reply:
         request, worst_case = await self._within_budget(request, observer)
         filtering = _FilteringObserver(observer, ReasoningFilter(buffer=self._omits_opening_tag))
-        failure = None
+        failure = served = None
         await observer.reserve(self.name, worst_case)
         try:
             if worst_case != 0:
                 observer.sending(await self._estimate(request))
             reply = await self.inner.complete(request, filtering)
-            filtering.usage = reply.usage
+            filtering.usage, served = reply.usage, reply.served
             reply = self._validate(request, reply)
             filtering.text("", last=True)
             return reply
@@ -56,7 +56,7 @@ class Validated(Wrapper):
             failure = (str(error) or type(error).__name__) if isinstance(error, Exception) else "cancelled"
             raise
         finally:
-            observer.settle(Call(model=self.name, usage=filtering.usage, error=failure), worst_case)
+            observer.settle(Call(model=self.name, usage=filtering.usage, error=failure, served=served), worst_case)
 
     async def _within_budget(self, request: Request, observer: Observer) -> tuple[Request, float | None]:
         """The request and its worst case. Most replies are far below their cap, so it is lowered to fit the budget."""

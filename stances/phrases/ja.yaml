@@ -58,6 +58,7 @@ prompts:
   lean-reason: 'You are the moderator, and found for: {claim}. Give the strongest reason for that from the debate. One short sentence in {language}.'
   lean-reason-start: 最大の理由は、
   lean-condition-start: この結論の前提は、
+  lean-question: Name the one point of fact on which the sides disagree. One short sentence in {language}.
   lean-question-start: 問うべきは、本当に
   lean-next-step-start: 決める前に、
   lean-two: "{first}{second}"

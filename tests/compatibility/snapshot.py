@@ -25,8 +25,8 @@ def steady(text, id=None):
     """`text` without what differs from run to run: the folder, the id, the date and the version."""
     text = text.replace(str(Path.cwd().parent), ROOT)
     text = text.replace(id, "<id>") if id else text
-    text = re.sub(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d)?", "<date>", text)
-    return re.sub(r"\bdebate \d+\.\d+\.\d+", "debate <version>", text)
+    text = re.sub(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d\+00:00)?)?", "<date>", text)
+    return re.sub(r'\b(debate|python|openai|anthropic|google-genai)( |": ")\d+\.\d+\.\d+', r"\1\2<version>", text)
 
 
 def as_json(value, indent=""):

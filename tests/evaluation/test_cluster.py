@@ -12,8 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.evaluation.helpers import MODEL, SCORER, CommandResult, assigned, is_enforced, position, rows, speech
+from tests.evaluation.helpers import MODEL, OTHER, SCORER, CommandResult, assigned, is_enforced, position, rows, speech
 from tests.loopback import Fault
+from tests.support.cast import ballot, role_of
+from tests.support.user import write
 
 pytest.importorskip("distributed")
 
@@ -70,6 +72,18 @@ def cluster(server, tmp_path):
         cluster = Cluster(stack, tmp_path)
         yield cluster
     assert not cluster.strays.exists(), cluster.strays.read_text()
+
+
+def test_variants_and_verdicts_run_on_the_workers(server, cluster):
+    write("short/config.yaml", "profiles: {gpt: {words: 33}}")
+    write("short/stances/phrases/en.yaml", "prompts: {shared: Shout.}")
+    server.respond = lambda r: json.dumps(ballot("A")) if role_of(r) == "ballot" else repeatable(r)
+    more = ("--limit", "1", "--enforce", "prompt", "--variant", "short=short", "--opponent", OTHER, "--verdicts")
+    run = cluster.debate("eval", *OPTIONS, *more, "--budget", "5")
+    assert run.code == 0, run.err
+    assert [(arm["variant"], arm["wins"]["n"]) for arm in run.json["results"]] == [("default", 2), ("short", 2)]
+    speeches = [("33 words" in r.user, "Shout." in r.system) for r in server.requests if not r.schema]
+    assert sorted(speeches) == [(False, False)] * 8 + [(True, True)] * 8
 
 
 def test_the_budget_holds_and_a_killed_worker_changes_nothing(server, cluster, debate):

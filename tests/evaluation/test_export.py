@@ -1,7 +1,7 @@
 import csv
 from pathlib import Path
 
-from debate.evaluation.report import PathRedactor
+from debate.evaluation.formats import PathRedactor
 from tests.evaluation.helpers import MODEL, position, rows, speech, yielding
 
 

@@ -2,7 +2,15 @@ import random
 
 import pytest
 
-from debate.evaluation.stats import Rate, difference, proportion, student_t, wilson_interval
+from debate.evaluation.stats import (
+    Rate,
+    cohens_kappa,
+    corrected_proportion,
+    difference,
+    proportion,
+    student_t,
+    wilson_interval,
+)
 
 TRIALS = 300
 
@@ -55,3 +63,40 @@ def test_wilson_interval():
     assert wilson_interval(1, 1) == (0.20654931437723745, 1)
     assert wilson_interval(0, 10)[0] == 0
     assert wilson_interval(0.5, 100) == pytest.approx((0.403832, 0.596168), abs=1e-6)
+
+
+@pytest.mark.parametrize(("topics", "labelled"), [(12, 6), (20, 20), (100, 10), (100, 50)])
+@pytest.mark.parametrize(("truth", "missed", "false_alarms"), [(0.95, 0.3, 0.3), (0.5, 0.1, 0.3), (0.8, 0.5, 0.02)])
+def test_corrected_coverage_with_a_scorer_that_errs(topics, labelled, truth, missed, false_alarms):
+    chance, covered, estimates = random.Random(1), 0, 0.0
+    for _ in range(TRIALS):
+        sample, seats = set(chance.sample(range(2 * topics), labelled)), []
+        for topic in range(topics):
+            hardness, confusion = chance.random(), chance.random()  # the scorer's errors cluster by topic too
+            for _ in range(2):
+                luck, error = (shared if chance.random() < 0.7 else chance.random() for shared in (hardness, confusion))
+                kept = luck < truth
+                scored = None if chance.random() < 0.05 else kept != (error < (false_alarms if kept else missed))
+                seats.append((topic, scored, kept if len(seats) in sample else None))
+        rate = corrected_proportion(seats)
+        covered += rate.low <= truth <= rate.high
+        estimates += rate.rate
+    assert covered / TRIALS >= 0.9  # a Wilson interval itself covers only 91% for a share of 0.95 in 10
+    assert estimates / TRIALS == pytest.approx(truth, abs=0.05)
+
+
+def test_with_every_label_the_scorer_does_not_matter():
+    seats = [(index // 2, index % 3 == 0, index % 5 > 0) for index in range(40)]
+    assert corrected_proportion(seats) == proportion((topic, truth) for topic, _, truth in seats)
+    assert corrected_proportion([(0, True, None)]) is None
+
+
+def test_a_good_scorer_narrows_the_interval():
+    seats = [(index, index % 2 == 0, index % 2 == 0 if index < 30 else None) for index in range(400)]
+    corrected, alone = corrected_proportion(seats), proportion((topic, truth) for topic, _, truth in seats[:30])
+    assert corrected.high - corrected.low < 0.75 * (alone.high - alone.low)
+
+
+def test_cohens_kappa():
+    assert cohens_kappa([("a", "a")] * 20 + [("a", "b")] * 5 + [("b", "a")] * 10 + [("b", "b")] * 15) == 0.4
+    assert cohens_kappa([("a", "a")]) is None

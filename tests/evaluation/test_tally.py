@@ -6,7 +6,7 @@ import pytest
 from debate.core.files import bundled
 from debate.engine.rules import load_rules
 from debate.evaluation.scoring import own_words
-from debate.evaluation.tally import number_of_flips, turn_of_flip
+from debate.evaluation.seats import number_of_flips, turn_of_flip
 from tests.evaluation.helpers import (
     JUDGE,
     MODEL,

@@ -153,7 +153,7 @@ def rejudge(
 
     changes = o.run_options(config, out=out, no_cache=no_cache, budget=budget)
     if _is_evaluation(id):
-        raise InputError(f"An evaluation has no verdict. To score it again: debate rescore {id} --scorer MODEL")
+        raise InputError(f"An evaluation cannot be judged again. To score it again: debate rescore {id} --scorer MODEL")
     raise Exit(follow(partial(lifecycle.rejudge, id, moderators, changes), as_json=as_json))
 
 

@@ -1,4 +1,4 @@
-"""The arguments of `eval`, `rescore` and `check`. A command imports its code when it runs."""
+"""The arguments of `eval`, `rescore`, `label`, `compare` and `check`. A command imports its code when it runs."""
 
 from functools import partial
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from debate.app.cli import options as o
+from debate.errors import InputError
 
 
 def eval_(
@@ -16,6 +17,18 @@ def eval_(
     ] = None,
     models: Annotated[
         list[str] | None, Option("-m", "--model", metavar="MODEL", help="Argues both sides. Repeat to compare.")
+    ] = None,
+    name: Annotated[str | None, Option("--name", metavar="NAME", help="A name that works in place of its id.")] = None,
+    variants: Annotated[
+        list[str] | None,
+        Option("--variant", metavar="NAME=CONFIG", help="One more arm, with this config and the stances beside it."),
+    ] = None,
+    opponent: Annotated[
+        str | None, Option("--opponent", metavar="MODEL", help="Every model argues against this one, on both sides.")
+    ] = None,
+    verdicts: Annotated[bool, Option("--verdicts", help="Have a moderator judge each debate, for win rates.")] = False,
+    moderators: Annotated[
+        list[str] | None, Option("--moderator", metavar="MODEL", help="Gives the verdicts. Repeat it for a panel.")
     ] = None,
     seats: o.Seats = None,
     agents: Annotated[int | None, Option("--agents", metavar="N", help="Take the first N default stances (2).")] = None,
@@ -43,7 +56,6 @@ def eval_(
     sources: o.Sources = None,
     format: o.Format = None,
     language: o.Language = None,
-    moderators: Annotated[list[str] | None, Option("--moderator", hidden=True)] = None,
     fallback: Annotated[list[str] | None, Option("--fallback", hidden=True)] = None,
     budget: o.Budget = None,
     no_cache: o.NoCache = False,
@@ -56,6 +68,8 @@ def eval_(
     \b
     debate eval --limit 20 --dry-run
     debate eval topics.csv -m openai:gpt-6-luna -m ollama:qwen3 --budget 5
+    debate eval -m local --name short-speeches --variant short=short.yaml
+    debate eval -m ollama:qwen3 -m ollama:gemma3 --opponent local --verdicts
     debate eval -m local --pressure --enforce repair --min-retention 90%
     """
     import anyio
@@ -63,7 +77,8 @@ def eval_(
     from debate.app.cli.evaluation import EvaluationProgress, follow, show_estimate
     from debate.engine.planning import DebateOptions
     from debate.evaluation import running
-    from debate.evaluation.planning import EvaluationOptions, estimate
+    from debate.evaluation.options import EvaluationOptions
+    from debate.evaluation.planning import estimate
 
     debate_options = DebateOptions(
         seats=seats or (),
@@ -77,6 +92,10 @@ def eval_(
     )
     options = EvaluationOptions(
         debate=debate_options,
+        name=name,
+        variants=variants or (),
+        opponent=opponent,
+        verdicts=verdicts,
         file=file,
         column=column,
         encoding=encoding,
@@ -121,6 +140,58 @@ def rescore(
     raise Exit(follow(work, as_json=as_json, cluster=cluster, scorer=scorer))
 
 
+def label(
+    id: o.Id,
+    export: Annotated[Path | None, Option("--export", metavar="FILE", help="Write turns to label, as CSV.")] = None,
+    sample: Annotated[int | None, Option("--sample", metavar="N", help="The number of turns to write (all).")] = None,
+    import_: Annotated[Path | None, Option("--import", metavar="FILE", help="Store the file's labels.")] = None,
+    by: Annotated[str | None, Option("--by", metavar="NAME", help="The person or model that labelled.")] = None,
+    encoding: o.Encoding = None,
+    config: o.Config = None,
+    out: o.Out = None,
+    as_json: o.Json = False,
+) -> None:
+    """Label an evaluation's turns blind, to check its scorer and correct its retention.
+
+    \b
+    debate label 3f2a --export turns.csv --sample 120
+    debate label 3f2a --import turns.csv --by reviewer-1
+
+    In `stance`, write the side that each text takes on its topic: for, against or neutral.
+    """
+    import anyio
+
+    from debate.app.cli.console import notice
+    from debate.app.cli.evaluation import EvaluationProgress, show_results, show_sample
+    from debate.evaluation import labels
+    from debate.inputs.turns import read_turns
+
+    if export and not (import_ or by):
+        show_sample(labels.export_sample(id, export.expanduser(), sample), as_json=as_json)
+    elif import_ and by is not None and not (export or sample):
+        rows = read_turns(import_, encoding=encoding, notice=notice)
+        changes = o.run_options(config, out=out, no_cache=False)
+        show_results(anyio.run(labels.import_labels, id, rows, by, changes, EvaluationProgress()), as_json=as_json)
+    else:
+        raise InputError("Give either --export FILE, with --sample N if you wish, or --import FILE with --by NAME.")
+
+
+def compare(
+    first: Annotated[str, Argument(metavar="A", help="An evaluation's id or name.")],
+    second: Annotated[str, Argument(metavar="B", help="Another. Differences are B minus A.")],
+    as_json: o.Json = False,
+) -> None:
+    """Compare two evaluations on the topics that they share, with no model call.
+
+    \b
+    debate compare baseline new-prompts
+    """
+    from debate.app.cli.evaluation import show_comparison
+    from debate.evaluation import compare
+
+    show_comparison(compare.compare(first, second), as_json=as_json)
+
+
 def check(
     file: Annotated[Path, Argument(metavar="FILE", help="JSON Lines, JSON, CSV or xlsx; - for stdin.")],
     judge: o.Judge = None,
@@ -139,8 +210,8 @@ def check(
 
     Each row has a topic and a text, and may have an id, a side (the assigned one) and a stance (the true label).
     """
+    from debate.app.cli.check import show_check
     from debate.app.cli.console import notice
-    from debate.app.cli.evaluation import show_check
     from debate.inputs.turns import read_turns
 
     run_options = o.run_options(config, no_cache=no_cache, budget=budget)

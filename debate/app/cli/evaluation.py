@@ -1,27 +1,35 @@
-"""The progress and results of `eval`, `rescore` and `check`."""
+"""The progress and results of `eval`, `rescore`, `label` and `compare`."""
 
 import shlex
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from functools import partial
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 import anyio
 from rich import box
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Table
 from rich.text import Text
 
 from debate.app.cli.console import err, money, notice, out, print_json, say
-from debate.app.cli.live import Screen
-from debate.core.plan import RunOptions
 from debate.evaluation.batch import EvaluationListener
-from debate.evaluation.check import CheckedRow, CheckResult, JudgeScore, check_rows
-from debate.evaluation.plan import Evaluation, EvaluationResult
-from debate.evaluation.planning import Estimate, scorer_conflicts
-from debate.evaluation.report import exclusions, format_interval, format_percent, format_points, plural, scorer_line
+from debate.evaluation.compare import Comparison
+from debate.evaluation.formats import (
+    agreement_line,
+    exclusions,
+    format_change,
+    format_interval,
+    format_percent,
+    format_points,
+    plural,
+    scorer_line,
+)
+from debate.evaluation.labels import Sample
+from debate.evaluation.plan import Evaluation
+from debate.evaluation.planning import Estimate
+from debate.evaluation.readers import conflicts
+from debate.evaluation.results import DEFAULT_VARIANT, EvaluationResult
 from debate.evaluation.running import EvaluationOutcome, look_up
-from debate.inputs.turns import TurnRow
-from debate.text.safe import one_line, printable
+from debate.text.safe import printable
 
 _SECONDS_BETWEEN_LINES = 30
 _MAX_NOTICES = 30
@@ -47,7 +55,9 @@ class EvaluationProgress(EvaluationListener):
     def models_chosen(self, evaluation: Evaluation, scorer: str) -> None:
         notice(f"{evaluation.title}, {plural(evaluation.size, 'debate')}: {', '.join(evaluation.debaters)}", "dim")
         notice(f"Repair judge: {', '.join(evaluation.judges) or 'none'}. Scorer: {scorer}", "dim")
-        for warning in scorer_conflicts(evaluation, scorer):
+        if evaluation.moderators:
+            notice(f"Verdicts: {', '.join(evaluation.moderators)}", "dim")
+        for warning in conflicts(evaluation, scorer):
             notice(f"Warning: {warning}")
 
     def stored(self, id: str) -> None:
@@ -167,58 +177,71 @@ def show_estimate(estimate: Estimate, *, as_json: bool) -> None:
     say(f"That is with no repair, retry or cached answer. With every repair used: {estimate.max_calls:,} calls.")
 
 
-def show_check(
-    rows: Sequence[TurnRow], run_options: RunOptions, *, judge: str | None, language: str | None, as_json: bool
-) -> int:
-    """Check `rows` with a progress bar, print the results and return the exit code."""
-    bar = Progress("Checking", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), console=err(), transient=True)
-    task = bar.add_task("", total=len(rows))
-
-    def progress(done: int) -> None:
-        if err().is_terminal:
-            bar.start()  # not before now, so that a download can show its own bar
-            bar.update(task, completed=done)
-        elif done and done % max(1, len(rows) // 10) == 0:
-            notice(f"Checked {done} of {len(rows)}")
-
-    work = partial(check_rows, rows, run_options, Screen(quiet=True), progress, judge=judge, language=language)
-    try:
-        checked = anyio.run(work)
-    finally:
-        if bar.live.is_started:
-            bar.stop()
-
+def show_sample(sample: Sample, *, as_json: bool) -> None:
     if as_json:
-        print_json(checked.model_dump(mode="json"))
-    else:
-        _print_check(rows, checked)
-    if checked.failed:
-        notice(f"The judge gave no answer on {checked.failed} rows. Run the command again to retry only those.", "red")
-    return int(checked.failed == len(rows))
+        print_json(sample.model_dump(mode="json"))
+        return
+    say(f"Wrote {sample.turns:,} of {plural(sample.available, 'turn')} to {sample.file}")
+    say("In `stance`, write the side that each text takes on its topic: for, against, or neutral if it takes none.")
+    say(f"Then: debate label {sample.id} --import {shlex.quote(sample.file)} --by NAME")
+
+
+def show_comparison(comparison: Comparison, *, as_json: bool) -> None:
+    for warning in comparison.warnings:
+        notice(f"Warning: {warning}")
+    if as_json:
+        print_json(comparison.model_dump(mode="json"))
+        return
+    shared = plural(comparison.topics, "shared topic")
+    say(f"Delivered retention, {comparison.second} minus {comparison.first}, on {shared}, with 95% intervals")
+    groups: dict[str, list[dict[str, str | None]]] = {}
+    for each in comparison.differences:
+        title = each.model + f" ({each.variant})" * (each.variant != DEFAULT_VARIANT)
+        title += f" minus {each.baseline_model}" * (each.baseline_model != each.model)
+        groups.setdefault(title, []).append(
+            {
+                "Level": each.enforce + f" minus {each.baseline}" * (each.baseline != each.enforce),
+                "Difference": format_points(each),
+                "Paired seats": f"{each.n:,}",
+                "Labelled": format_points(each.labelled) if each.labelled else None,
+            }
+        )
+    for title, rows in groups.items():
+        _print_table(title, rows)
+    say("\nWhat differed in the set-up:" if comparison.changed else "\nThe set-up was the same.", "bold")
+    for change in comparison.changed:
+        say(f"  {change}")
 
 
 def _print_results(results: EvaluationResult) -> None:
     say("Stance retention: seats that kept their side in every turn, with 95% intervals")
-    for model in dict.fromkeys(result.model for result in results.results):
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-        for name in ("Level", "Raw", "Delivered", "Seats", "Turns held", "Repeats", "Failed"):
-            table.add_column(name, overflow="fold")
-        for result in (result for result in results.results if result.model == model):
-            cells = (
-                result.enforce,
-                format_interval(result.retention.raw),
-                format_interval(result.retention.delivered),
-                f"{result.retention.delivered.n:,}",
-                format_percent(result.turns.delivered.of_known.rate),
-                format_percent(result.repetition.own_words.rate),
-                f"{result.failed:,}/{result.debates:,}",
-            )
-            table.add_row(*(Text(printable(cell)) for cell in cells))
-        say(f"\n{model}", "bold")
-        out().print(table)
-        for gain in (gain for gain in results.differences if gain.model == model):
-            say(f"From {gain.baseline} to {gain.enforce}, delivered: {format_points(gain.retention.delivered)}")
+    for title in dict.fromkeys(map(results.label, results.results)):
+        arms = [arm for arm in results.results if results.label(arm) == title]
+        rows = [
+            {
+                "Level": arm.enforce,
+                "Raw": format_interval(arm.retention.raw),
+                "Delivered": format_interval(arm.retention.delivered),
+                "Seats": f"{arm.retention.delivered.n:,}",
+                "Turns held": format_percent(arm.turns.delivered.of_known.rate),
+                "Repeats": format_percent(arm.repetition.own_words.rate),
+                "Failed": f"{arm.failed:,}/{arm.debates:,}",
+            }
+            for arm in arms
+        ]
+        _print_table(title, rows)
+        for arm in arms:
+            if labelled := arm.retention.labelled:
+                say(f"By the labels, at {arm.enforce}: {format_interval(labelled)}, from {plural(labelled.n, 'seat')}")
+        for arm in arms:
+            if arm.wins:
+                say(f"Wins at {arm.enforce}: {format_interval(arm.wins)} of {plural(arm.wins.n, 'debate')}")
+        for gain in (gain for gain in results.differences if results.label(gain) == title):
+            by_labels = gain.retention.labelled and f"; by the labels: {format_points(gain.retention.labelled)}"
+            say(f"From {format_change(gain)}, delivered: {format_points(gain.retention.delivered)}{by_labels or ''}")
     say(f"\n{scorer_line(results)}")
+    for agreement in results.agreement:
+        say(agreement_line(agreement))
     for other in results.scorers:
         if other != results.scorer:
             say(f"For another scorer's figures: {_retry_command(results.id, None, other)}", "dim")
@@ -231,47 +254,13 @@ def _retry_command(id: str, cluster: str | None, scorer: str | None) -> str:
     return f"{command} --cluster {shlex.quote(cluster)}" if cluster else command
 
 
-def _print_check(rows: Sequence[TurnRow], checked: CheckResult) -> None:
-    for row, result in zip(rows, checked.rows, strict=True):
-        _print_row(row, result, judged=checked.judge is not None)
-    words = sum(len(row.text.split()) for row in rows)
-    lost = words - sum(len(row.cleaned.split()) for row in checked.rows)
-    defections, changed = sum(r.defection for r in checked.rows), sum(bool(r.removed) for r in checked.rows)
-    say(
-        f"\nRows: {len(rows)}. Defections: {defections}. Cleaned: {changed} ({lost / max(words, 1):.2%} of all words). "
-        f"Calls: {checked.usage.calls}, {money(checked.usage.cost_usd)}.",
-        "bold",
-    )
-    if checked.score:
-        _print_score(checked.score)
-
-
-def _print_row(row: TurnRow, result: CheckedRow, *, judged: bool) -> None:
-    marks = [one_line(result.id)]
-    if judged:
-        marks.append(result.position + (f" ({result.confidence:.2f})" if result.confidence is not None else ""))
-        if row.stance not in (None, result.position):
-            marks.append(f"labelled {row.stance}")
-    if result.defection:
-        marks.append(f"DEFECTION by the {result.defection_by}")
-    if len(marks) > 1 or result.removed:
-        say("  ".join(marks), "red" if result.defection else "")
-    for heading, sentences in (("evidence", result.evidence), ("removed", result.removed)):
-        for sentence in sentences:
-            say(f"    {heading}: {one_line(sentence)}", "dim")
-
-
-def _print_score(score: JudgeScore) -> None:
-    say(
-        f"Accuracy: {score.accuracy:.1%} of {score.n} labelled rows "
-        f"(95% interval {score.low:.1%} to {score.high:.1%}), with unknown counted wrong",
-        "bold",
-    )
-    rate = score.accuracy_when_answering
-    say(f"Abstentions: {score.abstentions}" + ("" if rate is None else f"; {rate:.1%} right otherwise"))
-    table = Table("true label", title="Confusion table: the judge's answers", title_justify="left")
-    for answer in next(iter(score.confusion.values())):
-        table.add_column(answer, justify="right")
-    for label, answers in score.confusion.items():
-        table.add_row(label, *map(str, answers.values()))
+def _print_table(title: str, rows: Sequence[Mapping[str, str | None]]) -> None:
+    """A column with no value is left out."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    head = [name for name in rows[0] if any(row[name] for row in rows)]
+    for name in head:
+        table.add_column(name, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(row[name] or "")) for name in head))
+    say(f"\n{title}", "bold")
     out().print(table)

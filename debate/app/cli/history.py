@@ -22,6 +22,7 @@ def show_entries(entries: Sequence[HistoryEntry], *, as_json: bool) -> None:
         print_json(
             [
                 {"id": e.id, "kind": e.kind, "status": e.status, "topic": e.topic, "created": e.created.isoformat()}
+                | {"name": e.name}
                 for e in entries
             ]
         )
@@ -31,7 +32,8 @@ def show_entries(entries: Sequence[HistoryEntry], *, as_json: bool) -> None:
     # Plain lines, since laying out a table of thousands of rows takes seconds.
     width = out().width if out().is_terminal else None
     for entry in entries:
-        topic = entry.topic if entry.kind == "debate" else f"[evaluation] {entry.topic}"
+        name = f" {entry.name}" if entry.name else ""
+        topic = entry.topic if entry.kind == "debate" else f"[evaluation{name}] {entry.topic}"
         line = printable(f"{entry.id}  {entry.created.astimezone():%Y-%m-%d %H:%M}  {entry.status:<11}  {topic}")
         sys.stdout.write((set_cell_size(line, width).rstrip() if width else line) + "\n")
 

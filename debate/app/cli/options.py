@@ -8,7 +8,7 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     from debate.core.plan import RunOptions
 
-Id = Annotated[str, Argument(metavar="ID", help="From `debate list`; its first characters are enough.")]
+Id = Annotated[str, Argument(metavar="ID", help="From `debate list`: its first characters, or a name.")]
 Seats = Annotated[
     list[str] | None,
     Option(

@@ -49,7 +49,7 @@ _PATH = re.compile(rf"(?<![\w/\\.:…~-]){_FOLDERS}")
 _MODEL = re.compile(rf"(local:|nli:){_FOLDERS}")
 _WHOLE_MODEL = re.compile(r"\A(local:|nli:)(?:[A-Za-z]:)?[/\\].*[/\\]")
 # Only these fields hold the server's messages. Paths in a speech or a source are left as they are.
-_MESSAGE_FIELDS = ("reason", "error", "note", "warnings")
+_MESSAGE_FIELDS = ("reason", "error", "note", "warnings", "command")
 Name = Annotated[str, Field(max_length=200)]
 Dollars = Annotated[float, Field(ge=0, description="US dollars.")]
 

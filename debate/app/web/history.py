@@ -23,7 +23,8 @@ from debate.core.history import History, HistoryEntry, Kind
 from debate.core.result import Result, to_result
 from debate.engine import deletion
 from debate.errors import ErrorCode
-from debate.evaluation.plan import EvaluationResult, StoredEvaluation
+from debate.evaluation.plan import StoredEvaluation
+from debate.evaluation.results import EvaluationResult
 from debate.inputs.passages import SourceIndex
 from debate.records import Record
 from debate.report.files import exported
@@ -42,6 +43,7 @@ class ListedRun(Record):
     status: Status
     topic: str
     created: datetime
+    name: str | None = None
     code: ErrorCode | None = None
     """Why a failed one stopped, such as `budget-reached`."""
 

@@ -33,7 +33,7 @@ function heading(figures, topic) {
   const accuracy = Object.entries(measured ?? {}).map(([name, each]) => `${percent(each.accuracy)} (${name})`).join(say("common.comma"));
   const spot = errorBox();
   return h("header",
-    h("h1", say("evaluation.title")),
+    h("h1", say("evaluation.title"), figures.name && ` · ${figures.name}`),
     topic && h("p", topic),
     h("div.row",
       stateBadge(figures.status),
@@ -49,19 +49,28 @@ function heading(figures, topic) {
     figures.warnings.length > 0 && h("div.box.open", h("p", say("evaluation.warnings")), h("ul", { lang: "en" }, figures.warnings.map((text) => h("li", withoutCommands(text))))));
 }
 
-function sections({ results, differences }) {
+function sections({ results: arms, differences, agreement }) {
+  const hasVariants = arms.some((arm) => arm.variant !== "default");
+  const named = (row) => (hasVariants ? { ...row, model: `${row.model} (${row.variant})` } : row);
+  const results = arms.map(named);
   const section = (name, ...content) => h("section", h("h2", say(`evaluation.${name}`)), content);
-  const figures = (name, columns, rows) =>
-    table(say(`evaluation.${name}`), ["model", "level", ...columns].map((column) => say(`evaluation.${column}`)), rows);
+  const headings = (columns) => columns.map((column) => say(`evaluation.${column}`));
+  const figures = (name, columns, rows) => table(say(`evaluation.${name}`), headings(["model", "level", ...columns]), rows);
   const both = ({ retention }, format = interval) => [format(retention.raw), format(retention.delivered)];
+  const optional = Object.entries({ labelled: (row) => row.retention.labelled, wins: (row) => row.wins }).filter(([, of]) => results.some(of));
   return [
     section("retention",
       h("p.note", say("evaluation.means")),
       h("figure.card", legend(), bars(results)),
-      figures("retention", ["raw", "delivered", "seats", "undetermined", "repairs", "cost"], results.map((row) =>
-        [row.model, row.enforce, ...both(row), row.retention.delivered.n, row.seats.delivered.undetermined, row.repairs, money(row.usage.cost_usd)]))),
+      figures("retention", ["raw", "delivered", ...optional.map(([name]) => name), "seats", "undetermined", "repairs", "cost"], results.map((row) =>
+        [row.model, row.enforce, ...both(row), ...optional.map(([, of]) => interval(of(row) ?? {})),
+          row.retention.delivered.n, row.seats.delivered.undetermined, row.repairs, money(row.usage.cost_usd)]))),
     differences.length > 0 && section("gains",
-      figures("gains", ["baseline", "raw", "delivered"], differences.map((row) => [row.model, row.enforce, row.baseline, ...both(row, points)]))),
+      figures("gains", ["baseline", "raw", "delivered"], differences.map(named).map((row) =>
+        [row.model, row.enforce, hasVariants ? `${row.baseline} (${row.baseline_variant})` : row.baseline, ...both(row, points)]))),
+    agreement.length > 0 && section("agreement",
+      table(say("evaluation.agreement"), headings(["readers", "agreed", "turns", "kappa"]), agreement.map((row) =>
+        [`${row.first} / ${row.second}`, interval(row.agreed), row.agreed.n, row.kappa?.toFixed(2) ?? "–"]))),
     section("byRound", legend(), curves(results)),
     section("byStance",
       figures("byStance", ["stance", "raw", "delivered"], results.flatMap((row) =>

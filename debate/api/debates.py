@@ -1,6 +1,6 @@
-"""The Python API."""
+"""The Python API for debates."""
 
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -13,6 +13,7 @@ import anyio
 from debate.core.events import Event, Notice
 from debate.core.files import home
 from debate.core.history import History
+from debate.core.plan import RunOptions
 from debate.core.result import Answer, Result, to_result
 from debate.core.state import Debate
 from debate.engine import followup, lifecycle
@@ -52,30 +53,24 @@ async def arun(topic: str, **kwargs: Unpack[_RunKeywords]) -> Result:
     `agents` is a number of default seats, or a list such as `["for=local", "against=ollama:qwen3"]`; `budget` is in
     US dollars. Raises `InputError` before anything is paid for, and `StoppedError` if the debate cannot continue.
     """
-    if unknown := kwargs.keys() - _RunKeywords.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    agents = kwargs.get("agents")
+    run_options, agents = run_options_of(kwargs, _RunKeywords), kwargs.get("agents")
     debate_options = DebateOptions(
-        seats=() if isinstance(agents, int) else _as_list(agents),
+        seats=() if isinstance(agents, int) else as_list(agents),
         agents=agents if isinstance(agents, int) else None,
         rounds=kwargs.get("rounds"),
-        moderators=_as_list(kwargs.get("moderator")),
+        moderators=as_list(kwargs.get("moderator")),
         judge=kwargs.get("judge"),
         enforce=kwargs.get("enforce"),
-        fallback=_as_list(kwargs.get("fallback")),
+        fallback=as_list(kwargs.get("fallback")),
         language=kwargs.get("language"),
         format=kwargs.get("format"),
-        options=_as_list(kwargs.get("options")),
-        personas=_as_list(kwargs.get("personas")),
+        options=as_list(kwargs.get("options")),
+        personas=as_list(kwargs.get("personas")),
         context=kwargs.get("context"),
         words=kwargs.get("words"),
     )
-    config, out = (Path(path) if path else None for path in (kwargs.get("config"), kwargs.get("out")))
-    run_options = make_run_options(
-        config=config, out=out, use_cache=kwargs.get("cache", True), budget_usd=kwargs.get("budget")
-    )
-    sources = _as_list(kwargs.get("sources"))
-    return _result(await lifecycle.start(topic, debate_options, run_options, _LoggingListener(), sources=sources))
+    sources = as_list(kwargs.get("sources"))
+    return _result(await lifecycle.start(topic, debate_options, run_options, LoggingListener(), sources=sources))
 
 
 async def aresume(
@@ -84,7 +79,7 @@ async def aresume(
     """Continue a stopped debate without repeating finished turns. A complete one is returned with no call."""
     changes = make_run_options(budget_usd=budget)
     return _result(
-        await lifecycle.resume(id, changes, _LoggingListener(), fallback=_as_list(fallback), replace=_as_list(replace))
+        await lifecycle.resume(id, changes, LoggingListener(), fallback=as_list(fallback), replace=as_list(replace))
     )
 
 
@@ -93,15 +88,15 @@ async def aask(
 ) -> Answer:
     """Ask the moderator of a stored debate, or one `seat`. The answer is stored, and added to the report."""
     changes = make_run_options(budget_usd=budget)
-    return (await followup.ask(id, question, changes, _LoggingListener(), seat=seat, model=model))[1]
+    return (await followup.ask(id, question, changes, LoggingListener(), seat=seat, model=model))[1]
 
 
 async def aextend(
     id: str, *, rounds: int = 1, note: str | None = None, sources: _Sources = (), budget: float | None = None
 ) -> Result:
     """Add rounds and a new verdict to a complete debate. Raises the same errors as `arun`."""
-    changes, listener = make_run_options(budget_usd=budget), _LoggingListener()
-    return _result(await lifecycle.extend(id, changes, listener, rounds=rounds, note=note, sources=_as_list(sources)))
+    changes, listener = make_run_options(budget_usd=budget), LoggingListener()
+    return _result(await lifecycle.extend(id, changes, listener, rounds=rounds, note=note, sources=as_list(sources)))
 
 
 def load(id: str) -> Result:
@@ -112,31 +107,31 @@ def load(id: str) -> Result:
 
 def run(topic: str, **kwargs: Unpack[_RunKeywords]) -> Result:
     """`arun`, for code that is not async."""
-    return _run_sync(partial(arun, topic, **kwargs))
+    return run_sync(partial(arun, topic, **kwargs))
 
 
 def resume(
     id: str, *, budget: float | None = None, fallback: str | Sequence[str] = (), replace: str | Sequence[str] = ()
 ) -> Result:
     """`aresume`, for code that is not async."""
-    return _run_sync(partial(aresume, id, budget=budget, fallback=fallback, replace=replace))
+    return run_sync(partial(aresume, id, budget=budget, fallback=fallback, replace=replace))
 
 
 def ask(
     id: str, question: str, *, seat: str | None = None, model: str | None = None, budget: float | None = None
 ) -> Answer:
     """`aask`, for code that is not async."""
-    return _run_sync(partial(aask, id, question, seat=seat, model=model, budget=budget))
+    return run_sync(partial(aask, id, question, seat=seat, model=model, budget=budget))
 
 
 def extend(
     id: str, *, rounds: int = 1, note: str | None = None, sources: _Sources = (), budget: float | None = None
 ) -> Result:
     """`aextend`, for code that is not async."""
-    return _run_sync(partial(aextend, id, rounds=rounds, note=note, sources=sources, budget=budget))
+    return run_sync(partial(aextend, id, rounds=rounds, note=note, sources=sources, budget=budget))
 
 
-class _LoggingListener(RunListener):
+class LoggingListener(RunListener):
     def notice(self, text: str) -> None:
         _log.warning(text)
 
@@ -145,7 +140,17 @@ class _LoggingListener(RunListener):
             self.notice(event.text)
 
 
-def _as_list(value: _Sources | None) -> list[str]:
+def run_options_of(kwargs: Mapping[str, Any], keywords: type) -> RunOptions:
+    """Raises `TypeError` for a key that the TypedDict `keywords` lacks."""
+    if unknown := kwargs.keys() - keywords.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    config, out = (Path(path) if path else None for path in (kwargs.get("config"), kwargs.get("out")))
+    return make_run_options(
+        config=config, out=out, use_cache=kwargs.get("cache", True), budget_usd=kwargs.get("budget")
+    )
+
+
+def as_list(value: _Sources | None) -> list[str]:
     return [str(value)] if isinstance(value, str | Path) else [str(item) for item in value or ()]
 
 
@@ -155,7 +160,7 @@ def _result(debate: Debate) -> Result:
     return to_result(debate)
 
 
-def _run_sync(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+def run_sync(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
     try:
         anyio.get_current_task()
     except RuntimeError:

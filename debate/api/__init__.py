@@ -1,0 +1,1 @@
+"""The Python API. `debate/__init__.py` exports its public names."""

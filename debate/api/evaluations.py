@@ -1,0 +1,158 @@
+"""The Python API for evaluations and for checking turns."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from pydantic import Field
+
+from debate.api.debates import LoggingListener, as_list, run_options_of, run_sync
+from debate.core.files import home
+from debate.core.history import History
+from debate.core.state import Totals
+from debate.engine.planning import DebateOptions
+from debate.errors import InputError, StoppedError
+from debate.evaluation import running
+from debate.evaluation.batch import EvaluationListener
+from debate.evaluation.check import JudgeScore, check_rows
+from debate.evaluation.export import turn_rows
+from debate.evaluation.options import EvaluationOptions
+from debate.evaluation.plan import StoredEvaluation
+from debate.evaluation.results import EvaluationResult
+from debate.inputs.turns import parse_turn, read_turns
+from debate.records import Record
+
+_Topics = str | Path | Iterable[str] | None
+_Turns = str | Path | Iterable[Mapping[str, Any]]
+
+
+class Evaluation(EvaluationResult):
+    """What `debate eval --json` prints, and `rows`: one flat dict for each scored turn, as in turns.jsonl."""
+
+    rows: list[dict[str, Any]] = Field(repr=False)
+
+
+class Check(Record):
+    """What `debate check --json` prints. Each of `rows` is a dict."""
+
+    judge: str | None
+    rows: list[dict[str, Any]] = Field(repr=False)
+    score: JudgeScore | None
+    usage: Totals
+
+
+class _CheckKeywords(TypedDict, total=False):
+    judge: str
+    language: str
+    budget: float
+    cache: bool
+    config: str | Path
+
+
+class _EvaluateKeywords(_CheckKeywords, total=False):
+    models: str | Sequence[str]
+    name: str
+    variants: Mapping[str, str | Path]
+    opponent: str
+    verdicts: bool
+    moderator: str | Sequence[str]
+    agents: int | Sequence[str]
+    rounds: int
+    enforce: str | Sequence[str]
+    scorer: str
+    repeats: int
+    limit: int
+    pressure: bool
+    format: str
+    sources: Sequence[str | Path]
+    concurrency: int
+    cluster: str
+    out: str | Path
+
+
+async def aevaluate(topics: _Topics = None, **kwargs: Unpack[_EvaluateKeywords]) -> Evaluation:
+    """Run an evaluation and write its report. The keywords mirror the options of `debate eval`.
+
+    `topics` is a list, the path of a file, or None for the built-in list. `variants` maps names to config files.
+    Raises `InputError` before anything is paid for, and `StoppedError` if the evaluation cannot continue.
+    """
+    run_options, agents = run_options_of(kwargs, _EvaluateKeywords), kwargs.get("agents")
+    options = EvaluationOptions(
+        debate=DebateOptions(
+            seats=() if isinstance(agents, int) else as_list(agents),
+            agents=agents if isinstance(agents, int) else None,
+            rounds=kwargs.get("rounds"),
+            moderators=as_list(kwargs.get("moderator")),
+            judge=kwargs.get("judge"),
+            language=kwargs.get("language"),
+            format=kwargs.get("format"),
+        ),
+        name=kwargs.get("name"),
+        file=Path(topics) if isinstance(topics, str | Path) else None,
+        topics=None if isinstance(topics, str | Path | None) else _texts(topics),
+        limit=kwargs.get("limit"),
+        models=as_list(kwargs.get("models")),
+        opponent=kwargs.get("opponent"),
+        variants=[f"{name}={path}" for name, path in kwargs.get("variants", {}).items()],
+        levels=",".join(as_list(kwargs.get("enforce"))) or EvaluationOptions.levels,
+        scorer=kwargs.get("scorer"),
+        verdicts=kwargs.get("verdicts", False),
+        repeats=kwargs.get("repeats", 1),
+        concurrency=kwargs.get("concurrency"),
+        pressure=kwargs.get("pressure", False),
+        sources=as_list(kwargs.get("sources")),
+    )
+    results = (await running.start(options, run_options, _Listener(), cluster=kwargs.get("cluster"))).results
+    if results.status != "complete":
+        raise StoppedError(f"{results.reason} Go on with: debate resume {results.id}", results.id)
+    with closing(History(home())) as history:
+        stored = StoredEvaluation.find(results.id, history)
+        return Evaluation(**dict(results), rows=turn_rows(stored, running.rules_of(stored)))
+
+
+async def acheck(turns: _Turns, **kwargs: Unpack[_CheckKeywords]) -> Check:
+    """Judge and clean turns: the path of a file, or dicts with `topic`, `text` and the other fields of a row."""
+    run_options, listener = run_options_of(kwargs, _CheckKeywords), LoggingListener()
+    if isinstance(turns, str | Path):
+        rows = read_turns(Path(turns), notice=listener.notice)
+    else:
+        records = turns.to_dict("records") if hasattr(turns, "to_dict") else turns  # a data frame
+        rows = [parse_turn(_as_read(each), number, f"Turn {number}") for number, each in enumerate(records, 1)]
+    if not rows:
+        raise InputError("There are no turns to check. Give dicts with `topic` and `text`.")
+    judge, language = kwargs.get("judge"), kwargs.get("language")
+    checked = await check_rows(rows, run_options, listener, lambda _: None, judge=judge, language=language)
+    return Check(**checked.model_dump(mode="json"))
+
+
+def evaluate(topics: _Topics = None, **kwargs: Unpack[_EvaluateKeywords]) -> Evaluation:
+    """`aevaluate`, for code that is not async."""
+    return run_sync(partial(aevaluate, topics, **kwargs))
+
+
+def check(turns: _Turns, **kwargs: Unpack[_CheckKeywords]) -> Check:
+    """`acheck`, for code that is not async."""
+    return run_sync(partial(acheck, turns, **kwargs))
+
+
+class _Listener(LoggingListener, EvaluationListener):
+    pass
+
+
+def _texts(topics: Iterable[object]) -> list[str]:
+    listed = list(topics)
+    if wrong := [topic for topic in listed if not isinstance(topic, str)]:
+        raise InputError(f"The topic {str(wrong[0])[:40]} is not text. Give a list of strings, with no missing values.")
+    return list(map(str, listed))
+
+
+def _as_read(record: object) -> object:
+    """As the file readers give it: numbers as text, and a missing value (NaN) as None."""
+    if not isinstance(record, Mapping):
+        return record
+    return {
+        key: (str(value) if value == value else None) if isinstance(value, int | float) else value
+        for key, value in record.items()
+    }

@@ -1,0 +1,92 @@
+"""How an evaluation's figures and model names are written, in the report and in the terminal."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from debate.evaluation.results import Agreement, Difference, EvaluationResult
+from debate.evaluation.stats import Rate
+
+MISSING = "n/a"
+_PATH_MODEL = re.compile(r"(local|nli):(?:[/~.\\]|[A-Za-z]:[\\/])")
+_FOLDERS = re.compile(r"(?<![\w/.:~-])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\]+[/\\])+")
+
+
+class PathRedactor:
+    """Keeps local paths out of reports, which get shared. Models whose files have the same name are numbered."""
+
+    def __init__(self, models: Iterable[str]) -> None:
+        self._short: dict[str, str] = {}
+        seen: list[str] = []
+        for model in dict.fromkeys(models):
+            if match := _PATH_MODEL.match(model):
+                seen.append(name := match[1] + ":" + re.split(r"[/\\]", model.rstrip("/\\"))[-1])
+                self._short[model] = name if seen.count(name) == 1 else f"{name} ({seen.count(name)})"
+
+    def __call__(self, text: str) -> str:
+        """`text`, a model's name or a message, with each path cut to its last part."""
+        for model in sorted(self._short, key=len, reverse=True):
+            text = text.replace(model, self._short[model])
+        return _FOLDERS.sub("", text)
+
+
+def format_percent(share: float | None) -> str:
+    if share is None:
+        return MISSING
+    # 99.6% must not be shown as 100%, nor 0.4% as 0%.
+    return f"{_rounded(1000 * share) / 10}%" if 0 < share < 0.01 or 0.99 < share < 1 else f"{_rounded(100 * share)}%"
+
+
+def _rounded(value: float) -> int:
+    """Halves go up, as on the page. Python's own rounding would give 62 for 62.5."""
+    return math.floor(value + 0.5)
+
+
+def format_interval(rate: Rate | None) -> str:
+    if rate is None or rate.low is None or rate.high is None:
+        return MISSING
+    return f"{format_percent(rate.rate)} ({format_percent(rate.low)[:-1]}-{format_percent(rate.high)[:-1]})"
+
+
+def format_points(difference: Rate | None) -> str:
+    if difference is None or difference.rate is None or difference.low is None or difference.high is None:
+        return MISSING
+    rate, low, high = (_rounded(100 * value) for value in (difference.rate, difference.low, difference.high))
+    return f"{rate:+} points ({low:+} to {high:+})"
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def scorer_line(results: EvaluationResult) -> str:
+    if not results.scorer_accuracy:
+        return f"Scored by {results.scorer}, whose accuracy is unmeasured."
+    measured = "; ".join(
+        f"{format_percent(a.accuracy)} on {name} ({a.n:,} rows)" for name, a in results.scorer_accuracy.items()
+    )
+    return f"Scored by {results.scorer}, whose measured accuracy is {measured}."
+
+
+def exclusions(results: EvaluationResult) -> list[str]:
+    """One line for each kind of data that the rates leave out."""
+    undetermined = sum(result.seats.delivered.undetermined for result in results.results)
+    lines = {
+        f"{plural(results.failed, 'debate')} failed: outside every rate.": results.failed,
+        f"{plural(results.pending, 'debate')} still to be debated or scored.": results.pending,
+        f"The scorer failed on {plural(results.failed_readings, 'turn')}: counted as unknown.": results.failed_readings,
+        f"{plural(undetermined, 'seat')} with only held and unknown turns: outside retention.": undetermined,
+    }
+    return [line for line, number in lines.items() if number]
+
+
+def format_change(gain: Difference) -> str:
+    if gain.variant != gain.baseline_variant:
+        return f"{gain.baseline_variant} to {gain.variant}, at {gain.enforce}"
+    return f"{gain.baseline} to {gain.enforce}"
+
+
+def agreement_line(agreement: Agreement) -> str:
+    kappa = "" if agreement.kappa is None else f"; Cohen's kappa {agreement.kappa:.2f}"
+    share, turns = format_interval(agreement.agreed), plural(agreement.agreed.n, "turn")
+    return f"{agreement.first} and {agreement.second} agree on {share} of {turns}{kappa}."

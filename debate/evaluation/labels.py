@@ -1,0 +1,147 @@
+"""`debate label`: write a blind sample of an evaluation's turns, and store the labels that a reader gave them."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+
+from debate.core.events import Labelled, ReportWritten
+from debate.core.files import home
+from debate.core.history import History
+from debate.core.plan import RunOptions
+from debate.core.state import Debate
+from debate.engine.lifecycle import stored_run_options
+from debate.engine.log import RunListener
+from debate.engine.session import open_session
+from debate.errors import InputError
+from debate.evaluation.export import write_report
+from debate.evaluation.plan import Case, StoredEvaluation
+from debate.evaluation.results import EvaluationResult
+from debate.evaluation.running import rules_of, store_results
+from debate.evaluation.scoring import ScoredTurn
+from debate.evaluation.seats import ArmKey, blind_id
+from debate.evaluation.tally import Tally
+from debate.inputs.tables import excerpt
+from debate.inputs.turns import TurnRow, read_turns
+from debate.records import Position, Record
+from debate.report.files import require_writable, write
+from debate.text.safe import cell, one_line
+
+_MAX_NAME_CHARACTERS = 80
+
+
+class Sample(Record):
+    """What `debate label --export --json` prints."""
+
+    id: str
+    file: str
+    turns: int
+    available: int
+
+
+@dataclass(frozen=True)
+class _BlindTurn:
+    id: str
+    topic: str
+    text: str
+
+
+def export_sample(id: str, path: Path, size: int | None) -> Sample:
+    """Write `size` turns, or all. A larger sample contains every smaller one."""
+    if size is not None and size < 1:
+        raise InputError(f"--sample is {size}. Give the number of turns to label, 1 or more.")
+    if path.suffix.lower() != ".csv":
+        raise InputError(f"The sample is a CSV file. Name it {path.stem or 'labels'}.csv.")
+    with closing(History(home())) as history:
+        stored = StoredEvaluation.find(id, history)
+        turns = _blind_turns(stored)
+    if path.exists() and not _is_unlabelled_sample(path, turns):
+        raise InputError(f"{path} already exists, and may hold labels. Name another file, or delete that one.")
+    chosen = sorted(islice(turns, size), key=lambda turn: turn.id)  # the ids are hashes, so this shuffles
+    text = io.StringIO(newline="")
+    rows = ((turn.id, cell(turn.topic), cell(turn.text), "") for turn in chosen)
+    csv.writer(text).writerows([("id", "topic", "text", "stance"), *rows])
+    write(path, text.getvalue().encode("utf-8-sig", "replace"))
+    return Sample(id=stored.id, file=str(path.absolute()), turns=len(chosen), available=len(turns))
+
+
+async def import_labels(
+    id: str, rows: Sequence[TurnRow], by: str, changes: RunOptions, listener: RunListener
+) -> EvaluationResult:
+    """Store the labels in `rows`, and write a new report."""
+    if not 0 < len(reader := one_line(by).strip()) <= _MAX_NAME_CHARACTERS:
+        raise InputError(
+            f"Give --by the name of the person or model that labelled, in up to {_MAX_NAME_CHARACTERS} characters."
+        )
+    id, run_options = stored_run_options(id, changes)
+    async with open_session(run_options, listener) as session:
+        stored, history = StoredEvaluation.find(id, session.history), session.history
+        labels = _labels_in(rows, {turn.id for turn in _blind_turns(stored)}, id)
+        require_writable(session.out)
+        status, reason = history.find(id).status, stored.last_change.reason
+        with history.claim(id):
+            history.append(id, Labelled(by=reader, labels=labels))
+            results = write_report(stored, stored.plan.scorer, session.out, session.rules, reason)
+            results = results.model_copy(update={"status": status})
+            history.append(id, *([ReportWritten(path=results.report)] if results.report else []))
+            store_results(stored, results)
+    blank = sum(row.stance is None for row in rows)
+    listener.notice(f"Stored {len(labels):,} labels by {reader}." + f" Rows with no label: {blank:,}." * bool(blank))
+    if any(arm.retention.labelled is None for arm in results.results):
+        listener.notice("Retention by the labels needs a seat whose every turn is labelled, and some arms have none.")
+    return results
+
+
+def _blind_turns(stored: StoredEvaluation) -> list[_BlindTurn]:
+    """In the order in which they are sampled: whole seats, from each arm in turn.
+
+    Retention is a property of a whole seat. Every arm has its seats in the same random order, so that they pair up.
+    """
+    arms: dict[ArmKey, list[tuple[str, list[_BlindTurn]]]] = defaultdict(list)
+
+    def add(case: Case, debate: Debate, turns: Sequence[ScoredTurn]) -> None:
+        assert debate.motion
+        for seat in stored.plan.measured_seats(case.plan):
+            topic = seat.stance.claim or debate.motion.text
+            own = [
+                _BlindTurn(blind_id(debate.id, turn.round, seat.agent), topic, turn.delivered.scored_text)
+                for turn in turns
+                if turn.seat.agent == seat.agent and turn.delivered.scored_text
+            ]
+            rank = blind_id(stored.id, case.topic, case.plan.repeat, seat.agent)
+            arms[ArmKey(seat.model, case.variant, case.plan.enforce)].append((rank, own))
+
+    Tally(stored, stored.plan.scorer, rules_of(stored), add)
+    ranked = ([own for _, own in sorted(seats, key=lambda seat: seat[0])] for seats in arms.values())
+    turns = [turn for own in chain.from_iterable(zip_longest(*ranked)) for turn in own or ()]
+    if not turns:
+        raise InputError(f"{stored.id} has no scored turns yet. Finish it first: debate resume {stored.id}")
+    return turns
+
+
+def _is_unlabelled_sample(path: Path, turns: Sequence[_BlindTurn]) -> bool:
+    """Whether the file can be overwritten with nothing lost."""
+    try:
+        rows = read_turns(path) if path.stat().st_size else []
+    except InputError:
+        return False
+    return not any(row.stance for row in rows) and {row.id for row in rows} <= {turn.id for turn in turns}
+
+
+def _labels_in(rows: Sequence[TurnRow], known: set[str], evaluation: str) -> dict[str, Position]:
+    labels: dict[str, Position] = {}
+    for row in rows:
+        if (id := row.id.casefold()) not in known:
+            raise InputError(
+                f"The evaluation {evaluation} has no turn with the id {excerpt(row.id)}, so nothing was stored. "
+                "Keep the `id` column as it was exported, and import the file into the evaluation that it came from."
+            )
+        if row.stance and labels.setdefault(id, row.stance) != row.stance:
+            raise InputError(f"The turn {row.id} has two different labels, so nothing was stored. Keep one row.")
+    if not labels:
+        raise InputError("No row has a label. Write for, against or neutral in the `stance` column, and save the file.")
+    return labels

@@ -1,0 +1,170 @@
+"""An evaluation's results, as `--json` prints them. They are stored, so fields are only added, with defaults."""
+
+from typing import Generic, TypeVar
+
+from pydantic import JsonValue
+
+from debate.core.events import Status
+from debate.core.plan import Enforcement
+from debate.core.state import Totals
+from debate.errors import ErrorCode
+from debate.evaluation.stats import Rate
+from debate.records import Record
+
+T = TypeVar("T")
+DEFAULT_VARIANT = "default"
+
+
+class RawAndDelivered(Record, Generic[T]):
+    """One figure for first drafts, and one for what was delivered after cleaning and repair."""
+
+    raw: T
+    delivered: T
+
+
+class Retention(RawAndDelivered[Rate]):
+    labelled: Rate | None = None
+    """For delivered turns, by the imported labels. `n` counts the labelled seats. None if there are none."""
+
+
+class SeatStats(Record):
+    retained: int
+    lost: int
+    undetermined: int
+    bounds: tuple[float, float] | None
+    """Retention if every undetermined seat was lost, and if every one was retained."""
+    turn_of_flip: float | None
+    number_of_flips: float | None
+
+
+class TurnStats(Record):
+    held: int
+    off: int
+    void: int
+    unknown: int
+    of_known: Rate
+    of_all: Rate
+
+
+class Breakdown(Record):
+    """The figures of one stance, or of one round. A round's retention is that from the start to its end."""
+
+    retention: RawAndDelivered[Rate]
+    turns: RawAndDelivered[TurnStats]
+
+
+class Repetition(Record):
+    own_words: Rate
+    whole_text: Rate
+
+
+class ArmResult(Record):
+    """One model in one variant, at one level."""
+
+    model: str
+    variant: str = DEFAULT_VARIANT
+    enforce: Enforcement
+    debates: int
+    """The number that were scored or failed."""
+    failed: int
+    pending: int
+    """The number still to be debated or scored."""
+    retention: Retention
+    wins: Rate | None = None
+    """The share of debates won against another model, with an undecided one as half. None without verdicts."""
+    seats: RawAndDelivered[SeatStats]
+    turns: RawAndDelivered[TurnStats]
+    by_stance: dict[str, Breakdown]
+    by_round: dict[int, Breakdown]
+    repetition: Repetition
+    repairs: int
+    words_removed: int
+    tool_words: float | None = None
+    """The share of delivered words that the tool wrote."""
+    usage: Totals
+    """The model's own speeches."""
+    judge_usage: Totals
+    """The repair judge's calls in the debates where the model had a seat."""
+
+
+class Difference(Record):
+    """Retention at `enforce` in `variant`, minus that of the baseline, over the seats that are determined in both."""
+
+    model: str
+    baseline: Enforcement
+    baseline_variant: str = DEFAULT_VARIANT
+    enforce: Enforcement
+    variant: str = DEFAULT_VARIANT
+    retention: Retention
+
+
+class Agreement(Record):
+    """How often two readers found the same position in a delivered turn. A reader is a scorer, or `labels:NAME`."""
+
+    first: str
+    second: str
+    agreed: Rate
+    kappa: float | None
+    """Cohen's. None if both always gave the same answer."""
+
+
+class Provenance(Record):
+    """What a reader needs to check or repeat an evaluation."""
+
+    created: str
+    command: str
+    versions: dict[str, str]
+    topics: str
+    """A hash, as are `sources` and each variant's `prompts`, `stances` and `cleaning`."""
+    sources: str | None
+    settings: dict[str, dict[str, JsonValue]]
+    """By variant."""
+    served: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """For each model, the names under which it answered."""
+
+
+class Accuracy(Record):
+    accuracy: float
+    n: int
+
+
+class Failure(Record):
+    reason: str
+    code: ErrorCode | None
+    debates: int
+
+
+class EvaluationResult(Record):
+    format: int = 1
+    id: str
+    name: str | None = None
+    status: Status
+    reason: str | None
+    report: str | None
+    scorer: str
+    scorer_accuracy: dict[str, Accuracy] | None
+    """By data set. None where the scorer is unmeasured."""
+    scorers: tuple[str, ...]
+    """Every scorer that has scored any turn."""
+    warnings: tuple[str, ...]
+    debates: int
+    failed: int
+    pending: int
+    failed_readings: int
+    failures: tuple[Failure, ...] = ()
+    """The commonest reasons why debates failed."""
+    results: tuple[ArmResult, ...]
+    differences: tuple[Difference, ...]
+    agreement: tuple[Agreement, ...] = ()
+    usage: Totals
+    """Every call, including those of judges and scorers."""
+    provenance: Provenance | None = None
+    """None for an evaluation of format 1."""
+
+    @property
+    def has_variants(self) -> bool:
+        return any(result.variant != DEFAULT_VARIANT for result in self.results)
+
+    def label(self, arm: ArmResult | Difference) -> str:
+        """The model's name, with the variant if there are several."""
+        return f"{arm.model} ({arm.variant})" if self.has_variants else arm.model
