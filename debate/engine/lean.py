@@ -4,6 +4,7 @@ Speeches and the verdict share one prefix: a short system text, and a plain tran
 request processes only the newest speeches and its own task. Judgments and ballots are one token each.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -48,6 +49,7 @@ _ANSWER_SOURCE_TOKENS = 200
 _ONE_PARAGRAPH_WORDS = 100
 _SHORT_CHARACTERS = 18
 _MIN_BALLOT_ODDS = 0.5
+_QUOTED_START = re.compile(r'Start with "([^"]+)"')
 
 
 class LeanStrategy(Strategy):
@@ -148,7 +150,7 @@ class LeanStrategy(Strategy):
         seat = phrases("lean-seat", label=turn.seat.label)
         parts = seat, *self._task(turn, problems), self._news(turn), cite, own_rule, self._length()
         system = self._system(turn.plan, turn.motion, rules=phrases("lean-rules"))
-        task = " ".join(filter(None, parts))
+        task = self._in_language(" ".join(filter(None, parts)))
         return SpeechPrompt(system, self._transcript(turn), task, self._feedback(problems), self._start(turn, problems))
 
     def _task(self, turn: TurnContext, problems: Sequence[Problem]) -> tuple[str, ...]:
@@ -173,7 +175,8 @@ class LeanStrategy(Strategy):
         return fill(brief or super()._round_task(turn), point=point)
 
     def _bare_prompt(self, turn: TurnContext, problems: Sequence[Problem]) -> SpeechPrompt:
-        task = " ".join(filter(None, (self._side(turn), self._round_task(turn), self._news(turn), self._length())))
+        parts = self._side(turn), self._round_task(turn), self._news(turn), self._length()
+        task = self._in_language(" ".join(filter(None, parts)))
         return SpeechPrompt(
             self._system(turn.plan, turn.motion), self._transcript(turn), task, self._feedback(problems)
         )
@@ -312,6 +315,12 @@ class LeanStrategy(Strategy):
     def _sentences(self) -> int:
         """A Japanese sentence takes about one and a half times the tokens of an English one."""
         return max(1, round(self.profile.words / _WORDS_PER_SENTENCE / (1.5 if self.phrases.language == "ja" else 1)))
+
+    def _in_language(self, task: str) -> str:
+        """Told to start with English words, the model writes the whole speech in English."""
+        if self.phrases.is_translated:
+            return task
+        return _QUOTED_START.sub(lambda start: self.phrases("lean-translated-start", words=start[1]), task)
 
     def _length(self) -> str:
         return self.phrases("lean-length", sentences=self._sentences, words=self.profile.words)

@@ -52,6 +52,7 @@ prompts:
   lean-seat: You are {label}.
   lean-length: "{sentences} short sentences in {language}, under {words} words."
   lean-two: "{first} {second}"
+  lean-translated-start: Start with the {language} words for "{words}"  # in a language that has no file
   lean-new: Say something new.
   lean-criteria-first: Take no side. Start with "We should measure", name two things, and say why.
   lean-criteria-next: Take no side. Name the one claim on which the sides clash, and a test that would settle it.
