@@ -10,6 +10,7 @@ enforce: repair    # off, prompt, clean or repair
 repairs: 2         # new drafts for a turn that drifts
 moderator: null    # a model, or a list for a panel; null chooses one
 judge: null        # a model or "off"; null chooses a cheap one
+run_ahead: true    # on hosted models, start the next round while the judge reads this one
 fallback: []       # models to try, in order, when one keeps failing
 out: reports
 

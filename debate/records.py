@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict
 
 Side = Literal["for", "against"]
 Position = Literal["for", "against", "neutral", "unknown"]
+CANCELLED = "cancelled"
+"""The error of a call that was no longer wanted."""
 
 
 class Record(BaseModel):
@@ -33,6 +35,10 @@ class Call(Record):
     error: str | None = None
     served: str | None = None
     """The name under which the service answered, which often has a date; or the file of the embedded model."""
+
+    @property
+    def failed(self) -> bool:
+        return self.error not in (None, CANCELLED)
 
 
 class Judgment(Record):

@@ -138,6 +138,12 @@ class ServiceSettings(ConfigModel):
             values |= self.capabilities[pattern].model_dump(exclude_unset=True)
         return Capability(**values)
 
+    def is_remote(self, spec: str) -> bool:
+        """Whether `spec` is at a provider, or at an endpoint on the internet, as opposed to a user's own machine."""
+        service = spec.partition(":")[0]
+        endpoint = self.endpoints.get(service)
+        return endpoint.base_url.startswith("https:") if endpoint else service in self.providers
+
     def given_price(self, spec: str) -> Price | None:
         """The user's own price for `spec`, if there is one."""
         patterns = _matching(list(self.prices), spec)
@@ -214,6 +220,7 @@ class Settings(ServiceSettings):
     repairs: int = Field(ge=0, le=5)
     moderator: Names | None
     judge: str | None
+    run_ahead: bool
     fallback: Names
     out: str
     context: ContextSettings

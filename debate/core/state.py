@@ -1,7 +1,7 @@
 """A debate's state, built from its plan and events."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from debate.core.events import (
@@ -117,6 +117,10 @@ class Debate:
                 self.count_lost_calls()
             case ReportWritten():
                 self.report = event.path
+
+    def with_turns(self, turns: Iterable[Turn]) -> "Debate":
+        """A copy that also has `turns`, for reading only."""
+        return replace(self, _turns=self._turns | {(turn.round, turn.agent): turn for turn in turns})
 
     def count_lost_calls(self) -> None:
         """Count by their estimates the calls that were in flight when the process died."""

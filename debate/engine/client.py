@@ -82,6 +82,8 @@ class ModelClient:
         self.listener = listener
         self.coach: Callable[[str], Awaitable[None]] | None = None
         """Advises the person in a seat on their last turn."""
+        self.early: list[EarlyCall] = []
+        """Requests that were sent ahead, and that no caller has come to yet."""
         self._fallback = fallback
         self._unavailable: dict[str, ModelError] = {}
         self._notices: set[str] = set()
@@ -91,6 +93,9 @@ class ModelClient:
         if text not in self._notices:
             self._notices.add(text)
             self.emit(Notice(text=text))
+
+    def is_unavailable(self, model: str) -> bool:
+        return model in self._unavailable
 
     async def ask_human(self, agent: str, round: int) -> str:
         """The coach advises just before, when the replies to the person's last turn are known."""
@@ -167,9 +172,13 @@ class ModelClient:
     ) -> Completion:
         if model in self._unavailable:
             raise self._unavailable[model]
-        observer = CallObserver(self, purpose, agent, partial(accepts, request))
+        early = next((each for each in self.early if (each.model, each.request) == (model, request)), None)
+        observer = early.observer if early else CallObserver(self, purpose, agent, partial(accepts, request))
         try:
-            reply = await self.registry.get(model).complete(request, observer)
+            if early:
+                self.early.remove(early)
+                observer.release()
+            reply = await (early.result() if early else self.registry.get(model).complete(request, observer))
         except (AccountError, UnknownModelError) as error:
             error.facts["model"] = model
             self._unavailable[model] = error
@@ -178,7 +187,7 @@ class ModelClient:
 
 
 class CallObserver(Observer):
-    """Connects one request to the run's budget, log and listener."""
+    """Connects one request to the run's budget, log and listener. With `held`, its text waits there for `release`."""
 
     def __init__(
         self,
@@ -186,10 +195,14 @@ class CallObserver(Observer):
         purpose: Purpose,
         agent: str | None = None,
         accepts: Callable[[Reply], bool] = lambda reply: True,
+        *,
+        held: list[str] | None = None,
     ) -> None:
         self.has_budget = client.budget.limit_usd is not None
         self.streaming = agent is not None and client.listener.previews
         self.cached = False
+        self.calls: list[Call] = []
+        self._held = held
         self._client = client
         self._purpose: Purpose = purpose
         self._agent = agent
@@ -207,11 +220,21 @@ class CallObserver(Observer):
         self._client.emit(CallStarted(id=self._started, purpose=self._purpose, estimate=estimate))
 
     def text(self, delta: str) -> None:
-        if self._agent:
+        if self._held is not None:
+            self._held.append(delta)
+        elif self._agent:
             self._client.listener.preview(self._agent, delta)
 
+    def release(self) -> None:
+        held, self._held = self._held, None
+        if held:
+            self.text("".join(held))
+
     def retrying(self, model: str, reason: str, wait: float) -> None:
-        self._client.listener.retrying(self._agent, f"{reason} Trying again in {wait:.0f} s.")
+        agent = self._agent if self._held is None else None
+        if self._held:
+            self._held.clear()
+        self._client.listener.retrying(agent, f"{reason} Trying again in {wait:.0f} s.")
 
     def notice(self, message: str) -> None:
         self._client.notice(message)
@@ -221,10 +244,35 @@ class CallObserver(Observer):
 
     def settle(self, call: Call, reserved_usd: float | None) -> None:
         self.cached = call.cached
+        self.calls.append(call)
         self._client.budget.settle(reserved_usd, call.usage.cost_usd)
         self._client.emit(
             ModelCalled(purpose=self._purpose, call=call, cache_key=self.cache_key, started=self._started)
         )
+
+
+class EarlyCall:
+    """A request that is sent before its caller comes to it. See `ahead.py`."""
+
+    def __init__(self, model: str, request: Request, observer: CallObserver) -> None:
+        self.model = model
+        self.request = request
+        self.observer = observer
+        self._outcome: Reply | DebateError
+        self._done = anyio.Event()
+
+    async def send(self, registry: ModelRegistry) -> None:
+        try:
+            self._outcome = await registry.get(self.model).complete(self.request, self.observer)
+        except DebateError as error:
+            self._outcome = error
+        self._done.set()
+
+    async def result(self) -> Reply:
+        await self._done.wait()
+        if isinstance(self._outcome, DebateError):
+            raise self._outcome
+        return self._outcome
 
 
 async def gather(jobs: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:

@@ -10,14 +10,14 @@ from anyio.abc import TaskGroup
 from debate.core.events import Summary
 from debate.core.plan import HUMAN, Plan
 from debate.core.state import Debate
+from debate.engine.ahead import RunAhead, can_run_ahead
 from debate.engine.client import Completion, gather
 from debate.engine.context import RunContext, cleaner_for
 from debate.engine.flaws import find_flaws
 from debate.engine.memory import SummaryUpdate, lines_of
 from debate.engine.motion import make_motion
-from debate.engine.prompts import TurnContext
 from debate.engine.recall import Line, summary_tokens
-from debate.engine.turn import take_turn
+from debate.engine.turn import DraftWatcher, next_turns, take_turn
 from debate.engine.verdict import conclude
 from debate.errors import BudgetError, ModelError
 from debate.inputs.numbers import find_figures
@@ -34,36 +34,30 @@ async def run_debate(debate: Debate, ctx: RunContext) -> None:
         async with anyio.create_task_group() as background:
             background.start_soon(_warm_up, debate.plan, ctx)
             summariser = _Summariser(debate, ctx, background)
+            watcher = RunAhead(debate, ctx, background) if can_run_ahead(debate.plan, ctx) else None
             for round in range(1, debate.plan.rounds + 1):
                 await summariser.before(round)
-                await run_round(debate, round, ctx)
+                await run_round(debate, round, ctx, watcher)
+            summariser.stop()
+            if debate.plan.moderators and not debate.verdict:
+                await conclude(debate, debate.plan.moderators, ctx)
             background.cancel_scope.cancel()
     except BaseExceptionGroup as errors:
         raise errors.exceptions[0] from None  # callers tell errors apart by their type
-    if debate.plan.moderators and not debate.verdict:
-        await conclude(debate, debate.plan.moderators, ctx)
 
 
-async def run_round(debate: Debate, round: int, ctx: RunContext) -> None:
-    plan, motion = debate.plan, debate.motion
-    if motion is None:
+async def run_round(debate: Debate, round: int, ctx: RunContext, watcher: DraftWatcher | None = None) -> None:
+    plan = debate.plan
+    if debate.motion is None:
         editor = next((model for model in plan.moderators[:1] if ctx.strategy(model).restates_topics), None)
-        ctx.client.emit(motion := await make_motion(plan, editor, ctx.phrases, ctx.client))
-    waiting = [seat for seat in plan.seats if not debate.has_spoken(round, seat.agent)]
-    if not waiting:
-        return
-    if plan.phases[round - 1].in_turn:
-        for seat in waiting:
-            await take_turn(TurnContext(plan, motion, seat, round, tuple(debate.speeches)), debate, ctx)
-        return
-    # After a resume some seats have already spoken in this round, and the rest must still not see those turns.
-    previous = tuple(turn for turn in debate.speeches if turn.round < round)
-    turns = [TurnContext(plan, motion, seat, round, previous) for seat in waiting]
-    # People go first, so they see no speech of this round, and none is paid for if they leave.
-    for turn in turns:
-        if turn.seat.model == HUMAN:
-            await take_turn(turn, debate, ctx)
-    await gather([partial(take_turn, turn, debate, ctx) for turn in turns if turn.seat.model != HUMAN])
+        ctx.client.emit(await make_motion(plan, editor, ctx.phrases, ctx.client))
+    take = partial(take_turn, debate=debate, ctx=ctx, watcher=watcher or DraftWatcher())
+    while turns := next_turns(debate, round):
+        # People go first, so they see no speech of this round, and none is paid for if they leave.
+        for turn in turns:
+            if turn.seat.model == HUMAN:
+                await take(turn)
+        await gather([partial(take, turn) for turn in turns if turn.seat.model != HUMAN])
 
 
 def batch_ends(debate: Debate, ctx: RunContext) -> list[int]:
@@ -147,6 +141,11 @@ class _Summariser:
         self._round = 0
         self._cache_only = True
         self._busy = False
+        self._scope = anyio.CancelScope()
+
+    def stop(self) -> None:
+        """No later prompt needs a summary."""
+        self._scope.cancel()
 
     async def before(self, round: int) -> None:
         """Start what is due. This waits for the cache, so that a rerun gets the same prompts, but not for a model."""
@@ -164,6 +163,7 @@ class _Summariser:
         try:
             while self._ends and self._ends[0] < self._round:
                 with anyio.CancelScope() as scope:
+                    self._scope = scope
                     on_miss = scope.cancel if self._cache_only else proceed.set
                     await summarise(self._debate, self._ends[0], self._ctx, on_miss=on_miss)
                 if scope.cancel_called:

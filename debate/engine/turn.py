@@ -25,7 +25,31 @@ _PENALTY = {"defection": 100, "empty": 60, "loop": 50, "other-side": 40, "langua
 _COMPARED_TURNS = 24  # for repetition; keeps the cost of a turn flat in a long debate
 
 
-async def take_turn(turn: TurnContext, debate: Debate, ctx: RunContext) -> None:
+class DraftWatcher:
+    """Follows the drafts of a debate. The defaults do nothing."""
+
+    def passed_rules(self, turn: TurnContext, attempt: Attempt) -> None:
+        """`attempt` will be delivered, unless the judge rejects it."""
+
+    def rejected(self) -> None:
+        """The rules or the judge found a problem in a draft."""
+
+
+def next_turns(debate: Debate, round: int) -> list[TurnContext]:
+    """The turns of `round` that can start now: all that are missing or, if the seats speak in turn, the first."""
+    plan = debate.plan
+    assert debate.motion
+    waiting = [seat for seat in plan.seats if not debate.has_spoken(round, seat.agent)]
+    if not waiting:
+        return []
+    if plan.phases[round - 1].in_turn:
+        return [TurnContext(plan, debate.motion, waiting[0], round, tuple(debate.speeches))]
+    # After a resume some seats have already spoken in this round, and the rest must still not see those turns.
+    previous = tuple(turn for turn in debate.speeches if turn.round < round)
+    return [TurnContext(plan, debate.motion, seat, round, previous) for seat in waiting]
+
+
+async def take_turn(turn: TurnContext, debate: Debate, ctx: RunContext, watcher: DraftWatcher) -> None:
     """Emit the seat's turn. If its model fails, emit a failed turn and raise."""
     event = partial(Turn, round=turn.round, agent=turn.seat.agent)
     if turn.seat.model == HUMAN:  # a person's words are neither cleaned nor judged
@@ -37,10 +61,10 @@ async def take_turn(turn: TurnContext, debate: Debate, ctx: RunContext) -> None:
                 "A person's turn is longer than `context.tokens`, so the other seats get only part of it."
             )
         return
-    turn = await ctx.strategy(turn.seat.model).prepare(await _add_memory(turn, debate, ctx))
+    turn = await prepare_turn(turn, debate, ctx)
     attempts: list[Attempt] = []
     try:
-        await _draft(attempts, turn, ctx)
+        await _draft(attempts, turn, ctx, watcher)
     except ModelError as error:
         ctx.client.emit(event(status="failed", attempts=tuple(attempts), error=str(error)))
         raise
@@ -49,11 +73,20 @@ async def take_turn(turn: TurnContext, debate: Debate, ctx: RunContext) -> None:
     ctx.client.emit(event(status=_status(attempts[kept], turn), attempts=tuple(attempts), kept=kept))
 
 
+async def prepare_turn(turn: TurnContext, debate: Debate, ctx: RunContext) -> TurnContext:
+    turn = await _add_memory(turn, debate, ctx) if recalls(turn) else turn
+    return await ctx.strategy(turn.seat.model).prepare(turn)
+
+
+def recalls(turn: TurnContext) -> bool:
+    """Whether the turn needs the memory of rounds before the context window."""
+    plan = turn.plan
+    return turn.round > plan.context_rounds + 1 and bool(plan.memory_tokens) and not plan.pressure
+
+
 async def _add_memory(turn: TurnContext, debate: Debate, ctx: RunContext) -> TurnContext:
     """Recall the rounds before the context window, in the forms that the seat's model and its fallbacks need."""
     plan, newest = turn.plan, turn.round - turn.plan.context_rounds - 1
-    if newest < 1 or not plan.memory_tokens or plan.pressure:
-        return turn
     old = [speech for speech in turn.previous if speech.round <= newest]
     query = [speech.own_words for speech in {speech.agent: speech for speech in turn.others}.values()]
     strategies = [ctx.strategy(model) for model in (turn.seat.model, *plan.fallback)]
@@ -75,7 +108,7 @@ async def _add_memory(turn: TurnContext, debate: Debate, ctx: RunContext) -> Tur
     return turn
 
 
-async def _draft(attempts: list[Attempt], turn: TurnContext, ctx: RunContext) -> None:
+async def _draft(attempts: list[Attempt], turn: TurnContext, ctx: RunContext, watcher: DraftWatcher) -> None:
     """Add drafts until one has no problems or the repairs run out. On return, at least one has text."""
 
     def build(model: str) -> Request:
@@ -87,9 +120,10 @@ async def _draft(attempts: list[Attempt], turn: TurnContext, ctx: RunContext) ->
         problems = attempts[-1].problems if attempts else ()
         ctx.client.listener.started(turn.seat.agent, turn.round, problems=problems)
         completion = await ctx.client.ask(turn.seat.model, build, "speech", agent=turn.seat.agent)
-        attempts.append(await _review(completion, turn, ctx))
+        attempts.append(await _review(completion, turn, ctx, watcher))
         if not attempts[-1].problems:
             return
+        watcher.rejected()
         if attempts[-1].text:
             drafts_left -= 1
         elif not completion.cached:  # otherwise a resumed debate would replay the same failures for ever
@@ -101,7 +135,7 @@ async def _draft(attempts: list[Attempt], turn: TurnContext, ctx: RunContext) ->
         )
 
 
-async def _review(completion: Completion, turn: TurnContext, ctx: RunContext) -> Attempt:
+async def _review(completion: Completion, turn: TurnContext, ctx: RunContext, watcher: DraftWatcher) -> Attempt:
     """Clean and judge one draft."""
     reply, prefill = completion.reply, completion.request.prefill
     attempt = partial(
@@ -122,18 +156,14 @@ async def _review(completion: Completion, turn: TurnContext, ctx: RunContext) ->
 
     own_words = without_anchor(cleaned.text, prefill)
     problems += _flaws(own_words, turn, ctx) + _unmet_requirements(cleaned.text, own_words, turn, ctx)
-    judgment = None if problems else await _judge(own_words, turn, ctx)  # a rejected draft needs no judge
-    if judgment:
-        problems += _drift(judgment, own_words, turn)
-    return attempt(
-        draft=draft.text,
-        text=cleaned.text,
-        sign_off="" if problems else strategy.sign_off(turn),
-        removed=(*draft.removed, *cleaned.removed),
-        caveats=cleaned.removed,
-        reading=judgment,
-        problems=tuple(problems),
-    )
+    removed = (*draft.removed, *cleaned.removed)
+    attempt = partial(attempt, draft=draft.text, text=cleaned.text, removed=removed, caveats=cleaned.removed)
+    if problems:  # a rejected draft needs no judge
+        return attempt(problems=tuple(problems))
+    watcher.passed_rules(turn, attempt(sign_off=strategy.sign_off(turn)))
+    judgment = await _judge(own_words, turn, ctx)
+    problems = _drift(judgment, own_words, turn) if judgment else []
+    return attempt(sign_off="" if problems else strategy.sign_off(turn), reading=judgment, problems=tuple(problems))
 
 
 def _speech_in(reply: Reply, turn: TurnContext) -> CleanedText:

@@ -34,7 +34,6 @@ from debate.inputs.files import ignore
 from debate.records import Call, Record, Usage
 
 _TIMEOUT_SECONDS = 10
-_PROMPT_TOKENS = 4000
 _MIN_ALLOWANCE_USD = 0.001
 
 _worker_sessions: dict[str, "_WorkerSession"] = {}
@@ -195,11 +194,7 @@ class ClusterExecutor:
             models = [model for seat in plan.seats for model in (seat.model, plan.judge) if model]
         else:
             models = 2 * ([step.scorer] if isinstance(step, Scoring) else [*step.moderators])
-        settings, usd = self._session.settings, 0.0
-        for model in models:
-            cap = settings.profile(model).max_tokens + settings.capability(model).thinking_room
-            usd += self._session.registry.price(model, _PROMPT_TOKENS, cap) or 0
-        return usd
+        return sum(map(self._session.registry.worst_case, models))
 
 
 async def _reserve(budget: Budget, wanted_usd: float) -> tuple[float | None, bool]:

@@ -17,6 +17,8 @@ from debate.models.routes import Pricing, Service, find_service, first_set, is_e
 from debate.models.servers import PrefixQueue
 from debate.models.wrappers import Limited, Paced, Pacer, RateLimiter, Retrying, Validated
 
+_LONG_PROMPT_TOKENS, _LONG_REPLY_TOKENS = 4000, 1200
+
 
 @dataclass
 class Account:
@@ -84,6 +86,13 @@ class ModelRegistry:
     def price(self, spec: str, input_tokens: int, output_tokens: int) -> float | None:
         """USD for one request of this size; None where the price is unknown."""
         return self._pricing(spec).cost(input_tokens, output_tokens) if _is_hosted(spec) else 0.0
+
+    def worst_case(self, spec: str) -> float:
+        """USD for a request with a long prompt that uses its whole output cap; 0 where the price is unknown."""
+        return (
+            self.price(spec, _LONG_PROMPT_TOKENS, _LONG_REPLY_TOKENS + self._services.capability(spec).thinking_room)
+            or 0
+        )
 
     async def check(self, spec: str, occasion: str) -> None:
         """Look the model up, unless it has already passed for the same `occasion`."""

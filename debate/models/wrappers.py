@@ -14,7 +14,7 @@ from debate.errors import AccountError, BudgetError, ModelError, TransientError
 from debate.models.http import duration
 from debate.models.protocol import Model, Observer, OutputCapError, Reply, Request, SettingError, Wrapper
 from debate.models.replies import ReasoningFilter, is_bare_json
-from debate.records import Call, Usage
+from debate.records import CANCELLED, Call, Usage
 from debate.text.sentences import estimate_tokens
 
 _MAX_REJECTED_PARAMETERS = 12
@@ -53,7 +53,7 @@ class Validated(Wrapper):
             filtering.text("", last=True)
             return reply
         except BaseException as error:
-            failure = (str(error) or type(error).__name__) if isinstance(error, Exception) else "cancelled"
+            failure = (str(error) or type(error).__name__) if isinstance(error, Exception) else CANCELLED
             raise
         finally:
             observer.settle(Call(model=self.name, usage=filtering.usage, error=failure, served=served), worst_case)

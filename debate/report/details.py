@@ -68,7 +68,9 @@ def settings_blocks(debate: Debate, say: Wording) -> list[Block]:
     lines = (say.line("common.pair", name=Span(say(f"health.{k}"), "strong"), value=v) for k, v in facts.items() if v)
     result.append(ListBlock([ListItem(line) for line in lines]))
     failures = (
-        say.pair(model_name(each.call.model), message_text(each.call.error)) for each in debate.calls if each.call.error
+        say.pair(model_name(each.call.model), message_text(each.call.error or ""))
+        for each in debate.calls
+        if each.call.failed
     )
     lists = {
         "rejected": [item for turn in debate.speeches for item in _rejected_drafts(debate.plan, say, turn)],
@@ -158,7 +160,7 @@ def _changes(debate: Debate, say: Wording) -> dict[str, str]:
 
 def _usage(debate: Debate, say: Wording) -> dict[str, str]:
     usage = debate.usage
-    failed = sum(bool(each.call.error) for each in debate.calls)
+    failed = sum(each.call.failed for each in debate.calls)
     return {
         "calls": say(
             "health.call_counts", sent=f"{usage.calls:,}", failed=f"{failed:,}", cached=f"{usage.cached_calls:,}"

@@ -57,7 +57,11 @@ async def test_a_hit_keeps_the_reply_and_costs_nothing(server, make_registry):
     first = await make_registry().get(GPT).complete(ask(), RecordingObserver())
     observer = RecordingObserver(streaming=True)
     assert await make_registry().get(GPT).complete(ask(), observer) == first
-    assert (observer.calls, observer.reserved, observer.deltas) == ([Call(model=GPT, cached=True)], [], [first.text])
+    assert (observer.calls, observer.reserved, observer.deltas) == (
+        [Call(model=GPT, cached=True, served="gpt-6.1-terra")],
+        [],
+        [first.text],
+    )
 
 
 async def test_every_field_the_model_and_the_endpoint_are_in_the_key(server, make_registry, monkeypatch):

@@ -48,7 +48,7 @@ class Scripted:
         if self.answer in choices and ("Claim:" in asked or "disagree?" in asked):
             chosen = self.answer
         elif "moderator" in asked:
-            chosen = next(word for word in choices if word in ("be", "である"))
+            chosen = next((word for word in choices if word in ("be", "である")), choices[0])
         else:
             side = next(SIDES[label] for label, lines in LINES.items() if any(line in asked for line in lines))
             chosen = side if side in choices else "argument" if len(choices) == 3 else choices[side == "against"]
@@ -109,6 +109,13 @@ def test_a_side_declares_once_and_signs_off_once(model):
     assert first == f"私は反対の立場から述べます。{LINES['反対'][0]}"
     assert second == f"相手は、{LINES['反対'][1]}"
     assert last == f"相手は、{LINES['反対'][2]}以上が反対派としての主張です。"
+
+
+def test_a_language_with_no_file_is_not_told_to_start_in_english(model):
+    debate.run(TOPIC, agents=SEATS, language="fr", enforce="prompt", judge="off")
+    tasks = "".join(request.messages[-1].text for request in model.speeches())
+    assert 'Start with the French words for "My opponent claims"' in tasks
+    assert 'Start with "' not in tasks
 
 
 def test_the_judge_sees_the_lead_in_but_no_declaration(model):

@@ -1,0 +1,146 @@
+"""Send the next requests while the judge still reads the drafts that they are built on.
+
+The debate itself runs as it would without this. When it comes to a request that was sent ahead, it takes that reply.
+So nothing that was built on a rejected draft can reach a turn, the screen or the verdict.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import anyio
+from anyio.abc import TaskGroup
+
+from debate.core.events import Attempt, Purpose, Turn
+from debate.core.plan import HUMAN, Plan
+from debate.core.state import Debate, total_usage
+from debate.engine.client import CallObserver, Completion, EarlyCall, ModelClient, gather
+from debate.engine.context import RunContext
+from debate.engine.log import RunListener
+from debate.engine.prompts import TurnContext
+from debate.engine.turn import DraftWatcher, next_turns, prepare_turn, recalls
+from debate.engine.verdict import conclude
+from debate.errors import DebateError
+from debate.models.protocol import Reply, Request
+from debate.report.wording import get_wording
+
+
+def can_run_ahead(plan: Plan, ctx: RunContext) -> bool:
+    """Not with a person in a seat, or on models that would take the processor from each other."""
+    settings = ctx.settings
+    speakers = [*(seat.model for seat in plan.seats), *plan.moderators]
+    return bool(settings.run_ahead and plan.judge) and all(m != HUMAN and settings.is_remote(m) for m in speakers)
+
+
+@dataclass
+class _Guess:
+    """The work that is built on one set of unjudged drafts."""
+
+    drafts: list[tuple[int, str]]
+    """Their rounds and agents."""
+    scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    calls: list[EarlyCall] = field(default_factory=list)
+    is_running: bool = False
+
+
+class RunAhead(DraftWatcher):
+    def __init__(self, debate: Debate, ctx: RunContext, tasks: TaskGroup) -> None:
+        self._debate = debate
+        self._ctx = ctx
+        self._tasks = tasks
+        self._drafts: dict[tuple[int, str], Turn] = {}
+        self._guess: _Guess | None = None
+        self._needed_repair = any(attempt.problems for turn in debate.turns for attempt in turn.attempts)
+
+    def passed_rules(self, turn: TurnContext, attempt: Attempt) -> None:
+        if self._needed_repair:
+            return
+        agent = turn.seat.agent
+        drafts = self._drafts = {key: each for key, each in self._drafts.items() if not self._debate.has_spoken(*key)}
+        drafts[turn.round, agent] = Turn(round=turn.round, agent=agent, status="unknown", attempts=(attempt,), kept=0)
+        spoken = [seat for seat in turn.plan.seats if self._debate.has_spoken(turn.round, seat.agent)]
+        is_last = turn.phase.in_turn or len(spoken) + len(drafts) == len(turn.plan.seats)
+        if is_last and not self._is_budget_tight(turn.round):
+            self._guess = _Guess(list(drafts))
+            self._tasks.start_soon(self._work, self._guess, self._debate.with_turns(drafts.values()), turn.round)
+
+    def rejected(self) -> None:
+        self._needed_repair = True
+        guess, self._guess = self._guess, None
+        if guess and not self._is_confirmed(guess):
+            guess.scope.cancel()
+            self._ctx.client.early = [early for early in self._ctx.client.early if early not in guess.calls]
+            if not guess.is_running:
+                self._report(guess)
+
+    async def _work(self, guess: _Guess, assumed: Debate, round: int) -> None:
+        client = _AheadClient(self._ctx.client, guess, partial(self._is_confirmed, guess))
+        ctx = replace(self._ctx, client=client, _strategies={})
+        if guess.scope.cancel_called or self._is_confirmed(guess):  # the judge answered from the cache
+            return
+        guess.is_running = True
+        with guess.scope, suppress(DebateError):  # the debate gets the error when it comes to that request
+            if assumed.is_over:
+                await conclude(assumed, assumed.plan.moderators, ctx)
+            else:
+                turns = next_turns(assumed, round) or next_turns(assumed, round + 1)
+                if not (ctx.settings.memory.embedding and recalls(turns[0])):  # embeddings would be paid for twice
+                    await gather([partial(_first_draft, turn, assumed, ctx) for turn in turns])
+        guess.is_running = False
+        if guess.scope.cancel_called:
+            self._report(guess)
+
+    def _report(self, guess: _Guess) -> None:
+        """Say what the discarded requests cost. They are in the debate's usage like any others."""
+        usage = total_usage(call for early in guess.calls for call in early.observer.calls)
+        if usage.calls:
+            wording, tokens = get_wording(self._debate.plan.language), usage.input_tokens + usage.output_tokens
+            cost = "" if usage.cost_usd is None else f", ${usage.cost_usd:.4f}"
+            self._ctx.client.notice(wording("screen.discarded", calls=usage.calls, tokens=f"{tokens:,}", cost=cost))
+
+    def _is_confirmed(self, guess: _Guess) -> bool:
+        return not guess.scope.cancel_called and all(self._debate.has_spoken(*draft) for draft in guess.drafts)
+
+    def _is_budget_tight(self, round: int) -> bool:
+        """Whether the rest of the debate, at its worst case, could take half of what is left."""
+        budget, plan = self._ctx.client.budget, self._debate.plan
+        if budget.limit_usd is None:
+            return False
+        one_round = [model for seat in plan.seats for model in (seat.model, plan.judge) if model]
+        models = one_round * (plan.rounds - round + 1) + [*plan.moderators] * 3
+        return budget.limit_usd - budget.spent_usd < 2 * sum(map(self._ctx.client.registry.worst_case, models))
+
+
+class _AheadClient(ModelClient):
+    """It records its calls with the debate's client, and drops every other event."""
+
+    def __init__(self, real: ModelClient, guess: _Guess, is_confirmed: Callable[[], bool]) -> None:
+        super().__init__(real.registry, real.budget, lambda event: None, RunListener())
+        self._real = real
+        self._guess = guess
+        self._is_confirmed = is_confirmed
+
+    async def _ask_one(
+        self,
+        model: str,
+        request: Request,
+        purpose: Purpose,
+        agent: str | None,
+        accepts: Callable[[Request, Reply], bool],
+    ) -> Completion:
+        if self._guess.scope.cancel_called or self._is_confirmed() or self._real.is_unavailable(model):
+            raise DebateError("The debate sends this request itself.")
+        early = EarlyCall(model, request, CallObserver(self._real, purpose, agent, partial(accepts, request), held=[]))
+        self._guess.calls.append(early)
+        self._real.early.append(early)
+        await early.send(self.registry)
+        return Completion(request, await early.result(), early.observer.cached)
+
+
+async def _first_draft(turn: TurnContext, debate: Debate, ctx: RunContext) -> None:
+    turn = await prepare_turn(turn, debate, ctx)
+    model = turn.seat.model
+    await ctx.client.ask(
+        model, lambda _: ctx.strategy(model).speech_request(turn, 0, ()), "speech", agent=turn.seat.agent
+    )
