@@ -145,7 +145,9 @@ class ModelClient:
         """The result of `read`, or None after `tries` unreadable replies; and the model that answered."""
 
         def numbered(attempt: int, name: str) -> Request:
-            return replace(build(name), attempt=attempt)
+            if name not in requests:
+                requests[name] = build(name)
+            return replace(requests[name], attempt=attempt)
 
         def is_readable(request: Request, reply: Reply) -> bool:
             if reply.text not in values:
@@ -153,6 +155,7 @@ class ModelClient:
                 values[reply.text] = None if data is None else read(data)
             return values[reply.text] is not None
 
+        requests: dict[str, Request] = {}
         values: dict[str, T | None] = {}
         # An unreadable first reply is not cached, so a rerun starts at the attempt that was.
         cached = [each for each in range(1, tries) if await self.registry.is_cached(model, numbered(each, model))]

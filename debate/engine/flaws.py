@@ -64,8 +64,8 @@ def find_flaws(
     def copied(speech: str, turns: Sequence[str]) -> str | None:
         if not turns:
             return None
-        earlier = [strip_declarations(turn, rules) for turn in turns]
-        return _repeated(strip_declarations(speech, rules), earlier, language=language, ignore=ignore)
+        earlier = [_argument(turn, rules) for turn in turns]
+        return _repeated(_argument(speech, rules), earlier, language=language, ignore=ignore)
 
     evidence: dict[FlawKind, str | None] = {
         "loop": looped(text, language),
@@ -109,6 +109,11 @@ def mentions_people(text: str, rules: Rules) -> bool:
     return not rules.cue("people") or any_match(rules.cue("people"), text)
 
 
+@lru_cache(maxsize=512)  # each new turn is compared with the same earlier turns
+def _argument(text: str, rules: Rules) -> str:
+    return strip_declarations(text, rules)
+
+
 def _repeated(text: str, earlier: Sequence[str], *, language: str, ignore: Sequence[str]) -> str | None:
     """If half or more of `text` copies one turn in `earlier`, the sentence with the most copied n-grams."""
     grams = _ngrams_outside(text, language, ignore)
@@ -124,8 +129,8 @@ def _repeated(text: str, earlier: Sequence[str], *, language: str, ignore: Seque
 def _shared_fraction(grams: Sequence[NGram], earlier: str, language: str) -> float:
     if not grams:
         return 0.0
-    known = set(_ngrams(earlier, language))
-    return sum(map(known.__contains__, grams)) / len(grams)
+    shared = set(grams).intersection(_windows(tokens := _tokens(earlier, language), _ngram_size(tokens, language)))
+    return sum(map(shared.__contains__, grams)) / len(grams) if shared else 0.0
 
 
 def _ngrams_outside(text: str, language: str, ignore: Sequence[str]) -> list[NGram]:
@@ -148,15 +153,19 @@ def _tokenise(text: str, language: str) -> NGram:
     return tuple((_LETTER if language in _UNSPACED else _TOKEN).findall(plain, concurrent=False))
 
 
-@lru_cache(maxsize=512)  # each new turn is compared with the same earlier turns
+@lru_cache(maxsize=512)
 def _tokens(text: str, language: str) -> NGram:
     return tuple(map(sys.intern, _tokenise(text, language)))
 
 
 def _ngrams(text: str, language: str) -> list[NGram]:
-    """A text shorter than n is a single n-gram."""
     tokens = _tokens(text, language)
-    return list(_windows(tokens, min(_NGRAM_CHARACTERS if language in _UNSPACED else _NGRAM_WORDS, len(tokens))))
+    return list(_windows(tokens, _ngram_size(tokens, language)))
+
+
+def _ngram_size(tokens: NGram, language: str) -> int:
+    """A text shorter than n is a single n-gram."""
+    return min(_NGRAM_CHARACTERS if language in _UNSPACED else _NGRAM_WORDS, len(tokens))
 
 
 def _windows(tokens: Sequence[str], size: int) -> Iterator[NGram]:

@@ -68,7 +68,7 @@ async def begin(
     history = session.history
     session.listener.planned(plan)
     refused = await _check_models(plan, session, fetch=fetch)
-    plan = plan.model_copy(update={"profiles": {name: session.settings.profile(name).digest for name in plan.models}})
+    plan = plan.model_copy(update={"profiles": _profile_digests(plan, session)})
     with history.claim(id):
         history.create(id, "debate", plan.topic, plan, session.run_options)
         return await _run(history.debate(id), session, refused, coach)
@@ -205,6 +205,10 @@ def stored_run_options(id: str, changes: RunOptions) -> tuple[str, RunOptions]:
     return entry.id, run_options.model_copy(update=given)
 
 
+def _profile_digests(plan: Plan, session: Session) -> dict[str, str]:
+    return {model: session.settings.profile(model).digest for model in plan.models}
+
+
 def _check_coach(plan: Plan, coach: CoachCallback | None) -> None:
     if coach and not human_seats(plan):
         raise InputError("--coach needs a human participant: add -a for=human, or leave --coach out.")
@@ -244,7 +248,7 @@ async def _run(
     )
     ctx.client.coach = partial(coach, debate, session, ctx) if coach else None
 
-    digests = {model: session.settings.profile(model).digest for model in plan.models}
+    digests = _profile_digests(plan, session)
     if changed := [model for model, digest in digests.items() if plan.profiles.get(model, digest) != digest]:
         ctx.client.notice(
             f"The config's profiles for {', '.join(changed)} have changed since this debate began. "

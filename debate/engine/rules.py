@@ -160,7 +160,7 @@ class Group:
         return any_match(self.redraft, views.asserted, views.core) and not any_match(self.unless, views.core)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rules:
     """The patterns of one language."""
 

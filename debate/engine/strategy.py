@@ -234,6 +234,8 @@ class Strategy:
 
     def _documents(self, turn: TurnContext) -> tuple[str, str]:
         """Text for the shared prefix if the documents fit whole, or else passages to follow the speeches."""
+        if not self.sources.excerpts:
+            return "", ""
         budget = min(_SOURCE_TOKENS, self.profile.reads_tokens // 2)
         text = format_sources(self.sources.select(turn.search_query, budget), self.phrases)
         return (text, "") if self.sources.fits(budget) else ("", text)

@@ -44,9 +44,11 @@ async def choose_winner(debate: Debate, moderators: Sequence[str], ctx: RunConte
 
 async def read_statements(statements: Sequence[Statement], reader: Strategy) -> dict[str, Finding]:
     """Findings by the statement's text. A sentence that is copied whole from a document needs no model."""
+    if not reader.sources.excerpts:
+        return {}
     copied = {statement.text: verbatim(statement, reader.sources) for statement in statements}
     findings = {text: Finding("supported", each.citation, each.text) for text, each in copied.items() if each}
-    if reader.sources.excerpts and (unread := [each for each in statements if each.text not in findings]):
+    if unread := [each for each in statements if each.text not in findings]:
         try:
             findings |= await reader.read_claims(unread)
         except ModelError as error:

@@ -13,7 +13,7 @@ import regex
 from debate.inputs.arithmetic import is_same
 from debate.inputs.cells import SEPARATOR
 from debate.inputs.conflicts import YEAR
-from debate.inputs.numbers import Figure, find_figures
+from debate.inputs.numbers import Figure, find_figures, may_have_figures
 from debate.inputs.passages import Excerpt, SourceIndex
 from debate.text import sentences
 from debate.text.terms import alphanumerics, find_quote, terms
@@ -49,6 +49,7 @@ _PLACE = (
     r"|(?P<number>\d{1,7}) ?(?P<unit>ページ|行目)"
 )
 _BRACKETED_CITATION = regex.compile(rf"[\[(（【](?P<name>[^\[\]()（）【】\n]{{1,200}}?)[,、] ?(?:{_PLACE})[\])）】]")
+_MAY_CITE = regex.compile(r"[\[(（【]|\.\w")  # a bracket, or a file's suffix
 _DOCUMENT_NAME = regex.compile(r"(?i)(?<![\w.-])[\w.-]{1,80}\.(?:pdf|docx?|xlsx?|csv|pptx|md|txt)(?![a-z])")
 _PLACE_AFTER = regex.compile(rf"(?i)[,、の (（]{{1,3}}(?:on |at )?(?:{_PLACE})")
 _PLACE_BEFORE = regex.compile(rf"(?i)(?:{_PLACE}) (?:of|in) (?:the )?\Z")
@@ -88,6 +89,8 @@ def find_statements(text: str, sources: SourceIndex, *, given: str = "", heard: 
     """
     found = []
     for sentence in map(str.strip, _with_citations_attached(text, sources.language)):
+        if not (sources.excerpts or may_have_figures(sentence) or _MAY_CITE.search(sentence)):
+            continue
         prose = sentences.without_code(sentence)
         content = _without_citations(prose, sources.names)
         asserted = content  # proposals are blanked, so that a figure's offsets hold in `content`

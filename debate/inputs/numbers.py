@@ -163,14 +163,14 @@ class Figure:
 
 def find_figures(sentence: str) -> list[Figure]:
     """The figures of `sentence`, in order."""
-    if not _may_have_figures(sentence):
+    if not may_have_figures(sentence):
         return []
     labels, figures = _patterns()
     text = labels.sub(lambda label: "\0" * len(label[0]), sentence.translate(_NARROW))
     return [figure for match in figures.finditer(text) for figure in _parse_match(match)]
 
 
-def _may_have_figures(sentence: str) -> bool:
+def may_have_figures(sentence: str) -> bool:
     """A quick first test, which most sentences fail."""
     plain = sentence if sentence.isascii() else sentence.translate(_NARROW)
     return bool(_NUMERAL.search(plain)) or not _FIGURE_WORDS.isdisjoint(_LETTERS.findall(plain.lower()))
