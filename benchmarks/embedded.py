@@ -1,10 +1,11 @@
 """Run the default debate on the embedded model, on six English and six Japanese topics.
 
-    python benchmarks/embedded.py [--model local] [--language en|ja] [--topic TEXT] [--busy] [--out FOLDER]
+    python benchmarks/embedded.py [--model local] [--language en|ja] [--topic TEXT] [--busy] [--server] [--out FOLDER]
 
 Each debate runs in a new process with an empty cache, and its time includes loading the weights. The model's speed is
 measured before and after each one. `limit` is the time that the debate's tokens take at that speed.
 `--busy` repeats each debate's requests twice: alone, and while another process keeps one core busy.
+`--server` sends them one by one to llama.cpp's own HTTP server: the same build and weights, with its default settings.
 `--out` keeps the reports and the JSON results, to be read.
 """
 
@@ -144,8 +145,31 @@ def replay(name, sent):
     """The seconds that the same requests take again, each writing as many tokens as before."""
     model, start = embedded_model(name), time.monotonic()
     for body, usage in sent:
-        same = {"max_tokens": usage["completion_tokens"], "ignore_eos": True, "stop": [], "grammar": ""}
-        model._generate(body | same, lambda chunk: False)
+        model._generate(same_length(body, usage), lambda chunk: False)
+    return time.monotonic() - start
+
+
+def same_length(body, usage):
+    return body | {"max_tokens": usage["completion_tokens"], "ignore_eos": True, "stop": [], "grammar": ""}
+
+
+def replay_on_server(name, sent):
+    """As `replay`, over HTTP. The server chooses its own slots, and is given only the threads and the context size."""
+    start = time.monotonic()
+    import httpx2
+    import xllamacpp
+
+    from debate.models import download
+
+    params = xllamacpp.CommonParams()
+    params.model.path = str(download.fetch(name.removeprefix("local:")))
+    params.hostnames, params.n_ctx, params.verbosity = ["127.0.0.1"], 8192, -1
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = os.cpu_count()
+    server = xllamacpp.Server(params)
+    with httpx2.Client(base_url=server.listening_address, timeout=None, trust_env=False) as client:
+        for body, usage in sent:
+            plain = {key: value for key, value in same_length(body, usage).items() if key != "id_slot"}
+            client.post("/v1/chat/completions", json=plain).raise_for_status()
     return time.monotonic() - start
 
 
@@ -172,6 +196,11 @@ def measure(name, topics, options):
             table(
                 topic, [("alone", "one core busy", "ratio"), (f"{alone:.0f} s", f"{busy:.0f} s", f"{busy / alone:.2f}")]
             )
+        if options.server:
+            ours, theirs = row["seconds"], in_new_process(replay_on_server, name, sent)
+            table(
+                topic, [("debate", "the server", "ratio"), (f"{ours:.0f} s", f"{theirs:.0f} s", f"{ours / theirs:.2f}")]
+            )
         before = after
     summaries = {
         how.__name__: {key: how(row[key] for row in rows) for key in COLUMNS} for how in (statistics.mean, max)
@@ -187,6 +216,7 @@ def main() -> None:
     parser.add_argument("--language", choices=TOPICS)
     parser.add_argument("--topic", action="append")
     parser.add_argument("--busy", action="store_true")
+    parser.add_argument("--server", action="store_true")
     parser.add_argument("--out", type=Path)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, DEBATE_HOME=home):

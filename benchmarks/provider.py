@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,10 +15,10 @@ LOOK_UP_SHARE = 0.1  # of the latency: a lookup runs no model
 
 
 @contextmanager
-def provider(latency: float) -> Iterator[Loopback]:
+def provider(latency: float, reply: Callable[[Received], str] = answer) -> Iterator[Loopback]:
     def respond(request: Received) -> str:
         time.sleep(latency)
-        return answer(request)
+        return reply(request)
 
     with Loopback(respond) as server:
         server.on_lookup = lambda request: time.sleep(latency * LOOK_UP_SHARE)

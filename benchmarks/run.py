@@ -1,4 +1,4 @@
-"""Run every benchmark that needs no external data. This takes about 25 minutes on two cores.
+"""Run every benchmark that needs no external data. This takes over an hour on two cores, most of it for `embedded`.
 
 python benchmarks/run.py [NAME ...]
 """
@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ("side_by_side", "scale", "money", "web_load", "soak", "embedded")
+NAMES = ("side_by_side", "run_ahead", "scale", "money", "web_load", "soak", "embedded")
 
 
 def main() -> None:

@@ -27,7 +27,7 @@ CONTENDERS = {
     "LangGraph": ("on_langgraph", "", "langgraph", 4),
     "LangGraph, checkpoints": ("on_langgraph", "checkpoints", "langgraph", 4),
     "debate, judge off": ("on_debate", "", "debate", 4 + LOOK_UP_SHARE),
-    "debate, judge on": ("on_debate", "judge", "debate", 7 + LOOK_UP_SHARE),
+    "debate, judge on": ("on_debate", "judge", "debate", 4 + LOOK_UP_SHARE),
 }
 
 
