@@ -166,10 +166,10 @@ def replay_on_server(name, sent):
     params.hostnames, params.n_ctx, params.verbosity = ["127.0.0.1"], 8192, -1
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = os.cpu_count()
     server = xllamacpp.Server(params)
-    with httpx2.Client(base_url=server.listening_address, timeout=None, trust_env=False) as client:
-        for body, usage in sent:
-            plain = {key: value for key, value in same_length(body, usage).items() if key != "id_slot"}
-            client.post("/v1/chat/completions", json=plain).raise_for_status()
+    url = f"{server.listening_address}/v1/chat/completions"
+    for body, usage in sent:
+        plain = {key: value for key, value in same_length(body, usage).items() if key != "id_slot"}
+        httpx2.post(url, json=plain, timeout=None, trust_env=False).raise_for_status()
     return time.monotonic() - start
 
 

@@ -62,7 +62,10 @@ def fetch_checkpoint(name: str, check_config: Callable[[Path], object] = lambda 
     if cached := _cached_checkpoint(name):
         return cached
     with _hub_errors(name, InputError, "give the model's folder"):
-        return _download_checkpoint(name, filter(_CHECKPOINT_FILES.fullmatch, _list_files(name)), check_config)
+        files = list(filter(_CHECKPOINT_FILES.fullmatch, _list_files(name)))
+        if "tokenizer.json" in files:  # it replaces the SentencePiece model
+            files = [file for file in files if not file.endswith(".model")]
+        return _download_checkpoint(name, files, check_config)
 
 
 def is_path(name: str) -> bool:

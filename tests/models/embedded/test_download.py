@@ -54,6 +54,16 @@ def test_only_the_wanted_quantisation_is_downloaded(hub, quantised, name, files)
     assert download.is_downloaded(name)
 
 
+@pytest.mark.parametrize("vocabulary", ["tokenizer.json", "spm.model"])
+def test_only_one_form_of_a_vocabulary_is_downloaded(hub, checkpoint, vocabulary):
+    (checkpoint / "spm.model").write_bytes(b"pieces")
+    if vocabulary == "spm.model":
+        (checkpoint / "tokenizer.json").unlink()
+    hub["acme/tiny"] = checkpoint
+    files = {path.name for path in download.fetch_checkpoint("acme/tiny").iterdir()}
+    assert files == {"config.json", "model.safetensors", "tokenizer_config.json", vocabulary}
+
+
 def test_a_checkpoint_is_converted_to_the_named_kind(hub, checkpoint):
     hub["acme/tiny"] = checkpoint
     assert download.fetch("acme/tiny:Q4_0").stat().st_size < download.fetch("acme/tiny").stat().st_size
