@@ -279,15 +279,19 @@ def load_config(explicit: Path | None, folder: Path, notice: Callable[[str], Non
     return Config(settings, tuple(dict.fromkeys(path.resolve() for path in candidates if path.is_dir())))
 
 
-def extend_config(base: Config, path: Path, notice: Callable[[str], None]) -> Config:
-    """`base` with the file `path` and the stances beside it laid over it. A folder stands for its config.yaml."""
+def extend_config(base: Config, path: Path, notice: Callable[[str], None], *, keep: tuple[str, ...]) -> Config:
+    """`base` with the file `path` and the stances beside it laid over it. A folder stands for its config.yaml.
+
+    The sections in `keep` stay as they are in `base`, as do those that decide where keys are sent.
+    """
     file = path / "config.yaml" if path.is_dir() else path
     stances = (file.parent / "stances").resolve()
     layer = {} if path.is_dir() and stances.is_dir() and not file.exists() else read_yaml(file)
     data = base.settings.model_dump(mode="json", exclude_unset=True)
-    if any(merge(data, layer)[key] != data[key] for key in _TRUSTED_KEYS):
-        notice(f"Ignoring `providers` and `endpoints` in {file}. Put them in the file given with --config.")
-    layer = {key: value for key, value in layer.items() if key not in _TRUSTED_KEYS}
+    kept = (*_TRUSTED_KEYS, *keep)
+    if changed := [f"`{key}`" for key in kept if merge(data, layer).get(key) != data.get(key)]:
+        notice(f"Ignoring {' and '.join(changed)} in {file}. Put such settings in the file given with --config.")
+    layer = {key: value for key, value in layer.items() if key not in kept}
     folders = dict.fromkeys((*base.stance_folders, *[stances] * stances.is_dir()))
     return Config(parse(Settings, merge(data, layer), file), tuple(folders))
 

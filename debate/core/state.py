@@ -168,6 +168,11 @@ class Debate:
     def usage(self) -> Totals:
         return total_usage(called.call for called in self.calls)
 
+    @property
+    def spent_usd(self) -> float:
+        """The cost of the calls whose price is known."""
+        return sum(called.call.usage.cost_usd or 0 for called in self.calls)
+
     def _extend(self, event: Extended) -> None:
         plan, first = self.plan, self.plan.rounds + 1
         self.extensions.append(Extension(event, first, len(self.verdicts)))

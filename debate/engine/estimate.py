@@ -98,7 +98,7 @@ def turn_calls(plan: Plan, settings: Settings, scorer: str | None = None) -> Ite
 
 def ballot_calls(plan: Plan, moderators: Sequence[str], settings: Settings) -> Iterator[ExpectedCall]:
     for model in moderators:
-        call = ExpectedCall(model, _transcript_prompt(plan, moderators[0], settings), _BALLOT)
+        call = ExpectedCall(model, _transcript_prompt(plan, model, settings), _BALLOT)
         yield from [call] * (1 if plan.is_panel else 2 * (len(plan.camps) > 1))
 
 

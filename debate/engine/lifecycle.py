@@ -241,8 +241,7 @@ async def _run(
     log = EventLog(session.listener, debate, session.history)
     # In one transaction, or a crash could leave a complete debate with rounds that nobody has spoken.
     log.emit(*([extended] if extended else []), StatusChanged(status="running"))
-    spent = sum(called.call.usage.cost_usd or 0 for called in debate.calls)
-    plan, budget = debate.plan, Budget(session.run_options.budget_usd, spent_usd=spent)
+    plan, budget = debate.plan, Budget(session.run_options.budget_usd, spent_usd=debate.spent_usd)
     ctx = session.run_context(
         plan.language, log.emit, budget, fallback=plan.fallback, sources=plan.sources, words=plan.words
     )

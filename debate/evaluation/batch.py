@@ -70,7 +70,8 @@ class Batch:
                 continue
             self._created.add(case.number)
             if debating:
-                self._budget.spent_usd += sum(called.call.usage.cost_usd or 0 for called in debate.calls)
+                debate.count_lost_calls()  # under this process's claim, a killed debate reads as running
+                self._budget.spent_usd += debate.spent_usd
                 listener.spent(debate.usage.cost_usd)
             if debate.status == "complete":
                 self._debated.add(case.number)
@@ -107,7 +108,8 @@ class Batch:
             self._listener.stage_started("Debating", len(self._debated), plan.size)
             await self._for_cases(set(range(1, plan.size + 1)) - self._debated, partial(self._debate, executor))
         error, self._error = self._error, None
-        if is_last and (not error or isinstance(error, BudgetError | ModelError)):  # it costs nothing
+        if is_last and (not error or isinstance(error, BudgetError | ModelError)):
+            self._votes &= not error  # the scores cost nothing, but a verdict would
             await self._score_the_rest(executor)
         return error or self._error
 

@@ -65,6 +65,8 @@ class Evaluation(Record):
     min_retention: float | None = None
     profiles: dict[str, Profile] = {}  # noqa: RUF012
     """Each debater's profile at the start, so that a later report still describes what was done."""
+    local_servers: tuple[str, ...] = ()
+    """The debaters that were found to run on Ollama or llama.cpp."""
     version: str = ""
     """The version of this package that planned it."""
     provenance: Provenance | None = None

@@ -25,7 +25,7 @@ from debate.inputs.topics import read_topics, shipped_topics
 from debate.records import Record
 
 _CONCURRENCY = 8
-_SHARED_SETTINGS = ("limits", "cache", "prices", "local", "web")  # they change no result, and may change on resume
+_SHARED_SETTINGS = ("limits", "cache", "prices", "local", "web")  # the same for all arms; they may change on resume
 
 
 class Estimate(Record):
@@ -57,7 +57,7 @@ def make_evaluation(
     title, topics = _load_topics(options, session)
     sources = read_sources(options.sources, notice=notice)
     sessions = {DEFAULT_VARIANT: session} | {
-        name: session.with_config(extend_config(session.config, path, notice))
+        name: session.with_config(extend_config(session.config, path, notice, keep=_SHARED_SETTINGS))
         for name, path in options.variant_paths.items()
     }
     lineups = {name: make_lineups(topics, options, each, keys=keys) for name, each in sessions.items()}

@@ -102,7 +102,7 @@ def _settings(evaluation: Evaluation, lineups: Lineups, session: Session) -> dic
         "profiles": {},
     }
     for model in models:
-        profile = settings.profile(model, is_local_server=evaluation.profiles[model].is_lean)
+        profile = settings.profile(model, is_local_server=model in evaluation.local_servers)
         own = profile.model_dump(mode="json", exclude={"models", "sampling", "languages"}) | profile.sampling
         own |= settings.capability(model).model_dump(include={"effort", "thinking"})
         values["profiles"][model] = own

@@ -52,7 +52,9 @@ async def start(
             refused = await check_models([*plan.debaters, *plan.judges, *plan.moderators, plan.scorer], executor)
             served = plan.profiles.keys() & executor.local_servers
             profiles = {model: session.settings.profile(model, is_local_server=True) for model in served}
-            plan = plan.model_copy(update={"profiles": plan.profiles | profiles})
+            plan = plan.model_copy(
+                update={"profiles": plan.profiles | profiles, "local_servers": tuple(sorted(served))}
+            )
             plan = plan.model_copy(update={"provenance": make_provenance(plan, options, sessions, run_options)})
             with session.history.claim(id):
                 session.history.create(id, "evaluation", plan.title, plan, run_options)

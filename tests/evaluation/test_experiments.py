@@ -1,11 +1,15 @@
 import json
 import shlex
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from debate.core.events import CallStarted, StatusChanged
 from debate.core.files import home
+from debate.core.history import History
+from debate.records import Call, Usage
 from tests.evaluation.helpers import JUDGE, MODEL, OTHER, SCORER, assigned, requests_to, rows, speech, steady, yielding
 from tests.loopback import Fault
 from tests.support.cast import ballot, role_of
@@ -85,7 +89,14 @@ def test_a_variant_resumes_without_its_files_and_cannot_change_the_scorer(server
 
 def test_a_variant_cannot_redirect_keys(evaluate):
     write("v.yaml", "endpoints: {ollama: {base_url: 'http://127.0.0.1:1/v1', key_variable: OPENAI_API_KEY}}")
-    assert "Ignoring `providers` and `endpoints`" in evaluate("--variant", "v=v.yaml", "--dry-run").err
+    assert "Ignoring `endpoints`" in evaluate("--variant", "v=v.yaml", "--dry-run").err
+
+
+def test_a_variant_cannot_change_which_model_local_means(evaluate):
+    write("v.yaml", "local: {models: [HuggingFaceTB/SmolLM2-1.7B-Instruct]}")
+    plain, varied = (evaluate("-m", "local", "--dry-run", *more) for more in ((), ("--variant", "v=v.yaml")))
+    assert varied.json["models"] == plain.json["models"]
+    assert "Ignoring `local`" in varied.err
 
 
 def favouring_substance(request):
@@ -227,6 +238,18 @@ def test_a_small_budget_buys_whole_topics(evaluate):
     assert run.result("off")["debates"] == run.result("repair")["debates"] >= 3
     assert run.json["usage"]["calls"] == 30 * run.result("off")["debates"]
     assert run.json["usage"]["cost_usd"] <= budget
+
+
+def test_a_call_that_a_killed_process_left_in_flight_counts_against_the_budget(server, debate, evaluate):
+    server.respond = lambda r: Fault("quota")
+    id = evaluate().json["id"]
+    lost = CallStarted(id="lost", purpose="speech", estimate=Call(model=MODEL, usage=Usage(cost_usd=5)))
+    with closing(History(home())) as history:
+        history.append(f"{id}-1", StatusChanged(status="running"), lost)
+
+    server.respond, before = steady, len(server.requests)
+    assert debate("resume", id, "--budget", 5).code == 1
+    assert len(server.requests) == before
 
 
 @pytest.mark.parametrize("name", ["turns.csv", "turns.jsonl"])

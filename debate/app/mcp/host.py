@@ -75,10 +75,7 @@ class Host:
         self, id: str, question: str, seat: str | None, budget_usd: float | None, send: SendProgress
     ) -> Outcome:
         id, run_options = self._stored(id, budget_usd)
-        budget, spent = (
-            run_options.budget_usd or 0,
-            sum(each.call.usage.cost_usd or 0 for each in find_debate(id).calls),
-        )
+        budget, spent = run_options.budget_usd or 0, find_debate(id).spent_usd
 
         async def work(listener: RunListener) -> Outcome:
             rest = run_options.model_copy(update={"budget_usd": max(0, budget - spent)})
