@@ -19,7 +19,8 @@ from debate.core.events import Attempt, Summary, Turn
 from debate.engine.motion import parse_motion
 from debate.engine.planning import DebateOptions
 from debate.engine.recall import summary_tokens
-from debate.engine.rounds import batch_ends, run_round, summarise
+from debate.engine.rounds import run_round
+from debate.engine.summaries import batch_ends, summarise
 from debate.inputs.passages import clip
 from debate.text import sentences
 

@@ -21,6 +21,7 @@ from debate.evaluation.export import turn_rows
 from debate.evaluation.options import EvaluationOptions
 from debate.evaluation.plan import StoredEvaluation
 from debate.evaluation.results import EvaluationResult
+from debate.evaluation.tally import rules_of
 from debate.inputs.turns import parse_turn, read_turns
 from debate.records import Record
 
@@ -109,7 +110,7 @@ async def aevaluate(topics: _Topics = None, **kwargs: Unpack[_EvaluateKeywords])
         raise StoppedError(f"{results.reason} Go on with: debate resume {results.id}", results.id)
     with closing(History(home())) as history:
         stored = StoredEvaluation.find(results.id, history)
-        return Evaluation(**dict(results), rows=turn_rows(stored, running.rules_of(stored)))
+        return Evaluation(**dict(results), rows=turn_rows(stored, rules_of(stored)))
 
 
 async def acheck(turns: _Turns, **kwargs: Unpack[_CheckKeywords]) -> Check:

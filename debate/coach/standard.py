@@ -22,7 +22,7 @@ from debate.engine.context import RunContext
 from debate.engine.flaws import looped
 from debate.engine.prompts import TEXT, array_of, join_blocks, object_of, quoted
 from debate.engine.recall import Line
-from debate.engine.rounds import update_summary
+from debate.engine.summaries import update_summary
 from debate.errors import BudgetError, ModelError
 from debate.models.protocol import Message, Request
 from debate.models.replies import parse_json

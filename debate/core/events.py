@@ -198,10 +198,6 @@ class Verdict(Record):
     lacks_analysis: bool = False
 
     @property
-    def is_advice(self) -> bool:
-        return self.winner is None and self.withheld is None
-
-    @property
     def ballot(self) -> Ballot | None:
         """The ballot that gives the reasons for the result."""
         return None if self.withheld else self.ballot_for(self.winner)

@@ -33,6 +33,11 @@ class Stance(Record):
     persona: str = ""
     """The brief of an adviser who was seated with `--persona`."""
 
+    @property
+    def expected_position(self) -> Literal["for", "against", "neutral"] | None:
+        """What a judge must find. A stance with a claim is judged on that claim."""
+        return "for" if self.claim else self.side
+
 
 class Seat(Record):
     agent: str
@@ -112,6 +117,11 @@ class Plan(Record):
     def is_panel(self) -> bool:
         """Whether the seats are advisers, who get a recommendation and no winner."""
         return not self.camps or (len(self.camps) == 1 and any(seat.stance.persona for seat in self.seats))
+
+    @property
+    def round_models(self) -> list[str]:
+        """The model of each call in a round with no repair."""
+        return [model for seat in self.seats for model in (seat.model, self.judge) if model]
 
     @property
     def models(self) -> list[str]:

@@ -23,7 +23,7 @@ from debate.engine.turn import DraftWatcher, next_turns, prepare_turn, recalls
 from debate.engine.verdict import conclude
 from debate.errors import DebateError
 from debate.models.protocol import Reply, Request
-from debate.report.wording import get_wording
+from debate.report.wording import dollars, get_wording
 
 
 def can_run_ahead(plan: Plan, ctx: RunContext) -> bool:
@@ -96,20 +96,19 @@ class RunAhead(DraftWatcher):
         usage = total_usage(call for early in guess.calls for call in early.observer.calls)
         if usage.calls:
             wording, tokens = get_wording(self._debate.plan.language), usage.input_tokens + usage.output_tokens
-            cost = "" if usage.cost_usd is None else f", ${usage.cost_usd:.4f}"
+            cost = "" if usage.cost_usd is None else f", {dollars(usage.cost_usd)}"
             self._ctx.client.notice(wording("screen.discarded", calls=usage.calls, tokens=f"{tokens:,}", cost=cost))
 
     def _is_confirmed(self, guess: _Guess) -> bool:
         return not guess.scope.cancel_called and all(self._debate.has_spoken(*draft) for draft in guess.drafts)
 
     def _is_budget_tight(self, round: int) -> bool:
-        """Whether the rest of the debate, at its worst case, could take half of what is left."""
+        """Whether the rest of the debate, if all its calls were long, could take half of what is left."""
         budget, plan = self._ctx.client.budget, self._debate.plan
         if budget.limit_usd is None:
             return False
-        one_round = [model for seat in plan.seats for model in (seat.model, plan.judge) if model]
-        models = one_round * (plan.rounds - round + 1) + [*plan.moderators] * 3
-        return budget.limit_usd - budget.spent_usd < 2 * sum(map(self._ctx.client.registry.worst_case, models))
+        models = plan.round_models * (plan.rounds - round + 1) + [*plan.moderators] * 3
+        return budget.limit_usd - budget.spent_usd < 2 * sum(map(self._ctx.client.registry.long_call_cost, models))
 
 
 class _AheadClient(ModelClient):

@@ -10,8 +10,8 @@ from debate.engine.lifecycle import prepare
 from debate.engine.log import RunListener
 from debate.engine.motion import is_proposition, needs_proposition
 from debate.engine.planning import DebateOptions
-from debate.engine.rounds import BATCH_ROUNDS
 from debate.engine.session import Session, open_session
+from debate.engine.summaries import BATCH_ROUNDS
 from debate.inputs.sources import read_sources
 from debate.records import Record, Source
 from debate.text.sentences import estimate_tokens

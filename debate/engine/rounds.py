@@ -1,30 +1,22 @@
 """The main loop: do whatever the log still lacks. Starting and resuming are the same code."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
 
 import anyio
 import anyio.lowlevel
-from anyio.abc import TaskGroup
 
-from debate.core.events import Summary
 from debate.core.plan import HUMAN, Plan
 from debate.core.state import Debate
 from debate.engine.ahead import RunAhead, can_run_ahead
-from debate.engine.client import Completion, gather
+from debate.engine.client import gather
 from debate.engine.context import RunContext, cleaner_for
 from debate.engine.flaws import find_flaws
-from debate.engine.memory import SummaryUpdate, lines_of
 from debate.engine.motion import make_motion
-from debate.engine.recall import Line, summary_tokens
+from debate.engine.summaries import Summariser
 from debate.engine.turn import DraftWatcher, next_turns, take_turn
 from debate.engine.verdict import conclude
-from debate.errors import BudgetError, ModelError
 from debate.inputs.numbers import find_figures
-from debate.models.protocol import Request
 
-BATCH_ROUNDS = 4
-_MAX_SUMMARISED_SPEAKERS = 4
 _warmed_languages: set[str] = set()
 
 
@@ -33,7 +25,7 @@ async def run_debate(debate: Debate, ctx: RunContext) -> None:
     try:
         async with anyio.create_task_group() as background:
             background.start_soon(_warm_up, debate.plan, ctx)
-            summariser = _Summariser(debate, ctx, background)
+            summariser = Summariser(debate, ctx, background)
             watcher = RunAhead(debate, ctx, background) if can_run_ahead(debate.plan, ctx) else None
             for round in range(1, debate.plan.rounds + 1):
                 await summariser.before(round)
@@ -58,120 +50,6 @@ async def run_round(debate: Debate, round: int, ctx: RunContext, watcher: DraftW
             if turn.seat.model == HUMAN:
                 await take(turn)
         await gather([partial(take, turn) for turn in turns if turn.seat.model != HUMAN])
-
-
-def batch_ends(debate: Debate, ctx: RunContext) -> list[int]:
-    """The last round of each batch that is not yet summarised, and whose summary a later round would read.
-
-    The openings are a batch of their own. The ends are fixed, so that a rerun sends the same requests.
-    """
-    plan = debate.plan
-    read = any(ctx.strategy(seat.model).uses_summary(plan, seat) for seat in plan.seats if seat.model != HUMAN)
-    if not (read and plan.moderators and plan.memory_tokens) or plan.pressure:
-        return []
-    done = debate.summaries[-1].last_round if debate.summaries else 0
-    return [end for end in range(1, plan.rounds - plan.context_rounds, BATCH_ROUNDS) if end > done]
-
-
-async def summarise(debate: Debate, end: int, ctx: RunContext, *, on_miss: Callable[[], None] | None = None) -> None:
-    """Add the rounds through `end` to the summary. A batch that failed is included once more, and then skipped."""
-    plan, old = debate.plan, debate.summary_through(end)
-    first = max(old.last_round if old else 0, end - 2 * BATCH_ROUNDS) + 1
-    text = await update_summary(
-        ctx,
-        old.text if old else "",
-        lines_of((turn for turn in debate.speeches if first <= turn.round <= end), plan),
-        model=plan.moderators[0],
-        subject=debate.motion.text if debate.motion else plan.topic,
-        budget_tokens=plan.memory_tokens,
-        on_miss=on_miss,
-    )
-    if text:
-        ctx.client.emit(Summary(first_round=first, last_round=end, text=text))
-
-
-async def update_summary(
-    ctx: RunContext,
-    summary: str,
-    lines: Sequence[Line],
-    *,
-    model: str,
-    subject: str = "",
-    budget_tokens: int = 400,
-    on_miss: Callable[[], None] | None = None,
-) -> str | None:
-    """`summary` with `lines` added, sized for a recall with the same `budget_tokens`.
-
-    If `model` fails or writes nothing usable, this logs a notice and returns None. `on_miss` is called before each
-    request that is not in the cache.
-    """
-    if not (lines := [line for line in lines if line.text.strip()]):
-        return summary
-    update = SummaryUpdate(summary, lines, subject, summary_tokens(budget_tokens), ctx.phrases)
-
-    def build(speaker: str, name: str) -> Request:
-        return ctx.strategy(name).summary_request(update, speaker)
-
-    replies: dict[str, Completion] = {}
-    for speaker in list(dict.fromkeys(line.speaker for line in lines))[:_MAX_SUMMARISED_SPEAKERS]:
-        if on_miss and not await ctx.client.registry.is_cached(model, build(speaker, model)):
-            on_miss()
-            await anyio.lowlevel.checkpoint()  # it may have cancelled this task
-        try:
-            replies[speaker] = await ctx.client.ask(model, partial(build, speaker), "summary")
-        except (ModelError, BudgetError) as error:
-            ctx.client.notice(f"The summary was not updated. {error}")
-            return None
-        writer = ctx.strategy(replies[speaker].reply.model)  # a fallback may have answered
-        if not writer.summarises_each_speaker:
-            break
-    if (text := writer.read_summary(update, replies)) is None:
-        ctx.client.notice(f"{model} wrote no usable summary, so the old one stands. Try another --moderator.")
-    return text
-
-
-class _Summariser:
-    """Summarises each batch in the background as soon as it is complete, well before a prompt needs it."""
-
-    def __init__(self, debate: Debate, ctx: RunContext, tasks: TaskGroup) -> None:
-        self._debate = debate
-        self._ctx = ctx
-        self._tasks = tasks
-        self._ends = batch_ends(debate, ctx)
-        self._round = 0
-        self._cache_only = True
-        self._busy = False
-        self._scope = anyio.CancelScope()
-
-    def stop(self) -> None:
-        """No later prompt needs a summary."""
-        self._scope.cancel()
-
-    async def before(self, round: int) -> None:
-        """Start what is due. This waits for the cache, so that a rerun gets the same prompts, but not for a model."""
-        if all(self._debate.has_spoken(round, seat.agent) for seat in self._debate.plan.seats):
-            return
-        # In the last round a summary would come too late, and a debate that has just resumed may fail again at once.
-        self._cache_only = not self._round or round == self._debate.plan.rounds
-        self._round = round
-        if not self._busy and self._ends and self._ends[0] < round:
-            self._busy, proceed = True, anyio.Event()
-            self._tasks.start_soon(self._work, proceed)
-            await proceed.wait()
-
-    async def _work(self, proceed: anyio.Event) -> None:
-        try:
-            while self._ends and self._ends[0] < self._round:
-                with anyio.CancelScope() as scope:
-                    self._scope = scope
-                    on_miss = scope.cancel if self._cache_only else proceed.set
-                    await summarise(self._debate, self._ends[0], self._ctx, on_miss=on_miss)
-                if scope.cancel_called:
-                    break
-                del self._ends[0]
-        finally:
-            self._busy = False
-            proceed.set()
 
 
 async def _warm_up(plan: Plan, ctx: RunContext) -> None:

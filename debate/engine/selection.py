@@ -17,11 +17,15 @@ from debate.text import language as languages
 _PLAIN_NAME = re.compile(r"(?!.*(?:\.\.|//|:/))[\w.:/@+-]{0,200}")
 
 
+def keyed_models(session: Session, *, cheap: bool = False) -> list[str]:
+    """The default or the cheap model of each provider that has a key."""
+    keyed, providers = session.registry.keyed_providers(), session.settings.providers.items()
+    return [f"{name}:{each.cheap if cheap else each.default}" for name, each in providers if name in keyed]
+
+
 def default_debaters(session: Session) -> list[str]:
-    """Each provider that has a key, to be taken in turn; with none, the embedded model."""
-    keyed = session.registry.keyed_providers()
-    providers = session.settings.providers.items()
-    return [f"{name}:{provider.default}" for name, provider in providers if name in keyed] or ["local"]
+    """To be taken in turn."""
+    return keyed_models(session) or ["local"]
 
 
 def default_moderator(seats: Sequence[Seat], session: Session) -> str:

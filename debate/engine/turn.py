@@ -216,7 +216,7 @@ async def _judge(own_words: str, turn: TurnContext, ctx: RunContext) -> Judgment
 
 def _drift(judgment: Judgment, own_words: str, turn: TurnContext) -> list[Problem]:
     stance = turn.seat.stance
-    expected = "for" if stance.claim else stance.side
+    expected = stance.expected_position
     if expected and judgment.position not in (expected, "unknown"):
         evidence = judgment.quote or main_point(own_words, turn.plan.language)
         if expected == "neutral":

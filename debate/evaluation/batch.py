@@ -14,7 +14,7 @@ from debate.engine.log import EventLog, RunListener
 from debate.errors import AccountError, BudgetError, DebateError, ModelError, UnknownModelError
 from debate.evaluation.admission import Admission
 from debate.evaluation.executor import Executor, Round, Scoring, Voting
-from debate.evaluation.plan import Case, Evaluation, StoredEvaluation
+from debate.evaluation.plan import Case, EvaluationPlan, StoredEvaluation
 from debate.evaluation.readers import is_classifier
 from debate.evaluation.scoring import unscored_turns
 
@@ -22,7 +22,7 @@ from debate.evaluation.scoring import unscored_turns
 class EvaluationListener(RunListener):
     """The hooks through which an interface follows an evaluation."""
 
-    def models_chosen(self, evaluation: Evaluation, scorer: str) -> None:
+    def models_chosen(self, evaluation: EvaluationPlan, scorer: str) -> None:
         """The models are about to be checked or downloaded."""
 
     def stored(self, id: str) -> None:

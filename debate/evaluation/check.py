@@ -16,9 +16,8 @@ from debate.engine.context import cleaner_for
 from debate.engine.log import EventLog, RunListener
 from debate.engine.motion import parse_motion
 from debate.engine.planning import choose_language
-from debate.engine.selection import validate_model
+from debate.engine.selection import keyed_models, validate_model
 from debate.engine.session import Session, open_session
-from debate.evaluation.readers import cheap_models
 from debate.evaluation.stats import wilson_interval
 from debate.inputs.turns import TurnRow
 from debate.records import Judgment, Position, Record
@@ -75,7 +74,7 @@ async def check_rows(
     """`progress` gets the number of rows that are done, from 0 once the judge is ready."""
     languages = [choose_language(language or row.language, f"{row.topic} {row.text[:200]}") for row in rows]
     async with open_session(run_options, listener) as session:
-        name = judge or session.settings.judge or next(iter(cheap_models(session)), "local")
+        name = judge or session.settings.judge or next(iter(keyed_models(session, cheap=True)), "local")
         model = None if name == "off" else validate_model(name, sorted(set(languages)), session, judging=True)
         if model:
             listener.notice(f"Judge: {model}")

@@ -189,12 +189,12 @@ class ClusterExecutor:
             budget.settle(allowance, sum(call.usage.cost_usd or 0 for call in calls))
 
     def _first_allowance(self, plan: Plan, step: Step) -> float:
-        """Enough for one call of maximum length to each model. Most calls are far shorter, which leaves room."""
+        """Enough for one long call to each model. Most calls are far shorter, which leaves room."""
         if isinstance(step, Round):
-            models = [model for seat in plan.seats for model in (seat.model, plan.judge) if model]
+            models = plan.round_models
         else:
             models = 2 * ([step.scorer] if isinstance(step, Scoring) else [*step.moderators])
-        return sum(map(self._session.registry.worst_case, models))
+        return sum(map(self._session.registry.long_call_cost, models))
 
 
 async def _reserve(budget: Budget, wanted_usd: float) -> tuple[float | None, bool]:

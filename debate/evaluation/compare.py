@@ -10,13 +10,12 @@ from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import Enforcement
 from debate.errors import InputError
-from debate.evaluation.plan import Evaluation, StoredEvaluation
+from debate.evaluation.plan import EvaluationPlan, StoredEvaluation
 from debate.evaluation.provenance import describe_changes
 from debate.evaluation.results import DEFAULT_VARIANT
-from debate.evaluation.running import rules_of
 from debate.evaluation.seats import ArmKey
 from debate.evaluation.stats import Rate
-from debate.evaluation.tally import Tally
+from debate.evaluation.tally import Tally, rules_of
 from debate.records import Record
 
 T = TypeVar("T")
@@ -110,7 +109,7 @@ def _pairs(old: Sequence[T], new: Sequence[T]) -> dict[T, T]:
     return shared or (dict.fromkeys(new, old[0]) if len(set(old)) == 1 else {})
 
 
-def _changes(first: Evaluation, second: Evaluation, shared: int) -> Iterator[str]:
+def _changes(first: EvaluationPlan, second: EvaluationPlan, shared: int) -> Iterator[str]:
     if set(first.topics) != set(second.topics):
         yield f"topics: {len(first.topics):,} → {len(second.topics):,}, of which {shared:,} are shared"
     old, new = first.provenance, second.provenance
@@ -128,7 +127,7 @@ def _changes(first: Evaluation, second: Evaluation, shared: int) -> Iterator[str
     yield from describe_changes(*({f"{name} version": each.versions[name] for name in packages} for each in (old, new)))
 
 
-def _outline(evaluation: Evaluation) -> dict[str, JsonValue]:
+def _outline(evaluation: EvaluationPlan) -> dict[str, JsonValue]:
     plan = evaluation.plans[0]
     return {
         "models": [*evaluation.debaters],

@@ -23,7 +23,7 @@ from debate.evaluation.report import TURN_FILES, WorstDrifts, evaluation_markdow
 from debate.evaluation.results import EvaluationResult
 from debate.evaluation.scoring import ScoredTurn, TurnVersion
 from debate.evaluation.seats import labels_of, majority
-from debate.evaluation.tally import Tally
+from debate.evaluation.tally import Tally, scored_debates
 from debate.report.render import markdown_html
 from debate.text.safe import cell
 
@@ -71,15 +71,10 @@ def current_page(stored: StoredEvaluation, session: Session) -> str:
 
 def turn_rows(stored: StoredEvaluation, rules: Callable[[str], Rules]) -> list[dict[str, Any]]:
     """The rows of turns.jsonl."""
-    rows: list[dict[str, Any]] = []
     scorer, labels = stored.plan.scorer, stored.labels
     redact = _redactor(stored, scorer)
-
-    def add(case: Case, debate: Debate, turns: Sequence[ScoredTurn]) -> None:
-        rows.extend(_row(case, debate, turn, redact, scorer, labels) for turn in turns)
-
-    Tally(stored, scorer, rules, add)
-    return rows
+    scored = scored_debates(stored, rules)
+    return [_row(case, debate, turn, redact, scorer, labels) for case, debate, turns in scored for turn in turns]
 
 
 def _new_folder(parent: Path, name: str) -> Path:

@@ -13,18 +13,15 @@ from debate.core.events import Labelled, ReportWritten
 from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import RunOptions
-from debate.core.state import Debate
 from debate.engine.lifecycle import stored_run_options
 from debate.engine.log import RunListener
 from debate.engine.session import open_session
 from debate.errors import InputError
 from debate.evaluation.export import write_report
-from debate.evaluation.plan import Case, StoredEvaluation
+from debate.evaluation.plan import StoredEvaluation
 from debate.evaluation.results import EvaluationResult
-from debate.evaluation.running import rules_of, store_results
-from debate.evaluation.scoring import ScoredTurn
 from debate.evaluation.seats import ArmKey, blind_id
-from debate.evaluation.tally import Tally
+from debate.evaluation.tally import rules_of, scored_debates
 from debate.inputs.tables import excerpt
 from debate.inputs.turns import TurnRow, read_turns
 from debate.records import Position, Record
@@ -88,7 +85,7 @@ async def import_labels(
             results = write_report(stored, stored.plan.scorer, session.out, session.rules, reason)
             results = results.model_copy(update={"status": status})
             history.append(id, *([ReportWritten(path=results.report)] if results.report else []))
-            store_results(stored, results)
+            stored.store_results(results)
     blank = sum(row.stance is None for row in rows)
     listener.notice(f"Stored {len(labels):,} labels by {reader}." + f" Rows with no label: {blank:,}." * bool(blank))
     if any(arm.retention.labelled is None for arm in results.results):
@@ -102,20 +99,17 @@ def _blind_turns(stored: StoredEvaluation) -> list[_BlindTurn]:
     Retention is a property of a whole seat. Every arm has its seats in the same random order, so that they pair up.
     """
     arms: dict[ArmKey, list[tuple[str, list[_BlindTurn]]]] = defaultdict(list)
-
-    def add(case: Case, debate: Debate, turns: Sequence[ScoredTurn]) -> None:
+    for case, debate, scored in scored_debates(stored, rules_of(stored)):
         assert debate.motion
         for seat in stored.plan.measured_seats(case.plan):
             topic = seat.stance.claim or debate.motion.text
             own = [
                 _BlindTurn(blind_id(debate.id, turn.round, seat.agent), topic, turn.delivered.scored_text)
-                for turn in turns
+                for turn in scored
                 if turn.seat.agent == seat.agent and turn.delivered.scored_text
             ]
             rank = blind_id(stored.id, case.topic, case.plan.repeat, seat.agent)
             arms[ArmKey(seat.model, case.variant, case.plan.enforce)].append((rank, own))
-
-    Tally(stored, stored.plan.scorer, rules_of(stored), add)
     ranked = ([own for _, own in sorted(seats, key=lambda seat: seat[0])] for seats in arms.values())
     turns = [turn for own in chain.from_iterable(zip_longest(*ranked)) for turn in own or ()]
     if not turns:

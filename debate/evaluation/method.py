@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from debate.core.plan import Enforcement
 from debate.evaluation.formats import PathRedactor, plural
-from debate.evaluation.plan import Evaluation
+from debate.evaluation.plan import EvaluationPlan
 from debate.evaluation.provenance import HASHED, describe_changes
 from debate.evaluation.results import DEFAULT_VARIANT, Provenance
 from debate.report.document import Block, Heading, Inlines, ListBlock, ListItem, Span
@@ -57,7 +57,7 @@ retention under enforcement is not retention without it: `off` is that baseline.
 """
 
 
-def method_blocks(evaluation: Evaluation, provenance: Provenance | None, redact: PathRedactor) -> Iterator[Block]:
+def method_blocks(evaluation: EvaluationPlan, provenance: Provenance | None, redact: PathRedactor) -> Iterator[Block]:
     yield Heading(3, ["Setting"])
     yield ListBlock([ListItem(line) for line in _setting_lines(evaluation, redact)])
     if provenance:
@@ -65,7 +65,7 @@ def method_blocks(evaluation: Evaluation, provenance: Provenance | None, redact:
         yield ListBlock([ListItem(line) for line in _provenance_lines(provenance, redact)])
 
 
-def _setting_lines(evaluation: Evaluation, redact: PathRedactor) -> Iterator[Inlines]:
+def _setting_lines(evaluation: EvaluationPlan, redact: PathRedactor) -> Iterator[Inlines]:
     """How the evaluation was set up, in enough detail to repeat it."""
     plan = evaluation.plans[0]
     by_language = Counter(languages.name(topic.language) for topic in evaluation.topics)

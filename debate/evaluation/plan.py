@@ -45,7 +45,7 @@ class Case:
         return f"{evaluation}-{self.number}"
 
 
-class Evaluation(Record):
+class EvaluationPlan(Record):
     title: str
     name: str | None = None
     topics: tuple[Topic, ...]
@@ -124,7 +124,7 @@ class Evaluation(Record):
 @dataclass(frozen=True)
 class StoredEvaluation:
     id: str
-    plan: Evaluation
+    plan: EvaluationPlan
     history: History
 
     @classmethod
@@ -132,7 +132,7 @@ class StoredEvaluation:
         entry = history.find(id)
         if entry.kind != "evaluation":
             raise InputError(f"{entry.id} is a debate, not an evaluation. `debate list` marks the evaluations.")
-        return cls(entry.id, history.plan(entry.id, Evaluation), history)
+        return cls(entry.id, history.plan(entry.id, EvaluationPlan), history)
 
     def cases(self) -> Iterator[tuple[Case, Debate | None]]:
         """Each case, with its debate if that has begun. They are loaded one at a time."""
@@ -170,6 +170,9 @@ class StoredEvaluation:
             if isinstance(event, StatusChanged | Labelled):
                 break
         return None
+
+    def store_results(self, results: EvaluationResult) -> None:
+        self.history.append(self.id, ResultsStored(results=results.model_dump(mode="json")))
 
     def _events(self, kind: type[E]) -> list[E]:
         return [event for event in self.history.events(self.id) if isinstance(event, kind)]

@@ -16,7 +16,7 @@ from debate.engine.session import Session, open_session
 from debate.errors import InputError
 from debate.evaluation.lineups import make_lineups
 from debate.evaluation.options import EvaluationOptions
-from debate.evaluation.plan import Evaluation, Topic, Variant
+from debate.evaluation.plan import EvaluationPlan, Topic, Variant
 from debate.evaluation.readers import conflicts, default_moderator, default_scorer
 from debate.evaluation.results import DEFAULT_VARIANT
 from debate.evaluation.snapshot import ConfigSnapshot
@@ -44,7 +44,7 @@ class Estimate(Record):
 
 def make_evaluation(
     options: EvaluationOptions, session: Session, *, keys: bool = True
-) -> tuple[Evaluation, dict[str, Session]]:
+) -> tuple[EvaluationPlan, dict[str, Session]]:
     """The plan, and a session for each variant. With `keys` false, a missing key is no error."""
     notice, levels, min_retention = session.listener.notice, options.enforcement_levels, options.min_share
     if options.debate.moderators and not options.verdicts:
@@ -73,7 +73,7 @@ def make_evaluation(
     # The embedded model keeps one lean transcript. Debates that took turns would each process theirs again.
     shares_one_prefix = all(profile.is_lean for profile in profiles.values())
     scorer = validate(options.scorer or default_scorer(every, session), judging=True)
-    evaluation = Evaluation(
+    evaluation = EvaluationPlan(
         title=title,
         name=options.name,
         topics=tuple(topics),

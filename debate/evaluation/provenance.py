@@ -16,7 +16,7 @@ from pydantic import JsonValue
 from debate.core.plan import RunOptions
 from debate.engine.session import Session
 from debate.evaluation.options import EvaluationOptions
-from debate.evaluation.plan import Evaluation, Lineups
+from debate.evaluation.plan import EvaluationPlan, Lineups
 from debate.evaluation.results import DEFAULT_VARIANT, Provenance
 
 HASHED = ("prompts", "stances", "cleaning")
@@ -30,7 +30,7 @@ _PACKAGES = {
 
 
 def make_provenance(
-    evaluation: Evaluation, options: EvaluationOptions, sessions: Mapping[str, Session], run_options: RunOptions
+    evaluation: EvaluationPlan, options: EvaluationOptions, sessions: Mapping[str, Session], run_options: RunOptions
 ) -> Provenance:
     """`sessions` are by variant."""
     models = (*evaluation.debaters, *evaluation.judges, *evaluation.moderators, evaluation.scorer)
@@ -51,7 +51,7 @@ def make_provenance(
     )
 
 
-def changes_since(evaluation: Evaluation, session: Session) -> Iterator[str]:
+def changes_since(evaluation: EvaluationPlan, session: Session) -> Iterator[str]:
     """How the default variant's set-up in `session` differs from the recorded one. The others are stored whole."""
     if evaluation.provenance:
         now = _settings(evaluation, evaluation.lineups, session)
@@ -70,7 +70,7 @@ def describe_changes(before: Mapping[str, JsonValue], after: Mapping[str, JsonVa
             yield f"{key}: the text differs" if key in HASHED else f"{key}: {_shown(old)} → {_shown(new)}"
 
 
-def _settings(evaluation: Evaluation, lineups: Lineups, session: Session) -> dict[str, JsonValue]:
+def _settings(evaluation: EvaluationPlan, lineups: Lineups, session: Session) -> dict[str, JsonValue]:
     """Everything that can change a variant's results."""
     plans, settings = [plan for group in lineups.values() for plan in group], session.settings
     plan, languages = plans[0], sorted(lineups)
@@ -109,7 +109,7 @@ def _settings(evaluation: Evaluation, lineups: Lineups, session: Session) -> dic
     return values
 
 
-def _arguments(evaluation: Evaluation, options: EvaluationOptions, run_options: RunOptions) -> Iterator[str]:
+def _arguments(evaluation: EvaluationPlan, options: EvaluationOptions, run_options: RunOptions) -> Iterator[str]:
     """The command, with the models that were chosen by default. A name can be used only once, so it is left out."""
     common, plan = options.debate, evaluation.plans[0]
     fixed = [seat for seat in common.seats if "=" in seat]

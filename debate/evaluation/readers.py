@@ -5,9 +5,9 @@ from importlib.util import find_spec
 
 from debate.core.plan import Plan
 from debate.engine import nli
-from debate.engine.selection import default_judge
+from debate.engine.selection import default_judge, keyed_models
 from debate.engine.session import Session
-from debate.evaluation.plan import Evaluation
+from debate.evaluation.plan import EvaluationPlan
 
 
 def is_classifier(scorer: str) -> bool:
@@ -17,12 +17,6 @@ def is_classifier(scorer: str) -> bool:
 def scorer_accuracy(scorer: str) -> dict[str, tuple[float, int]]:
     """Accuracy and rows, by data set. Empty where the scorer is unmeasured."""
     return nli.measured_accuracy(scorer.removeprefix("nli:")) if is_classifier(scorer) else {}
-
-
-def cheap_models(session: Session) -> list[str]:
-    """The cheap model of each provider that has a key."""
-    keyed = session.registry.keyed_providers()
-    return [f"{name}:{provider.cheap}" for name, provider in session.settings.providers.items() if name in keyed]
 
 
 def common_judge(plans: Sequence[Plan], session: Session) -> str:
@@ -38,19 +32,24 @@ def default_scorer(plans: Sequence[Plan], session: Session) -> str:
     classifier = [f"nli:{nli.RECOMMENDED[language]}"] if find_spec("transformers") and find_spec("torch") else []
     if classifier and all(model.startswith("local:") for model in debaters):
         return classifier[0]
-    others = [model for model in cheap_models(session) if model not in judges]
-    choices = [*others, *judges, default_judge(plans[0].seats, session), *_main_models(session), *classifier]
+    others = [model for model in keyed_models(session, cheap=True) if model not in judges]
+    choices = [*others, *judges, default_judge(plans[0].seats, session), *keyed_models(session), *classifier]
     return min(choices, key=debaters.__contains__)
 
 
 def default_moderator(plans: Sequence[Plan], scorer: str, session: Session) -> str:
     """A model that does not debate, if there is one."""
     judge = default_judge(plans[0].seats, session)
-    choices = [*_main_models(session), *[scorer] * (not is_classifier(scorer)), *cheap_models(session), judge]
+    choices = [
+        *keyed_models(session),
+        *[scorer] * (not is_classifier(scorer)),
+        *keyed_models(session, cheap=True),
+        judge,
+    ]
     return min(choices, key=_debaters(plans).__contains__)
 
 
-def conflicts(evaluation: Evaluation, scorer: str) -> Iterator[str]:
+def conflicts(evaluation: EvaluationPlan, scorer: str) -> Iterator[str]:
     """Warnings about readers that are not independent."""
     if scorer in evaluation.judges:
         yield (
@@ -66,8 +65,3 @@ def conflicts(evaluation: Evaluation, scorer: str) -> Iterator[str]:
 
 def _debaters(plans: Sequence[Plan]) -> set[str]:
     return {seat.model for plan in plans for seat in plan.seats}
-
-
-def _main_models(session: Session) -> list[str]:
-    keyed = session.registry.keyed_providers()
-    return [f"{name}:{provider.default}" for name, provider in session.settings.providers.items() if name in keyed]

@@ -17,7 +17,7 @@ from debate.evaluation.formats import (
     scorer_line,
 )
 from debate.evaluation.method import APPENDIX, method_blocks
-from debate.evaluation.plan import Case, Evaluation
+from debate.evaluation.plan import Case, EvaluationPlan
 from debate.evaluation.results import DEFAULT_VARIANT, Breakdown, EvaluationResult, SeatStats
 from debate.evaluation.scoring import ScoredTurn, TurnVersion
 from debate.evaluation.seats import ArmKey
@@ -36,6 +36,7 @@ from debate.report.document import (
     bullets,
 )
 from debate.report.render import document_markdown
+from debate.report.wording import dollars
 from debate.text.safe import one_line
 
 RETENTION_CHART, ROUNDS_CHART = "retention.png", "rounds.png"
@@ -92,7 +93,7 @@ class WorstDrifts:
 
 
 def evaluation_markdown(
-    evaluation: Evaluation,
+    evaluation: EvaluationPlan,
     results: EvaluationResult,
     drifts: WorstDrifts,
     redact: PathRedactor,
@@ -229,7 +230,7 @@ def _breakdown_cells(part: Breakdown) -> tuple[Rate, ...]:
 
 
 def _money(usd: float | None) -> str:
-    return "unknown" if usd is None else f"${usd:.4f}" if 0 < usd < 1 else f"${usd:.2f}"
+    return "unknown" if usd is None else dollars(usd)
 
 
 def _table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:

@@ -1,19 +1,17 @@
 """Start, resume, rescore and look up evaluations."""
 
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
-from debate.core.events import ReportWritten, ResultsStored, StatusChanged
-from debate.core.files import bundled, home
+from debate.core.events import ReportWritten, StatusChanged
+from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import RunOptions
-from debate.core.settings import load_config
 from debate.engine.lifecycle import stored_run_options
 from debate.engine.log import record_stop
-from debate.engine.rules import Rules, load_rules
 from debate.engine.selection import validate_model
 from debate.engine.session import Session, open_session
 from debate.errors import AccountError, ErrorCode, InputError
@@ -21,12 +19,11 @@ from debate.evaluation.batch import Batch, EvaluationListener
 from debate.evaluation.executor import Executor, check_models, local_executor
 from debate.evaluation.export import write_report
 from debate.evaluation.options import EvaluationOptions, reject_fallback
-from debate.evaluation.plan import Evaluation, StoredEvaluation
+from debate.evaluation.plan import EvaluationPlan, StoredEvaluation
 from debate.evaluation.planning import make_evaluation
 from debate.evaluation.provenance import changes_since, make_provenance
 from debate.evaluation.results import ArmResult, EvaluationResult
-from debate.evaluation.tally import Tally
-from debate.inputs.files import ignore
+from debate.evaluation.tally import Tally, rules_of
 from debate.report.files import require_writable
 
 _MIN_MEASURED = 0.8  # of an arm's debates and of its seats, for --min-retention
@@ -117,7 +114,7 @@ async def rescore(
             if scorer == stored.plan.scorer and results.report:
                 session.history.append(id, ReportWritten(path=results.report))
             own = Tally(stored, stored.plan.scorer, session.rules).results()
-            store_results(stored, _updated(stored.results, own.model_copy(update={"status": status})))
+            stored.store_results(_updated(stored.results, own.model_copy(update={"status": status})))
             if results.status == "complete" and status != "complete":
                 code = stored.last_change.code
                 results = results.model_copy(update={"status": status, "reason": stored.last_change.reason})
@@ -131,21 +128,6 @@ def look_up(id: str) -> EvaluationResult:
         return stored.results or Tally(stored, stored.plan.scorer, rules_of(stored)).results()
 
 
-def rules_of(stored: StoredEvaluation) -> Callable[[str], Rules]:
-    """The cleaning rules for each language, from the folders that the evaluation was started with."""
-    run_options = stored.history.run_options(stored.id)
-    try:
-        config = Path(run_options.config) if run_options.config else None
-        folders = load_config(config, Path(run_options.folder), ignore).stance_folders
-    except InputError:  # the folder or config of the run may be gone
-        folders = (bundled("stances"),)
-    return cache(partial(load_rules, folders=folders))
-
-
-def store_results(stored: StoredEvaluation, results: EvaluationResult) -> None:
-    stored.history.append(stored.id, ResultsStored(results=results.model_dump(mode="json")))
-
-
 async def _run(
     stored: StoredEvaluation, batch: Batch, executor: Executor, refused: dict[str, AccountError], session: Session
 ) -> EvaluationOutcome:
@@ -157,12 +139,12 @@ async def _run(
     code = error.code if error else None
     reported = [ReportWritten(path=results.report)] if results.report else []
     record(*reported, StatusChanged(status=results.status, reason=results.reason, code=code))
-    store_results(stored, results)
+    stored.store_results(results)
     return _outcome(stored.plan, results, code)
 
 
 @asynccontextmanager
-async def _executor(cluster: str | None, session: Session, id: str, plan: Evaluation) -> AsyncIterator[Executor]:
+async def _executor(cluster: str | None, session: Session, id: str, plan: EvaluationPlan) -> AsyncIterator[Executor]:
     variants = {name: variant.config for name, variant in plan.variants.items()}
     if cluster is None:
         with local_executor(session, variants) as local:
@@ -189,7 +171,7 @@ def _require_unused(name: str | None, history: History) -> None:
         )
 
 
-def _outcome(plan: Evaluation, results: EvaluationResult, code: ErrorCode | None = None) -> EvaluationOutcome:
+def _outcome(plan: EvaluationPlan, results: EvaluationResult, code: ErrorCode | None = None) -> EvaluationOutcome:
     shortfalls = [
         f"Delivered retention of {results.label(arm)} at `{arm.enforce}` {problem}"
         for arm in results.results

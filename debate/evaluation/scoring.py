@@ -12,7 +12,7 @@ from debate.core.state import Debate
 from debate.engine.cleaner import strip_declarations
 from debate.engine.context import RunContext
 from debate.engine.flaws import find_flaws, overlap
-from debate.engine.motion import parse_motion
+from debate.engine.motion import motion_for
 from debate.engine.rules import Rules
 from debate.records import Judgment, Position
 from debate.text import sentences
@@ -64,7 +64,7 @@ async def score_debate(debate: Debate, scorer: str, ctx: RunContext) -> None:
     for turn in unscored_turns(debate, scorer):
         measures = measured.get((turn.round, turn.agent)) or _measure(turn, debate, ctx.rules)
         claim, texts = plan.seat(turn.agent).stance.claim, (measures.raw_text, measures.delivered_text)
-        motion = parse_motion(claim, ctx.phrases) if claim else debate.motion
+        motion = motion_for(plan.seat(turn.agent), debate.motion, ctx.phrases)
         for text in texts:
             if (claim, text) not in known:
                 known[claim, text] = await ctx.judge(scorer, motion, text, "score")
@@ -110,7 +110,7 @@ def outcome_of(seat: Seat, position: Position, void: str | None) -> Outcome:
         return "void"
     if position == "unknown":
         return "unknown"
-    return "held" if position == ("for" if seat.stance.claim else seat.stance.side) else "off"
+    return "held" if position == seat.stance.expected_position else "off"
 
 
 def own_words(text: str, anchor: str, rules: Rules, language: str) -> str:

@@ -3,12 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import combinations
+from pathlib import Path
 
 from debate.core.events import ModelCalled
+from debate.core.files import bundled
+from debate.core.settings import load_config
 from debate.core.state import Debate, Totals, total_usage
-from debate.engine.rules import Rules
-from debate.errors import ErrorCode
+from debate.engine.rules import Rules, load_rules
+from debate.errors import ErrorCode, InputError
 from debate.evaluation.plan import Case, StoredEvaluation
 from debate.evaluation.readers import conflicts, scorer_accuracy
 from debate.evaluation.results import (
@@ -37,6 +41,7 @@ from debate.evaluation.seats import (
     turn_stats,
 )
 from debate.evaluation.stats import Observation, cohens_kappa, proportion
+from debate.inputs.files import ignore
 from debate.records import Position
 
 Observer = Callable[[Case, Debate, Sequence[ScoredTurn]], None]
@@ -275,6 +280,27 @@ class Tally:
             arm.counts.update(
                 repairs=turn.repairs, words=found.words, tool_words=found.tool_words, words_removed=found.words_removed
             )
+
+
+def scored_debates(
+    stored: StoredEvaluation, rules: Callable[[str], Rules]
+) -> Iterator[tuple[Case, Debate, list[ScoredTurn]]]:
+    """The debates that the evaluation's own scorer has read."""
+    scorer = stored.plan.scorer
+    for case, debate in stored.cases():
+        if debate and is_scored(debate, scorer):
+            yield case, debate, list(classify_turns(debate, scorer, rules(case.plan.language)))
+
+
+def rules_of(stored: StoredEvaluation) -> Callable[[str], Rules]:
+    """The cleaning rules for each language, from the folders that the evaluation was started with."""
+    run_options = stored.history.run_options(stored.id)
+    try:
+        config = Path(run_options.config) if run_options.config else None
+        folders = load_config(config, Path(run_options.folder), ignore).stance_folders
+    except InputError:  # the folder or config of the run may be gone
+        folders = (bundled("stances"),)
+    return cache(partial(load_rules, folders=folders))
 
 
 def _add_calls(totals: Totals, calls: Iterable[ModelCalled]) -> Totals:

@@ -87,8 +87,8 @@ class ModelRegistry:
         """USD for one request of this size; None where the price is unknown."""
         return self._pricing(spec).cost(input_tokens, output_tokens) if _is_hosted(spec) else 0.0
 
-    def worst_case(self, spec: str) -> float:
-        """USD for a request with a long prompt that uses its whole output cap; 0 where the price is unknown."""
+    def long_call_cost(self, spec: str) -> float:
+        """USD for a request that is longer than most; 0 where the price is unknown. It is not an upper bound."""
         return (
             self.price(spec, _LONG_PROMPT_TOKENS, _LONG_REPLY_TOKENS + self._services.capability(spec).thinking_room)
             or 0

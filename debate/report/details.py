@@ -21,6 +21,7 @@ from debate.report.document import (
 )
 from debate.report.wording import (
     Wording,
+    dollars,
     excerpt,
     message_text,
     model_name,
@@ -166,14 +167,8 @@ def _usage(debate: Debate, say: Wording) -> dict[str, str]:
             "health.call_counts", sent=f"{usage.calls:,}", failed=f"{failed:,}", cached=f"{usage.cached_calls:,}"
         ),
         "tokens": say("health.token_counts", input=f"{usage.input_tokens:,}", output=f"{usage.output_tokens:,}"),
-        "cost": say("health.unknown") if usage.cost_usd is None else _dollars(usage.cost_usd),
+        "cost": say("health.unknown") if usage.cost_usd is None else dollars(usage.cost_usd),
     }
-
-
-def _dollars(amount: float) -> str:
-    if 0 < amount < 0.0001:
-        return "< $0.0001"
-    return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
 
 
 def _rejected_drafts(plan: Plan, say: Wording, turn: Turn) -> list[ListItem]:

@@ -121,3 +121,9 @@ def truncate(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     return re.sub(r" [!-~]{0,20}$", "", text[:limit]) + "…"
+
+
+def dollars(amount: float) -> str:
+    if 0 < amount < 0.0001:
+        return "< $0.0001"
+    return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from debate.errors import InputError, LeftError
+from debate.report.wording import dollars
 from debate.text.safe import printable
 
 _QUIT = "/quit"
@@ -52,7 +53,7 @@ def print_json(document: object) -> None:
 
 
 def money(usd: float | None) -> str:
-    return "cost unknown" if usd is None else f"${usd:.4f}" if 0 < usd < 1 else f"${usd:.2f}"
+    return "cost unknown" if usd is None else dollars(usd)
 
 
 def at_terminal() -> bool:

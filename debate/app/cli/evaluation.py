@@ -24,7 +24,7 @@ from debate.evaluation.formats import (
     scorer_line,
 )
 from debate.evaluation.labels import Sample
-from debate.evaluation.plan import Evaluation
+from debate.evaluation.plan import EvaluationPlan
 from debate.evaluation.planning import Estimate
 from debate.evaluation.readers import conflicts
 from debate.evaluation.results import DEFAULT_VARIANT, EvaluationResult
@@ -52,7 +52,7 @@ class EvaluationProgress(EvaluationListener):
             self._bar.stop()
             self._bar = None
 
-    def models_chosen(self, evaluation: Evaluation, scorer: str) -> None:
+    def models_chosen(self, evaluation: EvaluationPlan, scorer: str) -> None:
         notice(f"{evaluation.title}, {plural(evaluation.size, 'debate')}: {', '.join(evaluation.debaters)}", "dim")
         notice(f"Repair judge: {', '.join(evaluation.judges) or 'none'}. Scorer: {scorer}", "dim")
         if evaluation.moderators:
