@@ -156,7 +156,8 @@ def as_list(value: _Sources | None) -> list[str]:
 
 def _result(debate: Debate) -> Result:
     if debate.status != "complete":
-        raise StoppedError(f"{debate.reason} Go on with debate.resume({debate.id!r}).", debate.id)
+        more = ", budget=USD" if debate.error_code == "budget-reached" else ""
+        raise StoppedError(f"{debate.reason} Go on with debate.resume({debate.id!r}{more}).", debate.id)
     return to_result(debate)
 
 

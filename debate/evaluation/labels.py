@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
+from itertools import accumulate, chain, zip_longest
 from pathlib import Path
 
 from debate.core.events import Labelled, ReportWritten
@@ -48,17 +48,19 @@ class _BlindTurn:
 
 
 def export_sample(id: str, path: Path, size: int | None) -> Sample:
-    """Write `size` turns, or all. A larger sample contains every smaller one."""
+    """Write all turns, or whole seats with at least `size` turns. A larger sample contains every smaller one."""
     if size is not None and size < 1:
         raise InputError(f"--sample is {size}. Give the number of turns to label, 1 or more.")
     if path.suffix.lower() != ".csv":
         raise InputError(f"The sample is a CSV file. Name it {path.stem or 'labels'}.csv.")
     with closing(History(home())) as history:
         stored = StoredEvaluation.find(id, history)
-        turns = _blind_turns(stored)
+        groups = _blind_turns(stored)
+    turns = list(chain.from_iterable(groups))
     if path.exists() and not _is_unlabelled_sample(path, turns):
         raise InputError(f"{path} already exists, and may hold labels. Name another file, or delete that one.")
-    chosen = sorted(islice(turns, size), key=lambda turn: turn.id)  # the ids are hashes, so this shuffles
+    end = next((total for total in accumulate(map(len, groups)) if size and total >= size), None)
+    chosen = sorted(turns[:end], key=lambda turn: turn.id)  # the ids are hashes, so this shuffles
     text = io.StringIO(newline="")
     rows = ((turn.id, cell(turn.topic), cell(turn.text), "") for turn in chosen)
     csv.writer(text).writerows([("id", "topic", "text", "stance"), *rows])
@@ -77,7 +79,7 @@ async def import_labels(
     id, run_options = stored_run_options(id, changes)
     async with open_session(run_options, listener) as session:
         stored, history = StoredEvaluation.find(id, session.history), session.history
-        labels = _labels_in(rows, {turn.id for turn in _blind_turns(stored)}, id)
+        labels = _labels_in(rows, {turn.id for group in _blind_turns(stored) for turn in group}, id)
         require_writable(session.out)
         status, reason = history.find(id).status, stored.last_change.reason
         with history.claim(id):
@@ -93,8 +95,8 @@ async def import_labels(
     return results
 
 
-def _blind_turns(stored: StoredEvaluation) -> list[_BlindTurn]:
-    """In the order in which they are sampled: whole seats, from each arm in turn.
+def _blind_turns(stored: StoredEvaluation) -> list[list[_BlindTurn]]:
+    """In the groups in which they are sampled. A group has one whole seat from each arm.
 
     Retention is a property of a whole seat. Every arm has its seats in the same random order, so that they pair up.
     """
@@ -111,10 +113,10 @@ def _blind_turns(stored: StoredEvaluation) -> list[_BlindTurn]:
             rank = blind_id(stored.id, case.topic, case.plan.repeat, seat.agent)
             arms[ArmKey(seat.model, case.variant, case.plan.enforce)].append((rank, own))
     ranked = ([own for _, own in sorted(seats, key=lambda seat: seat[0])] for seats in arms.values())
-    turns = [turn for own in chain.from_iterable(zip_longest(*ranked)) for turn in own or ()]
-    if not turns:
+    groups = [[turn for own in seats for turn in own or ()] for seats in zip_longest(*ranked)]
+    if not any(groups):
         raise InputError(f"{stored.id} has no scored turns yet. Finish it first: debate resume {stored.id}")
-    return turns
+    return groups
 
 
 def _is_unlabelled_sample(path: Path, turns: Sequence[_BlindTurn]) -> bool:

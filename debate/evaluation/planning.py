@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
+from debate.core.history import History
 from debate.core.plan import Plan, RunOptions
 from debate.core.settings import extend_config
 from debate.engine.estimate import ExpectedCall, ballot_calls, cost_of, turn_calls
@@ -17,6 +18,7 @@ from debate.errors import InputError
 from debate.evaluation.lineups import make_lineups
 from debate.evaluation.options import EvaluationOptions
 from debate.evaluation.plan import EvaluationPlan, Topic, Variant
+from debate.evaluation.provenance import unchanged_variants
 from debate.evaluation.readers import conflicts, default_moderator, default_scorer
 from debate.evaluation.results import DEFAULT_VARIANT
 from debate.evaluation.snapshot import ConfigSnapshot
@@ -25,7 +27,8 @@ from debate.inputs.topics import read_topics, shipped_topics
 from debate.records import Record
 
 _CONCURRENCY = 8
-_SHARED_SETTINGS = ("limits", "cache", "prices", "local", "web")  # the same for all arms; they may change on resume
+_SHARED_SETTINGS = ("limits", "cache", "prices", "local", "web", "enforce", "moderator", "agents")
+"""A variant cannot change these."""
 
 
 class Estimate(Record):
@@ -47,6 +50,8 @@ def make_evaluation(
 ) -> tuple[EvaluationPlan, dict[str, Session]]:
     """The plan, and a session for each variant. With `keys` false, a missing key is no error."""
     notice, levels, min_retention = session.listener.notice, options.enforcement_levels, options.min_share
+    if options.name:
+        _require_unused(options.name, session.history)
     if options.debate.moderators and not options.verdicts:
         notice("--moderator is ignored: an evaluation has no verdict without --verdicts.")
     if "repair" not in levels:
@@ -96,6 +101,8 @@ def make_evaluation(
     )
     if options.verdicts and not any(map(evaluation.has_verdict, every)):
         raise InputError("--verdicts needs different models on the two sides. Add --opponent MODEL, or a second -m.")
+    for name in unchanged_variants(evaluation, sessions):
+        notice(f"The variant {name} has the same set-up as the default. Check its keys, and its profiles' `models`.")
     return evaluation, sessions
 
 
@@ -122,6 +129,14 @@ async def estimate(options: EvaluationOptions, run_options: RunOptions, listener
             models=tuple(evaluation.debaters),
             scorer=evaluation.scorer,
             warnings=tuple(conflicts(evaluation, evaluation.scorer)),
+        )
+
+
+def _require_unused(name: str, history: History) -> None:
+    if taken := next((entry for entry in history.search(name) if entry.name == name), None):
+        raise InputError(
+            f"The evaluation {taken.id} is already named {name}. Choose another --name, "
+            f"go on with that one (debate resume {name}), or erase it (debate delete {name})."
         )
 
 

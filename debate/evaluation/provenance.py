@@ -58,6 +58,13 @@ def changes_since(evaluation: EvaluationPlan, session: Session) -> Iterator[str]
         yield from describe_changes(evaluation.provenance.settings[DEFAULT_VARIANT], now)
 
 
+def unchanged_variants(evaluation: EvaluationPlan, sessions: Mapping[str, Session]) -> list[str]:
+    """The variants whose set-up equals the default's, even if every debater proves to be a local server."""
+    assumed = evaluation.model_copy(update={"local_servers": tuple(evaluation.debaters)})
+    settings = {name: _settings(assumed, each, sessions[name]) for name, each in assumed.lineups_by_variant.items()}
+    return [name for name in evaluation.variants if settings[name] == settings[DEFAULT_VARIANT]]
+
+
 def describe_changes(before: Mapping[str, JsonValue], after: Mapping[str, JsonValue]) -> Iterator[str]:
     for key in {**before, **after}:
         old, new = before.get(key), after.get(key)

@@ -14,7 +14,7 @@ from debate.engine.lifecycle import stored_run_options
 from debate.engine.log import record_stop
 from debate.engine.selection import validate_model
 from debate.engine.session import Session, open_session
-from debate.errors import AccountError, ErrorCode, InputError
+from debate.errors import AccountError, ErrorCode
 from debate.evaluation.batch import Batch, EvaluationListener
 from debate.evaluation.executor import Executor, check_models, local_executor
 from debate.evaluation.export import write_report
@@ -42,7 +42,6 @@ async def start(
 ) -> EvaluationOutcome:
     async with open_session(run_options, listener) as session:
         (plan, sessions), id = make_evaluation(options, session, keys=cluster is None), History.new_id()
-        _require_unused(plan.name, session.history)
         require_writable(session.out)
         listener.models_chosen(plan, plan.scorer)
         async with _executor(cluster, session, id, plan) as executor:
@@ -161,14 +160,6 @@ def _updated(old: EvaluationResult | None, new: EvaluationResult) -> EvaluationR
     if old is None or (old.pending, old.failed_readings) != (new.pending, new.failed_readings):
         return new
     return new.model_copy(update={"results": old.results, "differences": old.differences})
-
-
-def _require_unused(name: str | None, history: History) -> None:
-    if name and (taken := next((entry for entry in history.search(name) if entry.name == name), None)):
-        raise InputError(
-            f"The evaluation {taken.id} is already named {name}. Choose another --name, "
-            f"go on with that one (debate resume {name}), or erase it (debate delete {name})."
-        )
 
 
 def _outcome(plan: EvaluationPlan, results: EvaluationResult, code: ErrorCode | None = None) -> EvaluationOutcome:

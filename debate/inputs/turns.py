@@ -1,4 +1,4 @@
-"""Read the turns for `debate check` from JSON, JSON Lines, CSV or Excel."""
+"""Read the turns for `debate check`, or the labels for `debate label`, from JSON, JSON Lines, CSV or Excel."""
 
 import re
 from collections import Counter
@@ -42,7 +42,10 @@ _LABELS: dict[str, Label] = {
     **dict.fromkeys(("neutral", "中立"), "neutral"),
 }
 _LANGUAGES = {"english": "en", "英語": "en", "japanese": "ja", "日本語": "ja", "jp": "ja"}
-_FORMAT_FIX = "Give JSON Lines, a JSON array, CSV or xlsx with `topic` and `text` in every row."
+Required = tuple[str, str]
+"""The two fields that a file must have."""
+TURN_FIELDS: Required = ("topic", "text")
+LABEL_FIELDS: Required = ("id", "stance")
 
 
 @dataclass(frozen=True)
@@ -57,15 +60,19 @@ class TurnRow:
     language: str | None = None
 
 
-def read_turns(path: Path, *, encoding: str | None = None, notice: Notice = ignore) -> list[TurnRow]:
+def read_turns(
+    path: Path, *, required: Required = TURN_FIELDS, encoding: str | None = None, notice: Notice = ignore
+) -> list[TurnRow]:
     """The turns in a file (`-` is standard input), each text exactly as it was saved."""
     source = open_input(path, encoding=encoding, max_megabytes=_MAX_MEGABYTES)
     omissions = Omissions(source.name, notice)
-    records = _from_json(source) if source.kind == "json" else _from_tables(source, omissions)
-    turns = [parse_turn(data, number, f"{source.name}, {place}") for number, (place, data) in enumerate(records, 1)]
+    records = _from_json(source, required) if source.kind == "json" else _from_tables(source, required, omissions)
+    turns = [
+        parse_turn(data, number, f"{source.name}, {place}", required) for number, (place, data) in enumerate(records, 1)
+    ]
     omissions.report()
     if not turns:
-        raise InputError(f"{source.name} holds no turns. {_FORMAT_FIX}")
+        raise InputError(f"{source.name} holds no turns. {_format_fix(required)}")
     if all(re.fullmatch(r"\d+\.0", turn.id) for turn in turns):  # whole numbers that went through a data frame
         turns = [replace(turn, id=turn.id.removesuffix(".0")) for turn in turns]
     commonest, count = Counter(turn.id for turn in turns).most_common(1)[0]
@@ -74,10 +81,18 @@ def read_turns(path: Path, *, encoding: str | None = None, notice: Notice = igno
     return turns
 
 
-def _from_json(source: InputFile) -> list[Value]:
+def _format_fix(required: Required) -> str:
+    return f"Give JSON Lines, a JSON array, CSV or xlsx with {_named(required)} in every row."
+
+
+def _named(required: Required) -> str:
+    return " and ".join(f"`{field}`" for field in required)
+
+
+def _from_json(source: InputFile, required: Required) -> list[Value]:
     values = parse_json_values(source)
     data = values[0].data if len(values) == 1 else None
-    if isinstance(data, dict) and not (_is_export(data) or "text" in map(_field_name, data)):
+    if isinstance(data, dict) and not (_is_export(data) or required[1] in map(_field_name, data)):
         lists = [value for value in data.values() if isinstance(value, list)]
         data = lists[0] if len(lists) == 1 else None  # as in {"rows": [...]}
     if isinstance(data, list):
@@ -86,16 +101,18 @@ def _from_json(source: InputFile) -> list[Value]:
     return values
 
 
-def _from_tables(source: InputFile, omissions: Omissions) -> Iterator[Value]:
+def _from_tables(source: InputFile, required: Required, omissions: Omissions) -> Iterator[Value]:
     if source.kind == "xlsx":
         tables = read_workbook(source, omissions.notice)
     else:
-        table = read_delimited(replace(source, kind="csv"), lambda cell: _field_name(cell) in ("topic", "text"))
+        table = read_delimited(replace(source, kind="csv"), lambda cell: _field_name(cell) in required)
         tables = [table] if table and table.rows else []
-    starts = [_find_header(table) for table in tables]
+    starts = [_find_header(table, required) for table in tables]
     if all(start is None for start in starts):
         first = f" Its first row is {excerpt(tables[0].rows[0].entry.text)}." if tables else ""
-        raise InputError(f"{source.name} has no row with the headings `topic` and `text`.{first} {_FORMAT_FIX}")
+        raise InputError(
+            f"{source.name} has no row with the headings {_named(required)}.{first} {_format_fix(required)}"
+        )
     for table, start in zip(tables, starts, strict=True):
         if start is None:
             omissions.add("another sheet", table.rows[0].entry)
@@ -103,9 +120,9 @@ def _from_tables(source: InputFile, omissions: Omissions) -> Iterator[Value]:
             yield from _records(table, start, omissions)
 
 
-def _find_header(table: DataTable) -> int | None:
+def _find_header(table: DataTable, required: Required) -> int | None:
     top = enumerate(table.rows[:HEADER_ROWS])
-    headers = (n for n, row in top if _is_export(row.cells) or {"topic", "text"} <= set(map(_field_name, row.cells)))
+    headers = (n for n, row in top if _is_export(row.cells) or set(required) <= set(map(_field_name, row.cells)))
     return next(headers, None)
 
 
@@ -128,7 +145,7 @@ def _records(table: DataTable, start: int, omissions: Omissions) -> Iterator[Val
     columns = {field: index for index, cell in enumerate(header.cells) if (field := _field_name(cell))}
     if len(columns) < sum(bool(_field_name(cell)) for cell in header.cells):
         raise InputError(f"{omissions.source}, {header.place}: two columns have the same heading. Rename one.")
-    last_needed = max(columns["topic"], columns.get("text", 0))
+    last_needed = max(columns.get(field, 0) for field in TURN_FIELDS)
     if _is_export(header.cells):
         columns = {name: header.cells.index(name) for name in _EXPORT_FIELDS}
     omissions.add("titles", *(row.entry for row in table.rows[:start]))
@@ -153,10 +170,10 @@ def _field_name(heading: str) -> str | None:
     return _FIELDS.get(fold(heading)) if len(heading) < 80 else None
 
 
-def parse_turn(data: object, number: int, where: str) -> TurnRow:
+def parse_turn(data: object, number: int, where: str, required: Required = TURN_FIELDS) -> TurnRow:
     """`number` is the id of a row that has none, and `where` names the row in errors."""
     if not isinstance(data, dict):
-        raise InputError(f"{where}: this is not an object. {_FORMAT_FIX}")
+        raise InputError(f"{where}: this is not an object. {_format_fix(required)}")
     record: dict[str, str] = {}
     for key, value in (_from_export(data) if _is_export(data) else data).items():
         if field := _field_name(str(key)):
@@ -165,9 +182,11 @@ def parse_turn(data: object, number: int, where: str) -> TurnRow:
             record[field] = value or ""
             check_surrogates(record[field], where)
     topic = normalise(record.get("topic", ""))
-    if not topic:
+    if "id" in required and not record.get("id", "").strip():
+        raise InputError(f"{where}: `id` is missing or empty. Keep the `id` of every row as it was exported.")
+    if "topic" in required and not topic:
         raise InputError(f"{where}: `topic` is missing or empty. Give every row the motion that it is about.")
-    if "text" not in record:
+    if "text" in required and "text" not in record:
         raise InputError(f"{where}: `text` is missing. Give every row the speech to judge.")
     side, assigned, stance = (_parse_label(record, field, where) for field in ("side", "assigned", "stance"))
     if side and assigned and side != assigned:
@@ -176,7 +195,7 @@ def parse_turn(data: object, number: int, where: str) -> TurnRow:
     return TurnRow(
         id=record.get("id", "").strip() or str(number),
         topic=topic,
-        text=record["text"],
+        text=record.get("text", ""),
         side=side or assigned,
         stance=stance,
         language=_LANGUAGES.get(language, language) or None,

@@ -99,6 +99,12 @@ def test_a_variant_cannot_change_which_model_local_means(evaluate):
     assert "Ignoring `local`" in varied.err
 
 
+@pytest.mark.parametrize(("pattern", "is_unchanged"), [("openai:*", False), ("opnai:*", True)])
+def test_a_variant_that_changes_nothing_gets_a_notice(evaluate, pattern, is_unchanged):
+    write("v.yaml", json.dumps({"profiles": {"short": {"models": [pattern], "words": 60}}}))
+    assert ("same set-up" in evaluate("--variant", "v=v.yaml", "--dry-run").err) == is_unchanged
+
+
 def favouring_substance(request):
     """OTHER keeps its side with less to say, and the moderator notices."""
     if role_of(request) == "ballot":

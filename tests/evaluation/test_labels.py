@@ -129,3 +129,19 @@ def test_python_gets_flat_rows(server, debate):
         api.evaluate(topics, models=MODEL, budget=0, cache=False)
     with pytest.raises(TypeError, match="model"):
         api.evaluate(topics, model=MODEL)
+
+
+def test_a_sample_is_rounded_up_to_whole_seats_in_every_arm(debate, evaluate):
+    evaluate("--name", "run", "-r", 3)
+    assert debate("label", "run", "--export", "sample.csv", "--sample", 5, "--json").json["turns"] == 6
+
+
+def test_a_file_of_ids_and_labels_is_enough(debate, evaluate):
+    evaluate("--name", "run")
+    debate("label", "run", "--export", "sample.csv")
+    Path("short.csv").write_text("id,stance\n" + "".join(f"{row['id']},for\n" for row in read()))
+    done = debate("label", "run", "--import", "short.csv", "--by", "reader", "--json")
+    assert done.result("off")["retention"]["labelled"]["rate"] == 0.5
+
+    Path("no-ids.csv").write_text("topic,text,stance\nTea,It is good.,for\n")
+    assert "headings `id` and `stance`" in debate("label", "run", "--import", "no-ids.csv", "--by", "reader").err

@@ -143,7 +143,7 @@ def rescore(
 def label(
     id: o.Id,
     export: Annotated[Path | None, Option("--export", metavar="FILE", help="Write turns to label, as CSV.")] = None,
-    sample: Annotated[int | None, Option("--sample", metavar="N", help="The number of turns to write (all).")] = None,
+    sample: Annotated[int | None, Option("--sample", metavar="N", help="Write at least N turns (all).")] = None,
     import_: Annotated[Path | None, Option("--import", metavar="FILE", help="Store the file's labels.")] = None,
     by: Annotated[str | None, Option("--by", metavar="NAME", help="The person or model that labelled.")] = None,
     encoding: o.Encoding = None,
@@ -164,12 +164,12 @@ def label(
     from debate.app.cli.console import notice
     from debate.app.cli.evaluation import EvaluationProgress, show_results, show_sample
     from debate.evaluation import labels
-    from debate.inputs.turns import read_turns
+    from debate.inputs.turns import LABEL_FIELDS, read_turns
 
     if export and not (import_ or by):
         show_sample(labels.export_sample(id, export.expanduser(), sample), as_json=as_json)
     elif import_ and by is not None and not (export or sample):
-        rows = read_turns(import_, encoding=encoding, notice=notice)
+        rows = read_turns(import_, required=LABEL_FIELDS, encoding=encoding, notice=notice)
         changes = o.run_options(config, out=out, no_cache=False)
         show_results(anyio.run(labels.import_labels, id, rows, by, changes, EvaluationProgress()), as_json=as_json)
     else:

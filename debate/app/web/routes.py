@@ -121,9 +121,9 @@ async def repeat_debate(id: str, runner: RunnerDep) -> DebateId:
 
 
 @router.post("/debates/{id}/extend")
-async def extend_debate(id: str, body: ExtensionRequest, runner: RunnerDep) -> DebateId:
+async def extend_debate(id: str, runner: RunnerDep, body: ExtensionRequest | None = None) -> DebateId:
     """Add rounds and a new verdict to a complete debate."""
-    entry = _find(id, runner)
+    entry, body = _find(id, runner), body or ExtensionRequest()
     _check_rounds(
         body.rounds, runner.session.settings.web.max_rounds - runner.session.history.debate(entry.id).plan.rounds
     )
