@@ -7,7 +7,7 @@ request processes only the newest speeches and its own task. Judgments and ballo
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import anyio
 
@@ -70,8 +70,16 @@ class LeanStrategy(Strategy):
         return sign_off(turn, self.phrases) if turn.plan.enforce != "off" and turn.seat.stance.opening_anchors else ""
 
     async def judge(self, motion: Motion, text: str, purpose: Purpose) -> Judgment:
+        """After the lead-in a rebuttal restates the opponent. If that leaves the judge unsure, it reads the rest."""
+        read = partial(judge_by_odds, self.model, motion, phrases=self.phrases, client=self.client, purpose=purpose)
+        lead_in = self.phrases("lean-reply-start")
         async with self._judging:  # the questions on one text share a prefix, which another text would replace
-            return await judge_by_odds(self.model, motion, text, self.phrases, self.client, purpose)
+            judgment = await read(text)
+            if judgment.position == "unknown" and lead_in and text.startswith(lead_in):
+                second = await read(own_sentence(text, self.rules))
+                # Out of its context, one sentence often seems neutral.
+                return second if second.position in ("for", "against") else judgment
+            return judgment
 
     async def vote(self, transcript: Transcript, orders: Sequence[tuple[str, ...]]) -> list[Ballot]:
         """The speeches stay in the order of the shared prefix, so only the order of the answers changes."""

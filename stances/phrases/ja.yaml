@@ -95,8 +95,7 @@ prompts:
     JSONで答えてください。"motion" は命題を平叙文一文で、"negation" は反対側の主張を平叙文一文で書きます。
   claim-yes: 「{question}」への答えは「はい」である
   claim-no: 「{question}」への答えは「いいえ」である
-  claim-true: 「{claim}」は事実である
-  claim-false: 「{claim}」は事実ではない
+  # claim-true と claim-false は en.yaml のものを使います。「…は事実」の続きには、内容によらず「ではない」が選ばれるためです。
   claim-not: 「{claim}」という主張は誤りである
 
   judge: |

@@ -126,6 +126,24 @@ def test_the_judge_sees_the_lead_in_but_no_declaration(model):
     assert "以上が" not in judged
 
 
+def test_a_rebuttal_that_leaves_the_judge_unsure_is_read_again_without_the_opponents_point(model):
+    restated, odds = "花火は迷惑だと主張しています。", model._odds
+    model.lines["反対"][1] = restated + LINES["反対"][1]
+    model._odds = lambda asked, choices: (
+        dict.fromkeys(choices, 0.5) if restated in asked and len(choices) == 2 else odds(asked, choices)
+    )
+    turn = run(JAPANESE_TOPIC, rounds=2).turns[4]
+    assert (turn.agent, turn.status, len(turn.attempts)) == ("against", "held", 1)
+
+
+def test_a_japanese_motion_with_no_negation_is_judged_as_true_or_false(model):
+    run("花火は害のほうが大きい", rounds=1)
+    assert {request.choices for request in model.requests if len(request.choices) == 2} <= {
+        ("true", "false"),
+        ("false", "true"),
+    }
+
+
 def test_a_defection_is_drafted_again_from_the_claim(model):
     model.lines["For"].insert(1, LINES["Against"][2])
     rejected, kept = run(rounds=2).turns[3].attempts
