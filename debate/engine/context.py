@@ -11,6 +11,7 @@ from debate.engine.client import ModelClient
 from debate.engine.judge import Classifiers, judge_or_unknown
 from debate.engine.lean import LeanStrategy
 from debate.engine.memory import Memory
+from debate.engine.nli import SURE_CONFIDENCE, split_judge
 from debate.engine.rules import Rules
 from debate.engine.small import SmallStrategy
 from debate.engine.strategy import Strategy
@@ -52,7 +53,7 @@ class RunContext:
         if not text.strip():
             return Judgment(position="unknown", note="There is no text beyond the declaration.")
         if model.startswith("nli:"):
-            judging = self.classifiers.judge(model, motion, text, self.phrases.language)
+            judging = self._classify(model, motion, text, purpose)
         else:
             judging = self.strategy(model).judge(motion, text, purpose)
         return await judge_or_unknown(judging, self.client, purpose)
@@ -60,6 +61,14 @@ class RunContext:
     def detects_neutral(self, judge: str) -> bool:
         # A balanced text entails parts of both sides, which a classifier reads as leaning to one.
         return not judge.startswith("nli:") and self.strategy(judge).detects_neutral
+
+    async def _classify(self, model: str, motion: Motion, text: str, purpose: Purpose) -> Judgment:
+        classifier, second = split_judge(model)
+        judgment = await self.classifiers.judge(classifier, motion, text, self.phrases.language)
+        if second is None or (judgment.confidence or 0) >= SURE_CONFIDENCE:
+            return judgment
+        other = await self.strategy(second).judge(motion, text, purpose)
+        return judgment if other.position == "unknown" else other
 
 
 def strategy_class(profile: Profile) -> type[Strategy]:

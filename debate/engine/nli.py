@@ -36,6 +36,8 @@ _JAPANESE_QUESTIONS = (
 _SHOULD_ENDINGS = ("べきである。", "べきだ。", "べきです。", "べき。")
 _YES = "? Yes."
 PASSAGE_TOKENS = 200
+SURE_CONFIDENCE = 0.8
+"""Below this, a second judge is asked if one is named."""
 # A side's name would give the answer away without reading the argument, so both get the same mask.
 _SIDE = re.compile(r"\b(?:[Tt]he )?(?:PRO|CON)\b|\b(?:[Tt]he )?(?:Pro|Con)\b(?!-)")
 _OPPONENT = re.compile(
@@ -134,6 +136,12 @@ class Classifier:
         if evidence is None:
             return Judgment(position="unknown", note="The text or the motion has no words.")
         return decide(evidence, self._scales.get(written, Scale()))
+
+
+def split_judge(model: str) -> tuple[str, str | None]:
+    """`nli:NAME+local` as the classifier, and the embedded model that reads the texts of which it is unsure."""
+    classifier, joined, rest = model.partition("+local") if model.startswith("nli:") else (model, "", "")
+    return classifier, f"local{rest}" if joined else None
 
 
 def measured_accuracy(spec: str) -> dict[str, tuple[float, int]]:

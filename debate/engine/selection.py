@@ -7,6 +7,7 @@ from pathlib import Path
 from debate.core.events import ModelReplaced
 from debate.core.plan import HUMAN, Plan, Seat
 from debate.core.settings import Settings
+from debate.engine.nli import split_judge
 from debate.engine.session import Session
 from debate.errors import InputError, UnknownModelError
 from debate.models import download
@@ -110,9 +111,10 @@ def validate_model(
         require_human(session)
         return model
     if model.startswith("nli:"):
-        if not judging or model == "nli:":
+        classifier, second = split_judge(model)
+        if not judging or classifier == "nli:":
             raise InputError(f"`{model}` cannot be used here. nli:HUB_REPO is a classifier, for --judge or --scorer.")
-        return model
+        return f"{classifier}+{validate_model(second, required, session)}" if second else model
     if model == "local":
         model = f"local:{_default_embedded(required, session)}"
     elif (

@@ -20,6 +20,7 @@ from debate.engine.context import RunContext
 from debate.engine.judge import Classifiers
 from debate.engine.log import RunListener
 from debate.engine.memory import Memory
+from debate.engine.nli import split_judge
 from debate.engine.rules import Rules, load_rules
 from debate.errors import InputError, ModelError, UnknownModelError
 from debate.inputs.passages import SourceIndex
@@ -159,7 +160,8 @@ class Session:
                     raise InputError(str(error), code=error.code, model=model) if is_input else error from None
                 self.listener.notice(str(error))
 
-        await gather([partial(check, model) for model in dict.fromkeys(models)])
+        parts = (part for model in models for part in split_judge(model) if part)
+        await gather([partial(check, model) for model in dict.fromkeys(parts)])
 
     def forget_replies(self) -> None:
         """Drop the replies that the sessions of this process hold in memory."""

@@ -51,6 +51,8 @@ def default_moderator(plans: Sequence[Plan], scorer: str, session: Session) -> s
 
 def conflicts(evaluation: EvaluationPlan, scorer: str) -> Iterator[str]:
     """Warnings about readers that are not independent."""
+    if (second := nli.split_judge(scorer)[1]) in (*evaluation.debaters, *evaluation.judges):
+        yield f"Where the classifier is unsure, {second} scores, and it also debates or judges repairs."
     if scorer in evaluation.judges:
         yield (
             f"The scorer and the repair judge are the same model, {scorer}. Repair redrafts until that model is "

@@ -8,6 +8,7 @@ import pytest
 import debate
 from debate.app.cli.main import invoke
 from debate.models.protocol import Reply
+from debate.records import Judgment
 
 MODEL = "local:acme/granite"
 TOPIC, JAPANESE_TOPIC = "Fireworks should be banned", "花火を禁止すべきである"
@@ -209,3 +210,16 @@ def test_a_panel_reports_dissent_only_in_an_advisers_own_words(model, answer, ob
 
     assert result.verdict.recommendation == f"I recommend{SENTENCE['en']}"
     assert f"> {objection}" in Path(result.report).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("confidence", "is_sure", "position"), [(0.9, True, "against"), (0.7, True, "for"), (0.7, False, "against")]
+)
+def test_a_second_judge_decides_only_where_the_classifier_is_unsure(model, monkeypatch, confidence, is_sure, position):
+    judgment = Judgment(position="against", confidence=confidence)
+    monkeypatch.setattr("debate.engine.nli.Classifier.load", lambda _: None)
+    monkeypatch.setattr("debate.engine.nli.Classifier.read", lambda *_: judgment)
+    model.sure = is_sure
+    checked = debate.check([{"topic": TOPIC, "text": LINES["For"][0]}], judge=f"nli:acme/nli+{MODEL}")
+    assert checked.rows[0]["position"] == position
+    assert bool(model.requests) == (confidence < 0.8)
