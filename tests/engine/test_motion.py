@@ -100,6 +100,7 @@ def test_every_shipped_topic_is_a_proposition(language):
 
 
 def test_japanese_has_every_prompt_that_english_has():
-    """The lean instructions stay in English, which takes fewer tokens."""
+    """The lean instructions stay in English, which takes fewer tokens, as do the choices of a one-token question."""
+    in_english = ("lean-", "claims", "claim-true", "claim-false")
     english, japanese = phrases("en").texts, phrases("ja").texts
-    assert [key for key in english if english[key] == japanese[key] and not key.startswith(("lean-", "claims"))] == []
+    assert [key for key in english if english[key] == japanese[key] and not key.startswith(in_english)] == []
