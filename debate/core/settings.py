@@ -288,8 +288,8 @@ def extend_config(base: Config, path: Path, notice: Callable[[str], None], *, ke
     stances = (file.parent / "stances").resolve()
     layer = {} if path.is_dir() and stances.is_dir() and not file.exists() else read_yaml(file)
     data = base.settings.model_dump(mode="json", exclude_unset=True)
-    kept = (*_TRUSTED_KEYS, *keep)
-    if changed := [f"`{key}`" for key in kept if merge(data, layer).get(key) != data.get(key)]:
+    kept, asked = (*_TRUSTED_KEYS, *keep), merge(data, layer)
+    if changed := [f"`{key}`" for key in kept if asked.get(key) != data.get(key)]:
         notice(f"Ignoring {' and '.join(changed)} in {file}. Put such settings in the file given with --config.")
     layer = {key: value for key, value in layer.items() if key not in kept}
     folders = dict.fromkeys((*base.stance_folders, *[stances] * stances.is_dir()))

@@ -60,6 +60,8 @@ def changes_since(evaluation: EvaluationPlan, session: Session) -> Iterator[str]
 
 def unchanged_variants(evaluation: EvaluationPlan, sessions: Mapping[str, Session]) -> list[str]:
     """The variants whose set-up equals the default's, even if every debater proves to be a local server."""
+    if not evaluation.variants:
+        return []
     assumed = evaluation.model_copy(update={"local_servers": tuple(evaluation.debaters)})
     settings = {name: _settings(assumed, each, sessions[name]) for name, each in assumed.lineups_by_variant.items()}
     return [name for name in evaluation.variants if settings[name] == settings[DEFAULT_VARIANT]]

@@ -18,12 +18,12 @@ HEARTBEAT_SECONDS = 10.0
 _log = getLogger("debate")
 
 
-class LoggingListener(RunListener):
+class NoticeLogger(RunListener):
     def notice(self, text: str) -> None:
         _log.warning(text)
 
 
-class ProgressReporter(LoggingListener):
+class ProgressReporter(NoticeLogger):
     """One step for the start, one for each turn and one for the verdict. Messages hold no text that a model wrote."""
 
     def __init__(self) -> None:

@@ -17,7 +17,7 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
 from debate.app.mcp.host import Host
-from debate.app.mcp.progress import LoggingListener
+from debate.app.mcp.progress import NoticeLogger
 from debate.app.mcp.results import Listing, Outcome, ReportPage, error_message, find_debate, report_page, search_debates
 from debate.core.files import home
 from debate.core.plan import RunOptions
@@ -255,6 +255,6 @@ async def _serve_until_signal(run_options: RunOptions, limit_usd: float, wait_se
 
 
 async def _serve(run_options: RunOptions, limit_usd: float, wait_seconds: float | None) -> None:
-    async with open_session(run_options, LoggingListener()) as session, anyio.create_task_group() as tasks:
+    async with open_session(run_options, NoticeLogger()) as session, anyio.create_task_group() as tasks:
         await make_server(session, limit_usd, tasks, wait_seconds).run_stdio_async()
         tasks.cancel_scope.cancel()
