@@ -53,22 +53,7 @@ async def arun(topic: str, **kwargs: Unpack[_RunKeywords]) -> Result:
     `agents` is a number of default seats, or a list such as `["for=local", "against=ollama:qwen3"]`; `budget` is in
     US dollars. Raises `InputError` before anything is paid for, and `StoppedError` if the debate cannot continue.
     """
-    run_options, agents = run_options_of(kwargs, _RunKeywords), kwargs.get("agents")
-    debate_options = DebateOptions(
-        seats=() if isinstance(agents, int) else as_list(agents),
-        agents=agents if isinstance(agents, int) else None,
-        rounds=kwargs.get("rounds"),
-        moderators=as_list(kwargs.get("moderator")),
-        judge=kwargs.get("judge"),
-        enforce=kwargs.get("enforce"),
-        fallback=as_list(kwargs.get("fallback")),
-        language=kwargs.get("language"),
-        format=kwargs.get("format"),
-        options=as_list(kwargs.get("options")),
-        personas=as_list(kwargs.get("personas")),
-        context=kwargs.get("context"),
-        words=kwargs.get("words"),
-    )
+    run_options, debate_options = run_options_of(kwargs, _RunKeywords), debate_options_of(kwargs)
     sources = as_list(kwargs.get("sources"))
     return _result(await lifecycle.start(topic, debate_options, run_options, LoggingListener(), sources=sources))
 
@@ -147,6 +132,25 @@ def run_options_of(kwargs: Mapping[str, Any], keywords: type) -> RunOptions:
     config, out = (Path(path) if path else None for path in (kwargs.get("config"), kwargs.get("out")))
     return make_run_options(
         config=config, out=out, use_cache=kwargs.get("cache", True), budget_usd=kwargs.get("budget")
+    )
+
+
+def debate_options_of(kwargs: Mapping[str, Any]) -> DebateOptions:
+    agents = kwargs.get("agents")
+    return DebateOptions(
+        seats=() if isinstance(agents, int) else as_list(agents),
+        agents=agents if isinstance(agents, int) else None,
+        rounds=kwargs.get("rounds"),
+        moderators=as_list(kwargs.get("moderator")),
+        judge=kwargs.get("judge"),
+        enforce=kwargs.get("enforce"),
+        fallback=as_list(kwargs.get("fallback")),
+        language=kwargs.get("language"),
+        format=kwargs.get("format"),
+        options=as_list(kwargs.get("options")),
+        personas=as_list(kwargs.get("personas")),
+        context=kwargs.get("context"),
+        words=kwargs.get("words"),
     )
 
 

@@ -8,11 +8,10 @@ from typing import Any, TypedDict, Unpack
 
 from pydantic import Field
 
-from debate.api.debates import LoggingListener, as_list, run_options_of, run_sync
+from debate.api.debates import LoggingListener, as_list, debate_options_of, run_options_of, run_sync
 from debate.core.files import home
 from debate.core.history import History
 from debate.core.state import Totals
-from debate.engine.planning import DebateOptions
 from debate.errors import InputError, StoppedError
 from debate.evaluation import running
 from debate.evaluation.batch import EvaluationListener
@@ -79,17 +78,9 @@ async def aevaluate(topics: _Topics = None, **kwargs: Unpack[_EvaluateKeywords])
     `topics` is a list, the path of a file, or None for the built-in list. `variants` maps names to config files.
     Raises `InputError` before anything is paid for, and `StoppedError` if the evaluation cannot continue.
     """
-    run_options, agents = run_options_of(kwargs, _EvaluateKeywords), kwargs.get("agents")
+    run_options = run_options_of(kwargs, _EvaluateKeywords)
     options = EvaluationOptions(
-        debate=DebateOptions(
-            seats=() if isinstance(agents, int) else as_list(agents),
-            agents=agents if isinstance(agents, int) else None,
-            rounds=kwargs.get("rounds"),
-            moderators=as_list(kwargs.get("moderator")),
-            judge=kwargs.get("judge"),
-            language=kwargs.get("language"),
-            format=kwargs.get("format"),
-        ),
+        debate=debate_options_of({**kwargs, "enforce": None}),  # here `enforce` lists the levels to compare
         name=kwargs.get("name"),
         file=Path(topics) if isinstance(topics, str | Path) else None,
         topics=None if isinstance(topics, str | Path | None) else _texts(topics),
