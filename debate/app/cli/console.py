@@ -40,6 +40,11 @@ def say(text: str, style: str = "") -> None:
     out().print(Text(printable(text), style), soft_wrap=True)
 
 
+def say_wrapped(text: str) -> None:
+    """Print prose, which a terminal would otherwise break in the middle of a word."""
+    out().print(Text(printable(text)), soft_wrap=not out().is_terminal)
+
+
 def notice(text: str, style: str = "yellow") -> None:
     err().print(Text(printable(text), style), soft_wrap=True)
 

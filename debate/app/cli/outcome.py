@@ -1,7 +1,7 @@
 """What is printed when a debate has ended, a question is answered, or a run is only estimated."""
 
 from debate import report
-from debate.app.cli.console import money, notice, print_json, say
+from debate.app.cli.console import money, notice, print_json, say, say_wrapped
 from debate.core.claims import claims_of
 from debate.core.plan import Plan
 from debate.core.result import Answer, to_result
@@ -34,7 +34,7 @@ def print_answer(debate: Debate, answer: Answer, *, as_json: bool) -> None:
         print_json(answer.model_dump(mode="json"))
     else:
         say(plan.seat(answered.agent).label if answered.agent else wording("health.moderator"), "bold")
-        say(answer.answer)
+        say_wrapped(answer.answer)
         turns = [wording("common.turn", round=round, seat=plan.seat(agent).label) for round, agent in answered.related]
         if turns:
             say(wording("answers.related") + " · ".join(turns), "dim")
@@ -54,9 +54,9 @@ def print_usage(usage: Totals, wording: Wording) -> None:
 def _print_recommendation(debate: Debate, wording: Wording) -> None:
     say(f"\n{wording.pair(wording('section.recommendation'), report.headline(debate))}", "bold")
     if text := report.advice(debate) or why(debate):
-        say(text)
+        say_wrapped(text)
     elif debate.verdict and debate.verdict.winner == "undecided" and debate.verdict.digest.questions:
-        say(wording.pair(wording("decision.settle"), debate.verdict.digest.questions[0].question))
+        say_wrapped(wording.pair(wording("decision.settle"), debate.verdict.digest.questions[0].question))
     if flagged := {claim.text for claim in claims_of(debate) if is_flagged(claim)}:
         say(wording("screen.flagged", count=len(flagged)), "yellow")
 

@@ -9,6 +9,7 @@ import threading
 import pytest
 
 from tests.loopback import Fault
+from tests.support.cast import favouring
 from tests.support.speeches import AGAINST, FOR, JAPANESE_AGAINST, JAPANESE_FOR, JAPANESE_TOPIC, TOPIC
 from tests.support.user import SEATS, TIMEOUT_SECONDS, finish
 
@@ -117,11 +118,10 @@ def test_a_reader_that_leaves_early_does_not_cost_the_debate(user, gate):
     assert user.command("list", "--json").json[0]["status"] == "complete"
 
 
-@posix
-def test_a_terminal_gets_streamed_speeches_and_none_of_their_control_codes(user, cast):
-    cast["pro"] = [f"{FOR[0]} [/bold] \x1b]0;title\x07 [red]Marked[/red].", FOR[1]]
+def on_terminal(user, columns):
+    """The bytes that a successful debate writes to a terminal."""
     ours, theirs = os.openpty()
-    env = os.environ | {"TERM": "xterm", "COLUMNS": "200", "PYTHONIOENCODING": "utf-8"}
+    env = os.environ | {"TERM": "xterm", "COLUMNS": str(columns), "PYTHONIOENCODING": "utf-8"}
     user.processes.append(
         subprocess.Popen([sys.executable, "-m", "debate", *RUN], stdout=theirs, stderr=theirs, env=env)
     )
@@ -136,6 +136,20 @@ def test_a_terminal_gets_streamed_speeches_and_none_of_their_control_codes(user,
             pass
 
     assert user.processes[0].wait(TIMEOUT_SECONDS) == 0
+    return shown
+
+
+@posix
+def test_a_terminal_gets_the_recommendation_wrapped_between_words(user, cast):
+    cast["ballot"] = favouring("for", recommendation="Try it for one term in two schools before any wider change.")
+    assert b"Try it for one term in two schools \r\nbefore any wider change." in on_terminal(user, columns=38)
+
+
+@posix
+def test_a_terminal_gets_streamed_speeches_and_none_of_their_control_codes(user, cast):
+    cast["pro"] = [f"{FOR[0]} [/bold] \x1b]0;title\x07 [red]Marked[/red].", FOR[1]]
+    shown = on_terminal(user, columns=200)
+
     assert all(request.stream for request in user.asked("pro", "con"))
     assert all(text in shown.decode() for text in (FOR[0], AGAINST[1], "[red]Marked[/red]", "tokens"))
     assert b"\x1b]0;" not in shown
