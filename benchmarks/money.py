@@ -53,7 +53,9 @@ def prefixes(*, memo_words: int) -> list[tuple[str, ...]]:
         text = prompt(request)
         starts = (os.path.commonprefix([text, earlier]) for earlier in answered)  # noqa: RUF071 (no paths)
         shared = max(starts, key=len, default="")
-        role = {"judge": "judge", "ballot": "verdict", "digest": "verdict"}.get(role_of(request), "speeches")
+        role = {"judge": "judge", "ballot": "verdict", "digest": "verdict", "claims": "verdict"}.get(
+            role_of(request), "speeches"
+        )
         sizes[role].append((estimate_tokens(text), estimate_tokens(shared)))
         reply = slowly(request)
         answered.append(text)

@@ -35,6 +35,8 @@ def answer(request: Received) -> str:
             return json.dumps(reading(next((s for s, end in _CLOSINGS.items() if end in request.user), "unknown")))
         case "ballot":
             return json.dumps(ballot("A"))
+        case "claims":
+            return json.dumps({"claims": []})
         case "digest":
             return json.dumps(digest(risks=["Results may dip at first."], next_steps=["Run a trial for one term."]))
     side = next((side for side in _CLOSINGS if f'speaker "{side.title()}"' in request.user), "neutral")
