@@ -145,6 +145,12 @@ def test_a_debate_takes_the_lean_path(model):
     assert all(turn.attempts[0].sent["temperature"] == 0.4 for turn in result.turns)
 
 
+@pytest.mark.parametrize("model", ["llamacpp"], indirect=True)
+def test_an_evaluation_records_the_profile_that_ran(model):
+    result = debate.evaluate(["Homework should be abolished"], models=model, rounds=1, enforce="clean")
+    assert result.provenance.settings["default"]["profiles"][model]["words"] == 12
+
+
 @pytest.mark.parametrize("model", ["ollama"], indirect=True)
 def test_ollama_reads_a_prompt_beyond_its_default_context_whole(model):
     reply = complete(model, messages=(Message("user", FILLER * 300),), max_tokens=1)

@@ -46,6 +46,15 @@ def test_a_debate_runs_to_its_report(site, capsys):
     assert stored(site.all_messages(id)) == stored(messages)
 
 
+def test_an_extension_with_no_body_adds_one_round(site):
+    id = site.start(rounds=1)
+    site.all_messages(id)
+    assert site.post(f"/api/debates/{id}/extend").json() == {"id": id}
+    assert site.all_messages(id)[-1] == {"type": "end", "status": "complete"}
+    shown = site.show(id)
+    assert ([turn["round"] for turn in shown["turns"]], len(shown["earlier_verdicts"])) == ([1, 1, 2, 2], 1)
+
+
 def test_a_reconnect_gets_each_missed_event_once(site, monkeypatch):
     monkeypatch.setattr("debate.app.web.live._PAGE_SIZE", 3)
     id = site.start()
