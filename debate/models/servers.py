@@ -12,6 +12,7 @@ from debate.models.routes import Service
 _INFO_PATHS = {"ollama": "/api/version", "llamacpp": "/props"}
 _MIN_OLLAMA_VERSION = (0, 12, 11)  # the first with token probabilities
 _MIN_SHARED_CHARACTERS = 120
+_MIN_GAIN = 0.02  # of a deadline: moving hundreds of timers after every reply would block the event loop
 
 
 def can_identify(spec: str) -> bool:
@@ -59,10 +60,11 @@ class QueuedDeadlines:
                 yield
             finally:
                 del self._restarts[scope]
+            deadline = anyio.current_time() + seconds
             for other, count in self._restarts.items():
-                if count < self._max_restarts:
+                if count < self._max_restarts and deadline - other.deadline > _MIN_GAIN * seconds:
                     self._restarts[other] += 1
-                    other.deadline = anyio.current_time() + seconds
+                    other.deadline = deadline
 
 
 class PrefixQueue(Wrapper):

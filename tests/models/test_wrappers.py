@@ -92,13 +92,13 @@ async def test_workers_divide_the_limits():
     assert waiting.cancelled_caught
 
 
-async def test_time_in_a_queue_does_not_count_against_a_deadline():
-    deadlines, seen = QueuedDeadlines(max_restarts=1), []
+async def test_time_in_a_queue_does_not_count_against_a_deadline(monkeypatch):
+    deadlines, added = QueuedDeadlines(max_restarts=1), []
     async with deadlines.limit(60):
-        seen.append(anyio.current_effective_deadline())
-        for _ in range(2):
-            await anyio.sleep(0.01)
+        first = anyio.current_effective_deadline()
+        for ended_after in (0.5, 10, 20):  # too soon to be worth a restart; a restart; one too many
+            monkeypatch.setattr(anyio, "current_time", lambda now=first - 60 + ended_after: now)
             async with deadlines.limit(60):
                 pass
-            seen.append(anyio.current_effective_deadline())
-    assert seen[0] < seen[1] == seen[2]
+            added.append(anyio.current_effective_deadline() - first)
+    assert added == pytest.approx([0, 10, 10])
