@@ -5,16 +5,18 @@
 Each debate runs in a new process with an empty cache, and its time includes loading the weights. The model's speed is
 measured before and after each one. `limit` is the time that the debate's tokens take at that speed.
 `--busy` repeats each debate's requests twice: alone, and while another process keeps one core busy.
-`--server` sends them one by one to llama.cpp's own HTTP server: the same build and weights, with its default settings.
+`--server` sends them one by one to llama.cpp's own server: the same build and weights, with its default settings.
 `--out` keeps the reports and the JSON results, to be read.
 """
 
 import argparse
 import json
+import math
 import multiprocessing
 import os
 import re
 import resource
+import secrets
 import statistics
 import subprocess
 import sys
@@ -60,6 +62,7 @@ COLUMNS = {
     "repairs": ".2g",
     "GB": ".2f",
 }
+COMPARED = ("seconds", "read", "written", "read/s", "written/s")
 
 
 def in_new_process(function, *arguments):
@@ -127,7 +130,7 @@ def run_debate(name, topic, out):
         "read": sum(usage["prompt_tokens"] for _, usage in sent) - reused,
         "reused": reused,
         "written": sum(usage["completion_tokens"] for _, usage in sent),
-        "first word": first_word[0],
+        "first word": first_word[0] if first_word else math.nan,
         "tool's words": by_tool / sum(length(turn.text) for turn in result.turns),
         "unknown": sum(turn.status == "unknown" for turn in result.turns),
         "drifted": sum(turn.status == "drifted" for turn in result.turns),
@@ -154,23 +157,31 @@ def same_length(body, usage):
 
 
 def replay_on_server(name, sent):
-    """As `replay`, over HTTP. The server chooses its own slots, and is given only the threads and the context size."""
+    """As `replay`, on a server that chooses its own slots and is tuned only by the threads and the context size.
+
+    It is the embedded library's server, since a packaged `llama-server` may be built without vector instructions.
+    """
     start = time.monotonic()
-    import httpx2
     import xllamacpp
 
     from debate.models import download
 
-    params = xllamacpp.CommonParams()
+    params, chunks = xllamacpp.CommonParams(), []
     params.model.path = str(download.fetch(name.removeprefix("local:")))
-    params.hostnames, params.n_ctx, params.verbosity = ["127.0.0.1"], 8192, -1
+    params.n_ctx = 8192
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = os.cpu_count()
+    params.hostnames, params.api_keys = ["127.0.0.1"], [secrets.token_urlsafe(32)]
+    params.ui, params.verbosity = False, -1
     server = xllamacpp.Server(params)
-    url = f"{server.listening_address}/v1/chat/completions"
     for body, usage in sent:
-        plain = {key: value for key, value in same_length(body, usage).items() if key != "id_slot"}
-        httpx2.post(url, json=plain, timeout=None, trust_env=False).raise_for_status()
-    return time.monotonic() - start
+        server.handle_chat_completions(same_length(body, usage) | {"id_slot": -1}, chunks.append)
+    seconds = time.monotonic() - start
+    counts = [chunk["timings"] for chunk in chunks if "timings" in chunk]
+    if len(counts) != len(sent):
+        raise RuntimeError(f"The server answered {len(counts)} of {len(sent)} requests.")
+    read, written = (sum(count[key] for count in counts) for key in ("prompt_n", "predicted_n"))
+    reading, writing = (sum(count[key] for count in counts) / 1000 for key in ("prompt_ms", "predicted_ms"))
+    return dict(zip(COMPARED, (seconds, read, written, read / reading, written / writing), strict=True))
 
 
 def slowdown(name, sent):
@@ -197,10 +208,10 @@ def measure(name, topics, options):
                 topic, [("alone", "one core busy", "ratio"), (f"{alone:.0f} s", f"{busy:.0f} s", f"{busy / alone:.2f}")]
             )
         if options.server:
-            ours, theirs = row["seconds"], in_new_process(replay_on_server, name, sent)
-            table(
-                topic, [("debate", "the server", "ratio"), (f"{ours:.0f} s", f"{theirs:.0f} s", f"{ours / theirs:.2f}")]
-            )
+            theirs = in_new_process(replay_on_server, name, sent)
+            lines = [(key, *(format(side[key], COLUMNS[key]) for side in (row, theirs))) for key in COMPARED]
+            ratio = ("time over the server's", f"{row['seconds'] / theirs['seconds']:.2f}", "1")
+            table(topic, [("", "debate", "the server"), *lines, ratio])
         before = after
     summaries = {
         how.__name__: {key: how(row[key] for row in rows) for key in COLUMNS} for how in (statistics.mean, max)
