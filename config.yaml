@@ -162,14 +162,14 @@ capabilities:
   # Current Gemini models ignore temperature and top_p and refuse penalties, so none is sent.
   "google:*": {sampling: [], effort: low, thinking_room: 4096}
   "google:gemini-2*": {sampling: [temperature, top_p], effort: null}
+  "google:gemini-3.5-flash-lite*": {effort: null}  # its default, `minimal`, is less than `low`
 
 # USD per million tokens, for models whose price genai-prices lacks or has wrong. Patterns work as above:
 #   "vllm:my-model": {input: 0.2, output: 0.6}
-prices:
-  "anthropic:claude-sonnet-5-6": {input: 2, output: 10}
+prices: {}
 
 limits:
-  attempts: null             # requests for one reply before a fallback is tried; null is 3, or 8 in an overload
+  attempts: null             # requests for one reply; null is 3, or 8 in an overload with no fallback
   backoff_seconds: 1         # the first wait; it doubles each time, plus up to a quarter of jitter
   max_wait_seconds: 60       # the longest single wait
   deadline_seconds: 300      # for one request, not counting a server's queue; the embedded model has none

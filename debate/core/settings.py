@@ -30,6 +30,13 @@ Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isin
 
 # These decide where a key is sent, so a config.yaml that is merely in the working directory may not set them.
 _TRUSTED_KEYS = ("providers", "endpoints")
+# SHA-256 of each config.yaml that an earlier `debate init` wrote.
+_EARLIER_DEFAULTS = ("c6adf2c39177921e933f2e750edef58bd66a44550f38621808263ced6b13c652",)
+
+
+def is_cloud_model(spec: str) -> bool:
+    """Whether Ollama forwards requests for `spec` to its cloud: the tag is `cloud`, or ends in `-cloud`."""
+    return bool(re.search(r":([^:/]*-)?cloud$", spec.partition(":")[2], re.IGNORECASE))
 
 
 def _variable_name(name: str) -> str:
@@ -131,6 +138,13 @@ class ServiceSettings(ConfigModel):
                 raise ValueError(f"`{name}` cannot be the prefix of a model's name. Use letters, digits and hyphens")
         return endpoints
 
+    @field_validator("prices")
+    @classmethod
+    def _drop_copied_price(cls, prices: dict[str, Price]) -> dict[str, Price]:
+        """Copies made by an earlier `debate init` hold this entry, which hides the model's prices for its cache."""
+        copied = ("anthropic:claude-sonnet-5-6", Price(input=2, output=10))
+        return dict(entry for entry in prices.items() if entry != copied)
+
     def capability(self, spec: str) -> Capability:
         """Every entry that matches `spec`; where two give the same key, the more specific pattern wins."""
         values: dict[str, Any] = {}
@@ -142,7 +156,9 @@ class ServiceSettings(ConfigModel):
         """Whether `spec` is at a provider, or at an endpoint on the internet, as opposed to a user's own machine."""
         service = spec.partition(":")[0]
         endpoint = self.endpoints.get(service)
-        return endpoint.base_url.startswith("https:") if endpoint else service in self.providers
+        if endpoint is None:
+            return service in self.providers
+        return endpoint.base_url.startswith("https:") or is_cloud_model(spec)
 
     def given_price(self, spec: str) -> Price | None:
         """The user's own price for `spec`, if there is one."""
@@ -236,6 +252,7 @@ class Settings(ServiceSettings):
             if any(fnmatchcase(model.casefold(), pattern.casefold()) for pattern in profile.models):
                 given = {key: getattr(profile, key) for key in profile.model_fields_set}
                 values |= given | {"sampling": values.get("sampling", {}) | profile.sampling}
+        is_local_server = is_local_server and not is_cloud_model(model)
         if not (model.startswith("local:") or (is_local_server and not values.get("small"))):
             values |= {"anchor": False, "lean": False}  # other services take no prefill, and give no token odds
         if values.get("lean"):
@@ -260,7 +277,7 @@ def load_config(explicit: Path | None, folder: Path, notice: Callable[[str], Non
     elif local.is_file() and local.resolve() not in (user.resolve(), shipped.resolve()):
         if not _is_debate_config(local):
             notice(f"Passing over {local}, which seems to belong to another program. --config reads it anyway.")
-        elif local.read_bytes() != shipped.read_bytes():  # an untouched copy would undo the user's own settings
+        elif not _is_untouched(local, shipped):  # an untouched copy would undo the user's own settings
             layers.append(local)
 
     for path in (user, *([] if explicit else [local])):
@@ -307,6 +324,12 @@ def _matching(patterns: list[str], spec: str) -> list[str]:
         elif fnmatchcase(name, pattern):
             specificity[pattern] = size + len(provider) + 1
     return sorted(specificity, key=specificity.__getitem__)
+
+
+def _is_untouched(copy: Path, shipped: Path) -> bool:
+    content = copy.read_bytes()
+    digest = hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+    return content == shipped.read_bytes() or digest in _EARLIER_DEFAULTS
 
 
 def _is_debate_config(path: Path) -> bool:

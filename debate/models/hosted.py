@@ -104,10 +104,11 @@ class HostedModel:
         self._pricing = pricing
         self._deadline = deadline
         self._warned_of_truncation = False
+        self._is_looked_up = False
 
     async def quote(self, request: Request) -> float | None:
         """The most that `request` could cost."""
-        await self._pricing.load()
+        await self._prepare()
         outgoing = self._builder.build(request, stream=False)
         return self._pricing.worst_case(
             estimate_tokens(outgoing.prompt + str(outgoing.schema or "")), outgoing.max_tokens
@@ -115,13 +116,15 @@ class HostedModel:
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
         client = await self._connection.open_chat(self.name)
+        if host := self._pricing.remote_host:
+            observer.notice(f"{self.name} runs at {host}, so its prompts leave this machine.")
         outgoing = self._builder.build(request, stream=observer.streaming or observer.has_budget)
-        server = self._connection.server
+        server = self._server
         if server and server.is_known:
             outgoing = with_local_features(outgoing, request, server)
         elif request.choices:
             raise ModelError(f"{self.name} cannot give the odds of choices. Use `local` for that.")
-        if server and server.kind == "ollama" and outgoing.prefill:  # llama.cpp repeats the prefill itself
+        if server and server.kind == "ollama" and outgoing.prefill:  # llama.cpp echoes the prefill
             observer.text(outgoing.prefill)
         response = ProviderResponse(observer.text, outgoing.max_tokens)
         failure: ProviderErrorInfo | ModelError | None = None
@@ -164,7 +167,8 @@ class HostedModel:
             tasks.start_soon(self._pricing.load)
             with anyio.move_on_after(min(_CHECK_SECONDS, self._deadline)), contextlib.suppress(*PARSE_ERRORS):
                 try:
-                    await client.check_model(self._model)
+                    self._pricing.remote_host = await client.check_model(self._model) or self._pricing.remote_host
+                    self._is_looked_up = True
                 except ServiceError as error:
                     info = ProviderErrorInfo(error, self.name, self._service)
                     refusal = info.error() if info.bad_key or (info.status == 404 and info.model_missing) else None
@@ -172,10 +176,25 @@ class HostedModel:
                     refusal = error
         if refusal:
             raise refusal
-        return self._connection.server
+        return self._server
 
     async def aclose(self) -> None:
         await self._connection.aclose()
+
+    @property
+    def _server(self) -> ServerInfo | None:
+        server, host = self._connection.server, self._pricing.remote_host
+        return server.model_copy(update={"remote_host": host}) if server and host else server
+
+    async def _prepare(self) -> None:
+        """Load the prices, and ask Ollama where the model runs: a cached `check` did not get this far."""
+        await self._pricing.load()
+        if self._service.name == "ollama" and not self._is_looked_up:
+            await self._connection.open_chat(self.name)
+            if self._server and self._server.kind == "ollama":
+                await self.check()
+        if self._pricing.remote_host:  # Ollama's cloud accepts a schema, and ignores it
+            self._builder.omit("schema")
 
     async def _send(
         self, client: ProviderClient, outgoing: ProviderRequest, response: ProviderResponse

@@ -34,7 +34,7 @@ _SHORT_WAIT_SECONDS = 120
 _OVERRUN_FACTOR, _OVERRUN_TOKENS = 1.25, 64
 _BAD_KEY = re.compile(r"api_key_invalid|invalid_api_key|api key (not valid|expired|was reported as leaked)")
 _RESTRICTED = re.compile(r"missing scopes|insufficient permissions|not allowed")
-_TOO_LONG = re.compile(
+TOO_LONG = re.compile(
     r"context_length_exceeded|maximum context length|exceeds the (available )?context|prompt is too long"
     r"|longer than the context length|exceeds the maximum number of tokens"
 )
@@ -142,7 +142,8 @@ class ProviderClient(Protocol):
 
     async def send(self, request: ProviderRequest, response: ProviderResponse) -> None: ...
 
-    async def check_model(self, model: str) -> None: ...
+    async def check_model(self, model: str) -> str | None:
+        """Returns the host to which the server forwards the model, if it names one."""
 
     async def aclose(self) -> None: ...
 
@@ -205,7 +206,7 @@ class ProviderErrorInfo:
                 f"{service.host} has no model {spec} ({detail}). It may be misspelt, retired or not yet installed "
                 "there: choose a name from the service's list of models."
             )
-        if status == 413 or (status != 429 and _TOO_LONG.search(self._body)):
+        if status == 413 or (status != 429 and TOO_LONG.search(self._body)):
             return ContextError(
                 f"The prompt is longer than {spec} can read ({detail}). "
                 "Use shorter sources or less context, or a model with a larger context window."

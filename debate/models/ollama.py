@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx2
 
 from debate.errors import UnknownModelError
-from debate.models.http import TOP_LOGPROBS, ProviderRequest, ProviderResponse, ServiceError, token_count
+from debate.models.http import TOO_LONG, TOP_LOGPROBS, ProviderRequest, ProviderResponse, ServiceError, token_count
 from debate.models.routes import Service
 from debate.models.transport import http_client
 from debate.text.sentences import estimate_tokens
@@ -22,28 +23,49 @@ class OllamaClient:
         self._service = service
         self._client = http_client(service)
         self._contexts: dict[str, int] = {}
+        self._max_contexts: dict[str, int] = {}
         self._continuing: set[str] = set()  # models whose template leaves a prefill open
 
     async def send(self, request: ProviderRequest, response: ProviderResponse) -> None:
-        body = self._body(request)
-        path = "/api/chat"
-        if prompt := await self._prompt_to_continue(request, body):
-            del body["messages"]
-            path, body = "/api/generate", body | {"prompt": prompt, "raw": True}
-        await self._post(path, body, partial(_read, response))
+        """A prompt that is refused as too long is sent again with twice the context, up to the model's maximum."""
+        model = request.model
+        needed = sum(estimate_tokens(message["content"]) for message in request.chat_messages()) * 3 // 2
+        while True:
+            size = self._grow_context(model, needed + request.max_tokens)
+            try:
+                await self._send(request, size, response)
+                break
+            except ServiceError as error:
+                if not TOO_LONG.search(str(error.body).lower()) or size >= self._max_contexts.get(model, 0):
+                    raise
+                needed = size
+        self._grow_context(model, response.input_tokens + request.max_tokens)  # so that the next reply has room
 
-    async def check_model(self, model: str) -> None:
+    async def check_model(self, model: str) -> str | None:
         details: dict[str, Any] = {}
         await self._post("/api/show", {"model": model}, details.update)
+        info = details.get("model_info") or {}
+        if lengths := [token_count(value) for key, value in info.items() if key.endswith(".context_length")]:
+            self._max_contexts[model] = max(lengths)
         is_formatted_elsewhere = details.get("remote_host") or "\nRENDERER " in details.get("modelfile", "")
         if details.get("template") == _NO_TEMPLATE and not is_formatted_elsewhere:
             raise UnknownModelError(
                 f"ollama:{model} has no chat template, so Ollama would drop the motion from every prompt. "
                 "Add a TEMPLATE to its Modelfile and create it again, or use the file directly as local:PATH.gguf."
             )
+        remote = details.get("remote_host")
+        return (urlsplit(remote).hostname or remote) if remote else None
 
     async def aclose(self) -> None:
         await self._client.aclose()
+
+    async def _send(self, request: ProviderRequest, context_tokens: int, response: ProviderResponse) -> None:
+        body = self._body(request, context_tokens)
+        path = "/api/chat"
+        if prompt := await self._prompt_to_continue(request, body):
+            del body["messages"]
+            path, body = "/api/generate", body | {"prompt": prompt, "raw": True}
+        await self._post(path, body, partial(_read, response))
 
     async def _prompt_to_continue(self, request: ProviderRequest, body: dict[str, Any]) -> str:
         """The raw prompt up to the end of the prefill, if the model's template would close that message.
@@ -80,9 +102,9 @@ class OllamaClient:
         except httpx2.HTTPError as error:
             raise ServiceError.unreachable(error) from None
 
-    def _body(self, request: ProviderRequest) -> dict[str, Any]:
+    def _body(self, request: ProviderRequest, context_tokens: int) -> dict[str, Any]:
         messages = request.chat_messages()
-        options = {"num_ctx": self._context_tokens(request), "num_predict": request.max_tokens, **request.sampling}
+        options = {"num_ctx": context_tokens, "num_predict": request.max_tokens, **request.sampling}
         body = {
             "model": request.model,
             "messages": messages,
@@ -98,14 +120,13 @@ class OllamaClient:
             body |= {"logprobs": True, "top_logprobs": TOP_LOGPROBS}
         return body
 
-    def _context_tokens(self, request: ProviderRequest) -> int:
-        """Enough for `request`. It only doubles, because Ollama loads the model again at every change."""
-        prompt = sum(estimate_tokens(message["content"]) for message in request.chat_messages())
-        size = self._contexts.get(request.model, _MIN_CONTEXT_TOKENS)
-        while size < prompt * 3 // 2 + request.max_tokens:  # small vocabularies need more tokens than the estimate
+    def _grow_context(self, model: str, needed: int) -> int:
+        """The context to ask for. It only doubles, because Ollama loads the model again at every change."""
+        size = self._contexts.get(model, _MIN_CONTEXT_TOKENS)
+        while size < needed:
             size *= 2
-        self._contexts[request.model] = size
-        return size
+        self._contexts[model] = size
+        return min(size, self._max_contexts.get(model) or size)
 
 
 def _read(response: ProviderResponse, chunk: dict[str, Any]) -> None:

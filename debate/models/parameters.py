@@ -123,7 +123,11 @@ class RequestBuilder:
 def with_local_features(outgoing: ProviderRequest, request: Request, server: ServerInfo) -> ProviderRequest:
     """Add what only Ollama and llama.cpp accept. They really stop thinking when told to, so it needs no room."""
     thinks = outgoing.effort != "none"
-    extra = {"grammar": request.grammar, "chat_template_kwargs": None if thinks else {"enable_thinking": False}}
+    extra = {
+        "grammar": request.grammar,
+        "chat_template_kwargs": None if thinks else {"enable_thinking": False},
+        "echo": bool(request.prefill),  # or a stream lacks the prefill
+    }
     return replace(
         outgoing,
         prefill=request.prefill,

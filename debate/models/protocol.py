@@ -65,11 +65,13 @@ class ServerInfo(Record):
     kind: Literal["ollama", "llamacpp", "other", "unreachable"]
     context_tokens: int | None = None
     """The limit for a prompt and its reply, if a request cannot raise it."""
+    remote_host: str | None = None
+    """The host to which Ollama forwards the requests for this model."""
 
     @property
     def is_known(self) -> bool:
         """Whether it takes `Request.prefill`, `choices` and `stop`."""
-        return self.kind in ("ollama", "llamacpp")
+        return self.kind in ("ollama", "llamacpp") and not self.remote_host
 
 
 class Observer:

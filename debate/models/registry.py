@@ -98,7 +98,22 @@ class ModelRegistry:
         """Look the model up, unless it has already passed for the same `occasion`."""
         if self._pacer:
             await self._pacer.wait()
-        await self._model(spec).check(occasion)
+        server = await self._model(spec).check(occasion)
+        if server and server.remote_host:
+            self._pricing(spec).remote_host = server.remote_host
+
+    def destination(self, spec: str) -> str | None:
+        """The service and host that get text sent to `spec`, such as `openai (api.openai.com)`. Makes no request.
+
+        None if the text stays on this machine. A provider's address on this machine is taken for a proxy.
+        """
+        spec = spec.partition("+")[2] if spec.startswith("nli:") else spec
+        if spec in ("", "off") or not _is_hosted(spec):
+            return None
+        service, remote_host = find_service(spec, self._services), self._pricing(spec).remote_host
+        if service.dialect == "compatible" and service.on_this_machine:
+            return f"{service.name} ({remote_host})" if remote_host else None
+        return f"{service.name} ({', '.join(filter(None, (service.host, remote_host)))})"
 
     def server(self, spec: str) -> ServerInfo | None:
         """What `check` found at an `ollama` or `llamacpp` endpoint."""
@@ -162,7 +177,7 @@ class ModelRegistry:
     def _pricing(self, spec: str) -> Pricing:
         if spec not in self._pricings:
             service = find_service(spec, self._services)
-            self._pricings[spec] = Pricing(service, spec.partition(":")[2], self._services.given_price(spec))
+            self._pricings[spec] = Pricing(service, spec, self._services.given_price(spec))
         return self._pricings[spec]
 
 

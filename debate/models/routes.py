@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import anyio.to_thread
 
-from debate.core.settings import Endpoint, Price, ProviderName, ServiceSettings, web_address
+from debate.core.settings import Endpoint, Price, ProviderName, ServiceSettings, is_cloud_model, web_address
 from debate.errors import InputError
 
 # The SDKs' own variables and defaults, repeated because a cache key must be made without importing an SDK.
@@ -77,6 +77,11 @@ class Service:
             return name == "localhost"
         return address.is_loopback or address.is_unspecified
 
+    def cloud_host(self, spec: str) -> str | None:
+        """The host to which this server forwards `spec`, if the name shows that it does."""
+        is_ollama = self.name == "ollama" or (self.dialect == "compatible" and self.on_this_machine)
+        return "ollama.com" if is_ollama and is_cloud_model(spec) else None
+
     def key_problem(self, spec: str) -> str | None:
         """Why the key for `spec` is unusable; None if it is usable."""
         key = self.key
@@ -104,12 +109,18 @@ class Pricing:
     Rates are computed once, because a look-up takes 0.4 ms.
     """
 
-    def __init__(self, service: Service, model: str, given: Price | None) -> None:
+    def __init__(self, service: Service, spec: str, given: Price | None) -> None:
+        self.remote_host = service.cloud_host(spec)
+        """Where the server forwards the model. A look-up sets it too, since a copy can have any name."""
         self._service = service
-        self._model = model
-        free = service.dialect == "compatible" and service.on_this_machine
-        self._given = given or (Price(input=0, output=0) if free else None)
-        self._loaded = self._given is not None
+        self._model = spec.partition(":")[2]
+        self._given = given
+        self._is_own_server = service.dialect == "compatible" and service.on_this_machine
+        self._loaded = given is not None or self._is_own_server
+
+    @property
+    def is_free(self) -> bool:
+        return self._is_own_server and not (self._given or self.remote_host)
 
     async def load(self) -> None:
         """Read the price data off the event loop: it takes a quarter of a second."""
@@ -119,6 +130,8 @@ class Pricing:
 
     def cost(self, input_tokens: int, output_tokens: int, *, read: int = 0, written: int = 0) -> float | None:
         """USD, or None if unknown. `read` and `written` count input tokens from and to the service's prompt cache."""
+        if self.is_free:
+            return 0.0
         rates = self._rates
         if rates is None:
             return None
@@ -139,6 +152,8 @@ class Pricing:
         if self._given:
             per_input = self._given.input / 1e6
             return _Rates(0, per_input, self._given.output / 1e6, per_input, per_input)
+        if self._is_own_server:
+            return None
         try:
             fee = self._look_up(0, 0, 0, 0)
             probes = (

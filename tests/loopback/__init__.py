@@ -15,6 +15,8 @@
   .embeddings   every request for vectors, as `Received` with one text a line in `user`
   .on_embed     a function from `Received` to a `Fault` or None; .vector, from a text to its vector
   .retired      add a model's name to this set to make it a 404, for look-ups and replies alike
+  .count        the tokenizer: a function from a text to its number of tokens
+  .ollama       names and their `OllamaModel`; with any, the server also speaks Ollama's own API
   .on_lookup    a function from `Received` to a `Fault` or None, for look-ups that should fail otherwise
 `Received`      provider, model, system, user (all user text), schema, stream, cap, body (raw JSON), headers
 `Fault(kind)`   a way to go wrong; `Kind` in exchange.py lists the kinds
@@ -24,6 +26,7 @@ Like the real services, it answers a wrong key, or a parameter that the model re
 """
 
 from tests.loopback.exchange import KEYS, Fault, Received
+from tests.loopback.ollama import OllamaModel
 from tests.loopback.server import Loopback, in_turn
 
-__all__ = ["KEYS", "Fault", "Loopback", "Received", "in_turn"]
+__all__ = ["KEYS", "Fault", "Loopback", "OllamaModel", "Received", "in_turn"]

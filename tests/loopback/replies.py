@@ -1,5 +1,6 @@
 """HTTP 200 answers in each service's dialect: one JSON document, or the events of a stream."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,7 +31,11 @@ class Script:
         return None if self.ending is None else names[self.ending]
 
 
-def reply(request: Received, answer: str | Fault) -> list[Json]:
+def count_tokens(text: str) -> int:
+    return (len(text.encode()) + 3) // 4
+
+
+def reply(request: Received, answer: str | Fault, count: Callable[[str], int] = count_tokens) -> list[Json]:
     """The events of the stream, or a list of the one document."""
     kind, text = ("whole", answer) if isinstance(answer, str) else (answer.kind, answer.text)
     silent = kind in ("null_content", "no_choices", "thinking_only", "reasoning_only", "refusal", "blocked_prompt")
@@ -41,15 +46,11 @@ def reply(request: Received, answer: str | Fault) -> list[Json]:
         text=said,
         thought=text if kind == "reasoning_only" else THOUGHT if kind in ("reasoning", "thinking_only") else "",
         ending=None if kind in ("no_finish", "stream_error") else endings.get(kind, 0),
-        prompt_tokens=8 if kind == "short_prompt" else _tokens(request.system + request.user),
-        text_tokens=_tokens(said or ""),
-        thought_tokens={"thinking_only": request.cap or 1, "reasoning": _tokens(THOUGHT)}.get(kind, 0),
+        prompt_tokens=8 if kind == "short_prompt" else count(request.system + request.user),
+        text_tokens=count(said or ""),
+        thought_tokens={"thinking_only": request.cap or 1, "reasoning": count(THOUGHT)}.get(kind, 0),
     )
     return {"anthropic": _anthropic, "google": _google}.get(request.provider, _openai)(request, script)
-
-
-def _tokens(text: str) -> int:
-    return (len(text.encode()) + 3) // 4
 
 
 def _openai(request: Received, script: Script) -> list[Json]:

@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 from urllib.parse import unquote, urlsplit
 
-from tests.loopback import embeddings, errors, replies, rules
+from tests.loopback import embeddings, errors, ollama, replies, rules
 from tests.loopback.exchange import KEYS, Fault, Received, hear
 
 Respond = Callable[[Received], str | Fault]
@@ -39,6 +39,8 @@ class Loopback(ThreadingHTTPServer):
         self.on_embed: Callable[[Received], Fault | None] = lambda request: None
         self.vector: Callable[[str], list[float]] = embeddings.bag_of_words
         self.retired: set[str] = set()
+        self.count: Callable[[str], int] = replies.count_tokens
+        self.ollama: dict[str, ollama.OllamaModel] = {}
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.endpoint = f"{self.url}/compatible/v1"
         self.closing = threading.Event()
@@ -97,6 +99,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self) -> None:
+        if self.server.ollama and self.path == "/compatible/api/version":
+            return self._send(200, '{"version": "0.24.0"}')
         route = re.fullmatch(r"/(\w+)/v1(?:beta)?/models/(.+)", urlsplit(self.path).path)
         if not route:
             return self._send(404, '{"detail": "Not Found"}')
@@ -114,6 +118,8 @@ class _Handler(BaseHTTPRequestHandler):
             raise ConnectionResetError  # the client was killed while it wrote
         if embeddings.ROUTES.fullmatch(path):
             return self._embed(embeddings.hear(path, self._headers(), json.loads(raw)))
+        if self.server.ollama and path in ("/compatible/api/show", "/compatible/api/chat"):
+            return self._ollama(json.loads(raw))
         if not ROUTES.fullmatch(path):
             return self._send(404, '{"detail": "Not Found"}')
         request = hear(path.split("/")[1], path, self._headers(), json.loads(raw))
@@ -125,6 +131,18 @@ class _Handler(BaseHTTPRequestHandler):
         if fault := self._barred(request) or embeddings.objection(request) or self.server.on_embed(request):
             return self._answer(request, fault)
         return self._send(200, json.dumps(embeddings.reply(request, self.server.vector)))
+
+    def _ollama(self, body: dict[str, Any]) -> None:
+        model, count = self.server.ollama[body["model"]], self.server.count
+        if self.path.endswith("show"):
+            return self._send(200, json.dumps(model.show()))
+        request = ollama.hear(self._headers(), body)
+        self.server.requests.append(request)
+        if (tokens := count(request.system + request.user)) > model.context(request):
+            return self._send(400, json.dumps(ollama.TOO_LONG))
+        if isinstance(answer := self.server.respond(request), Fault):
+            return self._answer(request, answer)
+        return self._send(200, json.dumps(ollama.reply(request, answer, tokens, count(answer))))
 
     def _headers(self) -> dict[str, str]:
         return {name.lower(): value for name, value in self.headers.items()}
@@ -146,7 +164,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.closing.wait()
             self.close_connection = True
         else:
-            documents = replies.reply(request, answer)
+            documents = replies.reply(request, answer, self.server.count)
             if kind == "stream_error":
                 documents.append(errors.error(request, Fault("overloaded"))[1])
             texts = [json.dumps(document, ensure_ascii=False) for document in documents]
