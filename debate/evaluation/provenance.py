@@ -9,7 +9,6 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
-from urllib.parse import urlsplit
 
 from pydantic import JsonValue
 
@@ -18,6 +17,7 @@ from debate.engine.session import Session
 from debate.evaluation.options import EvaluationOptions
 from debate.evaluation.plan import EvaluationPlan, Lineups
 from debate.evaluation.results import DEFAULT_VARIANT, Provenance
+from debate.text.redaction import public_address
 
 HASHED = ("prompts", "stances", "cleaning")
 _PACKAGES = {
@@ -142,7 +142,7 @@ def _arguments(evaluation: EvaluationPlan, options: EvaluationOptions, run_optio
         "--repeats": options.repeats if options.repeats > 1 else None,
         "--column": options.column,
         "--encoding": options.encoding,
-        "--source": [_without_secrets(source) for source in options.sources],
+        "--source": [public_address(source) for source in options.sources],
         "--judge": plan.judge if len(evaluation.judges) == 1 else common.judge,
         "--scorer": evaluation.scorer,
         "--moderator": list(evaluation.moderators),
@@ -157,14 +157,6 @@ def _arguments(evaluation: EvaluationPlan, options: EvaluationOptions, run_optio
             yield from (flag, str(each))
     switches = {"--pressure": options.pressure, "--verdicts": options.verdicts, "--no-cache": not run_options.use_cache}
     yield from (flag for flag, is_set in switches.items() if is_set)
-
-
-def _without_secrets(source: str) -> str:
-    """An address may carry a password or a token."""
-    if not source.startswith(("http://", "https://")):
-        return source
-    parts = urlsplit(source)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
 def _shown(value: JsonValue) -> str:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, zip_longest
+from itertools import accumulate, pairwise, zip_longest
 
 from debate.inputs.passages import MAX_PASSAGE_TOKENS
+from debate.text.redaction import names_secret, without_secrets
 from debate.text.sentences import estimate_tokens
 
 SEPARATOR = " | "
@@ -19,7 +20,7 @@ def labelled_rows(rows: Sequence[Sequence[str]]) -> Iterator[tuple[int, str]]:
 
     Rows with one cell above a header are its title, which often holds the unit. A sheet may hold several tables.
     """
-    table = [[" ".join(cell.split()) for cell in row] for row in rows]
+    table = [_name_secrets([" ".join(cell.split()) for cell in row]) for row in rows]
     counts = [sum(map(bool, row)) for row in table]
     titles: list[str] = []
     header: list[str] = []
@@ -44,6 +45,16 @@ def labelled_rows(rows: Sequence[Sequence[str]]) -> Iterator[tuple[int, str]]:
             yield from ((index, text) for text in _wrap(start, cells[1:]))
             titles = []
         is_below_header = False
+
+
+def _name_secrets(row: Sequence[str]) -> list[str]:
+    """In a row such as `password, hunter2`, the value keeps its name, by which it is later found and removed."""
+    cells = list(row)
+    for index, (name, value) in enumerate(pairwise(row), start=1):
+        if names_secret(name) and not re.fullmatch(r"[A-Za-z _-]+", value):  # which may be the next heading
+            named = f"{name.rstrip(':：')}: {value}"
+            cells[index] = value if without_secrets(named) == named else named
+    return cells
 
 
 def _has_values(row: Sequence[str]) -> bool:

@@ -8,7 +8,8 @@ import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
+from pathlib import PurePath
 
 import regex
 
@@ -16,12 +17,14 @@ from debate.errors import InputError
 from debate.inputs.cells import SEPARATOR, labelled_rows
 from debate.inputs.files import InputFile, Notice, decode, reject_unsupported
 from debate.inputs.limits import MAX_HTML_CHARACTERS, check_length, too_large
+from debate.inputs.own_output import OWN_OUTPUT, is_own_output
 from debate.inputs.passages import SourceParagraph, split_passages
 from debate.inputs.pdf import read_pdf
 from debate.inputs.tables import DataTable, read_delimited, read_workbook
 from debate.inputs.word import read_word
 from debate.records import Passage
 from debate.text import language
+from debate.text.redaction import MARK, is_only_secrets, names_secret, without_secrets
 from debate.text.scripts import lowered, raised
 
 _HEADING = re.compile(r"#{1,6} [^\n]*|[^\n]+\n(?:={3,}|-{3,})")
@@ -34,10 +37,33 @@ _PICTURE_DATA = re.compile(r"data:image/[\w.+-]+;base64,[A-Za-z0-9+/=]+")
 _INVISIBLE = regex.compile(r"\x1b\[[\d;]*[A-Za-z]|(?![\n\t])[\p{Cc}\p{Cs}\u00ad\u200b\ufeff]")
 
 
-def read_document(raw: bytes, label: str, suffix: str, notice: Notice) -> tuple[Passage, ...]:
-    """The passages of one file. Messages call it `label`, and `suffix` is in lower case."""
+class LeftOutError(InputError):
+    """A readable file that must not be used. `reason` completes "skipped as"."""
+
+    def __init__(self, message: str, reason: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+def read_document(raw: bytes, label: str, suffix: str, notice: Notice, *, named: bool = True) -> tuple[Passage, ...]:
+    """The passages of one file, without its secrets. Messages call it `label`, and `suffix` is in lower case.
+
+    A report of this tool is read only if the user `named` it.
+    """
     paragraphs = _read_paragraphs(raw, label, suffix, notice)
     paragraphs = [replace(each, text=strip_invisible(each.text)) for each in paragraphs]
+    text = "\n".join(each.text for each in paragraphs)  # whole, because a key can span paragraphs and pages
+    if not named and is_own_output(text):
+        raise LeftOutError(f"{label} was {OWN_OUTPUT}.", OWN_OUTPUT)
+    cleaned = without_secrets(text)
+    is_bare_password = names_secret(PurePath(label).stem) and re.fullmatch(r"\s*[!-~]+\s*", text)
+    if is_bare_password or (cleaned != text and is_only_secrets(cleaned)):
+        raise LeftOutError(f"{label} holds only a key, token or password, which is never sent.", "a key or password")
+    if cleaned != text:
+        notice(f"{label}: what looks like a key, token or password is replaced by {MARK}.")
+        lines = iter(cleaned.split("\n"))
+        paragraphs = [replace(each, text="\n".join(islice(lines, each.text.count("\n") + 1))) for each in paragraphs]
+        paragraphs = [each for each in paragraphs if each.text.strip()]
     sample = " ".join(each.text[:200] for each in paragraphs[:30])
     if not (passages := split_passages(paragraphs, language.detect(sample))):
         raise InputError(f"{label} is empty: it holds no text. Check that it was saved, and is not only pictures.")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from debate.errors import InputError
+from debate.text.redaction import public_address
 
 Notice = Callable[[str], None]
 Kind = Literal["text", "markdown", "csv", "json", "yaml", "xlsx"]
@@ -47,7 +48,7 @@ class InputFile:
 
 def open_input(path: Path, *, encoding: str | None, max_megabytes: int) -> InputFile:
     """The content of `path`, or of standard input for `-`."""
-    name = "standard input" if str(path) == "-" else str(path)
+    name = "standard input" if str(path) == "-" else public_address(str(path))
     raw = read_bytes(str(path), name, max_megabytes * 1_000_000 + 1, folder_fix="Name one file inside it.")
     if len(raw) > max_megabytes * 1_000_000:
         raise InputError(f"{name} is larger than {max_megabytes} MB, the limit. Split it into smaller files.")

@@ -1,20 +1,22 @@
 """Collect the user's documents from files, folders, web addresses and uploads."""
 
+import logging
 import mimetypes
 import os
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from debate.errors import InputError
-from debate.inputs.documents import read_document, strip_invisible
+from debate.inputs.documents import LeftOutError, read_document, strip_invisible
 from debate.inputs.files import Notice, read_bytes
 from debate.inputs.limits import MAX_CHARACTERS, too_large
-from debate.records import Source
+from debate.records import Passage, Source
+from debate.text.redaction import public_address, without_secrets
 
 MAX_FILE_MEGABYTES = 50
 MAX_FOLDER_FILES = 200
@@ -23,11 +25,7 @@ MAX_DOWNLOAD_SECONDS = 30
 MAX_REDIRECTS = 5
 
 _ADDRESS = re.compile(r"https?://", re.IGNORECASE)
-# In a folder: hidden files, Office's lock files, generated files, and files that usually hold keys.
-_SKIPPED = (
-    *(".*", "~$*", "node_modules", "__pycache__", "venv", "*.lock", "*-lock.json", "*.min.js"),
-    *("*.env", "*.pem", "*.key", "id_rsa*", "id_ecdsa*", "id_ed25519*", "credentials*", "secrets.*"),
-)
+_UNREADABLE = "unreadable or empty"
 _MAX_NAMED = 5  # in a notice
 
 
@@ -38,8 +36,14 @@ class _File(NamedTuple):
     """How citations refer to it."""
     raw: bytes
     suffix: str
-    folder: str = ""
-    """The folder that it was found in. Such a file is skipped if it cannot be read."""
+
+
+class _Folder(NamedTuple):
+    label: str
+    path: Path
+
+
+_Document = tuple[_File, tuple[Passage, ...]]
 
 
 def read_sources(places: Sequence[str], *, notice: Notice, earlier: Sequence[Source] = ()) -> tuple[Source, ...]:
@@ -54,37 +58,74 @@ def read_uploads(
     files: Iterable[tuple[str, bytes]], *, notice: Notice, earlier: Sequence[Source] = ()
 ) -> tuple[Source, ...]:
     """As `read_sources`, for documents given by name and content. Nothing is opened or fetched."""
+    named = ((public_address(name), raw) for name, raw in files)
     return _build_sources(
-        (_File(name, Path(name).name, raw, Path(name).suffix) for name, raw in files), notice, earlier
+        (_File(name, Path(name).name, raw, Path(name).suffix) for name, raw in named), notice, earlier
     )
 
 
-def _build_sources(files: Iterable[_File], notice: Notice, earlier: Sequence[Source]) -> tuple[Source, ...]:
+def _build_sources(places: Iterable[_File | _Folder], notice: Notice, earlier: Sequence[Source]) -> tuple[Source, ...]:
     sources = {source.name: source for source in earlier}
-    unreadable: dict[str, list[str]] = {}
-    characters: dict[str, int] = {}
-    for file in files:
-        try:
-            passages = read_document(file.raw, file.label, file.suffix.lower(), notice)
-        except InputError as error:
-            if not file.folder:
-                error.code, error.facts["name"] = error.code or "document", file.name
-                raise
-            unreadable.setdefault(file.folder, []).append(file.name)
-            continue
-        characters[file.folder] = characters.get(file.folder, 0) + sum(len(passage.text) for passage in passages)
-        if file.folder and characters[file.folder] > MAX_CHARACTERS:
-            raise _folder_too_large(file.folder, f"{MAX_CHARACTERS:,} characters of text")
+    for file, passages in _read_all(places, notice):
         if any(source.passages == passages for source in sources.values()):
             notice(f"{file.label} repeats an earlier source, and is used once.")
             continue
-        name = _unused_name(" ".join(strip_invisible(file.name).split()), sources.keys())
+        name = _unused_name(" ".join(without_secrets(strip_invisible(file.name)).split()), sources.keys())
         sources[name] = Source(name=name, passages=passages)
-    for folder, names in unreadable.items():
-        if folder not in characters:
-            raise InputError(f"{folder} holds no readable document. Give one of its files with --source to see why.")
-        notice(f"{folder}: skipped as unreadable or empty: {_listed(names)}. Give one with --source to see why.")
     return tuple(sources.values())[len(earlier) :]
+
+
+def _read_all(places: Iterable[_File | _Folder], notice: Notice) -> list[_Document]:
+    documents: list[_Document] = []
+    keys: list[InputError] = []
+    for place in places:
+        if isinstance(place, _Folder):
+            documents += _read_folder(place, notice)
+            continue
+        try:
+            documents.append((place, read_document(place.raw, place.label, place.suffix.lower(), notice)))
+        except InputError as error:
+            error.code, error.facts["name"] = error.code or "document", place.name
+            if not isinstance(error, LeftOutError):
+                raise
+            keys.append(error)
+    if keys and not documents:
+        raise InputError(f"{keys[0]} Give another document.", code="document", name=keys[0].facts["name"])
+    for key in keys:
+        notice(f"{key} It is left out.")
+    return documents
+
+
+def _read_folder(folder: _Folder, notice: Notice) -> list[_Document]:
+    """A file that cannot be read is skipped. One that is left out on purpose does not count towards the limits."""
+    from debate.inputs.folders import walk_folder
+
+    documents: list[_Document] = []
+    skipped: defaultdict[str, list[str]] = defaultdict(list)
+    characters = 0
+    for relative in walk_folder(folder.path, skipped):
+        label = str(folder.path / relative)
+        try:
+            file = _File(label, relative.as_posix(), _read_file(str(Path(label).absolute()), label), relative.suffix)
+            passages = read_document(file.raw, label, file.suffix.lower(), notice, named=False)
+        except InputError as error:
+            skipped[error.reason if isinstance(error, LeftOutError) else _UNREADABLE].append(relative.as_posix())
+        else:
+            documents.append((file._replace(raw=b""), passages))
+            characters += sum(len(passage.text) for passage in passages)
+        if len(documents) + len(skipped.get(_UNREADABLE, ())) > MAX_FOLDER_FILES:
+            raise _folder_too_large(folder.label, f"{MAX_FOLDER_FILES} files")
+        if characters > MAX_CHARACTERS:
+            raise _folder_too_large(folder.label, f"{MAX_CHARACTERS:,} characters of text")
+    omissions = [f"skipped as {reason}: {_listed(names)}." for reason, names in skipped.items()]
+    if not documents:
+        causes = "".join(f" It has files {omission}" for omission in omissions)
+        fix = "Name a file with --source to read it, or to see why not." if skipped else "Check the path."
+        raise InputError(f"{folder.label} is a folder with no readable document.{causes} {fix}")
+    for reason, omission in zip(skipped, omissions, strict=True):
+        fix = " Give one with --source to see why." if reason == _UNREADABLE else ""
+        notice(f"{folder.label}: {omission}{fix}")
+    return documents
 
 
 def _unused_name(base: str, used: Collection[str]) -> str:
@@ -92,21 +133,22 @@ def _unused_name(base: str, used: Collection[str]) -> str:
     return next(name for name in names if name not in used)
 
 
-def _open_all(places: Sequence[str], notice: Notice) -> Iterator[_File]:
+def _open_all(places: Sequence[str], notice: Notice) -> Iterator[_File | _Folder]:
     for index, place in enumerate(places):
         path = Path(place).expanduser() if place.startswith("~/") else Path(place)
+        label = public_address(place)
         if place in places[:index]:  # standard input can be read only once
-            notice(f"{_public(place)} repeats an earlier source, and is used once.")
+            notice(f"{label} repeats an earlier source, and is used once.")
         elif _ADDRESS.match(place):
-            yield _download(place)
+            yield _download(place, label)
         elif place == "-":
             if sys.stdin is None or sys.stdin.isatty():
                 raise InputError("--source - reads standard input, but nothing is piped in. Pipe in a document.")
             yield _File("standard input", "stdin", _read_file(place, "standard input"), "")
         elif place and os.path.isdir(path):  # noqa: PTH112 (`Path.is_dir` raises for a name that is too long)
-            yield from _open_folder(path, place, notice)
+            yield _Folder(label, path)
         else:
-            yield _File(place, path.name, _read_file(place, place), path.suffix)
+            yield _File(label, path.name, _read_file(place, label), path.suffix)
 
 
 def _read_file(path: str, label: str) -> bytes:
@@ -117,35 +159,6 @@ def _read_file(path: str, label: str) -> bytes:
     return raw
 
 
-def _open_folder(folder: Path, label: str, notice: Notice) -> Iterator[_File]:
-    """Links are not followed, since they may lead out of the folder."""
-    paths: list[Path] = []
-    skipped: list[str] = []
-
-    def is_wanted(path: Path) -> bool:
-        unwanted = path.is_symlink() or any(fnmatch(path.name.lower(), pattern) for pattern in _SKIPPED)
-        if unwanted or not (path.is_file() or path.is_dir()):
-            skipped.append(path.name)
-            return False
-        return True
-
-    for parent, folders, files in os.walk(folder, onerror=lambda error: skipped.append(Path(error.filename).name)):
-        folders[:] = [name for name in sorted(folders) if is_wanted(Path(parent, name))]
-        paths += filter(is_wanted, (Path(parent, name) for name in sorted(files)))
-        if len(paths) > MAX_FOLDER_FILES:
-            raise _folder_too_large(label, f"{MAX_FOLDER_FILES} files")
-    if not paths:
-        raise InputError(f"{label} is a folder with no documents, apart from hidden files. Check the path.")
-    if skipped:
-        notice(f"{label}: skipped as hidden, linked, generated or possibly secret: {_listed(skipped)}.")
-    for path in paths:
-        try:
-            raw = _read_file(str(path), str(path))
-        except InputError:
-            raw = b""  # reported with the files that are empty
-        yield _File(str(path), path.relative_to(folder).as_posix(), raw, path.suffix, label)
-
-
 def _folder_too_large(label: str, limit: str) -> InputError:
     return InputError(f"{label} is too large: the limit for a folder is {limit}. Give the subfolders that matter.")
 
@@ -154,17 +167,19 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(names[:_MAX_NAMED]) + (f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else "")
 
 
-def _public(address: str) -> str:
-    """Without the password and the query, which may hold a key."""
-    return re.sub(r"(?<=://)[^/?#]*@|[?#].*", "", address, flags=re.DOTALL) if _ADDRESS.match(address) else address
-
-
-def _download(address: str) -> _File:
+def _download(address: str, label: str) -> _File:
     from anyio.from_thread import start_blocking_portal
 
-    label = _public(address)
-    with start_blocking_portal() as portal:  # only an event loop can set one deadline for the whole exchange
-        raw, media_type = portal.call(_fetch, address, label)
+    def is_public(record: logging.LogRecord) -> bool:
+        return not any(public_address(str(each)) != str(each) for each in record.args or ())
+
+    log = logging.getLogger("httpx2")  # it logs each request's whole address
+    log.addFilter(is_public)
+    try:
+        with start_blocking_portal() as portal:  # only an event loop can set one deadline for the whole exchange
+            raw, media_type = portal.call(_fetch, address, label)
+    finally:
+        log.removeFilter(is_public)
     host, *path = unquote(_ADDRESS.sub("", label)).strip("/").split("/")
     suffix = Path(path[-1]).suffix if path else ""
     if media_type not in ("", "text/plain", "application/octet-stream"):
@@ -173,14 +188,18 @@ def _download(address: str) -> _File:
 
 
 async def _fetch(address: str, label: str) -> tuple[bytes, str]:
+    from importlib.metadata import version
+
     import anyio
     import httpx2
 
     fix = "Check the address, or save the page and give that file."
+    # Some sites, such as Wikipedia, refuse a library's default.
+    headers = {"User-Agent": f"debate-orchestrator/{version('debate-orchestrator')}"}
     raw = bytearray()
     try:
         with anyio.fail_after(MAX_DOWNLOAD_SECONDS):
-            async with httpx2.AsyncClient(timeout=None) as client:
+            async with httpx2.AsyncClient(timeout=None, headers=headers) as client:
                 request = client.build_request("GET", address)
                 # Followed here, because the client would read each redirect's body whole, whatever its size.
                 for _ in range(MAX_REDIRECTS + 1):
@@ -200,5 +219,7 @@ async def _fetch(address: str, label: str) -> tuple[bytes, str]:
                 return bytes(raw), reply.headers.get("content-type", "").partition(";")[0].strip().lower()
     except TimeoutError:
         raise InputError(f"{label} took more than {MAX_DOWNLOAD_SECONDS} s, the limit. {fix}") from None
-    except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError, OverflowError) as error:
+    except (httpx2.InvalidURL, UnicodeError, OverflowError):  # their messages can quote part of a password
+        raise InputError(f"Cannot fetch {label}: the address is not valid. {fix}") from None
+    except httpx2.HTTPError as error:
         raise InputError(f"Cannot fetch {label}: {str(error) or type(error).__name__}. {fix}") from None

@@ -8,7 +8,7 @@ import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
@@ -41,6 +41,7 @@ _UNCOMPUTED = "#FORMULA!"
 """The placeholder for a formula that was saved without its value."""
 _CELL_ERRORS = frozenset({_UNCOMPUTED, "#REF!", "#N/A", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"})
 
+_EAST_ASIAN_DATES = frozenset([*range(27, 37), *range(50, 59)])
 # An Excel number format: a currency in brackets; colours and padding; the text around the digits.
 _FORMAT_CURRENCY = re.compile(r"\[\$([^]-]*)[^]]*\]")
 _FORMAT_LAYOUT = re.compile(r'("[^"]*")|\[[^]]*\]|[_*].')
@@ -343,12 +344,24 @@ def _cell_text(shown: Any, formula_cell: Any) -> str:
 
     if shown.value is None:
         return _UNCOMPUTED if formula_cell.data_type == "f" and shown.data_type != "str" else ""
-    return unescape(str(shown.value))
+    return unescape(str(_cell_value(shown)))
+
+
+def _cell_value(cell: Any) -> Any:
+    """openpyxl lacks the built-in date and time formats of East Asian Excel, and gives such a cell as a number."""
+    from openpyxl.utils.datetime import from_excel
+
+    if cell.value is not None and cell.data_type == "n" and cell.style_array.numFmtId in _EAST_ASIAN_DATES:
+        with suppress(OverflowError, ValueError):  # too large for a date
+            # 32 and 33 are times in every locale. Some others are in Chinese only, and come as a fraction of a day.
+            value = cell.value % 1 if cell.style_array.numFmtId in (32, 33) else cell.value
+            return from_excel(value, cell.parent.parent.epoch)
+    return cell.value
 
 
 def _shown_text(shown: Any, formula_cell: Any) -> str:
     """0.12 as 12%, and 1200 as $1,200. The value is not rounded or scaled as the format would."""
-    value = shown.value
+    value = _cell_value(shown)
     if isinstance(value, bool) or not isinstance(value, int | float):
         return _cell_text(shown, formula_cell).removesuffix(" 00:00:00")
     code = _FORMAT_CURRENCY.sub(r'"\1"', shown.number_format.partition(";")[0])

@@ -1,5 +1,6 @@
 """Tables, web pages, code, folders and addresses as documents."""
 
+import logging
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -71,6 +72,9 @@ def site():
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             asked.append(path := self.path.partition("?")[0])
+            if not self.headers["User-Agent"].startswith("debate-orchestrator/"):
+                self.send_error(403)
+                return
             if path == "/slow":
                 done.wait(30)
                 return
@@ -90,11 +94,36 @@ def site():
         server.shutdown()
 
 
-def test_an_address_is_fetched_and_its_query_is_not_kept(site):
-    (source,) = read(f"{site[0]}/moved?token=secret")
+def test_an_address_is_fetched_and_its_query_is_not_kept(site, caplog):
+    caplog.set_level(logging.INFO)
+
+    (source,) = read(site[0].replace("http://", "HTTP://user:secret@") + "/moved?token=secret")
 
     assert texts(source) == ["Rent is £40."]
-    assert "secret" not in source.model_dump_json()
+    assert "secret" not in source.model_dump_json() + caplog.text
+
+
+@pytest.mark.parametrize("start", ["http://user:secret@", "http://user:secret/1@", "ftp://user:secret@"])
+def test_an_error_does_not_show_the_password_of_an_address(site, start):
+    with pytest.raises(InputError, match="/gone") as caught:
+        read(site[0].replace("http://", start) + "/gone?token=secret")
+
+    assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("format_id", "value", "shown"),
+    [(31, 46113, "2026-04-01"), (58, 46113, "2026-04-01"), (32, 46113.5, "12:00:00"), (31, 1e11, "100000000000")],
+)
+def test_an_east_asian_date_is_read_as_a_date(tmp_path, format_id, value, shown):
+    book = openpyxl.Workbook()
+    for row in (["項目", "期日"], ["契約", value]):
+        book.active.append(row)
+    book.active["B2"].number_format = "0"
+    book.active["B2"]._style.numFmtId = format_id
+    book.save(path := tmp_path / "dates.xlsx")
+
+    assert texts(read(path)[0]) == [f"項目: 契約 | 期日: {shown}"]
 
 
 @pytest.mark.parametrize(
