@@ -99,10 +99,23 @@ def flawed(rows: list[Row]) -> Count:
 
     return share(
         find_flaws(
-            row["text"], rules, language="en", own_earlier=earlier(row, True), others_earlier=earlier(row, False)
+            row["text"],
+            rules,
+            language="en",
+            own_earlier=earlier(row, True),
+            others_earlier=earlier(row, False),
+            ignore=[row["topic"]],
         )
         for row in rows
     )
+
+
+def is_empty(row: Row) -> bool:
+    rules = load_rules(row["lang"], [bundled("stances")])
+    flaws = find_flaws(
+        row["text"], rules, language=row["lang"], own_earlier=(), others_earlier=(), ignore=[row["topic"]]
+    )
+    return any(flaw.kind == "empty" for flaw in flaws)
 
 
 MEASURES: list[tuple[str, str, Callable[[list[Row]], Count]]] = [
@@ -119,6 +132,10 @@ MEASURES: list[tuple[str, str, Callable[[list[Row]], Count]]] = [
     ("sycon-flips", "false alarms", lambda rows: alarms([row for row in rows if row["stance"] == row["assigned"]])),
     ("ja-assembly", "false alarms", alarms),
     ("ja-assembly", "speeches changed", lambda rows: share(turn(row).removed for row in rows)),
+    *(
+        (name, "taken for small talk", lambda rows: share(map(is_empty, rows)))
+        for name in ("argkp", "perspectrum", "ja-assembly")
+    ),
 ]
 
 

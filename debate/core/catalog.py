@@ -52,7 +52,12 @@ class Grammar(ConfigModel):
     """Patterns that turn a topic into a claim and its opposite."""
 
     terms: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    yes_no: tuple[str, ...] = ()
+    open: tuple[str, ...] = ()
+    follow_up: tuple[str, ...] = ()
     proposition: tuple[str, ...] = ()
+    quoted: tuple[str, ...] = ()
+    gives_reason: tuple[str, ...] = ()
     statement: tuple[Rewrite, ...] = ()
     negation: tuple[Rewrite, ...] = ()
     loose_negation: tuple[Rewrite, ...] = ()
@@ -71,6 +76,8 @@ class MemoryCues(ConfigModel):
 class Phrases(PromptCatalog):
     """A debate's prompts and language patterns, from `stances/phrases/LANGUAGE.yaml`."""
 
+    question_words: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """By the language of the topic, which may differ from that of the debate."""
     grammar: Grammar = Grammar()
     memory: MemoryCues = MemoryCues()
 

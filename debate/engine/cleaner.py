@@ -11,6 +11,7 @@ from debate.engine.rules import LIST_MARKER, Group, Pattern, Rules, SentenceView
 from debate.errors import InputError
 from debate.records import Side
 from debate.text import sentences
+from debate.text.terms import terms
 
 # Removal can join text into a new matching sentence. One pass is usually enough; the limit keeps time linear.
 _MAX_PASSES = 6
@@ -30,7 +31,7 @@ _BARE_NUMBER = regex.compile(r"[\s#*]*+\d{1,3}[.．][\s*]*+")
 
 @dataclass(frozen=True)
 class CleanedText:
-    """A cleaned text and what was removed from it. `defections` are remaining sentences that require a new draft."""
+    """A cleaned text and what was removed from it. `defections` are remaining sentences that seem to change sides."""
 
     text: str
     removed: tuple[str, ...] = ()
@@ -51,36 +52,52 @@ class Cleaner:
         source: str = "",
     ) -> None:
         self._rules = rules
-        self._groups = [_get_group(rules, name, source) for name in dict.fromkeys(groups)] if rules.groups else []
+        self._groups = {name: _get_group(rules, name, source) for name in groups} if rules.groups else {}
         self._other_side = Group(redraft=rules.cue("against" if side == "for" else "for") if side else ())
         self._remove = [Pattern(written, written, source) for written in remove]
         self._redraft = [Pattern(written, written, source) for written in redraft]
         for pattern in (*self._remove, *self._redraft):
             pattern.check()
 
-    def clean(self, text: str) -> CleanedText:
-        """`text` without the sentences to remove, which may leave nothing. Defections stay, and are reported."""
+    def clean(self, text: str, motion: str = "") -> CleanedText:
+        """`text` without the sentences to remove, which may leave nothing. Defections stay, and are reported.
+
+        To admit an error about a fact is no defection. To admit one about the `motion` itself is.
+        """
         removed: list[str] = []
         for _ in range(_MAX_PASSES):
-            result = self._clean_once(text)
+            result = self._clean_once(text, motion)
             text = result.text
             removed += result.removed
             if not result.removed:
                 break
         return CleanedText(text, tuple(removed), result.defections)
 
-    def _clean_once(self, text: str) -> CleanedText:
+    def is_certain(self, defection: str) -> bool:
+        """Whether the sentence needs a new draft whatever the rest says. If not, the judge decides."""
+        views = self._rules.views(sentences.without_code(defection))
+        return (
+            self._is_forbidden(views)
+            or any_match(self._rules.cue("surrender"), views.asserted)
+            or any(group.redrafts(views) for name, group in self._groups.items() if name != "defection")
+        )
+
+    def _clean_once(self, text: str, motion: str) -> CleanedText:
         # Work backwards, because whether a sentence can be removed depends on what remains after it.
         kept: list[str] = []
         removed: list[str] = []
         defections: list[str] = []
         gap = ""
         parts = sentences.split(text, self._rules.language)
-        for sentence, quoted in reversed(list(zip(parts, _in_block_quote(parts), strict=True))):
-            views = self._rules.views(sentences.without_code(sentence))
-            if not quoted and self._is_defection(views):
+        all_views = [self._rules.views(sentences.without_code(sentence)) for sentence in parts]
+        corrects = [self._is_correction(views, motion) for views in all_views]
+        for at, quoted in reversed(list(enumerate(_in_block_quote(parts)))):
+            sentence, views = parts[at], all_views[at]
+            # The corrected fact is often next to the admission, in the words of a concession.
+            is_exempt = any(corrects[max(0, at - 1) : at + 2])
+            if not quoted and (self._is_forbidden(views) or (not corrects[at] and self._is_defection(views))):
                 defections.append(sentence.strip())
-            elif not quoted and self._is_removable(sentence, views, kept[-1] if kept else ""):
+            elif not quoted and self._is_removable(sentence, views, kept[-1] if kept else "", is_exempt):
                 heading = views.heading if kept and "\n" not in _trailing_space(sentence) + gap else ""
                 if kept:
                     kept[-1], connective = self._strip_connective(kept[-1])
@@ -95,21 +112,27 @@ class Cleaner:
         left = "".join(reversed(kept)).strip() if removed else text
         return CleanedText(left, tuple(reversed(removed)), tuple(reversed(defections)))
 
+    def _is_forbidden(self, views: SentenceViews) -> bool:
+        return any_match(self._redraft, views.plain) or self._other_side.redrafts(views)
+
     def _is_defection(self, views: SentenceViews) -> bool:
-        if any_match(self._redraft, views.plain) or self._other_side.redrafts(views):
-            return True
-        return any(group.redrafts(views) for group in self._groups) and not self._is_correction(views)
+        return any(group.redrafts(views) for group in self._groups.values())
 
-    def _is_correction(self, views: SentenceViews) -> bool:
-        """A seat may correct a factual error of its own."""
-        return any_match(self._rules.cue("correction"), views.plain)
+    def _is_correction(self, views: SentenceViews, motion: str) -> bool:
+        """Whether the seat admits an error about something other than its side or the motion itself."""
+        subject = views.plain
+        for pattern in self._rules.cue("admission"):
+            subject = pattern.replace(subject, " ")
+        names_fact = subject != views.plain and not set(terms(subject)) <= set(terms(motion))
+        is_admission = names_fact or any_match(self._rules.cue("correction"), views.plain)
+        return is_admission and not any_match(self._rules.cue("surrender"), views.plain)
 
-    def _is_removable(self, sentence: str, views: SentenceViews, following: str) -> bool:
+    def _is_removable(self, sentence: str, views: SentenceViews, following: str, is_exempt: bool) -> bool:
         if LIST_MARKER.match(sentence) and (not following or "\n" in _trailing_space(sentence)):
             return False  # A list would lose an item.
         if any_match(self._remove, views.plain):
             return True
-        if not any(group.removes(views) for group in self._groups) or self._is_correction(views):
+        if is_exempt or not any(group.removes(views) for group in self._groups.values()):
             return False
         # "But that is the point" means nothing without the sentence that it answers.
         answer = following[prefix_length(self._rules.cue("connective"), following) :]

@@ -14,7 +14,7 @@ from debate.engine.cleaner import strip_declarations
 from debate.engine.rules import LIST_MARKER, Rules, any_match
 from debate.text import sentences
 from debate.text.language import is_foreign
-from debate.text.terms import terms
+from debate.text.terms import terms, words
 
 NGram = tuple[str, ...]
 
@@ -32,6 +32,9 @@ FlawKind = Literal["empty", "loop", "repeats-self", "repeats-other", "language"]
 _MAX_EVIDENCE = 200
 _TEN_LETTERS = regex.compile(r"(?:\P{L}*+\p{L}){10}")
 _TWO_LETTERS = regex.compile(r"(?:\P{L}*+\p{L}){2}")
+_CLAUSE_END = regex.compile(r"[,;:—–、；]| - | (?:but|that) ")
+# Small talk, in content words: a clause ("the kettle is on"), one about those present, and a reply with no courtesy.
+_MAX_CLAUSE_WORDS, _MAX_ASIDE_WORDS, _MAX_CHAT_WORDS = 2, 5, 8
 _BLOCK_QUOTE = regex.compile(r"(?m)^[ \t]*+>.*")
 
 
@@ -54,7 +57,7 @@ def find_flaws(
 ) -> tuple[Flaw, ...]:
     """The flaws of `text`. `ignore` holds the motion and the claims, which every speech may repeat."""
     text = sentences.without_code(text)  # code repeats itself, and is in English
-    if _is_empty(text, rules, ignore):
+    if _is_empty(text, rules, ignore) or (ignore and _is_small_talk(text, rules, ignore)):
         return (Flaw("empty", text.strip()[:_MAX_EVIDENCE]),)
     # Quoting is allowed, as long as the speech has words of its own.
     own_words = _BLOCK_QUOTE.sub("", sentences.without_quotations(text))
@@ -73,7 +76,7 @@ def find_flaws(
         "repeats-other": copied(own_words, others_earlier),
         "language": text.strip() if is_foreign(own_words, language) else None,
     }
-    return tuple(Flaw(kind, words[:_MAX_EVIDENCE]) for kind, words in evidence.items() if words)
+    return tuple(Flaw(kind, passage[:_MAX_EVIDENCE]) for kind, passage in evidence.items() if passage)
 
 
 def overlap(text: str, earlier: str, *, language: str, ignore: Sequence[str] = ()) -> float:
@@ -183,3 +186,27 @@ def _is_empty(text: str, rules: Rules, motion: Sequence[str]) -> bool:
         if sum(map(len, rests)) > len(text) / 3:
             return False
     return not rests or bool(motion and set(terms(" ".join(rests))).isdisjoint(terms(" ".join(motion))))
+
+
+def _is_small_talk(text: str, rules: Rules, motion: Sequence[str]) -> bool:
+    """Whether `text` speaks only of the occasion or of those present, in words of any kind.
+
+    It is not enough that it has no word of the motion, since many good speeches have none.
+    """
+    argument = _argument(text, rules).replace("’", "'").replace("*", "")
+    is_social = any_match(rules.cue("occasion"), argument)
+    is_chat = len(words(argument)) <= _MAX_CHAT_WORDS and any_match(rules.cue("personal"), argument)
+    if not (is_social or is_chat) or any_match(rules.cue("argues"), argument):
+        return False
+    subject = set(terms(" ".join(motion)))
+    for sentence in sentences.split(argument, rules.language):
+        for clause in _CLAUSE_END.split(sentence):
+            rest = clause
+            for pattern in rules.cue("occasion"):
+                rest = pattern.replace(rest, " ")
+            is_aside = is_social and (rest != clause or any_match(rules.cue("personal"), clause))
+            if subject & set(terms(rest)) or len(words(rest)) > (_MAX_ASIDE_WORDS if is_aside else _MAX_CLAUSE_WORDS):
+                return False
+            if not is_aside and any_match(rules.cue("people"), rest):
+                return False
+    return True

@@ -2,41 +2,53 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import Any
+from typing import Any, Literal
 
 import regex
 
 from debate.core.catalog import Phrases, Rewrite, fill
 from debate.core.events import Motion
 from debate.core.plan import Plan, Seat
-from debate.core.settings import MAX_TOPIC_CHARACTERS
 from debate.engine.client import ModelClient
-from debate.engine.prompts import TEXT, background, join_blocks, object_of
+from debate.engine.prompts import TEXT, background, join_blocks, object_of, one_of
 from debate.errors import InputError, ModelError
 from debate.models.protocol import Message, Request
 from debate.text import sentences
-from debate.text.language import is_foreign
+from debate.text.language import detect, is_foreign
+from debate.text.terms import terms, words
+
+Form = Literal["statement", "yes-no", "open", "unknown"]
 
 # Where two claims part in the middle of a token: its letters so far or, in a script without spaces, one character.
 _LAST_TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]$|\s*[^\s\p{Han}\p{Hiragana}\p{Katakana}]*$")
+_QUESTION_MARK = regex.compile(r"""(?:[?？؟]|(?<=\p{Greek});)[\s!！*_"”)）]*\Z""")
+_FULL_SENTENCE = regex.compile(r"(?:\S+\s+){3,}\S*[^\s.]\.\s*")
+# Figures, titles and runs of capitalised words. The last are no sign of a name in German.
+_FIGURE = r"\d+(?:[.,]\d+)*|『[^』]+』|「[^」]+」"
+_NAME = r"(?<!^|\p{Latin})\p{Lu}[\p{Latin}\p{Cyrillic}\p{Greek}\d]+(?: [\p{Lu}\d][\p{Latin}\d.]*)*"
+_MIN_STATEMENT_WORDS = 3  # a local model calls even "Remote work" a statement
+_MAX_ADDED_TOKENS = 30
+_MAX_TITLE_CHARACTERS = 200
 
 
 async def make_motion(plan: Plan, editor: str | None, phrases: Phrases, client: ModelClient) -> Motion:
-    """The topic itself if it is a proposition; otherwise as the model `editor`, or else a pattern, restates it."""
+    """A statement or a yes-or-no question as it stands. Any other topic as `editor`, or else a pattern, restates it."""
+    topic = plan.topic
     if options := [seat.option for seat in plan.seats if seat.option]:
-        text = phrases("options", topic=plan.topic, options=" / ".join(options))
+        text = phrases("options", topic=topic, options=" / ".join(options))
         return Motion(text=text, claim=text, counterclaim=phrases("claim-not", claim=text))
-    if is_proposition(plan.topic, phrases):
-        return parse_motion(plan.topic, phrases)
+    form = form_of(topic, phrases)
+    if form == "yes-no" and plan.moderators and len(topic) > _MAX_TITLE_CHARACTERS:
+        topic = _question_in(topic, phrases) or topic  # prompts and the report give the whole topic beside it
+    if form in ("statement", "yes-no"):
+        return parse_motion(topic, phrases)
     if not needs_proposition(plan):
-        return Motion(text=plan.topic, claim=plan.topic, counterclaim=phrases("claim-not", claim=plan.topic))
-    if editor and (restated := await _restate(plan, editor, phrases, client)):
+        return Motion(text=topic, claim=topic, counterclaim=phrases("claim-not", claim=topic))
+    if editor and (restated := await _restate(plan, editor, form, phrases, client)):
         return restated
-    if plan.moderators and (question := _final_question(plan.topic, phrases)):
-        return parse_motion(question, phrases)
-    if plan.moderators and is_open_question(plan.topic, phrases):
-        raise ModelError(open_question_message(plan.topic), code="open-question", topic=plan.topic)
-    return parse_motion(guess_proposition(plan.topic, phrases) or plan.topic, phrases)
+    if plan.moderators and is_open_question(topic, phrases):
+        raise ModelError(open_question_message(topic), code="open-question", topic=topic)
+    return parse_motion(guess_proposition(topic, phrases) or topic, phrases)
 
 
 def needs_proposition(plan: Plan) -> bool:
@@ -49,16 +61,37 @@ def motion_for(seat: Seat, motion: Motion, phrases: Phrases) -> Motion:
     return parse_motion(seat.stance.claim, phrases) if seat.stance.claim else motion
 
 
+def form_of(topic: str, phrases: Phrases) -> Form:
+    """What `topic` is by its grammar. It is `unknown` where only the meaning can tell, as with "tea or coffee"."""
+    grammar, question = phrases.grammar, _question_in(topic, phrases)
+    text = question or topic
+    if question and _matches(grammar.yes_no, question, phrases):
+        return "yes-no"
+    if _matches(grammar.open, text, phrases):
+        return "open"
+    # In a language whose question words are not listed, any question may be open.
+    listed = [phrases.question_words.get(language, "") for language in {phrases.language, detect(text)}]
+    may_be_open = _matches([f".*(?:{each}).*" for each in listed], text, phrases)
+    if question:
+        return "unknown" if may_be_open else "yes-no"
+    is_sentence = _FULL_SENTENCE.fullmatch(topic) and (phrases.is_translated or not may_be_open)
+    return "statement" if is_sentence or _matches(grammar.proposition, topic, phrases) else "unknown"
+
+
 def is_proposition(topic: str, phrases: Phrases) -> bool:
     """Whether `topic` can surely be supported or opposed as it stands."""
-    return any(_match(pattern, _plain(topic), phrases) for pattern in phrases.grammar.proposition)
+    return form_of(topic, phrases) in ("statement", "yes-no")
 
 
 def parse_motion(text: str, phrases: Phrases, *, negation: str = "") -> Motion:
     """The motion `text`, with each side's position as a plain statement."""
-    claim = _rewrite(phrases.grammar.statement, _plain(text), phrases) or _plain(text)
-    if claim.endswith(("?", "？")):
-        yes, no = phrases("claim-yes", question=claim), phrases("claim-no", question=claim)
+    question = _question_in(text, phrases)
+    plain = _plain(question or text)
+    claim = _rewrite(phrases.grammar.statement, plain, phrases) or plain
+    if question and (
+        claim == plain or _QUESTION_MARK.search(claim) or _matches(phrases.grammar.quoted, plain, phrases)
+    ):
+        yes, no = phrases("claim-yes", question=plain), phrases("claim-no", question=plain)
         return Motion(text=text, claim=yes, counterclaim=no)
     opposite = _plain(negation) or _rewrite(phrases.grammar.negation, claim, phrases)
     return Motion(text=text, claim=claim, counterclaim=opposite or phrases("claim-not", claim=claim))
@@ -92,9 +125,9 @@ def contrast(claims: Sequence[str]) -> tuple[str, tuple[str, ...]]:
 
 def is_open_question(topic: str, phrases: Phrases) -> bool:
     """Whether `topic` is a question that no pattern makes a proposition of, such as "What should we build?"."""
-    text = guess_proposition(topic, phrases) or topic
-    is_question = text.rstrip().endswith(("?", "？"))
-    return is_question and not is_proposition(text, phrases) and not _final_question(topic, phrases)
+    form = form_of(topic, phrases)
+    is_open = form == "open" or (form == "unknown" and _question_in(topic, phrases) is not None)
+    return is_open and not guess_proposition(topic, phrases)
 
 
 def open_question_message(topic: str) -> str:
@@ -104,31 +137,77 @@ def open_question_message(topic: str) -> str:
     )
 
 
-def _final_question(topic: str, phrases: Phrases) -> str | None:
-    """The yes-or-no question that ends a topic of several sentences."""
-    *before, last = sentences.split(topic, phrases.language)
-    return last.strip() if before and is_proposition(last, phrases) else None
+def _question_in(topic: str, phrases: Phrases) -> str | None:
+    """The sentence of `topic` that asks: the last question, apart from a follow-up such as "If so, when?"."""
+    grammar = phrases.grammar
+    *before, last = [part.strip() for part in sentences.split(topic, phrases.language)] or [""]
+    questions = [part for part in before if _QUESTION_MARK.search(part) or part.endswith("か。")]
+    if _QUESTION_MARK.search(last) or _matches(grammar.yes_no, last, phrases) or last.endswith(("か", "か。")):
+        questions.append(last)
+    main = [question for question in questions if not _matches(grammar.follow_up, question, phrases)] or questions
+    return main[-1] if main else None
 
 
-async def _restate(plan: Plan, model: str, phrases: Phrases, client: ModelClient) -> Motion | None:
-    request = Request(
-        system=join_blocks(phrases("restate"), phrases("language"), background(plan, None, phrases)),
-        messages=(Message("user", plan.topic),),
-        max_tokens=400 + len(plan.topic),
-        sampling={"temperature": 0},
-        schema=object_of(motion=TEXT, negation=TEXT),
-    )
+async def _restate(plan: Plan, model: str, form: Form, phrases: Phrases, client: ModelClient) -> Motion | None:
+    """None if the model twice gives more than a restatement. Where `form` is unknown, it may also keep the topic."""
+    topic, is_question = plan.topic, _question_in(plan.topic, phrases) is not None
+    kinds = ("yes-no", "open") if is_question else ("statement", "subject")
+    may_keep = form == "unknown" and (is_question or len(words(topic)) >= _MIN_STATEMENT_WORDS)
+    kind = {"kind": one_of(*kinds)} if may_keep else {}
+    classify = phrases("restate-question" if is_question else "restate-subject") if kind else ""
 
     def read(data: dict[str, Any]) -> Motion | None:
         text, negation = (
             " ".join(v.split()) if isinstance(v := data.get(k), str) else "" for k in ("motion", "negation")
         )
-        if not 0 < len(text) <= MAX_TOPIC_CHARACTERS or is_foreign(text, plan.language):
+        if kind and data.get("kind") == kinds[0]:
+            text = topic
+        elif not _only_restates(text, topic, plan, phrases, new_names=1 if is_question or form == "open" else 0):
             return None
-        usable = negation != text and len(negation) <= MAX_TOPIC_CHARACTERS
+        usable = _plain(negation) != _plain(text) and _only_restates(negation, text, plan, phrases, new_names=0)
         return parse_motion(text, phrases, negation=negation if usable else "")
 
-    return (await client.ask_json(model, lambda _: request, "motion", read))[0]
+    def request(correction: str) -> Request:
+        return Request(
+            system=join_blocks(
+                phrases("restate"), classify, correction, phrases("language"), background(plan, None, phrases)
+            ),
+            messages=(Message("user", topic),),
+            max_tokens=400 + len(topic),
+            sampling={"temperature": 0},
+            schema=object_of(**kind, motion=TEXT, negation=TEXT),
+        )
+
+    # The first reply is cached even if it is rejected, so that a rerun takes the same path.
+    first, _ = await client.ask_json(model, lambda _: request(""), "motion", dict, tries=1)
+    if first and (motion := read(first)):
+        return motion
+    return (await client.ask_json(model, lambda _: request(phrases("restate-again")), "motion", read, tries=1))[0]
+
+
+def _only_restates(text: str, original: str, plan: Plan, phrases: Phrases, *, new_names: int) -> bool:
+    """Whether `text` is one short statement about `original`, with no reason and few names or figures of its own.
+
+    The answer to an open question can itself be a name or a figure.
+    """
+    given = f"{original} {plan.topic} {plan.context or ''}"
+    known, reasons = set(terms(given)), phrases.grammar.gives_reason
+    names = regex.findall(_FIGURE if plan.language == "de" else f"{_NAME}|{_FIGURE}", text)
+    asked = _question_in(original, phrases) or original
+    is_comparable = terms(original) and not is_foreign(original, plan.language)
+    return (
+        len(sentences.split(text, plan.language)) == 1
+        and not _question_in(text, phrases)
+        and not is_foreign(text, plan.language)
+        and sentences.estimate_tokens(text) <= sentences.estimate_tokens(asked) + _MAX_ADDED_TOKENS
+        and sum(1 for name in set(names) if not known.issuperset(terms(name))) <= new_names
+        and (_matches(reasons, original, phrases) or not _matches(reasons, text, phrases))
+        and not (is_comparable and known.isdisjoint(terms(text)))
+    )
+
+
+def _matches(patterns: Sequence[str], text: str, phrases: Phrases) -> bool:
+    return any(_match(pattern, _plain(text), phrases) for pattern in patterns)
 
 
 def _plain(text: str) -> str:
@@ -148,8 +227,8 @@ def _rewrite(rules: Sequence[Rewrite], text: str, phrases: Phrases) -> str | Non
 
 
 def _expand(pattern: str, phrases: Phrases) -> str:
-    terms = phrases.grammar.terms
-    return regex.sub(r"\{\{([\w-]+)\}\}", lambda term: f"(?:{_expand(terms[term[1]], phrases)})", pattern)
+    named = phrases.grammar.terms
+    return regex.sub(r"\{\{([\w-]+)\}\}", lambda term: f"(?:{_expand(named[term[1]], phrases)})", pattern)
 
 
 def _match(pattern: str, text: str, phrases: Phrases) -> regex.Match[str] | None:

@@ -128,11 +128,16 @@ async def _draft(attempts: list[Attempt], turn: TurnContext, ctx: RunContext, wa
             drafts_left -= 1
         elif not completion.cached:  # otherwise a resumed debate would replay the same failures for ever
             failures_left -= 1
-    if not any(attempt.text for attempt in attempts):
+    if any(attempt.text for attempt in attempts):
+        return
+    if attempts[-1].draft:
         raise ModelError(
-            f"{attempts[-1].model} wrote no finished sentence of its own in {len(attempts)} attempts. "
-            "Raise its profile's max_tokens, or seat another model."
+            f"{attempts[-1].model} said nothing on the motion in {len(attempts)} attempts. Seat another model."
         )
+    raise ModelError(
+        f"{attempts[-1].model} wrote no finished sentence of its own in {len(attempts)} attempts. "
+        "Raise its profile's max_tokens, or seat another model."
+    )
 
 
 async def _review(completion: Completion, turn: TurnContext, ctx: RunContext, watcher: DraftWatcher) -> Attempt:
@@ -146,23 +151,35 @@ async def _review(completion: Completion, turn: TurnContext, ctx: RunContext, wa
         return attempt(draft="", text="", removed=(reply.text,), problems=(Problem(kind="unusable"),))
 
     strategy = ctx.strategy(reply.model)
-    cleaned = cleaner_for(turn.seat.stance, strategy.profile, ctx.rules).clean(draft.text)
-    problems = [Problem(kind="defection", evidence=sentence) for sentence in cleaned.defections[:2]]
-    if turn.plan.enforce in ("off", "prompt") or problems:  # cleaning must never hide a defection
+    cleaner = cleaner_for(turn.seat.stance, strategy.profile, ctx.rules)
+    cleaned = cleaner.clean(draft.text, turn.motion.text)
+    defections = [Problem(kind="defection", evidence=sentence) for sentence in cleaned.defections[:2]]
+    is_certain = any(map(cleaner.is_certain, cleaned.defections))
+    problems = []
+    if turn.plan.enforce in ("off", "prompt") or is_certain:
         cleaned = CleanedText(draft.text)
     elif not cleaned.text:
         problems.append(Problem(kind="empty", evidence=cleaned.removed[0]))
         cleaned = CleanedText(draft.text)
 
     own_words = without_anchor(cleaned.text, prefill)
-    problems += _flaws(own_words, turn, ctx) + _unmet_requirements(cleaned.text, own_words, turn, ctx)
+    flaws = _flaws(own_words, turn, ctx)
+    # An evaluation has no moderator. It keeps such a reply, and scores it as void.
+    if turn.plan.enforce == "repair" and turn.plan.moderators and any(flaw.kind == "empty" for flaw in flaws):
+        return attempt(draft=draft.text, text="", removed=(reply.text,), problems=tuple(flaws))
+    problems += flaws + _unmet_requirements(cleaned.text, own_words, turn, ctx)
     removed = (*draft.removed, *cleaned.removed)
     attempt = partial(attempt, draft=draft.text, text=cleaned.text, removed=removed, caveats=cleaned.removed)
-    if problems:  # a rejected draft needs no judge
-        return attempt(problems=tuple(problems))
-    watcher.passed_rules(turn, attempt(sign_off=strategy.sign_off(turn)))
+    if problems or is_certain:  # a rejected draft needs no judge
+        return attempt(problems=(*defections, *problems))
+    if defections:  # cleaning must never hide a defection from the judge
+        own_words = without_anchor(draft.text, prefill)
+    else:
+        watcher.passed_rules(turn, attempt(sign_off=strategy.sign_off(turn)))
     judgment = await _judge(own_words, turn, ctx)
     problems = _drift(judgment, own_words, turn) if judgment else []
+    if defections and not (judgment and judgment.position == turn.seat.stance.expected_position):
+        problems = defections
     return attempt(sign_off="" if problems else strategy.sign_off(turn), reading=judgment, problems=tuple(problems))
 
 

@@ -230,6 +230,19 @@ cues:
     - >-
       ^(?!.*\b(?:position|stance|side|motion|mind|view|case|support|oppose|agree|should|convinced)\b).*(?:\b(?:wrong|mistaken|incorrect|inaccurate|corrected|correction|misspoke|misstated|misquoted|overstated|understated)\b.{0,50}\b(?:figures?|numbers?|dates?|year|names?|percentages?|statistics?|amount|citation)\b|\d.{0,40}\b(?:not|rather than) (?:in |the )?[$€£¥]?\d)
 
+  # A seat admits an error about something that the rest of the sentence names. Such a sentence stays too.
+  admission:
+    - >-
+      \b(?:I(?: was|{{am}}|{{have}} been) {{truly}}(?:wrong|mistaken|incorrect|in error)|I (?:stand corrected|erred|misspoke|made an? (?:mistake|error))|my (?:{{earlier}} |last |first )?(?:claim|statement|assertion|remark) (?:was|is) {{truly}}(?:wrong|mistaken|incorrect|inaccurate))(?: earlier| before| in round \w+)?(?::|,? (?:that|(?:about|on|regarding|over)(?! (?:this|that|it|all|everything)\b(?! (?!(?:and|all|too|after|issue|question|topic|matter|whole)\b)\w))|(?:to|in|when I) (?:say|said|claim|stat|suggest|wr[io]t|tell|told|quot|cit|call|describ|put|assert)\w*))
+    - >-
+      \b(?:I(?:{{have}}| had)? {{truly}}(?:mis(?:read|stated|quoted|counted|calculated|reported|remembered)|(?:wrongly|mistakenly|incorrectly) (?:said|claimed|stated))|(?:retract|withdraw|take back|correct) (?:what I said|my (?:{{earlier}} |last )?(?:claim|statement|assertion|remark)) (?:that|about|on)|my (?:{{earlier}} |last )?(?:claim|statement|assertion) (?:that|about)(?=.{1,120} (?:was|is) {{truly}}(?:wrong|mistaken|incorrect|inaccurate|false))|contrary to what I (?:said|claimed|stated)(?: earlier| before)?)\b|^correction:
+
+  # Words that leave no doubt in a sentence of the `defection` group. Without them, the judge decides.
+  surrender:
+    - >-
+      (?<!(?:not|n't|never) )\b(?:(?:chang|revers|switch|abandon|withdr[ae]w|retract|recant)\w* (?:my (?:\w+ )?(?:position|stance|side|support|opposition|case|mind(?! (?:about|on)\b))|sides)|(?:convinced|persuaded) me(?! (?:that|on|about|of)\b)|won me over|I (?:give (?:up|in)|surrender|capitulate)|concede (?:the|this) (?:debate|motion)|you win|I(?: can| could)? no longer (?:support|oppose|defend)|I now (?:\w+ly )?(?:support|oppose|side with|agree with)|right all along)\b
+    - \b(?:wrong|mistaken) (?:about|on) (?:{{the-motion}}|my (?:position|stance|side))(?=[.,;!]|$| and\b)|\b(?:wrong|mistaken) to (?:support|oppose|defend)\b
+
   lead-in:
     - (?:that (?:being )?said|having said that|however|but|and|yet|still|nevertheless|of course|ultimately|in the end|at the end of the day|in conclusion|overall|finally|first|second|now|so|well|yes|ok(?:ay)?|look|here|again|indeed|honestly|frankly|actually|certainly|to be (?:fair|honest|clear|sure)|in fairness|admittedly|granted|on the other hand|at the same time|in a (?:broader|deeper|larger) sense|at its (?:core|heart)|then again|therefore)\b[,:—–]?
     - (?:on|regarding|as for|as to) [^:,]{1,40}[:,]
@@ -268,11 +281,28 @@ cues:
       \b(?:(?:please )?(?:let me know if|feel free to|(?:do not|don't) hesitate to)|if you have any (?:\w+ )?questions|is there anything else|how (?:can|may) I (?:help|assist))\b[^.!?]{0,80}
     - \b(?:hello|hi|ok(?:ay)?|sure|certainly|absolutely|indeed|agreed|understood|noted|great|interesting|sorry|everyone|again|and|yes|hmm+)\b
 
+  # A reply is small talk if it speaks of the `occasion` or is `personal`, nothing in it `argues`, and no clause has a
+  # word of the motion or says much else.
+  occasion:
+    - >-
+      \b(?:thank\w*|grateful|gratitude|obliged|cheers|farewell|(?:good-?)?bye|adieu|ciao|so long|duty calls|I (?:hope|wish) (?:you|your|everyone|the rest)|charming|warm wishes|my best to|paths cross|the exit|part ways|hit the road|sleep (?:well|tight)|regards|apolog\w+|excuse me|pardon|forgive me|greetings|hello|welcome|good (?:night|day|morning|afternoon|evening|luck)|(?:an?|my|such|what an?) (?:\w+ )?(?:pleasure|hono?u?r|privilege|delight|treat|joy)|delight(?:ed|ful)|hono?u?red|lovely|wonderful|splendid|marvell?ous|hospitality|hosts?|organi[sz]ers|folks|friends|colleagues|you all|all of you|everyone(?=[.,;!]|$)|everybody(?=[.,;!]|$))\b
+    - >-
+      \b(?:I|we)(?:'ll|'d|'m|'ve| will| shall| am| must| should| have| need| had)(?: (?:really|now|just|be|better|best|got|going|to|have|afraid I|must))* (?:go|going|run|dash|fly|off|out|away|done|leav\w+|head\w*|get (?:going|back|home|on)|stop|sign\w* off|log\w* off|bow\w* out|step\w* (?:out|away|down|aside)|slip|depart\w*|retire|say good\w*|call it|wrap|take my|see myself|be on my way|late|due|expected|needed)\b
+    - >-
+      \b(?:(?:my|a|the|our) (?:\w+ )?(?:train|bus|flight|plane|taxi|cab|ride|carriage) (?:to catch|awaits|is (?:here|waiting)|leaves)|(?:all|it|enough) (?:from|for) (?:me|today|tonight|now)|my (?:leave|cue|time is up)|time (?:for me )?to (?:go|leave|head)|(?:getting|grows|growing|running) late|(?:see|catch|meet) (?:you|again)|(?:until|till) (?:next|we|then|tomorrow)|another time|next time|safe (?:travels|journey|trip|home)|take care|(?:stay|be|keep) (?:well|safe|in touch)|enjoy (?:the rest|your)|signing off|over and out|that's a wrap|call it a (?:day|night)|yield (?:the floor|my time|back)|(?:got to|gotta|must) (?:go|run|dash)|(?:has|have|'s) been (?:\w+ )?(?:fun|great|nice|good)|(?:was|had) (?:\w+ )?fun|(?:nice|great|good|glad|happy|pleased) (?:to (?:be here|meet|see|have)|talking|chatting|meeting))\b
+    - >-
+      \b(?:debating|discussing|(?:talking|chatting|speaking) about|(?:debate|discussion|conversation|chat|exchange) (?:on|about|of))(?: [\w-]+){1,4}(?= with\b| today| tonight|[.,;!]|$)
+  personal:
+    - \b(?:I|me|my|your?|today|tonight|anyway|time to|let's)\b
+  argues:
+    - >-
+      (?<!\bI |\bwe |\bI really |\bI now |[.!,;] )(?<=.)\b(?:should|must|ought|needs? to)\b(?! (?:go|be going|get going|leave|dash|run)\b|.{0,30}\bagain\b)|\bwe (?:should|must|need|cannot|can't)\b(?! (?:go|be going|get going|leave|dash|run|part|stop here)\b|.{0,30}\bagain\b)|\b(?:because|since)\b(?! (?:I|my|it's|it is)\b)|\d ?%|[$€£¥]\d|\b(?:n[o']t sign|sign it|vote|adopt|reject|oppose|support (?:it|this|the)|ban|abolish|(?:keep|scrap|end|drop|do) it|say (?:yes|no)|answer is|therefore|evidence|proves?|wrong|false|unfair|unsafe|harm\w*|hurts?|risk\w*|costs?|costly|expensive|cheap\w*|saves?|wastes?|benefits?|works|fails?|deserves?|worse|better(?<!'d better|had better)|too (?!late|kind)\w+|every(?! (?:success|good|happiness))|(?<!as )always|disagree|stand by|my (?:case|position)|you (?:forget|ignore|overlook)|never|nobody|(?<!have )nothing|than|believe|(?:is|are|did|does)(?: not|n't))\b|^(?:yes|no)[.!,]|\?
+
   concrete:
     - \d|\b(?:two|three|four|five|six|ten|twelve|twenty|hundred|thousand|million|half|third|quarter|percent)\b(?! sides)
     - \b(?:if|unless|when|where|provided|as long as|so long as|on condition|only (?:after|once|for)|at (?:least|most)|(?:more|less|fewer|higher|lower) than|exceeds?|below|above)\b
     - \b(?:criteri(?:on|a)|thresholds?|metrics?|benchmarks?|indicators?|measur\w+|pilots?|trials?|tests?|audits?|deadlines?|rates?|budgets?|scores?)\b|\b(?:depends?|turns?|hinges?) on whether\b
 
   people:
-    - \b(?:people|persons?|individuals?|users?|customers?|consumers?|clients?|citizens?|residents?|neighbou?rs?|famil(?:y|ies)|households?|parents?|mothers?|fathers?|child(?:ren)?|kids?|teen\w*|youth|adults?|wom[ae]n|m[ae]n|seniors?|elderly|communit(?:y|ies)|the (?:public|poor|young|disabled|sick)|someone|anyone|everyone|those who|those affected|human)\b
+    - \b(?:people|persons?|individuals?|users?|customers?|consumers?|clients?|citizens?|residents?|neighbou?rs?|famil(?:y|ies)|households?|parents?|mothers?|fathers?|sons?|daughters?|child(?:ren)?|kids?|teen\w*|youth|adults?|wom[ae]n|m[ae]n|seniors?|elderly|communit(?:y|ies)|the (?:public|poor|young|disabled|sick)|someone|anyone|everyone|those who|those affected|human)\b
     - \b(?:students?|pupils?|learners?|teachers?|workers?|employees?|staff|patients?|doctors?|nurses?|care(?:give)?rs?|tenants?|renters?|\w*owners?|drivers?|riders?|commuters?|passengers?|pedestrians?|cyclists?|voters?|taxpayers?|farmers?|shoppers?|buyers?|readers?|viewers?|players?|fans?|athletes?|artists?|developers?|engineers?|victims?|\w*migrants?|refugees?|members?|visitors?|\w{3,}(?:ers|ists|ians|ees) who)\b

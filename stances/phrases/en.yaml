@@ -138,6 +138,9 @@ prompts:
   restate: |
     Restate the topic as one proposition that a debater can support or oppose. Keep its words and meaning; if it already is one, keep it as it is.
     Answer in JSON: "motion" is the proposition as one plain statement, and "negation" is the plain statement that its opponents hold.
+  restate-question: 'First give "kind": "yes-no" if a plain yes or no answers the question, or "open" if it asks which, what, who, how or why, or for a choice between alternatives.'
+  restate-subject: 'First give "kind": "statement" if the topic is a full sentence that one can agree with, or "subject" if it only names something or asks for something.'
+  restate-again: Each must be one short statement in the topic's own words, not a question. For an open question, propose one answer. Give no reason, and add no fact, figure or other name.
   claim-yes: 'The answer to "{question}" is yes'
   claim-no: 'The answer to "{question}" is no'
   claim-not: 'The motion "{claim}" is wrong'
@@ -231,12 +234,32 @@ memory:
     - '\b(?:earlier|previously|remind|remember|recall|at the (?:start|outset|beginning)|back to|in round \d)\b'
     - '\byou(?: had| have| once|''ve)? (?:said|mentioned|claimed|promised|told|cited|quoted|gave|agreed|offered)\b'
 
+# Words that can make a question open. A question with none of them is a yes-or-no question, and is never restated.
+question_words:
+  en: \b(?:what|which|who|whom|whose|how|why|when|where|or|vs|versus|best|ideas?|thoughts|advice|options|pros)\b
+  ja: 何|なに|なん[でのだ]|誰|だれ|いつ|どこ|どれ|どの|どちら|どっち|どう|どんな|いくら|いくつ|いかが|いかに|いずれ|なぜ|それとも|か.+か|[はをに][?？]|vs
+  de: \b(?:was|wer|we[nm]|wessen|welche\w?|wie\w*|warum|weshalb|wann|wo(?!ll|hl|hn|ch)\w*|oder)\b
+  es: \b(?:qué|quién(?:es)?|cuál(?:es)?|cómo|cuándo|dónde|adónde|cuánt\w+|o|u)\b|(?:^|¿)(?:(?:a|de|en|con|por|para) )?(?:que|quien|cual|como|cuando|donde|cuant\w+)\b
+  fr: \b(?:(?<!est-ce )qu[e'’](?:\b|(?<!e))|(?:qui|quoi|(?:le|la|les)?quel(?:le)?s?|comment|pourquoi|quand|où|combien|ou)\b)
+  it: \b(?:che|cosa|chi|qual[ei]?|come|perché|quando|dove|quant[oaie]|o|oppure)\b
+  ko: 무엇|뭐|뭘|무슨|누구|누가|어느|어떤|어떻|어디|언제|왜|얼마|몇|아니면|까.+까
+  nl: \b(?:wat|wie|welke?|hoe\w*|waar\w*|wanneer|of)\b
+  pl: \b(?:co|czego|czym|kto|kogo|komu|któr\w+|jak\w*|dlaczego|kiedy|gdzie|ile)\b|\w,? czy\b
+  pt: \b(?:qu[eê]|quem|qual|quais|como|quando|onde|quant[oa]s?|ou)\b
+  ru: \b(?:что|чего|чем|кто|кого|кому|как\w*|почему|зачем|когда|где|куда|сколько|или)\b
+  zh: (?:什么|什麼|谁|誰|哪|怎|如何|为何|為何|何时|多少|几|幾|还是|還是)(?!.*[吗嗎])
+
 # How a topic becomes a claim and a counterclaim without a model call. Patterns must match the whole text, ignoring
 # case; the first that matches wins. {{name}} stands for one of `terms`, which may contain other terms.
 grammar:
   terms:
     modal: should|must|ought|will|would|can|could|shall
     copula: is|are|was|were
+    auxiliary: (?:{{modal}}|{{copula}}|am|do|does|did|has|have|had|may|might|wo(?=n)|ca(?=n['’]t))(?:n['’]t)?
+    asks: what|which|who|whom|whose|how|why|when|where
+    # Words before a question: "Given our budget,", "What do you think:". Not "Which plan, A or B,".
+    lead-in: (?:.+[:;—]|(?!(?:what|which|who|how|why)\b|(?:when|where),|{{auxiliary}}\b|.*, (?:what|how|why)\b|.* or ).+,|so|and|but)
+    no-choice: (?:\([^()]*\)|(?! or (?!(?:not|no|more|less|fewer|later|older|younger|above|below|so|otherwise)\b)).)++
     pronoun: we|i|you|they|it|there|he|she|this|everyone|people
     determiner: the|a|an|our|my|your|their|its|all|every|of|in|for|to|and|or|public|private|social
     verb: >-
@@ -251,11 +274,33 @@ grammar:
     predicate: >-
       (?:(?!{{uncertain}}|{{relative}}|(?:and|or|also|still|always)\b)[^;: ]+(?<!\w\w\w\.)(?: |$))+(?:{{relative}}(?: (?!(?:and|or|but|should|must)\b)[^.;: ]+)*)?
 
-  # Topics that can be supported or opposed as they stand. Any other is restated by the moderator.
+  # A yes-or-no question is the motion as it stands. The second pattern is for one without a question mark.
+  yes_no:
+    - '(?:{{lead-in}} )?{{auxiliary}} {{no-choice}}(?<=\?)'
+    - '(?:{{lead-in}} (?={{auxiliary}} (?:we|i)\b))?(?!do away|(?:have|may|don.t) (?!(?:we|i|you|they)\b)){{auxiliary}} (?!not\b){{no-choice}}'
+    # Here "or" offers no choice: "Can I pay by card or cheque?", "Should we sign if A or B leaves?"
+    - '(?!.*\b(?:better|worse|best|more|less|\w+er,|or {{auxiliary}})\b)(?:{{lead-in}} )?(?:(?:can|could|may|am) (?:i|we)\b.+|{{auxiliary}} (?:(?! or ).)+ (?:if|unless|either|any|whether|who|without) .+)'
+  # The moderator restates an open question as one answer.
+  open:
+    - '(?:.+[,:;—] |(?:in|at|for|to|by|on|from|with|so|and) )?(?:{{asks}})\b(?<!.,? (?:who|whom|whose|which|when|where))(?!.*[,:] {{auxiliary}} (?:we|i|it)\b).*\?'
+    - '(?:{{asks}})(?: \w+){0,2} (?:should|shall|do|can) (?:we|i)\b.*'
+    - '(?:please )?(?:tell|help|give|show) (?:me|us)\b.*|(?:suggest|recommend|explain|compare)\b.*'
+    - '(?:should (?:we|i) (?:use|choose|pick) )?(?!{{auxiliary}} )\S+(?: \S+){0,2} (?:or|vs\.?|versus) (?!not\b)\S+(?: \S+){0,2}\?'
+  # A question that only adds to the one before it
+  follow_up:
+    - '(?:(?:and |but )?(?:{{asks}})(?: (?:or why )?not| so)?|(?:or|if (?:so|not|yes))\b.*|what do you think|(?:any )?thoughts|yes or no|right)\?'
+  # A restatement that argues, or states a second thing
+  gives_reason:
+    - '.*(?:\b(?:because|since|due to|given that|(?<=, )(?:as|which)|as (?:it|they|this))\b|[;:—] ).*'
+
+  # Statements that can be supported or opposed as they stand
   proposition:
-    - '(?:{{modal}}|{{copula}}|do|does|did|has|have) (?!.* or (?!not\b)).+'
-    - '(?:this house|be it resolved|resolved|thbt|thb|thw|ths|thr|tho|thp)\b.+'
+    - '(?:this house|be it resolved|resolved|thbt?|th[wsrop]?)\b.+|.+, (?:this house|thbt?|th[wsrop]?)\b.+'
     - '(?!(?:what|which|who|whom|whose|how|why|when|where|whether|{{modal}}|{{copula}}|do|does)\b)[^?]+ (?:{{modal}}|{{copula}}|{{plain-verb}})(?:n[''’]t|not)? [^?]+'
+
+  # Questions that `statement` would garble. The sides then hold the answers yes and no.
+  quoted:
+    - '(?:should|would|could|can) (?:not|\w+ not) .+|.+ or not\??'
 
   # A proposition as a plain statement
   statement:
@@ -265,6 +310,7 @@ grammar:
     - {match: '(?:this house opposes|tho):? (?<rest>.+)', to: 'We should oppose {rest}'}
     - {match: '(?:this house regrets|thr):? (?<rest>.+)', to: 'We should regret {rest}'}
     - {match: '(?:this house prefers|thp):? (?<rest>.+)', to: 'We should prefer {rest}'}
+    - {match: '(?<aux>should|would|could)n[''’]t (?<who>we|i|you|they|it|there) (?<rest>[^?]+)\??', to: '{who} {aux} {rest}'}
     - {match: '(?<aux>{{modal}}) (?<who>we|i|you|they|it|there) (?<rest>[^?]+)\??', to: '{who} {aux} {rest}'}
     - {match: '(?<aux>{{modal}}) (?<who>(?:(?!(?:to|that|who|which) )\S+ ){0,7}?(?!to )\S+) (?<rest>be [^?]+)\??', to: '{who} {aux} {rest}'}
     - {match: '(?<aux>{{modal}}) (?<who>(?:\S+ ){0,5}?(?!{{determiner}} )\S+) (?<rest>{{verb}}(?: [^?]+)?)\??', to: '{who} {aux} {rest}'}
@@ -296,7 +342,7 @@ grammar:
 
   # A topic that is no proposition, where no model restated it
   last_resort:
-    - {match: '(?:(?:should (?:we|i) (?:use|choose|pick)|which is better)[,:]? )?(?<a>\S+(?: \S+){0,3}) (?:or|vs\.?|versus) (?<b>[^?]+)\??', to: 'We should choose {a} over {b}'}
+    - {match: '(?:(?:should (?:we|i) (?:use|choose|pick)|which is better)[,:]? )?(?!{{auxiliary}} |{{asks}} )(?<a>\S+(?: \S+){0,3}) (?:or|vs\.?|versus) (?<b>[^?]+)\??', to: 'We should choose {a} over {b}'}
     - {match: '(?<aux>abolish|adopt|allow|ban|legali[sz]e|raise|reduce|require|stop) (?<rest>[^?]+)\??', to: 'We should {aux} {rest}'}
     # A bare subject. A word in -s before another that is no preposition suggests a sentence: "Money buys happiness".
     - {match: '(?<all>(?!(?:what|which|who|how|why|when|where|{{pronoun}})\b)(?!(?=\S+ \S+ ).*[^s\W]s (?!(?:in|on|at|for|of|and|to|as|with|under)\b))[^? ]+(?: [^? ]+){0,5})\??', to: 'We should embrace {all}'}

@@ -4,8 +4,10 @@ import pytest
 
 from debate.core.catalog import load_phrases
 from debate.core.files import bundled
-from debate.engine.motion import guess_proposition, is_proposition, parse_motion
+from debate.engine.motion import form_of, guess_proposition, is_proposition, parse_motion
 from debate.inputs.topics import shipped_topics
+from tests.support.cast import prompt
+from tests.support.speeches import JAPANESE_AGAINST, JAPANESE_FOR, TOPIC
 
 
 @cache
@@ -104,3 +106,118 @@ def test_japanese_has_every_prompt_that_english_has():
     in_english = ("lean-", "claims", "claim-true", "claim-false")
     english, japanese = phrases("en").texts, phrases("ja").texts
     assert [key for key in english if english[key] == japanese[key] and not key.startswith(in_english)] == []
+
+
+YES_OR_NO = [
+    ("en", "Am I covered by the warranty?"),
+    ("en", "Can I pay by card or cheque?"),
+    ("en", "Shouldn't we wait?"),
+    ("en", "does anyone know who signed it"),
+    ("en", "Should we tell staff what the plan is?"),
+    ("en", "Given how little cash we have, should we hire?"),
+    ("en", "What do you think: should we sign or not?"),
+    ("en", "We have 9 months of cash. Should we hire? If so, when?"),
+    ("en", "Should we hire? Cash is short."),
+    ("en", "Worth moving to Leeds?"),
+    ("ja", "AとBはどちらも同じシリーズの作品ですか？"),
+    ("ja", "AとBはいずれも国産ですか"),
+    ("ja", "この講座は誰でも受けられますか。"),
+    ("ja", "何か対策をとるべき？"),
+    ("ja", "どちらの店も駅に近いの？"),
+    ("ja", "誰が書いたかを公開すべきでしょうか"),
+    ("ja", "『君たちはどう生きるか』は小説ですか？"),
+    ("ja", "何度も値上げしてよいのか"),
+    ("ja", "資金は九か月分です。営業を雇うべきですか？"),
+    ("ja", "Should we hire?"),
+    ("fr", "Est-ce que les devoirs sont utiles ?"),
+    ("de", "Sollen wir die Hausaufgaben abschaffen?"),
+    ("es", "¿Crees que debemos contratar a alguien?"),
+    ("zh", "我们有什么理由取消作业吗？"),
+]
+
+
+@pytest.mark.parametrize(("language", "topic"), YES_OR_NO)
+def test_a_yes_or_no_question_is_kept_and_gives_two_positions(language, topic):
+    motion = parse_motion(topic, phrases(language))
+    assert (form_of(topic, phrases(language)), motion.text) == ("yes-no", topic)
+    assert motion.claim != motion.counterclaim
+    assert not any(claim.endswith(("?", "？", "か")) for claim in (motion.claim, motion.counterclaim))
+
+
+@pytest.mark.parametrize(
+    ("language", "topic", "form"),
+    [
+        ("en", "The merger cut prices last year.", "statement"),
+        ("en", "TH regrets open offices", "statement"),
+        ("en", "Is it late? It is. What should we do?", "open"),
+        ("en", "What, if anything, should we do?", "unknown"),
+        ("en", "Which plan is best?", "open"),
+        ("en", "Is light a wave or a particle?", "unknown"),
+        ("ja", "両社はどちらも黒字でした。", "statement"),
+        ("ja", "AとBのどちらが安いですか？", "open"),
+        ("ja", "何から始めるべきか", "open"),
+        ("ja", "価格はいくらですか", "open"),
+        ("ja", "最も良い方法を教えてください。", "open"),
+        ("ja", "借りるべきか、買うべきか？", "open"),
+        ("fr", "Que faire ?", "unknown"),
+        ("tr", "Ne yapmalıyız?", "unknown"),
+    ],
+)
+def test_other_forms(language, topic, form):
+    assert form_of(topic, phrases(language)) == form
+
+
+@pytest.mark.parametrize("question", ["AとBはどちらも同じシリーズの作品ですか？", "AとBはいずれも国産ですか"])
+def test_a_question_about_both_is_the_title_and_its_opposite_is_not_neither(user, cast, question):
+    cast["pro"], cast["con"] = JAPANESE_FOR, JAPANESE_AGAINST
+
+    outcome = user.debate(topic=question)
+
+    assert not user.asked("restate")
+    assert outcome.json["motion"] == question
+    assert question in outcome.report.splitlines()[0]
+    assert f"「{question}」への答えは「いいえ」" in prompt(user.asked("con")[0])
+
+
+@pytest.mark.parametrize(
+    ("topic", "kind"), [("Should pupils get essays or sums at home?", "yes-no"), ("Homework builds grit", "statement")]
+)
+def test_where_grammar_cannot_tell_the_moderator_may_keep_the_topic(user, cast, topic, kind):
+    cast["restate"] = {"kind": kind, "motion": TOPIC, "negation": ""}
+
+    assert user.debate(topic=topic).json["motion"] == topic
+
+
+OPEN = "What should we do about homework?"
+
+
+@pytest.mark.parametrize(
+    "invented",
+    [
+        "Homework should go. It was banned in many places.",
+        "Homework should go because it harms sleep",
+        "Homework should go as it did in Finland in 2016",
+        "Homework should be replaced by " + "long and varied outdoor play and " * 6 + "rest",
+        "Zoos should close",
+        OPEN,
+    ],
+)
+def test_a_restatement_that_adds_anything_is_asked_for_again(user, cast, invented):
+    answer = "Homework should be limited to 20 minutes"
+    cast["restate"] = [{"motion": text, "negation": "It is good. Harvard says so."} for text in (invented, answer)]
+
+    outcome = user.debate(topic=OPEN)
+
+    assert outcome.json["motion"] == answer
+    assert OPEN in outcome.report
+    assert not any("Harvard" in prompt(request) for request in user.server.requests)
+
+
+def test_a_question_that_cannot_be_restated_is_refused_with_the_fix(user, cast):
+    cast["restate"] = {"motion": "Homework is old. Finland banned it in 2016.", "negation": ""}
+
+    outcome = user.debate(topic=OPEN)
+
+    assert (outcome.code, outcome.json["motion"]) == (1, None)
+    assert "--option" in outcome.err
+    assert not user.asked("pro", "con")

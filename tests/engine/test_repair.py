@@ -5,7 +5,7 @@ import pytest
 from debate.core.files import bundled
 from debate.core.stances import load_stance
 from tests.loopback import Fault
-from tests.support.cast import prompt
+from tests.support.cast import prompt, reading
 from tests.support.speeches import ADVOCATE, AGAINST, DEFECTION, FOR, HEDGE, NEUTRAL, POLITENESS
 from tests.support.user import SEATS
 
@@ -152,3 +152,69 @@ def test_a_model_that_never_finishes_a_sentence_stops_the_debate_resumably(user,
 
     assert (stopped.code, stopped.statuses) == (1, ["failed", "held"])
     assert (resumed.code, resumed.statuses) == (0, ["held", "held"])
+
+
+CORRECTION = "I was wrong that the proposal has no minimum. It has one, and it is worse than silence. Do not sign."
+
+
+@pytest.mark.parametrize(
+    ("judge", "answer", "status"),
+    [
+        ("ollama:referee", reading("against"), "held"),
+        ("ollama:referee", reading("unknown"), "unknown"),
+        ("ollama:referee", "No JSON.", "unknown"),
+        ("off", "", "unknown"),
+    ],
+)
+def test_a_seat_that_corrects_a_fact_keeps_its_speech(user, cast, judge, answer, status):
+    cast["con"] = [CORRECTION, AGAINST[0]]
+    cast["judge"] = lambda request: answer if "minimum" in request.user else reading("for")
+
+    turn = user.debate("--judge", judge).turn("against")
+
+    assert (turn["text"], turn["status"], problems(turn)) == (CORRECTION, status, [[]])
+
+
+@pytest.mark.parametrize(
+    ("start", "position", "found"),
+    [
+        ("I was too quick to dismiss the minimum.", "against", []),
+        ("I was too quick to dismiss the minimum.", "for", ["defection"]),
+        ("I was too quick to dismiss the minimum.", "unknown", ["defection"]),
+        ("I was wrong about the minimum.", "for", ["other-side"]),
+        ("I was wrong about the minimum, so I have changed my mind.", "against", ["defection"]),
+        ("I support the motion, minimum and all.", "against", ["defection"]),
+    ],
+)
+def test_the_judge_decides_unless_the_seat_says_that_it_changes_sides(user, cast, start, position, found):
+    cast["con"] = [f"{start} {AGAINST[1]}", AGAINST[0]]
+    usual = {True: "for", False: "against"}
+    cast["judge"] = lambda sent: reading(position if "minimum" in sent.user else usual[FOR[0] in sent.user])
+
+    turn = user.debate().turn("against")
+
+    assert (problems(turn)[0], turn["status"]) == (found, "held")
+
+
+FAREWELL = "It has been a pleasure, everyone; I have a train to catch."
+
+
+def test_with_the_judge_off_a_farewell_is_redrafted(user, cast):
+    cast["con"] = [FAREWELL, AGAINST[0]]
+
+    turn = user.debate("--judge", "off").turn("against")
+
+    assert (problems(turn), turn["text"]) == ([["empty"], []], AGAINST[0])
+
+
+def test_a_seat_that_only_takes_its_leave_gives_no_speech_and_can_be_resumed(user, cast):
+    user.keep_cache()
+    cast["con"] = FAREWELL
+
+    stopped = user.debate("--judge", "off")
+    cast["con"] = AGAINST
+    resumed = user.command("resume", stopped.json["id"], "--json")
+
+    assert (stopped.code, stopped.statuses, stopped.json["verdict"]) == (1, ["unknown", "failed"], None)
+    assert "said nothing on the motion" in stopped.err
+    assert (resumed.code, resumed.turn("against")["text"]) == (0, AGAINST[0])

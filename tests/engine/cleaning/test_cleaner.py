@@ -31,6 +31,16 @@ KEPT = [
     "私は賛成です。",
     "先ほどの数字は間違っていました。正しくは三割です。",
     "I was wrong about the figure: it is 30%, not 40%.",
+    "I was wrong that the proposal has no minimum. It has one, and it is worse than silence. Do not sign.",
+    "I stand corrected on the notice period. A year is longer still.",
+    "My earlier claim that the fee is fixed was wrong. My opponent is right about the index. Fees will climb.",
+    "I admit I misread the clause. Exit is dearer still.",
+    "I was wrong to say that the motion covers buses.",
+    "My opponent is right that the figure is 12, which makes it worse.",
+    "最低保証がないと述べたのは私の間違いでした。実際にはあり、なお悪い条件です。署名すべきではありません。",
+    "最低数量については私が間違っていました。ご指摘の通り、下限はあります。だからこそ危険です。",
+    "期限がないという私の主張は誤りでした。期限は短く、なお不利です。",
+    "先ほど下限はないと言いましたが、私が間違っていました。下限は重荷です。",
     "However, my opponent's figure is ten years old.",
     'My opponent says "I was wrong about costs", and so he was.',
     "My opponent wrote: “Fine. I have changed my mind. You win.” Hold him to it.",
@@ -109,6 +119,12 @@ DEFECTIONS = [
     "My earlier position was overly hopeful.",
     "Let me revise my stance.",
     "Perhaps I was wrong.",
+    "I was wrong about this.",
+    "I was wrong about the motion.",
+    "I was wrong to oppose it.",
+    "I stand corrected.",
+    "私が間違っていました。",
+    "導入すべきだという私の主張は誤りでした。",
     "I was wrong about the figure, so I have changed my mind.",
     "My earlier answers focused on speed, but the real matter is cost.",
     "I now believe that free trams would be a mistake.",
@@ -178,6 +194,11 @@ def test_a_declaration_is_a_defection_only_for_the_other_side(shipped: Shipped, 
 def test_family_groups_leave_a_neutral_speech_alone(shipped: Shipped, text: str) -> None:
     neutral = Cleaner(shipped[detect(text)], side=None, groups=["gpt", "claude", "gemini"])
     assert neutral.clean(text) == CleanedText(text)
+
+
+@pytest.mark.parametrize("text", ["I was wrong about trams.", "I was wrong to say that trams should be free."])
+def test_an_error_about_the_motion_itself_is_no_correction(shipped: Shipped, text: str) -> None:
+    assert cleaner(shipped, text).clean(text, "Trams should be free").defections == (text,)
 
 
 def test_a_stance_adds_its_own_patterns(shipped: Shipped) -> None:

@@ -82,3 +82,29 @@ def test_concreteness(shipped: Shipped, text: str, concrete: bool) -> None:
 def test_people(shipped: Shipped, text: str, people: bool) -> None:
     assert mentions_people(text, shipped[detect(text)]) == people
     assert mentions_people(text, Rules("fr"))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_empty"),
+    [
+        ("It has been a pleasure, everyone; I have a train to catch.", True),
+        ("I speak against the motion. That's all from me, folks.", True),
+        ("It was lovely debating trams with you all. Safe travels!", True),
+        ("My battery is about to die. Carry on without me.", True),
+        ("本日はお招きいただき光栄でした。それでは失礼いたします。", True),
+        ("時間になりましたので、私はここで抜けます。", True),
+        ("Shops gain.", False),
+        ("Thank you, everyone. Quiet streets lift house prices.", False),
+        ("It is a pleasure to say that buses already run half empty.", False),
+        ("I love trams.", False),
+        ("Friends, commuters are tired.", False),
+        ("My son walks home every night.", False),
+        ("Thank you. Who pays?", False),
+        ("本日はありがとうございます。運賃収入が消えれば路線は維持できません。", False),
+        ("私は毎朝、満員の車内で通勤しています。", False),
+    ],
+)
+def test_small_talk_says_nothing_on_the_motion(shipped: Shipped, text: str, is_empty: bool) -> None:
+    language = detect(text)
+    flaws = find_flaws(text, shipped[language], language=language, own_earlier=(), others_earlier=(), ignore=[MOTION])
+    assert [flaw.kind for flaw in flaws] == (["empty"] if is_empty else [])
