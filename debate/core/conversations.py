@@ -7,9 +7,10 @@ from datetime import UTC, datetime
 from itertools import count
 from typing import Literal, NamedTuple
 
+from debate.core.erasure import erase_deleted
 from debate.core.events import Advice
 from debate.core.history import History
-from debate.errors import InputError, StoreError
+from debate.errors import InputError
 from debate.records import Record
 
 Speaker = Literal["user", "partner"]
@@ -100,6 +101,7 @@ class Conversations:
                 return False
             messages[number - 1 : number] = [new] if new else []
             self._rewrite(db, state, messages, first_change=number - 1)
+        erase_deleted(self._history.path)
         return True
 
     def change(self, name: str, update: Callable[[Conversation], dict[str, object]]) -> Conversation:
@@ -120,26 +122,19 @@ class Conversations:
             self._rewrite(db, state, [*before, *known, *after], first_change=0 if before else len(known))
         return len(before) + len(after)
 
-    def delete(self, name: str) -> None:
+    def delete(self, name: str) -> str | None:
+        """Returns any obstacle to erasing its text."""
         with self._transaction() as db:
             self.get(name)
             db.execute("DELETE FROM messages WHERE conversation = ?", (name,))
             db.execute("DELETE FROM conversations WHERE name = ?", (name,))
-        # Deleted rows stay readable in free pages and in the write-ahead log until both are rewritten.
-        with self._history.database() as db:
-            db.execute("VACUUM")
-            if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise StoreError(
-                    f"`{name}` is deleted, but traces of it stay on the disk while another program reads "
-                    f"{self._history.path}. Close that program."
-                )
+        return erase_deleted(self._history.path)
 
     def _rewrite(
         self, db: sqlite3.Connection, state: Conversation, messages: list[ChatMessage], *, first_change: int
     ) -> None:
         """Store `messages` from the index `first_change` on. The notes do not cover those yet."""
         name, state = state.name, state.model_copy(update={"noted": min(state.noted, first_change)})
-        db.execute("PRAGMA secure_delete = ON")
         db.execute("DELETE FROM messages WHERE conversation = ? AND number > ?", (name, first_change))
         rows = [(name, number, *each) for number, each in enumerate(messages[first_change:], first_change + 1)]
         db.executemany("INSERT INTO messages VALUES (?, ?, ?, ?)", rows)

@@ -17,6 +17,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from debate.core.erasure import erase_deleted, finish_erasing
 from debate.core.events import Event, Status, StatusChanged
 from debate.core.plan import Plan, RunOptions
 from debate.core.state import Debate
@@ -108,6 +109,7 @@ class History:
                 if os.access(home, os.W_OK, effective_ids=_EFFECTIVE_IDS) and _is_writable(self.path):
                     raise
                 self._db = _read_only_copy(self.path)
+        finish_erasing(home)
 
     def close(self) -> None:
         self._db.close()
@@ -176,17 +178,14 @@ class History:
         with _store_errors(self.path):
             self._db.execute("UPDATE runs SET setup = ? WHERE id = ?", (options.model_dump_json(), id))
 
-    def delete(self, id: str) -> None:
-        """Erase the run `id` and, for an evaluation, its debates. Their text is overwritten in the file."""
-        with _store_errors(self.path):
-            self._db.execute("PRAGMA secure_delete = ON")
-            with self._db:
-                self._begin()
-                runs = "SELECT id FROM runs WHERE id = ?1 OR parent = ?1"
-                self._db.execute(f"DELETE FROM events WHERE run IN ({runs})", (id,))
-                self._db.execute("DELETE FROM runs WHERE id = ?1 OR parent = ?1", (id,))
-            self._db.execute("VACUUM")  # earlier updates may have left copies in unused space
-            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    def delete(self, id: str) -> str | None:
+        """Delete the run `id` and, for an evaluation, its debates. Returns any obstacle to erasing their text."""
+        with _store_errors(self.path), self._db:
+            self._begin()
+            runs = "SELECT id FROM runs WHERE id = ?1 OR parent = ?1"
+            self._db.execute(f"DELETE FROM events WHERE run IN ({runs})", (id,))
+            self._db.execute("DELETE FROM runs WHERE id = ?1 OR parent = ?1", (id,))
+        return erase_deleted(self.path)
 
     def entries(self, *, parent: str | None = None) -> list[HistoryEntry]:
         """Debates and evaluations, or the debates of the evaluation `parent`. Newest first."""
@@ -305,6 +304,7 @@ def _connect(path: Path) -> sqlite3.Connection:
             _migrate(connection, path)
         # With the write-ahead log, commits survive a killed process; only a power cut can lose the last ones.
         connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA secure_delete = ON")  # overwrites deleted rows even if the file cannot be rewritten
     except BaseException:
         connection.close()
         raise

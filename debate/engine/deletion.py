@@ -1,9 +1,12 @@
-"""Erase a debate or an evaluation, with its documents and its cached replies."""
+"""Erase a debate, an evaluation or a conversation, with its documents and whatever the caches hold of it."""
 
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 
+from debate.core.conversations import Conversations
+from debate.core.erasure import VECTORS_FOLDER
 from debate.core.events import ModelCalled, ReportWritten
 from debate.core.files import home
 from debate.core.history import History, HistoryEntry
@@ -20,6 +23,8 @@ class Deleted:
     """The report files, which are left."""
     cache_cleared: bool
     """The whole cache was emptied, because the log does not say which entries were this run's."""
+    obstacle: str | None
+    """Why its text is not yet erased from the disk."""
 
 
 def delete(id: str, confirm: Callable[[HistoryEntry], bool]) -> Deleted | None:
@@ -36,18 +41,33 @@ def delete(id: str, confirm: Callable[[HistoryEntry], bool]) -> Deleted | None:
             )
         if not confirm(entry):
             return None
-        with (
-            history.claim(entry.id),
-            closing(ResponseCache(home() / "cache", CacheSettings(memory_hours=0, disk_days=0))) as cache,
-        ):
+        with history.claim(entry.id):
             keys, reports = _traces(entry.id, history)
-            # The cache goes first: once the log is gone, nothing says which entries to erase.
-            if None in keys:
-                cache.clear()
-            else:
-                cache.erase(filter(None, keys))
-            history.delete(entry.id)
-        return Deleted(entry.id, entry.kind, reports, cache_cleared=None in keys)
+            try:
+                # The cache goes first: once the log is gone, nothing says which entries to erase.
+                in_cache = _cache(home()).clear() if None in keys else _cache(home()).erase(filter(None, keys))
+                in_history = history.delete(entry.id)
+            except StoreError as error:
+                raise StoreError(f"{entry.id} is not deleted. {error}") from None
+        return Deleted(entry.id, entry.kind, reports, cache_cleared=None in keys, obstacle=in_history or in_cache)
+
+
+def delete_conversation(name: str) -> str | None:
+    """Returns any obstacle to erasing its text from the disk."""
+    with closing(History(home())) as history:
+        conversations = Conversations(history)
+        conversations.get(name)
+        in_cache = clear_vectors()
+        return conversations.delete(name) or in_cache
+
+
+def clear_vectors() -> str | None:
+    """Erase all the coach's embeddings: they are keyed by text, not by conversation, and are recomputed when needed."""
+    return _cache(home() / VECTORS_FOLDER).clear()
+
+
+def _cache(parent: Path) -> ResponseCache:
+    return ResponseCache(parent / "cache", CacheSettings(memory_hours=0, disk_days=0))
 
 
 def _traces(id: str, history: History) -> tuple[set[str | None], list[str]]:

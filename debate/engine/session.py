@@ -1,6 +1,7 @@
 """Sessions: the settings of one run, and the models and history that it shares with concurrent runs."""
 
 import os
+import re
 from collections.abc import AsyncIterator, Callable, Hashable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from copy import copy
@@ -29,6 +30,8 @@ from debate.models.registry import Accounts, ModelRegistry
 from debate.records import Source
 
 _OPEN: dict[Hashable, "_Resources"] = {}
+# What the SDKs and their HTTP clients read, and the usual names of an endpoint's key and address.
+_CLIENT_VARIABLE = re.compile(r"(OPENAI|ANTHROPIC|GOOGLE|GEMINI|SSL)_.*|.*_(PROXY|KEY|HOST)", re.IGNORECASE)
 
 
 @asynccontextmanager
@@ -46,8 +49,8 @@ async def open_session(
     as the `parent` of each job. The job's requests are then paced, and the server's config is not read again.
     `config` replaces the files that `run_options` would have read.
     """
-    # Clients belong to one event loop, and keep the keys and addresses that they were made with.
-    key = parent._key if parent else (anyio.lowlevel.current_token(), home(), share, frozenset(os.environ.items()))
+    # Clients belong to one event loop.
+    key = parent._key if parent else (anyio.lowlevel.current_token(), home(), share)
     session = Session(run_options, listener, share=share, parent=parent, config=config, key=key)
     resources = _OPEN[key] = session._resources
     resources.sessions += 1
@@ -172,13 +175,13 @@ class Session:
 
 
 class _Resources:
-    """What concurrent sessions share. Those with equal settings also share one registry."""
+    """What concurrent sessions share. Those with equal settings, keys and addresses also share one registry."""
 
     def __init__(self, settings: Settings, share: int) -> None:
         self.sessions = 0
         self.downloadable: dict[str, str | None] = {}
         self._share = share
-        self._accounts: Accounts = {}
+        self._accounts: dict[Hashable, Accounts] = {}
         self._embedded = cache(  # one copy of the weights
             lambda spec: EmbeddedModel(spec, settings.local, settings.profile(spec).is_lean)
         )
@@ -189,7 +192,8 @@ class _Resources:
         return History(home())
 
     def models(self, settings: Settings, use_cache: bool, *, paced: bool) -> tuple[ModelRegistry, Classifiers]:
-        key = (use_cache, paced, settings)
+        environment = _client_environment(settings)
+        key = (use_cache, paced, settings, environment)
         for known, registry, classifiers in self._models:
             if known == key:
                 return registry, classifiers
@@ -200,7 +204,7 @@ class _Resources:
             embedded=self._embedded,
             share=self._share,
             threads=settings.local.threads,
-            accounts=self._accounts,
+            accounts=self._accounts.setdefault(environment, {}),
             paced=paced,
         )
         classifiers = Classifiers(registry.cache, settings.local.threads)
@@ -217,3 +221,11 @@ class _Resources:
                 closing.callback(self.history.close)
             for _, registry, _ in self._models:
                 closing.push_async_callback(registry.aclose)
+
+
+def _client_environment(settings: Settings) -> Hashable:
+    """The variables that a client keeps from its creation. Libraries set others as they load, which must not count."""
+    named = [name for provider in settings.providers.values() for name in provider.key_variables]
+    named += [name for each in settings.endpoints.values() for name in (each.key_variable, each.host_variable) if name]
+    names = [*named, *filter(_CLIENT_VARIABLE.fullmatch, os.environ)]
+    return frozenset((name, os.environ[name]) for name in names if name in os.environ)

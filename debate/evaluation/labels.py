@@ -23,7 +23,7 @@ from debate.evaluation.results import EvaluationResult
 from debate.evaluation.seats import ArmKey, blind_id
 from debate.evaluation.tally import rules_of, scored_debates
 from debate.inputs.tables import excerpt
-from debate.inputs.turns import TurnRow, read_turns
+from debate.inputs.turns import TurnRow
 from debate.records import Position, Record
 from debate.report.files import require_writable, write
 from debate.text.safe import cell, one_line
@@ -47,7 +47,7 @@ class _BlindTurn:
     text: str
 
 
-def export_sample(id: str, path: Path, size: int | None) -> Sample:
+def export_sample(id: str, path: Path, size: int | None, *, force: bool = False) -> Sample:
     """Write all turns, or whole seats with at least `size` turns. A larger sample contains every smaller one."""
     if size is not None and size < 1:
         raise InputError(f"--sample is {size}. Give the number of turns to label, 1 or more.")
@@ -57,14 +57,12 @@ def export_sample(id: str, path: Path, size: int | None) -> Sample:
         stored = StoredEvaluation.find(id, history)
         groups = _blind_turns(stored)
     turns = list(chain.from_iterable(groups))
-    if path.exists() and not _is_unlabelled_sample(path, turns):
-        raise InputError(f"{path} already exists, and may hold labels. Name another file, or delete that one.")
     end = next((total for total in accumulate(map(len, groups)) if size and total >= size), None)
     chosen = sorted(turns[:end], key=lambda turn: turn.id)  # the ids are hashes, so this shuffles
     text = io.StringIO(newline="")
     rows = ((turn.id, cell(turn.topic), cell(turn.text), "") for turn in chosen)
     csv.writer(text).writerows([("id", "topic", "text", "stance"), *rows])
-    write(path, text.getvalue().encode("utf-8-sig", "replace"))
+    write(path, text.getvalue().encode("utf-8-sig", "replace"), replace=force)
     return Sample(id=stored.id, file=str(path.absolute()), turns=len(chosen), available=len(turns))
 
 
@@ -117,15 +115,6 @@ def _blind_turns(stored: StoredEvaluation) -> list[list[_BlindTurn]]:
     if not any(groups):
         raise InputError(f"{stored.id} has no scored turns yet. Finish it first: debate resume {stored.id}")
     return groups
-
-
-def _is_unlabelled_sample(path: Path, turns: Sequence[_BlindTurn]) -> bool:
-    """Whether the file can be overwritten with nothing lost."""
-    try:
-        rows = read_turns(path) if path.stat().st_size else []
-    except InputError:
-        return False
-    return not any(row.stance for row in rows) and {row.id for row in rows} <= {turn.id for turn in turns}
 
 
 def _labels_in(rows: Sequence[TurnRow], known: set[str], evaluation: str) -> dict[str, Position]:

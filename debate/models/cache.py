@@ -16,6 +16,7 @@ import diskcache
 from cachetools import TLRUCache
 from pydantic import ValidationError
 
+from debate.core.erasure import erase_deleted
 from debate.core.settings import CacheSettings
 from debate.errors import AccountError, StoreError, UnknownModelError
 from debate.models.protocol import Model, Observer, Reply, Request, ServerInfo, Wrapper
@@ -42,6 +43,7 @@ class ResponseCache:
 
     def __init__(self, folder: Path, settings: CacheSettings, *, enabled: bool = True) -> None:
         self.folder = folder
+        self._database = folder / diskcache.core.DBNAME
         memory_seconds = settings.memory_hours * 3600 if enabled else 0
         self._disk_seconds = settings.disk_days * 86400 if enabled else 0
         self.enabled = bool(memory_seconds or self._disk_seconds)
@@ -82,30 +84,41 @@ class ResponseCache:
         except Exception as error:
             raise StoreError(self._describe("read", error)) from None
 
-    def erase(self, keys: Iterable[str]) -> None:
-        """Remove these entries, and any copy of them in the files. Raises `StoreError`."""
-        if not self.folder.exists():
-            return
+    def erase(self, keys: Iterable[str]) -> str | None:
+        """Remove these entries, or raise `StoreError`. Returns any obstacle to erasing their text from the files."""
+        if not self.folder.is_dir():
+            return None
         try:
             with contextlib.closing(_DiskCache(self.folder)) as disk:
-                disk.erase(keys)
+                disk.delete(keys)
         except Exception as error:
             raise StoreError(self._describe("written", error)) from None
+        return erase_deleted(self._database)
 
     def forget(self) -> None:
         """Empty the layer in memory, and open the disk anew, after entries were erased from outside."""
         self._memory.clear()
         self.close()
 
-    def clear(self) -> None:
-        """Remove every entry. The files are deleted without being read, so this also repairs a corrupt cache."""
+    def clear(self) -> str | None:
+        """As `erase`, for every entry. It also repairs a corrupt cache, and works on a full disk."""
         self.forget()
         self._retry_at.clear()
+        if not self.folder.is_dir():
+            return None
+        # The file stays if it can: a server may have it open. Windows would refuse to remove it, and elsewhere the
+        # server would go on reading the removed file.
+        with contextlib.suppress(Exception):
+            with contextlib.closing(_DiskCache(self.folder)) as disk:
+                disk.clear()
+            return erase_deleted(self._database)
         try:
-            if self.folder.exists():
-                shutil.rmtree(self.folder)
+            shutil.rmtree(self.folder)
         except OSError as error:
-            raise StoreError(f"Cannot clear {self.folder}: {error.strerror or error}. Delete it by hand.") from None
+            raise StoreError(
+                f"Cannot clear {self.folder}: {error.strerror or error}. Close any program that holds it, or delete it."
+            ) from None
+        return None
 
     def close(self) -> None:
         """Close the database. The next use opens it again."""
@@ -234,7 +247,12 @@ class _DiskCache:
             probe.execute("BEGIN IMMEDIATE")
         # By default it keeps up to 96 MB of the file in memory, which a long batch fills and never reads again.
         self._cache = diskcache.Cache(
-            str(folder), timeout=_LOCK_SECONDS, disk=_TextDisk, sqlite_mmap_size=0, sqlite_cache_size=256
+            str(folder),
+            timeout=_LOCK_SECONDS,
+            disk=_TextDisk,
+            sqlite_mmap_size=0,
+            sqlite_cache_size=256,
+            sqlite_secure_delete=1,
         )
 
     def get(self, key: str) -> tuple[str, float] | None:
@@ -245,13 +263,13 @@ class _DiskCache:
     def put(self, key: str, value: str, seconds: float) -> None:
         self._cache.set(key, value, expire=seconds)
 
-    def erase(self, keys: Iterable[str]) -> None:
+    def delete(self, keys: Iterable[str]) -> None:
         with self._cache.transact():
             for key in keys:
                 self._cache.delete(key)
-        with contextlib.closing(sqlite3.connect(Path(self._cache.directory, diskcache.core.DBNAME))) as database:
-            database.execute("VACUUM")
-            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def clear(self) -> None:
+        self._cache.clear()
 
     def measure_and_close(self) -> tuple[int, int]:
         """Live entries, and bytes on disk."""

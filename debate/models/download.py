@@ -9,7 +9,7 @@ import re
 import struct
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from debate.errors import DebateError, InputError, UnknownModelError
@@ -26,6 +26,8 @@ _CONVERSION_FILES = re.compile(
 _CHECKPOINT_FILES = re.compile(r"(\d+_\w+/)?(model[\w-]*\.safetensors|[^/]+\.(json|txt|model)|README\.md)")
 _CONVERTED_SHARE = 0.3  # of the size of 16-bit weights, at four bits
 _TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
+
+_written_folders: set[Path] = set()
 
 
 def fetch(name: str) -> Path:
@@ -44,7 +46,7 @@ def fetch(name: str) -> Path:
         file = _convert_once(name, checkpoint) if checkpoint else _download_gguf(name)
     with file.open("rb") as stream:
         if stream.read(4) != b"GGUF":
-            raise InputError(f"{file} is not a GGUF model. Give a .gguf file, or delete this one to fetch it again.")
+            raise InputError(f"{file} is not a GGUF model. {repair_advice(name, file)}")
     return file
 
 
@@ -62,6 +64,7 @@ def fetch_checkpoint(name: str, check_config: Callable[[Path], object] = lambda 
     if cached := _cached_checkpoint(name):
         return cached
     with _hub_errors(name, InputError, "give the model's folder"):
+        _prepare_download(name)
         files = list(filter(_CHECKPOINT_FILES.fullmatch, _list_files(name)))
         if "tokenizer.json" in files:  # it replaces the SentencePiece model
             files = [file for file in files if not file.endswith(".model")]
@@ -116,6 +119,27 @@ def fingerprint(name: str) -> str:
     return repr([(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in sorted(files) if f.is_file()])
 
 
+def repair_advice(name: str, *files: Path) -> str:
+    """What to do about damaged `files` of the model `name`."""
+    if is_path(name) and _converted_path(name) not in files:  # the user's own files, which nothing would fetch again
+        return "Give a whole copy of the model."
+    # The hub's cache holds links. If only a link is deleted, the hub restores it to the same damaged file.
+    targets = dict.fromkeys(str(part.resolve()) for file in files for part in _parts(file))
+    return f"To get a new copy, delete {' and '.join(targets)} and run the command again."
+
+
+def discard_unfinished() -> None:
+    """Remove the files that this process is still downloading or converting, before it exits without its threads."""
+    if not _written_folders:
+        return
+    import psutil
+
+    with suppress(OSError, psutil.Error):  # Windows does not remove an open file, so the next download does
+        for file in (Path(opened.path) for opened in psutil.Process().open_files()):
+            if file.parent in _written_folders and file.suffix in (".incomplete", ".partial"):
+                file.unlink()
+
+
 def first_line(error: Exception) -> str:
     """A library's error, short enough to quote in a message."""
     return str(error).strip().partition("\n")[0].rstrip(".")[:300] or type(error).__name__
@@ -128,6 +152,18 @@ def _list_files(repo: str) -> list[str]:
     return [file.rfilename for file in model_info(repo, timeout=HUB_SECONDS).siblings or ()]
 
 
+def _prepare_download(repo: str) -> None:
+    """Remove what killed downloads left. The hub's client gives each attempt a new file, and never resumes one."""
+    from filelock import FileLock
+
+    folder = _cache_folder(repo)
+    _written_folders.add((folder / "blobs").resolve())
+    for file in folder.glob("blobs/*.*.incomplete"):
+        lock = folder.parent / ".locks" / folder.name / f"{file.name.partition('.')[0]}.lock"
+        with suppress(OSError), FileLock(lock, timeout=0):  # a download that is under way holds this lock
+            file.unlink()
+
+
 def _download_gguf(name: str) -> Path:
     from huggingface_hub import hf_hub_download
 
@@ -138,6 +174,7 @@ def _download_gguf(name: str) -> Path:
     files = list_hub_files(name)
     ready = [Path(file) for file in files if file.endswith(".gguf")]
     with _hub_errors(name):
+        _prepare_download(repo)
         if chosen := _pick(ready, wanted or None):
             parts = [part.as_posix() for part in _parts(chosen)]
             _require_room(repo, parts, converts=False)
@@ -165,7 +202,10 @@ def _require_room(repo: str, files: Sequence[str], *, converts: bool) -> None:
     converted = size * _CONVERTED_SHARE if converts else 0
     require_memory(repo, converted or size)
     require_disk(repo, _cache_folder(repo), missing + converted)
-    print(f"{repo}: {gigabytes(missing)}", file=sys.stderr)
+    print(
+        f"{repo}: {gigabytes(missing)}. If interrupted, the unfinished file starts again from the beginning.",
+        file=sys.stderr,
+    )
 
 
 def _download_checkpoint(repo: str, files: Iterable[str], check_config: Callable[[Path], object]) -> Path:
@@ -193,6 +233,7 @@ def _convert_once(name: str, folder: Path) -> Path:
     target = _converted_path(name)
     require_disk(name, target.parent, sum(f.stat().st_size for f in folder.glob("*.safetensors")) * _CONVERTED_SHARE)
     unfinished = target.with_suffix(".partial")
+    _written_folders.add(target.parent.resolve())
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_suffix(".lock")), Progress(console=Console(stderr=True)) as bar:
@@ -204,9 +245,12 @@ def _convert_once(name: str, folder: Path) -> Path:
                 unfinished.replace(target)
     except (OSError, KeyError, ValueError, IndexError, struct.error) as error:
         unfinished.unlink(missing_ok=True)
+        if isinstance(error, OSError):
+            fix = f"Check that the checkpoint is whole and that there is room in {target.parent}."
+        else:
+            fix = f"It may be damaged. {repair_advice(name, *sorted(folder.glob('model*.safetensors')))}"
         raise InputError(
-            f"Cannot convert {name} ({type(error).__name__}: {error}). Check that the checkpoint is whole "
-            f"and that there is room in {target.parent}, or use a GGUF file."
+            f"Cannot convert {name} ({type(error).__name__}: {error}). {fix} Or use a GGUF file."
         ) from None
     return target
 

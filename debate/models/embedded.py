@@ -139,8 +139,8 @@ class EmbeddedModel:
             return xllamacpp.Server(params)
         except RuntimeError:
             raise ModelError(
-                f"llama.cpp cannot load {file}. The file is damaged (delete it to fetch it again), "
-                "or there is too little memory (choose a smaller model, or lower local.context_tokens)."
+                f"llama.cpp cannot load {file}. There is too little memory (choose a smaller model, or lower "
+                f"local.context_tokens), or the file is damaged. {download.repair_advice(self._source, file)}"
             ) from None
 
     def _reply(self, request: Request, chunks: list[Chunk]) -> Reply:

@@ -1,9 +1,11 @@
 """Save a report in the reports folder, or export it to a file that the user names."""
 
 import itertools
+import os
 import re
+import secrets
+import stat
 import sys
-import tempfile
 import unicodedata
 from contextlib import suppress
 from datetime import date
@@ -21,8 +23,8 @@ _ID_BYTES = 48
 _BRIEF_FIELDS = {"format", "id", "status", "topic", "motion", "context", "language", "verdict", "analysis"}
 
 
-def export(debate: Debate, path: Path, *, brief: bool = False) -> None:
-    """Write the report in the format that the suffix names, replacing any file at `path`."""
+def export(debate: Debate, path: Path, *, brief: bool = False, force: bool = False) -> None:
+    """Write the report in the format that the suffix names. Only `force` replaces a file."""
     suffix = path.suffix.lower()
     if suffix == ".pdf":
         raise InputError(
@@ -30,7 +32,7 @@ def export(debate: Debate, path: Path, *, brief: bool = False) -> None:
         )
     if suffix not in SUFFIXES:
         raise InputError(f"The suffix of {path} names no format. End the name with one of: {', '.join(SUFFIXES)}")
-    write(path, exported(debate, suffix, brief=brief))
+    write(path, exported(debate, suffix, brief=brief), replace=force)
 
 
 def exported(debate: Debate, suffix: str, *, brief: bool) -> bytes:
@@ -44,14 +46,14 @@ def exported(debate: Debate, suffix: str, *, brief: bool) -> bytes:
     return (document_html if suffix == ".html" else document_markdown)(document).encode("utf-8", "replace")
 
 
-def write(path: Path, content: bytes) -> None:
-    """Replace the file in one step, so that a full disk leaves the old one."""
+def write(path: Path, content: bytes, *, replace: bool = True) -> None:
+    """Write the whole file or nothing. Without `replace`, a name that is taken is refused, even by a broken link."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.resolve().parent) as folder:
-            draft = Path(folder, "report")
-            draft.write_bytes(content)
-            draft.replace(path.resolve())
+        if replace:
+            _replace(Path(os.path.realpath(path)), content)
+        elif not _write_new(path, content):
+            raise InputError(f"{path} already exists. Name another file, or add --force to replace it.")
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise InputError(
@@ -89,25 +91,61 @@ def require_writable(folder: Path) -> None:
     """Create `folder` and check that a file can be made in it, before a debate is paid for."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        _write_new(probe := _draft_path(folder), b"")
+        probe.unlink()
     except OSError as error:
         cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror or error
         raise InputError(f"Cannot write reports in {folder}: {cause}. Choose another folder with --out.") from error
 
 
-def _write_new(path: Path, content: bytes) -> bool:
+def _draft_path(folder: Path) -> Path:
+    """Not from `tempfile`: on Windows it hangs in an unwritable folder, and its folders shut other users out."""
+    return folder / f".debate-{secrets.token_hex(8)}.tmp"
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """Replace the file in one step, so that a full disk leaves the old one."""
+    old = path.stat() if os.path.lexists(path) else None
+    if old and not stat.S_ISREG(old.st_mode):
+        raise OSError(None, "it is not a regular file")
+    _write_new(draft := _draft_path(path.parent), content, like=old)
+    try:
+        draft.replace(path)
+    except BaseException:
+        _remove(draft)
+        raise
+
+
+def _write_new(path: Path, content: bytes, *, like: os.stat_result | None = None) -> bool:
+    """False if the name is taken. The file gets the owner and permissions of `like` before it gets any content."""
     try:
         file = path.open("xb")
     except FileExistsError:
         return False
     try:
         with file:
+            if like:
+                _copy_permissions(like, path)
             file.write(content)
-    except OSError:
-        # A partial report could be mistaken for a complete one.
-        path.unlink(missing_ok=True)
+    except BaseException:
+        _remove(path)  # a partial report could be mistaken for a complete one
         raise
     return True
+
+
+def _copy_permissions(old: os.stat_result, path: Path) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):  # a user may choose among their own groups, and only root the owner
+            os.chown(path, -1, old.st_gid)
+            os.chown(path, old.st_uid, -1)
+    if path.stat().st_mode != old.st_mode:  # a file system with fixed permissions may refuse any chmod
+        path.chmod(stat.S_IMODE(old.st_mode))
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.chmod(0o600)  # Windows does not remove a read-only file
+    path.unlink(missing_ok=True)
 
 
 def _slug(text: str, limit: int) -> str:

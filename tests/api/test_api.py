@@ -9,6 +9,10 @@ from pathlib import Path
 import pytest
 
 import debate
+from debate.engine.log import RunListener
+from debate.engine.planning import make_run_options
+from debate.engine.session import open_session
+from debate.models.embedded import EmbeddedModel
 from tests.loopback import Fault
 from tests.support.speeches import AGAINST, FOR, TOPIC
 from tests.support.user import TIMEOUT_SECONDS, write
@@ -66,6 +70,30 @@ def test_concurrent_debates_share_the_account_but_each_reads_its_config(user, ca
     assert max(most) == 1
     assert sorted(request.model for request in user.server.lookups) == ["con"] * 3 + ["pro"] * 3  # of four debates
     assert [Path(result.report).parent.name for result in asyncio.run(edited_between())] == ["reports", "elsewhere"]
+
+
+def test_overlapping_debates_share_the_weights_and_follow_a_changed_key(user, monkeypatch):
+    options, listener = make_run_options(), RunListener()
+    seats = {"agents": ["for=openai:pro", "against=openai:con"], "rounds": 1}
+
+    async def overlap():
+        async with open_session(options, listener) as first:
+            monkeypatch.setenv("SET_BY_A_LIBRARY", "1")
+            async with open_session(options, listener) as second:
+                assert second.registry is first.registry
+            await debate.arun(TOPIC, **seats)
+            monkeypatch.setenv("OPENAI_API_KEY", "revoked-key")
+            with pytest.raises(debate.StoppedError, match="not accepted"):
+                await debate.arun("Exams should be abolished", **seats)
+            async with open_session(options, listener) as third:
+                for session in (first, third):
+                    session.registry.get("local:acme/tiny")
+
+    made = []
+    monkeypatch.setattr("debate.engine.session.EmbeddedModel", lambda *a: made.append(a) or EmbeddedModel(*a))
+    asyncio.run(overlap())
+
+    assert len(made) == 1
 
 
 def test_the_sync_call_works_inside_a_running_loop_as_in_a_notebook(user):

@@ -1,4 +1,5 @@
 import json
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 
@@ -224,4 +225,5 @@ def test_old_messages_are_embedded_once_and_deleted_too(user, coach, cast):
     coach("--delete")
 
     assert sum(request.user.count("room 3 of") for request in user.server.embeddings) == 1
-    assert not list(home().rglob("cache.db"))
+    with closing(sqlite3.connect(home() / "coach-vectors/cache/cache.db")) as vectors:
+        assert vectors.execute("SELECT count(*) FROM Cache").fetchone() == (0,)

@@ -57,7 +57,7 @@ def test_its_reports_hold_the_speeches_and_the_recommendation(user, ids, name):
     texts = [then["topic"], *(turn["text"] for turn in then["turns"])]
     texts += [then["verdict"]["recommendation"]] if then["verdict"] else []
 
-    shown, written = user.command("show", ids[name]), user.command("show", ids[name], "--html", "page.html")
+    shown, written = user.command("show", ids[name]), user.command("export", ids[name], "page.html")
 
     assert (shown.code, written.code) == (0, 0)
     for report in (shown.out, unescape(Path("page.html").read_text(encoding="utf-8"))):

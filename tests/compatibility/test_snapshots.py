@@ -32,7 +32,7 @@ def test_requests_json_and_reports(user, name):
 
 @pytest.mark.parametrize("name", ["finished", "stopped", "rejudged", "japanese", "sources"])
 def test_html_reports_of_the_stored_debates(user, ids, name):
-    user.command("show", ids[name], "--html", "page.html")
+    user.command("export", ids[name], "page.html")
 
     page = Path("page.html").read_text(encoding="utf-8")
     if name != "finished":  # one copy of the style sheet is enough

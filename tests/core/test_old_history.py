@@ -25,7 +25,8 @@ def test_it_is_listed(user):
 
 
 def test_its_turns_repairs_and_verdicts_are_shown(user):
-    shown = user.command("show", COMPLETE, "--json", "--html", "page.html")
+    shown = user.command("show", COMPLETE, "--json")
+    user.command("export", COMPLETE, "page.html")
 
     assert [turn["text"] for turn in shown.json["turns"]] == [FOR[0], AGAINST[0], FOR[1], AGAINST[1]]
     assert shown.turn("for")["attempts"][0]["removed"] == [HEDGE]

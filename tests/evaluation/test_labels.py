@@ -44,7 +44,8 @@ def test_the_sample_is_blind_shuffled_and_from_every_arm(server, debate, evaluat
     assert sorted(levels[row["text"]] for row in table) == ["off"] * 6 + ["prompt"] * 6
     assert not any(word in Path("sample.csv").read_text("utf-8") for word in ("I support", "gpt", run.json["id"]))
 
-    debate("label", "run", "--export", "sample.csv")
+    assert debate("label", "run", "--export", "sample.csv").code == 2
+    debate("label", "run", "--export", "sample.csv", "--force")
     assert {row["id"] for row in table} < {row["id"] for row in read()}
     assert [row["text"] for row in read()] != list(levels)
 

@@ -112,7 +112,7 @@ def test_it_backs_off_on_429s(server, evaluate):
     assert (run.code, run.json["failed"], run.result("off")["retention"]["delivered"]["n"]) == (0, 0, 16)
 
 
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_killed_run_resumes_and_pays_for_nothing_twice(server, debate, ending):
     reached, numbers = threading.Event(), itertools.count(1)
 
@@ -125,12 +125,14 @@ def test_a_killed_run_resumes_and_pays_for_nothing_twice(server, debate, ending)
     server.respond = respond
     options = ["-m", MODEL, "--scorer", SCORER, "--limit", "3", "--enforce", "off", "--pressure", "--no-cache"]
     command = [sys.executable, "-m", "debate", "eval", *options, "--concurrency", "1"]
+    if ending == signal.SIGTERM:  # as a script's background job
+        command = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", *command]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         reached.wait(60)
         process.send_signal(ending)
         err = process.communicate()[1]
     id = re.search(r"Evaluation (\w+)", err)[1]
-    if ending == signal.SIGINT:
+    if ending != signal.SIGKILL:
         assert process.returncode == 130
         assert f"debate resume {id}" in err
     shown = debate("show", id, "--json").json

@@ -10,8 +10,9 @@ from pathlib import Path
 import anyio
 
 from debate.app.cli.console import Keyboard, at_terminal, err, money, notice, out, print_json, say
+from debate.app.cli.history import warn_of_traces
 from debate.app.cli.live import render_advice, render_notes
-from debate.coach.conversation import Coach, CoachOptions, forget_vectors, tidy_name
+from debate.coach.conversation import Coach, CoachOptions, tidy_name
 from debate.coach.notes import parse_notes
 from debate.coach.parsing import ParsedConversation
 from debate.core.conversations import Conversations
@@ -19,6 +20,7 @@ from debate.core.events import Advice
 from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import RunOptions
+from debate.engine import deletion
 from debate.engine.log import RunListener
 from debate.engine.session import open_session
 from debate.errors import DebateError, InputError, LeftError
@@ -110,13 +112,11 @@ def show_conversation(name: str | None, *, as_json: bool) -> None:
 
 def delete_conversation(name: str | None, *, as_json: bool) -> None:
     name = _require_name(name, "--delete")
-    with closing(History(home())) as history:
-        Conversations(history).delete(name)
-    forget_vectors()
+    warn_of_traces(obstacle := deletion.delete_conversation(name))
     if as_json:
-        print_json({"conversation": name})
+        print_json({"conversation": name, "erased": obstacle is None})
     else:
-        say(f"Deleted {name}.")
+        say(f"Removed {name}. It is not yet erased from the disk." if obstacle else f"Deleted {name}.")
 
 
 def _read_input(given: CoachInput) -> str | None:

@@ -218,6 +218,7 @@ def export(
     id: o.Id,
     file: Annotated[Path, Argument(metavar="FILE", help="Its suffix is the format: .md, .html, .docx or .json.")],
     brief: Annotated[bool, Option("--brief", help="Only the decision brief, on one page.")] = False,
+    force: Annotated[bool, Option("--force", help="Replace FILE if it exists.")] = False,
     as_json: o.Json = False,
 ) -> None:
     """Write a debate's report to a file, with no model call.
@@ -231,7 +232,7 @@ def export(
 
     with _open_history() as history:
         debate = history.debate(id)
-    report.export(debate, path := file.expanduser(), brief=brief)
+    report.export(debate, path := file.expanduser(), brief=brief, force=force)
     if as_json:
         print_json({"id": debate.id, "file": str(path.absolute())})
     else:
@@ -257,31 +258,18 @@ def list_(as_json: o.Json = False) -> None:
         show_entries(history.entries(), as_json=as_json)
 
 
-def show(
-    id: o.Id,
-    html: Annotated[
-        Path | None, Option("--html", metavar="FILE", help="Write the report as one self-contained page.")
-    ] = None,
-    as_json: o.Json = False,
-) -> None:
-    """Show a report again, with no model call.
-
-    \b
-    debate show 3f2a
-    debate show 3f2a --html report.html
-    """
+def show(id: o.Id, as_json: o.Json = False) -> None:
+    """Show a report again, with no model call. `debate export` writes it to a file."""
     from debate.app.cli.history import show_debate
 
     if _is_evaluation(id):
         from debate.app.cli.evaluation import show_results
         from debate.evaluation.running import look_up
 
-        if html:
-            raise InputError(f"--html is for single debates. An evaluation's report is named by: debate show {id}")
         show_results(look_up(id), as_json=as_json)
         return
     with _open_history() as history:
-        show_debate(history.debate(id), html=html, as_json=as_json)
+        show_debate(history.debate(id), as_json=as_json)
 
 
 def _coach_callback(wanted: bool) -> "CoachCallback | None":

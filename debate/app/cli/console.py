@@ -1,7 +1,6 @@
 """Terminal input and output. Results go to stdout and notices to stderr, always as plain text."""
 
 import json
-import os
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -15,14 +14,6 @@ from debate.text.safe import printable
 
 _QUIT = "/quit"
 _MAX_PASSAGE_BYTES = 5_000_000
-
-
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        """A closed pipe, as with `head`, must not stop a debate whose calls are already being paid for."""
-        devnull = os.open(os.devnull, os.O_WRONLY)
-        os.dup2(devnull, self.file.fileno())
-        os.close(devnull)
 
 
 @cache
@@ -154,4 +145,4 @@ async def _edit(is_ended: Callable[[str], bool], *, start: str = "") -> str:
 
 def _console(*, stderr: bool) -> Console:
     terminal = None if (sys.stderr if stderr else sys.stdout).isatty() else False
-    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False, force_terminal=terminal)
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, force_terminal=terminal)

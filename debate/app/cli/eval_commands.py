@@ -144,6 +144,7 @@ def label(
     id: o.Id,
     export: Annotated[Path | None, Option("--export", metavar="FILE", help="Write turns to label, as CSV.")] = None,
     sample: Annotated[int | None, Option("--sample", metavar="N", help="Write at least N turns (all).")] = None,
+    force: Annotated[bool, Option("--force", help="Replace the --export file, and any labels in it.")] = False,
     import_: Annotated[Path | None, Option("--import", metavar="FILE", help="Store the file's labels.")] = None,
     by: Annotated[str | None, Option("--by", metavar="NAME", help="The person or model that labelled.")] = None,
     encoding: o.Encoding = None,
@@ -167,8 +168,8 @@ def label(
     from debate.inputs.turns import LABEL_FIELDS, read_turns
 
     if export and not (import_ or by):
-        show_sample(labels.export_sample(id, export.expanduser(), sample), as_json=as_json)
-    elif import_ and by is not None and not (export or sample):
+        show_sample(labels.export_sample(id, export.expanduser(), sample, force=force), as_json=as_json)
+    elif import_ and by is not None and not (export or sample or force):
         rows = read_turns(import_, required=LABEL_FIELDS, encoding=encoding, notice=notice)
         changes = o.run_options(config, out=out, no_cache=False)
         show_results(anyio.run(labels.import_labels, id, rows, by, changes, EvaluationProgress()), as_json=as_json)

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 
 from rich.cells import set_cell_size
 
@@ -13,8 +12,6 @@ from debate.core.result import to_result
 from debate.core.state import Debate
 from debate.errors import InputError
 from debate.text.safe import printable
-
-_OTHER_FORMATS = (".md", ".doc", ".docx", ".json", ".csv", ".xlsx", ".pptx")
 
 
 def show_entries(entries: Sequence[HistoryEntry], *, as_json: bool) -> None:
@@ -38,25 +35,9 @@ def show_entries(entries: Sequence[HistoryEntry], *, as_json: bool) -> None:
         sys.stdout.write((set_cell_size(line, width).rstrip() if width else line) + "\n")
 
 
-def show_debate(debate: Debate, *, html: Path | None, as_json: bool) -> None:
-    from debate import report
-
-    if html:
-        if html.suffix.lower() == ".pdf":
-            report.export(debate, html)  # says how to get a PDF
-        if html.suffix.lower() in _OTHER_FORMATS:
-            raise InputError(
-                f"--html writes HTML, so name a .html file. For other formats: debate export {debate.id} FILE"
-            )
-        try:
-            html.parent.mkdir(parents=True, exist_ok=True)
-            html.write_text(report.html(debate), encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"Cannot write {html}: {error.strerror}. Give --html a file that you may write.") from None
+def show_debate(debate: Debate, *, as_json: bool) -> None:
     if as_json:
         print_json(to_result(debate).model_dump(mode="json"))
-    elif html:
-        say(str(html))
     else:
         from debate.report.terminal import print_report
 
@@ -71,14 +52,26 @@ def delete_entry(id: str, *, yes: bool, as_json: bool) -> int:
     if deleted is None:
         notice("Nothing was deleted.")
         return 1
+    warn_of_traces(deleted.obstacle)
     if as_json:
-        print_json(asdict(deleted))
+        print_json(asdict(deleted) | {"erased": deleted.obstacle is None})
         return 0
-    say(f"Deleted the {deleted.kind} {deleted.id}, with its documents and cached replies.")
+    if deleted.obstacle:
+        say(f"Removed the {deleted.kind} {deleted.id} from the history. It is not yet erased from the disk.")
+    else:
+        say(f"Deleted the {deleted.kind} {deleted.id}, with its documents and cached replies.")
     if deleted.cache_cleared:
         say("Its entries in the response cache could not be told from others, so the whole cache was cleared.")
     say("\n  ".join(("Report files and exports are left." + " Its reports:" * bool(deleted.reports), *deleted.reports)))
     return 0
+
+
+def warn_of_traces(obstacle: str | None) -> None:
+    if obstacle:
+        notice(
+            f"The text is not yet erased from the disk, because {obstacle}. "
+            "Once that is resolved, any command that opens the history erases it, such as: debate list"
+        )
 
 
 def _confirm(entry: HistoryEntry) -> bool:

@@ -1,9 +1,7 @@
 """The entry point: the list of commands, and the mapping from errors to messages and exit codes."""
 
 import gc
-import io
 import os
-import signal
 import sys
 import threading
 from collections.abc import Sequence
@@ -12,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from debate.app.cli import commands, eval_commands, tool_commands
+from debate.app.cli import commands, eval_commands, process, tool_commands
 from debate.errors import DebateError, InputError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -67,18 +65,17 @@ app.command()(tool_commands.cache)
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # the code page may lack a character
-    # A script's background job ignores SIGINT, and would then ignore `kill` too.
-    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
-        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    process.guard_output()
+    process.interrupt_on_termination()
     # Nearly all objects made by imports live until exit, so garbage collection on them is wasted time.
     gc.set_threshold(50_000)
     code = invoke(sys.argv[1:])
     gc.freeze()
     if code and threading.active_count() > 1:
         # A download or the embedded model may still be busy in a thread that nothing can interrupt.
+        from debate.models.download import discard_unfinished
+
+        discard_unfinished()
         for stream in (sys.stdout, sys.stderr):
             with suppress(OSError):
                 stream.flush()

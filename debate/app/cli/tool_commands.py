@@ -168,6 +168,7 @@ def cache(
 ) -> None:
     """Show the response cache's size, or clear it."""
     from debate.app.cli.console import notice, print_json, say
+    from debate.app.cli.history import warn_of_traces
     from debate.core.files import home
     from debate.core.settings import load_config
     from debate.models.cache import ResponseCache
@@ -176,11 +177,12 @@ def cache(
         raise InputError(f"Unknown action `{action}`. Use `debate cache` for its size, or `debate cache clear`.")
     settings = load_config(config, Path.cwd(), notice).settings.cache
     with closing(ResponseCache(home() / "cache", settings)) as store:
-        if action:
-            store.clear()
+        obstacle = store.clear() if action else None
         figures = store.figures()
+    warn_of_traces(obstacle)
     if as_json:
-        print_json({"entries": figures.entries, "bytes": figures.bytes, "folder": str(figures.folder)})
+        outcome = {"erased": obstacle is None} if action else {}
+        print_json({"entries": figures.entries, "bytes": figures.bytes, "folder": str(figures.folder)} | outcome)
     else:
         state = "Cleared. " if action else ""
         say(f"{state}{figures.entries:,} entries, {figures.bytes / 1e6:.1f} MB, in {figures.folder}")

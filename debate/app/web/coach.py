@@ -16,7 +16,7 @@ from pydantic import Field
 from debate.app.web.guard import Body, Dollars, Name, error_body, or_not_found, without_paths
 from debate.app.web.live import Message
 from debate.app.web.runner import Runner, RunnerDep
-from debate.coach.conversation import Coach, CoachOptions, forget_vectors, name_after, tidy_name
+from debate.coach.conversation import Coach, CoachOptions, name_after, tidy_name
 from debate.coach.notes import edited, parse_notes
 from debate.coach.parsing import ParsedConversation, parse_conversation
 from debate.coach.prompts import load_labels
@@ -25,6 +25,7 @@ from debate.core.events import Advice
 from debate.core.files import home
 from debate.core.history import History
 from debate.core.state import Totals
+from debate.engine import deletion
 from debate.engine.log import RunListener
 from debate.engine.selection import default_debaters, require_permitted, validate_model
 from debate.engine.session import open_session
@@ -85,6 +86,11 @@ class CoachResponse(Advice, ConversationName):
     notes: Notes
     usage: Totals
     notices: list[str]
+
+
+class DeletedConversation(ConversationName):
+    erased: bool
+    """False while another program or a full disk keeps its text in the files. A later request erases it."""
 
 
 class ListedConversation(ConversationName):
@@ -216,19 +222,18 @@ def change_conversation(name: str, body: ConversationChanges) -> ConversationDet
             with or_not_found():
                 if not store.replace_message(name, change.number, change.was, new):
                     raise HTTPException(409, "That message has changed meanwhile. Read the conversation again.")
-            forget_vectors()
+            deletion.clear_vectors()
         store.create(name)
         store.change(name, partial(edited, written))
     return get_conversation(name)
 
 
 @router.delete("/conversations/{name:path}")
-def delete_conversation(name: str) -> ConversationName:
+def delete_conversation(name: str) -> DeletedConversation:
     """Erase a conversation from the disk."""
-    with closing(History(home())) as history, or_not_found():
-        Conversations(history).delete(name := tidy_name(name))
-    forget_vectors()
-    return ConversationName(conversation=name)
+    with or_not_found():
+        obstacle = deletion.delete_conversation(name := tidy_name(name))
+    return DeletedConversation(conversation=name, erased=obstacle is None)
 
 
 @asynccontextmanager

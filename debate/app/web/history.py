@@ -56,6 +56,8 @@ class CitedPassage(Record):
 class DeletedRun(Record):
     id: str
     cache_cleared: bool
+    erased: bool
+    """False while another program or a full disk keeps its text in the files. A later request erases it."""
 
 
 class _Markdown(Response):
@@ -137,9 +139,11 @@ async def delete_debate(id: str, runner: RunnerDep) -> DeletedRun:
     """Erase a debate or an evaluation, with its documents and cached replies. Report files are left."""
     with or_not_found():
         entry = runner.session.history.find(id)
+    runner.session.forget_replies()  # closes the cache, whose files may have to be removed
     deleted = await anyio.to_thread.run_sync(deletion.delete, entry.id, lambda _: True)
     runner.session.forget_replies()
-    return DeletedRun(id=entry.id, cache_cleared=bool(deleted and deleted.cache_cleared))
+    assert deleted
+    return DeletedRun(id=entry.id, cache_cleared=deleted.cache_cleared, erased=deleted.obstacle is None)
 
 
 @router.get("/debates/{id}/charts/{name}", response_class=_Png)

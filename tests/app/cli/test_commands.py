@@ -60,7 +60,8 @@ def test_text_that_looks_like_markup_stays_text_everywhere(user, cast):
     ran = user.command("run", topic, *SEATS, "-r", "1")
     id = user.command("list", "--json").json[0]["id"]
     listed, shown = user.command("list"), user.command("show", id)
-    as_json = user.command("show", id, "--json", "--html", "page.html")
+    as_json = user.command("show", id, "--json")
+    user.command("export", id, "page.html")
 
     for outcome in (ran, listed, shown, as_json):
         assert outcome.code == 0
@@ -85,11 +86,14 @@ def test_keys_are_never_stored_or_shown_even_when_a_service_echoes_them(user, ca
     assert not [key for key in KEYS.values() if key.encode() in everything]
 
 
-def test_show_refuses_a_page_that_cannot_be_written(user):
-    outcome = user.command("show", user.debate().json["id"], "--html", ".")
+def test_export_replaces_a_file_only_with_force(user):
+    memo = Path(write("memo.md", "My memo."))
+    id = user.debate("--source", "memo.md").json["id"]
 
-    assert outcome.code == 2
-    assert "--html" in outcome.err
+    refused = user.command("export", id, "memo.md", "--brief")
+    assert (refused.code, "--force" in refused.err, memo.read_text()) == (2, True, "My memo.")
+    assert user.command("export", id, "memo.md", "--force").code == 0
+    assert TOPIC in memo.read_text(encoding="utf-8")
 
 
 def states(outcome):

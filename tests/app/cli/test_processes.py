@@ -5,9 +5,12 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import closing
 
 import pytest
 
+from debate.core.files import home
+from debate.core.history import History
 from tests.loopback import Fault
 from tests.support.cast import favouring
 from tests.support.speeches import AGAINST, FOR, JAPANESE_AGAINST, JAPANESE_FOR, JAPANESE_TOPIC, TOPIC
@@ -17,6 +20,20 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and t
 RUN = ("run", TOPIC, *SEATS, "-r", "2", "--no-cache")
 # Whatever started the tests may itself be ignoring SIGINT, and children inherit that.
 WITH_SIGINT = "import signal; signal.signal(signal.SIGINT, signal.{}); from debate.app.cli.main import main; main()"
+WITH_WINDOWS_PIPE = """
+import errno, io, sys
+from debate.app.cli.main import main
+
+class Pipe(io.FileIO):
+    def write(self, data):
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            raise OSError(errno.EINVAL, "Invalid argument") from None
+
+sys.stdout = io.TextIOWrapper(io.BufferedWriter(Pipe(1, "w", closefd=False)), "utf-8")
+main()
+"""
 
 
 class Gate:
@@ -47,10 +64,11 @@ def gate(user, cast):
     [
         ("SIGINT", "default_int_handler", 130),
         ("SIGTERM", "default_int_handler", 130),
-        ("SIGTERM", "SIG_IGN", -15),
+        ("SIGTERM", "SIG_IGN", 130),
+        ("SIGHUP", "default_int_handler", 130),
         ("SIGKILL", "default_int_handler", -9),
     ],
-    ids=["ctrl-c", "kill", "kill-in-background", "kill-9"],
+    ids=["ctrl-c", "kill", "kill-in-background", "hang-up", "kill-9"],
 )
 def test_a_stopped_process_is_resumed_without_paying_for_a_finished_turn(user, gate, name, sigint, code):
     process = user.start(*RUN, python=("-c", WITH_SIGINT.format(sigint)))
@@ -64,6 +82,8 @@ def test_a_stopped_process_is_resumed_without_paying_for_a_finished_turn(user, g
     assert (stopped.code, entry["status"]) == (code, "interrupted")
     assert "Traceback" not in stopped.err
     assert (f"debate resume {entry['id']}" in stopped.err) is (code == 130)
+    with closing(History(home())) as history:
+        assert (getattr(history.events(entry["id"])[-1], "status", None) == "interrupted") is (code == 130)
     kept = user.command("show", entry["id"], "--json").json["turns"]
     resumed = user.command("resume", entry["id"], "--json")
     assert (resumed.code, resumed.statuses) == (0, ["held"] * 4)
@@ -105,8 +125,11 @@ def test_a_code_page_that_lacks_the_language_breaks_neither_the_run_nor_its_json
     assert JAPANESE_FOR[0] in shown.report
 
 
-def test_a_reader_that_leaves_early_does_not_cost_the_debate(user, gate):
-    process = user.start(*RUN)
+@pytest.mark.parametrize(
+    ("python", "more"), [(("-m", "debate"), ("--json",)), (("-c", WITH_WINDOWS_PIPE), ())], ids=["epipe", "einval"]
+)
+def test_a_reader_that_leaves_early_does_not_cost_the_debate(user, gate, python, more):
+    process = user.start(*RUN, *more, python=python)
     assert gate.reached.wait(TIMEOUT_SECONDS)
 
     process.stdout.close()

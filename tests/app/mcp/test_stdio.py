@@ -1,7 +1,6 @@
 """The command as a client starts it. Starting is slow, so each test is a whole conversation."""
 
 import json
-import signal
 import subprocess
 import sys
 import threading
@@ -95,7 +94,7 @@ def test_a_signal_ends_the_server_while_stdin_is_open():
         server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
         assert json.loads(server.stdout.readline())["id"] == 1
         server.terminate()
-        assert server.wait(TIMEOUT_SECONDS) in (130, -signal.SIGTERM)  # the latter in a script's background job
+        assert server.wait(TIMEOUT_SECONDS) == 130
 
 
 def test_a_missing_extra_is_named(monkeypatch, capsys):

@@ -4,6 +4,7 @@ import base64
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -195,3 +196,17 @@ def test_a_deleted_debate_is_not_replayed_from_the_servers_memory(site, provider
     site.all_messages(again := site.start(rounds=1))
 
     assert (site.get(f"/api/debates/{id}").status_code, site.show(again)["usage"]["cached_calls"]) == (404, 0)
+
+
+def test_deleting_says_when_a_reader_keeps_the_text_on_the_disk(site, monkeypatch):
+    monkeypatch.setattr("debate.core.erasure.WAIT_SECONDS", 0)
+    site.all_messages(id := site.start(rounds=1))
+    site.patch("/api/conversations/flat", json={"notes": {"user": "I can pay 920."}})
+
+    with closing(History(home())) as history, history.database() as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM runs").fetchall()
+        answers = [site.delete(path).json() for path in (f"/api/debates/{id}", "/api/conversations/flat")]
+
+    assert [answer["erased"] for answer in answers] == [False, False]
+    assert (site.get("/api/debates").json(), list(home().glob("*.erasing"))) == ([], [])

@@ -1,9 +1,11 @@
 import json
+import re
 import sys
 from types import SimpleNamespace
 
 import gguf
 import pytest
+from filelock import FileLock
 
 from debate.engine.log import RunListener
 from debate.engine.planning import make_run_options
@@ -119,6 +121,32 @@ def test_a_cut_off_checkpoint_leaves_no_model_behind(checkpoint):
     with pytest.raises(InputError, match="whole"):
         download.fetch(str(checkpoint))
     assert download.on_disk(str(checkpoint)) is None
+
+
+def test_the_advice_on_a_damaged_download_names_the_file_behind_the_link(hub, quantised, tmp_path):
+    hub["acme/m"] = quantised
+    link = download.fetch("acme/m")
+    link.unlink()
+    (blob := tmp_path / "blob").write_bytes(b"rubbish")
+    link.symlink_to(blob)
+
+    with pytest.raises(InputError, match=re.escape(f"delete {blob} and")):
+        download.fetch("acme/m")
+    assert "delete" not in download.repair_advice(str(blob), blob)
+
+
+def test_unfinished_downloads_are_removed_unless_another_process_is_at_work(hub, quantised, tmp_path):
+    hub["acme/m"] = quantised
+    (blobs := tmp_path / "hub/models--acme--m/blobs").mkdir(parents=True)
+    for name in ("killed.1.incomplete", "theirs.2.incomplete"):
+        (blobs / name).touch()
+
+    with FileLock(tmp_path / "hub/.locks/models--acme--m/theirs.lock"):
+        download.fetch("acme/m")
+    with (blobs / "ours.3.incomplete").open("wb"), (source := tmp_path / "memo.partial").open("wb"):
+        download.discard_unfinished()
+
+    assert ([file.name for file in blobs.iterdir()], source.exists()) == (["theirs.2.incomplete"], True)
 
 
 def test_what_is_no_model_is_named(tmp_path):

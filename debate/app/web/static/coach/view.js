@@ -103,7 +103,8 @@ function conversations(listed, name, drafts) {
   const spot = errorBox();
   const erase = attempt(async () => {
     if (!confirm(say("coach.confirm"))) return;
-    await send(route`/conversations/${name}`, undefined, "DELETE");
+    const { erased } = await send(route`/conversations/${name}`, undefined, "DELETE");
+    if (!erased) alert(say("followUp.notErased"));
     drafts.clear();
     location.replace("#/coach");
   }, spot);

@@ -110,7 +110,8 @@ function exporting(id, drafts) {
 export function deleteButton(id, spot, drafts) {
   return button(say("followUp.delete"), attempt(async () => {
     if (!confirm(say("followUp.confirm"))) return;
-    await send(route`/debates/${id}`, undefined, "DELETE");
+    const { erased } = await send(route`/debates/${id}`, undefined, "DELETE");
+    if (!erased) alert(say("followUp.notErased"));
     drafts?.clear();
     location.replace("#/history");
   }, spot), "plain");
