@@ -52,7 +52,7 @@ def test_a_reader_delays_the_erasure_of_a_debate_until_the_next_command(user, id
     with reading(name) as reader:
         deleted = user.command("delete", id, "--yes")
         assert (deleted.code, "Deleted" in deleted.out) == (0, False)
-        assert "not yet erased from the disk, because another program" in deleted.err
+        assert "may remain on the disk, because another program" in deleted.err
         assert user.command("list", "--json").json == []
 
         reader.execute("COMMIT")

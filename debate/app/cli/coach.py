@@ -116,7 +116,7 @@ def delete_conversation(name: str | None, *, as_json: bool) -> None:
     if as_json:
         print_json({"conversation": name, "erased": obstacle is None})
     else:
-        say(f"Removed {name}. It is not yet erased from the disk." if obstacle else f"Deleted {name}.")
+        say(f"Removed {name}. Its erasure is not yet finished." if obstacle else f"Deleted {name}.")
 
 
 def _read_input(given: CoachInput) -> str | None:

@@ -57,7 +57,7 @@ def delete_entry(id: str, *, yes: bool, as_json: bool) -> int:
         print_json(asdict(deleted) | {"erased": deleted.obstacle is None})
         return 0
     if deleted.obstacle:
-        say(f"Removed the {deleted.kind} {deleted.id} from the history. It is not yet erased from the disk.")
+        say(f"Removed the {deleted.kind} {deleted.id} from the history. Its erasure is not yet finished.")
     else:
         say(f"Deleted the {deleted.kind} {deleted.id}, with its documents and cached replies.")
     if deleted.cache_cleared:
@@ -69,8 +69,8 @@ def delete_entry(id: str, *, yes: bool, as_json: bool) -> int:
 def warn_of_traces(obstacle: str | None) -> None:
     if obstacle:
         notice(
-            f"The text is not yet erased from the disk, because {obstacle}. "
-            "Once that is resolved, any command that opens the history erases it, such as: debate list"
+            f"The erasure is not yet finished, and text may remain on the disk, because {obstacle}. "
+            "Once that is resolved, any command that opens the history finishes it, such as: debate list"
         )
 
 

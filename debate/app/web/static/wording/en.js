@@ -325,7 +325,7 @@ export default {
     json: "JSON",
     brief: "Only the decision brief",
     delete: "Delete",
-    notErased: "It is removed, but its text is not yet erased from the disk. Close any other program that reads the history, or free some disk space. Opening History then erases it.",
+    notErased: "It is removed, but its text may still be on the disk. Close any other program that reads the history, or free some disk space. Opening History then erases it.",
     confirm: "Delete this for good, with its documents? Report files and downloads are left.",
   },
   field: {
