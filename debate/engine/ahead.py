@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-import anyio
 from anyio.abc import TaskGroup
 
 from debate.core.events import Attempt, Purpose, Turn
@@ -22,7 +21,7 @@ from debate.engine.prompts import TurnContext
 from debate.engine.turn import DraftWatcher, next_turns, prepare_turn, recalls
 from debate.engine.verdict import conclude
 from debate.errors import DebateError
-from debate.models.protocol import Reply, Request
+from debate.models.protocol import OnFailure, Reply, Request
 from debate.report.wording import dollars, get_wording
 
 
@@ -39,9 +38,10 @@ class _Guess:
 
     drafts: list[tuple[int, str]]
     """Their rounds and agents."""
-    scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     calls: list[EarlyCall] = field(default_factory=list)
     is_running: bool = False
+    is_discarded: bool = False
+    """Requests already sent are left to end, since one that is cancelled counts as its worst case."""
 
 
 class RunAhead(DraftWatcher):
@@ -69,7 +69,7 @@ class RunAhead(DraftWatcher):
         self._needed_repair = True
         guess, self._guess = self._guess, None
         if guess and not self._is_confirmed(guess):
-            guess.scope.cancel()
+            guess.is_discarded = True
             self._ctx.client.early = [early for early in self._ctx.client.early if early not in guess.calls]
             if not guess.is_running:
                 self._report(guess)
@@ -77,19 +77,16 @@ class RunAhead(DraftWatcher):
     async def _work(self, guess: _Guess, assumed: Debate, round: int) -> None:
         client = _AheadClient(self._ctx.client, guess, partial(self._is_confirmed, guess))
         ctx = replace(self._ctx, client=client, _strategies={})
-        if guess.scope.cancel_called or self._is_confirmed(guess):  # the judge answered from the cache
+        if guess.is_discarded or self._is_confirmed(guess):  # the judge answered from the cache
             return
         guess.is_running = True
-        with guess.scope, suppress(DebateError):  # the debate gets the error when it comes to that request
-            if assumed.is_over:
-                await conclude(assumed, assumed.plan.moderators, ctx)
-            else:
-                turns = next_turns(assumed, round) or next_turns(assumed, round + 1)
-                if not (ctx.settings.memory.embedding and recalls(turns[0])):  # embeddings would be paid for twice
-                    await gather([partial(_first_draft, turn, assumed, ctx) for turn in turns])
-        guess.is_running = False
-        if guess.scope.cancel_called:
-            self._report(guess)
+        try:
+            with suppress(DebateError):  # the debate gets the error when it comes to that request
+                await _run_next_step(assumed, round, ctx)
+        finally:
+            guess.is_running = False
+            if guess.is_discarded:
+                self._report(guess)
 
     def _report(self, guess: _Guess) -> None:
         """Say what the discarded requests cost. They are in the debate's usage like any others."""
@@ -100,7 +97,7 @@ class RunAhead(DraftWatcher):
             self._ctx.client.notice(wording("screen.discarded", calls=usage.calls, tokens=f"{tokens:,}", cost=cost))
 
     def _is_confirmed(self, guess: _Guess) -> bool:
-        return not guess.scope.cancel_called and all(self._debate.has_spoken(*draft) for draft in guess.drafts)
+        return not guess.is_discarded and all(self._debate.has_spoken(*draft) for draft in guess.drafts)
 
     def _is_budget_tight(self, round: int) -> bool:
         """Whether the rest of the debate, if all its calls were long, could take half of what is left."""
@@ -108,14 +105,16 @@ class RunAhead(DraftWatcher):
         if budget.limit_usd is None:
             return False
         models = plan.round_models * (plan.rounds - round + 1) + [*plan.moderators] * 3
-        return budget.limit_usd - budget.spent_usd < 2 * sum(map(self._ctx.client.registry.long_call_cost, models))
+        longest = max((called.call.usage.input_tokens for called in self._debate.calls), default=0)
+        rest = sum(self._ctx.client.registry.long_call_cost(model, longest) for model in models)
+        return budget.limit_usd - budget.spent_usd < 2 * rest
 
 
 class _AheadClient(ModelClient):
     """It records its calls with the debate's client, and drops every other event."""
 
     def __init__(self, real: ModelClient, guess: _Guess, is_confirmed: Callable[[], bool]) -> None:
-        super().__init__(real.registry, real.budget, lambda event: None, RunListener())
+        super().__init__(real.registry, real.budget, lambda event: None, RunListener(), real.fallback)
         self._real = real
         self._guess = guess
         self._is_confirmed = is_confirmed
@@ -127,19 +126,30 @@ class _AheadClient(ModelClient):
         purpose: Purpose,
         agent: str | None,
         accepts: Callable[[Request, Reply], bool],
+        on_failure: OnFailure,
     ) -> Completion:
-        if self._guess.scope.cancel_called or self._is_confirmed() or self._real.is_unavailable(model):
+        if self._guess.is_discarded or self._is_confirmed() or self._real.is_unavailable(model):
             raise DebateError("The debate sends this request itself.")
         early = EarlyCall(model, request, CallObserver(self._real, purpose, agent, partial(accepts, request), held=[]))
+        early.observer.on_failure = on_failure
         self._guess.calls.append(early)
         self._real.early.append(early)
         await early.send(self.registry)
         return Completion(request, await early.result(), early.observer.cached)
 
 
+async def _run_next_step(assumed: Debate, round: int, ctx: RunContext) -> None:
+    if assumed.is_over:
+        await conclude(assumed, assumed.plan.moderators, ctx)
+        return
+    turns = next_turns(assumed, round) or next_turns(assumed, round + 1)
+    if not (ctx.settings.memory.embedding and recalls(turns[0])):  # embeddings would be paid for twice
+        await gather([partial(_first_draft, turn, assumed, ctx) for turn in turns])
+
+
 async def _first_draft(turn: TurnContext, debate: Debate, ctx: RunContext) -> None:
     turn = await prepare_turn(turn, debate, ctx)
     model = turn.seat.model
     await ctx.client.ask(
-        model, lambda _: ctx.strategy(model).speech_request(turn, 0, ()), "speech", agent=turn.seat.agent
+        model, lambda name: ctx.strategy(name).speech_request(turn, 0, ()), "speech", agent=turn.seat.agent
     )

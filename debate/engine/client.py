@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
+from itertools import zip_longest
 from typing import Any, TypeVar
 
 import anyio
@@ -12,7 +12,7 @@ import anyio
 from debate.core.events import CallStarted, Event, ModelCalled, Notice, Purpose
 from debate.engine.log import RunListener
 from debate.errors import AccountError, BudgetError, DebateError, ModelError, UnknownModelError
-from debate.models.protocol import Observer, Reply, Request
+from debate.models.protocol import Observer, OnFailure, Reply, Request
 from debate.models.registry import ModelRegistry
 from debate.models.replies import parse_json
 from debate.records import Call
@@ -42,7 +42,8 @@ class Budget:
         if self.limit_usd is None or worst_case_usd == 0:
             return
         if worst_case_usd is None:
-            raise BudgetError(f"The price of {model} is unknown, so no budget can be kept. Add it under `prices`.")
+            message = f"The price of {model} is unknown, so no budget can be kept. Add it under `prices`."
+            raise BudgetError(message, code="unknown-price", model=model)
         if await self.allowance(worst_case_usd) < worst_case_usd:
             raise BudgetError(
                 f"Stopped before the budget of ${self.limit_usd:g}: ${self.spent_usd:.4f} is spent, and the next "
@@ -84,7 +85,7 @@ class ModelClient:
         """Advises the person in a seat on their last turn."""
         self.early: list[EarlyCall] = []
         """Requests that were sent ahead, and that no caller has come to yet."""
-        self._fallback = fallback
+        self.fallback = fallback
         self._unavailable: dict[str, ModelError] = {}
         self._notices: set[str] = set()
 
@@ -115,23 +116,23 @@ class ModelClient:
     ) -> Completion:
         """Ask `model`, then each fallback. `build` makes the request for each model, since their prompts differ.
 
-        A reply that fails `accepts` is still returned, but is not cached.
+        A reply that fails `accepts` is still returned, but is not cached. A `ModelError` has `model` among its facts.
         """
         # Judges and scorers use no fallback, so results stay comparable.
         fallback = fallback and purpose not in ("judge", "score")
-        chain = list(dict.fromkeys((model, *self._fallback))) if fallback else [model]
-        failures: list[str] = []
-        for name, following in pairwise(chain):
+        chain = list(dict.fromkeys((model, *self.fallback))) if fallback else [model]
+        failures: list[ModelError] = []
+        for name, following in zip_longest(chain, chain[1:]):
+            on_failure: OnFailure = "fall back" if following else "skip" if purpose == "judge" else "stop"
             try:
-                return await self._ask_one(name, build(name), purpose, agent, accepts)
+                return await self._ask_one(name, build(name), purpose, agent, accepts, on_failure)
             except ModelError as error:
-                failures.append(str(error))
-                self.notice(f"{error} Falling back to {following}.")
-                self.listener.retrying(agent, f"{name} → {following}")
-        try:
-            return await self._ask_one(chain[-1], build(chain[-1]), purpose, agent, accepts)
-        except ModelError as error:
-            raise (ModelError(" ".join((*failures, str(error)))) if failures else error) from None
+                error.facts["model"] = name
+                failures.append(error)
+                if following:
+                    self.notice(f"{error} Falling back to {following}.")
+                    self.listener.retrying(agent, f"{name} → {following}")
+        raise failures[0] if len(failures) == 1 else ModelError(" ".join(map(str, failures)), model=model)
 
     async def ask_json(
         self,
@@ -172,18 +173,19 @@ class ModelClient:
         purpose: Purpose,
         agent: str | None,
         accepts: Callable[[Request, Reply], bool],
+        on_failure: OnFailure,
     ) -> Completion:
         if model in self._unavailable:
             raise self._unavailable[model]
         early = next((each for each in self.early if (each.model, each.request) == (model, request)), None)
         observer = early.observer if early else CallObserver(self, purpose, agent, partial(accepts, request))
+        observer.on_failure = on_failure
         try:
             if early:
                 self.early.remove(early)
                 observer.release()
             reply = await (early.result() if early else self.registry.get(model).complete(request, observer))
         except (AccountError, UnknownModelError) as error:
-            error.facts["model"] = model
             self._unavailable[model] = error
             raise
         return Completion(request, reply, observer.cached)

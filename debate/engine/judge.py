@@ -70,7 +70,9 @@ async def judge_by_json(
     )
     judgment, _ = await client.ask_json(model, lambda _: request, purpose, lambda data: _parse(data, text), tries=1)
     if judgment is None:
-        raise ModelError(f"The answer of {model} could not be read: it is not the JSON that was asked for.")
+        raise ModelError(
+            f"The answer of {model} could not be read: it is not the JSON that was asked for.", model=model
+        )
     if model.startswith("local:") and not (judgment.quote and (judgment.confidence or 0) >= _MIN_CONFIDENCE):
         return _unknown(_UNSURE)
     return judgment

@@ -47,7 +47,7 @@ class EvaluationListener(RunListener):
 class Batch:
     """One process's work on one claimed evaluation. Only the debates in progress are in memory.
 
-    Without `debating` it only scores, and the budget covers the scoring alone.
+    Without `debating` it only scores. A budget in `options` is then for the scoring alone; else the stored one holds.
     """
 
     def __init__(
@@ -57,7 +57,9 @@ class Batch:
         self._scorer = scorer
         self._options = options
         self._listener = listener
-        self._budget = Budget(options.budget_usd, spent_usd=stored.written_off_usd if debating else 0)
+        has_own_budget = not debating and options.budget_usd is not None
+        limit = options.budget_usd if debating or has_own_budget else stored.history.run_options(stored.id).budget_usd
+        self._budget = Budget(limit, spent_usd=0 if has_own_budget else stored.written_off_usd)
         self._admission = Admission(self._budget)
         self._votes = debating
         self._created: set[int] = set()
@@ -69,9 +71,10 @@ class Batch:
             if not debate:
                 continue
             self._created.add(case.number)
-            if debating:
-                debate.count_lost_calls()  # under this process's claim, a killed debate reads as running
+            debate.count_lost_calls()  # under this process's claim, a killed debate reads as running
+            if not has_own_budget:
                 self._budget.spent_usd += debate.spent_usd
+            if debating:
                 listener.spent(debate.usage.cost_usd)
             if debate.status == "complete":
                 self._debated.add(case.number)

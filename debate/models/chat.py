@@ -80,6 +80,11 @@ def _body(request: ProviderRequest) -> dict[str, Any]:
         **request.sampling,
         **request.extra,
     }
+    if request.explicit_cache:  # otherwise every prompt is written to the cache whole, at a surcharge, and never read
+        body["prompt_cache_options"] = {"mode": "explicit"}
+        if request.recurs and request.system:
+            part = {"type": "text", "text": request.system, "prompt_cache_breakpoint": {"mode": "explicit"}}
+            body["messages"][0]["content"] = [part]
     if request.effort:
         body["reasoning_effort"] = request.effort
     if request.schema is not None:
@@ -99,11 +104,7 @@ def _body(request: ProviderRequest) -> dict[str, Any]:
 def _read(document: Any, part: str, response: ProviderResponse) -> None:
     response.model = document.get("model") or response.model
     if usage := document.get("usage"):
-        details = usage.get("prompt_tokens_details") or {}
-        response.input_tokens = token_count(usage.get("prompt_tokens"))
-        response.output_tokens = token_count(usage.get("completion_tokens"))
-        response.cache_read = token_count(details.get("cached_tokens"))
-        response.cache_written = token_count(details.get("cache_write_tokens"))
+        _read_usage(usage, response)
     choice = (document.get("choices") or [{}])[0]
     if error := document.get("error") or choice.get("error"):
         raise ServiceError(200, error)
@@ -118,6 +119,20 @@ def _read(document: Any, part: str, response: ProviderResponse) -> None:
         response.finish, response.reason = "refused", response.reason + refusal
     elif (finish := choice.get("finish_reason")) and response.finish != "refused":
         response.finish, response.reason = _FINISH_REASONS.get(finish, "stop"), finish
+
+
+def _read_usage(usage: Any, response: ProviderResponse) -> None:
+    """Most services count reasoning in `completion_tokens`. Some, such as xAI, count it only in the total."""
+    prompt, completion, total = (token_count(usage.get(f"{name}_tokens")) for name in ("prompt", "completion", "total"))
+    reasoning = token_count((usage.get("completion_tokens_details") or {}).get("reasoning_tokens"))
+    if prompt and total:
+        response.separate_reasoning = max(0, total - prompt - completion)
+    else:
+        response.separate_reasoning = reasoning if reasoning > completion else 0
+    response.input_tokens, response.output_tokens = prompt, completion + response.separate_reasoning
+    details = usage.get("prompt_tokens_details") or {}
+    response.cache_read = token_count(details.get("cached_tokens"))
+    response.cache_written = token_count(details.get("cache_write_tokens"))
 
 
 @contextlib.contextmanager

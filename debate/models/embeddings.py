@@ -21,9 +21,9 @@ from debate.models.hosted import PARSE_ERRORS, Connection
 from debate.models.http import ProviderErrorInfo, ServiceError
 from debate.models.protocol import Message, Model, Observer, Reply, Request
 from debate.models.routes import Pricing
+from debate.models.tokens import max_tokens_in
 from debate.models.transformer import LOCAL_ONLY, NEEDS_EXTRA, load_weights, set_up_torch
 from debate.records import Call, Usage
-from debate.text.sentences import estimate_tokens
 
 if TYPE_CHECKING:
     import numpy as np
@@ -99,9 +99,9 @@ class HostedEncoder:
         self._pricing = pricing
         self._deadline = deadline
 
-    async def quote(self, request: Request) -> float | None:
+    async def quote(self, request: Request) -> Usage:
         await self._pricing.load()
-        return self._pricing.cost(_count_tokens(request), 0)
+        return self._pricing.worst_case(sum(max_tokens_in(message.text) + 2 for message in request.messages), 0)
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
         service, texts = self._connection.service, [message.text for message in request.messages]
@@ -109,14 +109,15 @@ class HostedEncoder:
         failure: ModelError = TransientError(
             f"{self.name} did not finish in {self._deadline:g} s (`limits.deadline_seconds`)."
         )
-        billed = _count_tokens(request)  # a request that was cancelled or timed out is probably billed
+        billed = observer.worst_case.input_tokens  # unless the service says otherwise
         try:
             with anyio.move_on_after(self._deadline):
                 rows, counted = await client.embed(self.name.partition(":")[2], texts)
                 billed = counted or billed
                 return Reply(model=self.name, text=_pack(rows, len(texts)), usage=self._usage(billed))
         except ServiceError as error:
-            failure, billed = ProviderErrorInfo(error, self.name, service).error(), 0
+            failure = ProviderErrorInfo(error, self.name, service).error()
+            billed = billed if error.may_be_billed else 0
         except PARSE_ERRORS:
             failure = ModelError(
                 f"{service.host} sent something other than vectors from {self.name}. "
@@ -217,10 +218,6 @@ def _unpack(lines: Sequence[str]) -> Vectors:
     import numpy as np
 
     return np.array([np.frombuffer(base64.b64decode(line), "<f2") for line in lines], dtype=np.float32)
-
-
-def _count_tokens(request: Request) -> int:
-    return sum(estimate_tokens(message.text) for message in request.messages)
 
 
 def _require_safe_modules(folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import re
 import threading
 from functools import partial
@@ -18,13 +19,15 @@ from debate.models.http import (
     ProviderRequest,
     ProviderResponse,
     ServiceError,
+    likely_tokens,
     redact,
 )
 from debate.models.parameters import RequestBuilder, with_local_features
-from debate.models.protocol import Observer, Reply, Request, ServerInfo, SettingError
+from debate.models.protocol import DeadlineError, Observer, Reply, Request, ServerInfo, SettingError
 from debate.models.replies import choice_odds, fits, parse_json
 from debate.models.routes import Pricing, Service
 from debate.models.servers import QueuedDeadlines, can_identify, identify
+from debate.models.tokens import TokenBounds
 from debate.records import Call, Usage
 from debate.text.sentences import estimate_tokens
 
@@ -102,17 +105,20 @@ class HostedModel:
         self._service = connection.service
         self._builder = RequestBuilder(self._model, self._service.dialect, capability)
         self._pricing = pricing
+        self._bounds = TokenBounds(self._service.dialect)
         self._deadline = deadline
         self._warned_of_truncation = False
         self._is_looked_up = False
 
-    async def quote(self, request: Request) -> float | None:
-        """The most that `request` could cost."""
+    async def quote(self, request: Request) -> Usage:
+        """The most that `request` could consume and cost; nothing if the model is free."""
         await self._prepare()
+        if self._pricing.is_free:
+            return Usage()
         outgoing = self._builder.build(request, stream=False)
-        return self._pricing.worst_case(
-            estimate_tokens(outgoing.prompt + str(outgoing.schema or "")), outgoing.max_tokens
-        )
+        caches_only_marked = outgoing.explicit_cache or self._service.dialect == "anthropic"
+        tokens = self._bounds.input(outgoing), self._bounds.output(outgoing)
+        return self._pricing.worst_case(*tokens, may_cache=outgoing.recurs or not caches_only_marked)
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
         client = await self._connection.open_chat(self.name)
@@ -126,14 +132,18 @@ class HostedModel:
             raise ModelError(f"{self.name} cannot give the odds of choices. Use `local` for that.")
         if server and server.kind == "ollama" and outgoing.prefill:  # llama.cpp echoes the prefill
             observer.text(outgoing.prefill)
-        response = ProviderResponse(observer.text, outgoing.max_tokens)
+        response = ProviderResponse(observer.text, outgoing.output_limit)
         failure: ProviderErrorInfo | ModelError | None = None
+        is_whole = False
         try:
             failure = await self._send(client, outgoing, response)
+            # The counts in a stream are running totals until it gives a reason for its end.
+            has_ended = bool(response.reason) and response.reason != _OVERRUN
+            is_whole = not failure and (has_ended or not outgoing.stream)
         finally:
-            # A request that was cancelled or timed out is probably billed; a rejected one is not.
-            rejected = isinstance(failure, ProviderErrorInfo) and not (response.chunks or response.input_tokens)
-            usage = Usage() if rejected else self._usage(outgoing, response)
+            has_begun = response.chunks or response.thoughts or response.input_tokens
+            rejected = isinstance(failure, ProviderErrorInfo) and not (failure.may_be_billed or has_begun)
+            usage = Usage() if rejected else self._usage(outgoing, response, observer, is_whole=is_whole)
             observer.settle(Call(model=self.name, usage=usage), None)
         # Raised outside the `except` block, so that it has no link to the SDK's error, which contains the key.
         if isinstance(failure, ProviderErrorInfo):
@@ -214,7 +224,7 @@ class HostedModel:
                 f"{self._service.host} sent something other than a reply from {self.name}, such as a web page. "
                 "Check the address, and any proxy on the way."
             )
-        return TransientError(f"{self.name} did not finish in {self._deadline:g} s (`limits.deadline_seconds`).")
+        return DeadlineError(f"{self.name} did not finish in {self._deadline:g} s (`limits.deadline_seconds`).")
 
     def _error(
         self, info: ProviderErrorInfo, request: Request, outgoing: ProviderRequest, observer: Observer
@@ -233,12 +243,21 @@ class HostedModel:
             return SettingError(f"{self.name} refused a setting ({redact(info.message, self._service)}).")
         return error
 
-    def _usage(self, outgoing: ProviderRequest, response: ProviderResponse) -> Usage:
-        """The service's token counts, or estimates where they are missing or incomplete."""
-        read = response.input_tokens or estimate_tokens(outgoing.prompt)
-        written = response.output_tokens
-        if not written or response.finish is None or response.reason == _OVERRUN:
-            written = max(written, estimate_tokens("".join((*response.thoughts, *response.chunks))))
+    def _usage(
+        self, outgoing: ProviderRequest, response: ProviderResponse, observer: Observer, *, is_whole: bool
+    ) -> Usage:
+        """The service's counts. Those that it did not give are at their worst, if the reply was cut or has a budget."""
+        read, written, worst = response.input_tokens, response.output_tokens, observer.worst_case
+        if is_whole and read and not self._pricing.is_free:
+            self._bounds.record(outgoing, response, worst.input_tokens)
+        if worst.cost_usd != 0 and (observer.has_budget or not is_whole):
+            if not read:
+                return worst
+            if not (is_whole and (written or response.finish in (None, "refused"))):
+                written = max(written, worst.output_tokens)
+        elif not (is_whole and written):
+            written = max(written, math.ceil(likely_tokens("".join((*response.thoughts, *response.chunks)))))
+        read = read or math.ceil(likely_tokens(outgoing.prompt))
         cost = self._pricing.cost(read, written, read=response.cache_read, written=response.cache_written)
         return Usage(input_tokens=read, output_tokens=written, cached_input_tokens=response.cache_read, cost_usd=cost)
 

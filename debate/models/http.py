@@ -13,7 +13,6 @@ from typing import Any, Literal, Protocol
 from debate.errors import AccountError, ContextError, ModelError, RefusalError, TransientError, UnknownModelError
 from debate.models.protocol import Message
 from debate.models.routes import Service
-from debate.text.sentences import estimate_tokens
 
 FinishReason = Literal["stop", "length", "refused"]
 WORKSPACE_VARIABLE = "ANTHROPIC_WORKSPACE_ID"
@@ -32,6 +31,9 @@ _UNIT_SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 _SHORT_WAIT_SECONDS = 120
 # The token estimate is rough, so a reply may pass its cap by this much before it is closed.
 _OVERRUN_FACTOR, _OVERRUN_TOKENS = 1.25, 64
+_IN_TRANSIT_TOKENS = 16  # of the limit, for what the server writes before it sees the connection close
+_LETTERS = re.compile(r"[A-Za-z ]+")
+_GATEWAY_TIMEOUTS = (504, 524)
 _BAD_KEY = re.compile(r"api_key_invalid|invalid_api_key|api key (not valid|expired|was reported as leaked)")
 _RESTRICTED = re.compile(r"missing scopes|insufficient permissions|not allowed")
 TOO_LONG = re.compile(
@@ -59,15 +61,24 @@ class ProviderRequest:
     schema: Mapping[str, Any] | None
     stream: bool
     stream_usage: bool
+    ceiling: int = 0
     prefill: str = ""
     stop: tuple[str, ...] = ()
     logprobs: bool = False
+    explicit_cache: bool = False
+    """OpenAI only: cache nothing but what is marked."""
     extra: Mapping[str, Any] = field(default_factory=dict)
     """More fields of a Chat Completions body."""
 
     @property
     def prompt(self) -> str:
         return "\n".join((self.system, *(message.text for message in self.messages)))
+
+    @property
+    def output_limit(self) -> int:
+        """The most tokens of a streamed reply, even if the server ignores the cap."""
+        limit = math.ceil(self.max_tokens * _OVERRUN_FACTOR) + _OVERRUN_TOKENS
+        return min(limit, self.ceiling or limit)
 
     def chat_messages(self) -> list[dict[str, str]]:
         """The messages in the form of Chat Completions."""
@@ -87,7 +98,7 @@ class ProviderResponse:
     """Filled in as the reply arrives, so that the usage of an interrupted request is known."""
 
     on_text: Callable[[str], None]
-    max_tokens: int
+    output_limit: int
     chunks: list[str] = field(default_factory=list)
     thoughts: list[str] = field(default_factory=list)
     """Reasoning that came in a field of its own."""
@@ -96,6 +107,8 @@ class ProviderResponse:
     """The finish reason as the service gave it."""
     input_tokens: int = 0
     output_tokens: int = 0
+    separate_reasoning: int = 0
+    """The part of `output_tokens` that the service reported apart from the completion. The cap may not limit it."""
     cache_read: int = 0
     cache_written: int = 0
     logprobs: list[dict[str, Any]] = field(default_factory=list)
@@ -108,8 +121,8 @@ class ProviderResponse:
         """Raises `OverrunError` once the reply is well past its cap, which some servers ignore."""
         if not (text and isinstance(text, str)):
             return
-        room = self.max_tokens * _OVERRUN_FACTOR + _OVERRUN_TOKENS - self._tokens
-        tokens = estimate_tokens(text * 4) / 4 if len(text) < 100 else estimate_tokens(text)  # without rounding up
+        room = self.output_limit - _IN_TRANSIT_TOKENS - self._tokens
+        tokens = likely_tokens(text)
         self._tokens += tokens
         text = text[: int(len(text) * room / tokens)] if tokens > room else text
         (self.thoughts if thinking else self.chunks).append(text)
@@ -131,10 +144,17 @@ class ServiceError(Exception):
         self.status = status
         self.body = body
         self.headers = headers or {}
+        self.may_be_billed = status in _GATEWAY_TIMEOUTS
+        """Whether the model may have worked on the request, though none of its reply came."""
 
     @classmethod
     def unreachable(cls, error: BaseException) -> "ServiceError":
-        return cls(0, str(error.__cause__ or "") or str(error) or type(error).__name__)
+        import httpx2
+
+        failure = cls(0, str(error.__cause__ or "") or str(error) or type(error).__name__)
+        unsent = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.LocalProtocolError)
+        failure.may_be_billed = not (isinstance(error, unsent) or isinstance(error.__cause__, unsent))
+        return failure
 
 
 class ProviderClient(Protocol):
@@ -153,6 +173,7 @@ class ProviderErrorInfo:
 
     def __init__(self, error: ServiceError, spec: str, service: Service) -> None:
         self.status = error.status
+        self.may_be_billed = error.may_be_billed
         self._headers = error.headers
         self._spec = spec
         self._service = service
@@ -285,6 +306,13 @@ class ProviderErrorInfo:
 def duration(seconds: float) -> str:
     hours, minutes = divmod(math.ceil(seconds / 60), 60)
     return " ".join(f"{count} {unit}" for count, unit in ((hours, "h"), (minutes, "min")) if count)
+
+
+def likely_tokens(text: str) -> float:
+    """Four letters or spaces to a token; one for any other character, such as a digit; three for an emoji."""
+    rest = _LETTERS.sub("", text)
+    emoji = 0 if rest.isascii() else sum(1 for character in rest if character > "\uffff")
+    return (len(text) - len(rest)) / 4 + len(rest) + 2 * emoji
 
 
 def token_count(value: object) -> int:

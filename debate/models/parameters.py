@@ -12,12 +12,14 @@ from debate.text.sentences import estimate_tokens
 _MIN_REPLY_TOKENS = 128
 _DEFAULT_THINKING_ROOM = 4096
 _OTHER_MAX_TOKENS_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+_EXPLICIT_CACHE_MODELS = re.compile(r"(ft:)?gpt-(5\.([6-9]|\d\d)|[6-9]|\d\d)")  # 5.6 and later
 _UNSUPPORTED = r"unsupported|not supported|unrecognized|unknown|unexpected|extra_forbidden|not permitted"
 _OMISSION_NOTICES = {
     "schema": "does not take a response schema, so JSON is asked for in the prompt",
     "system": "does not take a system prompt, so that text opens the first message",
     "thinking_room": "has no room for thinking in its output cap, so none is added",
     "stream_options": "does not take `stream_options`, so token counts may be estimates",
+    "explicit_cache": "does not take `prompt_cache_options`, so the service chooses what to cache",
 }
 
 
@@ -29,6 +31,7 @@ class RequestBuilder:
         self._dialect = dialect
         self._capability = capability
         self._max_tokens_field = "max_completion_tokens" if dialect == "openai" else "max_tokens"
+        self._has_explicit_cache = dialect == "openai" and bool(_EXPLICIT_CACHE_MODELS.match(model))
         self._rejected: set[str] = set()
         self._tokens_per_minute = 0
         self._uncounted = 0  # how many more prompt tokens the service counts than are estimated
@@ -64,8 +67,10 @@ class RequestBuilder:
             effort=None if "effort" in rejected else capability.effort,
             thinking=capability.thinking if self._dialect == "anthropic" and "thinking" not in rejected else None,
             schema=schema,
+            ceiling=request.ceiling,
             stream=stream,
             stream_usage=stream and self._dialect in ("openai", "compatible") and "stream_options" not in rejected,
+            explicit_cache=self._has_explicit_cache and "explicit_cache" not in rejected,
             extra={"store": False} if self._dialect == "openai" and "store" not in rejected else {},
         )
         caps = (outgoing.max_tokens, request.ceiling, self._tokens_per_minute and self._cap_per_minute(outgoing))
@@ -97,6 +102,7 @@ class RequestBuilder:
             "thinking": (outgoing.thinking, "thinking"),
             "effort": (outgoing.effort, "effort|thinking|reasoning"),
             "store": ("store" in outgoing.extra, r"\bstore\b"),
+            "explicit_cache": (outgoing.explicit_cache, r"prompt.?cache|breakpoint|content.{0,40}\bstring"),
             "stream_options": (outgoing.stream_usage, "stream_options|include_usage"),
             "schema": (outgoing.schema is not None, r"schema|response.?format|\.format|structured output|json mode"),
             "system": (outgoing.system, r"(role|messages).{0,40}\bsystem\b|system.?(role|instruction|message|prompt)"),

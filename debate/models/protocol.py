@@ -7,6 +7,8 @@ from typing import Any, Literal, Protocol
 from debate.errors import ModelError, TransientError
 from debate.records import Call, Record, Usage
 
+OnFailure = Literal["stop", "skip", "fall back"]
+
 
 @dataclass(frozen=True)
 class Message:
@@ -81,6 +83,10 @@ class Observer:
     """Whether `text` is displayed. Streaming costs CPU, so adapters stream only then."""
     has_budget: bool = False
     """Adapters then stream too, so that they can close a reply that runs past its cap."""
+    on_failure: OnFailure = "stop"
+    """What the caller does if the model fails. Unless it has to stop, it waits less for a model that is down."""
+    worst_case: Usage = Usage()
+    """For an adapter: what was reserved. It stands in for counts that the service does not report."""
     cache_key: str = ""
     """Set by the cache, before `settle`."""
 
@@ -147,6 +153,10 @@ class Wrapper:
 
 class SettingError(ModelError):
     """The service rejected a parameter. The adapter omits it from now on, so resending does not count as a retry."""
+
+
+class DeadlineError(TransientError):
+    """The request did not end in time."""
 
 
 class OutputCapError(TransientError):

@@ -87,12 +87,10 @@ class ModelRegistry:
         """USD for one request of this size; None where the price is unknown."""
         return self._pricing(spec).cost(input_tokens, output_tokens) if _is_hosted(spec) else 0.0
 
-    def long_call_cost(self, spec: str) -> float:
+    def long_call_cost(self, spec: str, prompt_tokens: int = 0) -> float:
         """USD for a request that is longer than most; 0 where the price is unknown. It is not an upper bound."""
-        return (
-            self.price(spec, _LONG_PROMPT_TOKENS, _LONG_REPLY_TOKENS + self._services.capability(spec).thinking_room)
-            or 0
-        )
+        reply_tokens = _LONG_REPLY_TOKENS + self._services.capability(spec).thinking_room
+        return self.price(spec, max(prompt_tokens, _LONG_PROMPT_TOKENS), reply_tokens) or 0
 
     async def check(self, spec: str, occasion: str) -> None:
         """Look the model up, unless it has already passed for the same `occasion`."""

@@ -12,6 +12,7 @@ import anyio.to_thread
 
 from debate.core.settings import Endpoint, Price, ProviderName, ServiceSettings, is_cloud_model, web_address
 from debate.errors import InputError
+from debate.records import Usage
 
 # The SDKs' own variables and defaults, repeated because a cache key must be made without importing an SDK.
 _ADDRESSES = {
@@ -142,10 +143,11 @@ class Pricing:
         prompt = (input_tokens - read - written) * rates.input + read * rates.read + written * rates.written
         return rates.request + prompt + output_tokens * rates.output
 
-    def worst_case(self, input_tokens: int, output_tokens: int) -> float | None:
-        """Some services write every prompt to their cache by default, and charge more for that."""
-        surcharge = self._rates is not None and self._rates.written > self._rates.input
-        return self.cost(input_tokens, output_tokens, written=input_tokens if surcharge else 0)
+    def worst_case(self, input_tokens: int, output_tokens: int, *, may_cache: bool = False) -> Usage:
+        """With `may_cache`, the whole prompt may be written to the service's cache, for which some charge more."""
+        surcharge = may_cache and self._rates is not None and self._rates.written > self._rates.input
+        cost = self.cost(input_tokens, output_tokens, written=input_tokens if surcharge else 0)
+        return Usage(input_tokens=input_tokens, output_tokens=output_tokens, cost_usd=cost)
 
     @cached_property
     def _rates(self) -> _Rates | None:
@@ -167,9 +169,10 @@ class Pricing:
             return None
 
     def _look_up(self, input_tokens: int, output_tokens: int, read: int, written: int) -> float:
-        from genai_prices import Usage, calc_price
+        from genai_prices import Usage as Tokens
+        from genai_prices import calc_price
 
-        usage = Usage(
+        usage = Tokens(
             input_tokens=input_tokens, output_tokens=output_tokens, cache_read_tokens=read, cache_write_tokens=written
         )
         if self._service.dialect == "compatible":  # the user chooses an endpoint's name, so match its address

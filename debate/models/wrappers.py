@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 import anyio
@@ -12,27 +12,37 @@ from aiolimiter import AsyncLimiter
 from debate.core.settings import Limits
 from debate.errors import AccountError, BudgetError, ModelError, TransientError
 from debate.models.http import duration
-from debate.models.protocol import Model, Observer, OutputCapError, Reply, Request, SettingError, Wrapper
+from debate.models.protocol import (
+    DeadlineError,
+    Model,
+    Observer,
+    OnFailure,
+    OutputCapError,
+    Reply,
+    Request,
+    SettingError,
+    Wrapper,
+)
 from debate.models.replies import ReasoningFilter, is_bare_json
 from debate.records import CANCELLED, Call, Usage
-from debate.text.sentences import estimate_tokens
 
 _MAX_REJECTED_PARAMETERS = 12
 _MAX_PAUSE_SECONDS = 0.25
 _MIN_CEILING_TOKENS = 200  # with less, a reply would be paid for and then cut
 _MAX_OVERLOAD_BACKOFF = 15  # times the first wait
 _MIN_PATIENCE_SECONDS = 120
+_LOST = "no reply was recorded, so it counts as its worst case"
 
 
 class Validated(Wrapper):
     """Reserves a request's cost, records the call, and rejects unusable replies.
 
-    `quote` gives the worst-case cost; without it the model is free. `thinking_room` is the number of tokens that
+    `quote` gives the worst case; without it the model is free. `thinking_room` is the number of tokens that
     a retry adds when thinking used up the output cap.
     """
 
     def __init__(
-        self, inner: Model, *, quote: Callable[[Request], Awaitable[float | None]] | None = None, thinking_room: int = 0
+        self, inner: Model, *, quote: Callable[[Request], Awaitable[Usage]] | None = None, thinking_room: int = 0
     ) -> None:
         super().__init__(inner)
         self._quote = quote
@@ -40,13 +50,13 @@ class Validated(Wrapper):
         self._omits_opening_tag = False
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
-        request, worst_case = await self._within_budget(request, observer)
-        filtering = _FilteringObserver(observer, ReasoningFilter(buffer=self._omits_opening_tag))
+        request, worst = await self._within_budget(request, observer)
+        filtering = _FilteringObserver(observer, worst, ReasoningFilter(buffer=self._omits_opening_tag))
         failure = served = None
-        await observer.reserve(self.name, worst_case)
+        await observer.reserve(self.name, worst.cost_usd)
         try:
-            if worst_case != 0:
-                observer.sending(await self._estimate(request))
+            if worst.cost_usd != 0:
+                observer.sending(Call(model=self.name, usage=worst, error=_LOST))
             reply = await self.inner.complete(request, filtering)
             filtering.usage, served = reply.usage, reply.served
             reply = self._validate(request, reply)
@@ -56,27 +66,23 @@ class Validated(Wrapper):
             failure = (str(error) or type(error).__name__) if isinstance(error, Exception) else CANCELLED
             raise
         finally:
-            observer.settle(Call(model=self.name, usage=filtering.usage, error=failure, served=served), worst_case)
+            observer.settle(Call(model=self.name, usage=filtering.usage, error=failure, served=served), worst.cost_usd)
 
-    async def _within_budget(self, request: Request, observer: Observer) -> tuple[Request, float | None]:
+    async def _within_budget(self, request: Request, observer: Observer) -> tuple[Request, Usage]:
         """The request and its worst case. Most replies are far below their cap, so it is lowered to fit the budget."""
-        if not self._quote:
-            return request, 0.0
-        worst_case = await self._quote(request)
-        if not worst_case or (allowed := await observer.allowance(worst_case)) >= worst_case:
-            return request, worst_case
+        if not (quote := self._quote):
+            return request, Usage()
+        worst = await quote(request)
+        if not worst.cost_usd or (allowed := await observer.allowance(worst.cost_usd)) >= worst.cost_usd:
+            return request, worst
+        worst = await quote(request)  # the replies that it waited for may have lowered the bound
+        if (worst.cost_usd or 0) <= allowed:
+            return request, worst
         floor = _MIN_CEILING_TOKENS
-        least, more = [await self._quote(replace(request, ceiling=tokens)) or 0 for tokens in (floor, floor + 1)]
+        least, more = [(await quote(replace(request, ceiling=cap))).cost_usd or 0 for cap in (floor, floor + 1)]
         extra = int((allowed - least) / (more - least)) - 1 if more > least else 0
         request = replace(request, ceiling=floor + max(0, extra))
-        return request, await self._quote(request)
-
-    async def _estimate(self, request: Request) -> Call:
-        read = sum(map(estimate_tokens, (request.system, *(message.text for message in request.messages))))
-        written = min(request.max_tokens, request.ceiling or request.max_tokens)
-        cost = await self._quote(replace(request, ceiling=written)) if self._quote else 0.0
-        usage = Usage(input_tokens=read, output_tokens=written, cost_usd=cost)
-        return Call(model=self.name, usage=usage, error="no reply was recorded, so its usage is an estimate")
+        return request, await quote(request)
 
     def _validate(self, request: Request, reply: Reply) -> Reply:
         if request.choices:
@@ -153,7 +159,7 @@ class RateLimiter:
 
     def failed(self, error: TransientError, started: float) -> None:
         now = anyio.current_time()
-        if error.wait:
+        if error.wait and error.rate_limited:  # an outage of one model must not hold up the account's others
             self._paused_until = max(self._paused_until, now + min(error.wait, self._max_wait))
         # Requests that started before the last reduction must not reduce the limit again.
         if error.rate_limited and started >= self._reduced_at:
@@ -190,10 +196,20 @@ class Limited(Wrapper):
             return reply
 
 
+@dataclass
+class _Outage:
+    message: str
+    """Of its first error, so that it gives one notice."""
+    retry_at: float = 0
+
+
 class Retrying(Wrapper):
+    """Once the attempts have run out, a caller that can do without the model gets one attempt, until it answers."""
+
     def __init__(self, inner: Model, limits: Limits) -> None:
         super().__init__(inner)
         self._limits = limits
+        self._outages: dict[OnFailure, _Outage] = {}
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
         import tenacity  # a rerun from the cache never gets here
@@ -211,18 +227,33 @@ class Retrying(Wrapper):
                     request = replace(request, max_tokens=error.max_tokens)
                 raise
 
+        if (outage := self._outages.get(observer.on_failure)) and anyio.current_time() < outage.retry_at:
+            raise TransientError(outage.message)
         failures: list[TransientError] = []
         retrying = tenacity.AsyncRetrying(
             sleep=anyio.sleep,
-            stop=lambda _: self._is_spent(failures),
+            stop=lambda _: self._is_spent(failures, observer),
             wait=lambda state: self._delay(failures[-1], state.attempt_number),
             retry=tenacity.retry_if_exception_type(TransientError),
             before_sleep=notify,
         )
         try:
-            return await retrying(attempt)
+            reply: Reply = await retrying(attempt)
         except tenacity.RetryError:
-            raise self._final_error(failures[-1], len(failures)) from None
+            raise self._give_up(failures, observer) from None
+        self._outages.pop(observer.on_failure, None)
+        return reply
+
+    def _give_up(self, failures: list[TransientError], observer: Observer) -> TransientError:
+        last = failures[-1]
+        error = self._final_error(last, len(failures))
+        if observer.on_failure == "stop" or isinstance(last, OutputCapError) or last.rate_limited:
+            return error
+        outage = self._outages.setdefault(observer.on_failure, _Outage(str(error)))
+        # Finding that a model still does not answer takes a whole deadline, so that is tried seldom.
+        rest = self._limits.deadline_seconds * self._limits.tries if isinstance(last, DeadlineError) else last.wait
+        outage.retry_at = anyio.current_time() + (rest or 0)
+        return TransientError(outage.message)
 
     async def _send(self, request: Request, observer: Observer) -> Reply:
         """Resend without each parameter that the service rejects. It reports them one at a time."""
@@ -233,7 +264,11 @@ class Retrying(Wrapper):
                 rejection = error
         raise ModelError(f"{rejection} Correct this model's entry under `capabilities` in your config.")
 
-    def _is_spent(self, failures: list[TransientError]) -> bool:
+    def _is_spent(self, failures: list[TransientError], observer: Observer) -> bool:
+        if observer.on_failure in self._outages and not isinstance(failures[-1], OutputCapError):
+            return True
+        if observer.on_failure == "fall back":
+            return len(failures) >= self._limits.tries
         others = sum(not failure.overloaded for failure in failures)
         return others >= self._limits.tries or len(failures) >= self._limits.overload_tries
 
@@ -285,8 +320,9 @@ class Paced(Wrapper):
 class _FilteringObserver(Observer):
     """Forwards text (without reasoning) and notices, and records the usage of a request that failed."""
 
-    def __init__(self, observer: Observer, reasoning_filter: ReasoningFilter) -> None:
+    def __init__(self, observer: Observer, worst_case: Usage, reasoning_filter: ReasoningFilter) -> None:
         self.streaming, self.has_budget = observer.streaming, observer.has_budget
+        self.worst_case = worst_case
         self.usage = Usage()
         self._observer = observer
         self._reasoning_filter = reasoning_filter

@@ -1,18 +1,26 @@
 """Services that fail: retries, fallbacks, and debates that stop and go on."""
 
+from collections import Counter
 from pathlib import Path
 
+import anyio
 import pytest
 
+from debate.engine.client import Budget
+from debate.engine.log import RunListener
+from debate.engine.planning import make_run_options
+from debate.engine.session import open_session
+from debate.errors import ModelError
 from tests.loopback import KEYS, Fault
-from tests.support.cast import favouring, prompt
+from tests.models.support import ask
+from tests.support.cast import favouring, prompt, role_of
 from tests.support.speeches import AGAINST, FOR
 
 WITH_OPENAI = ("-a", "for=ollama:pro", "-a", "against=openai:con")
 
 
 @pytest.mark.parametrize(
-    ("kind", "requests"), [("unavailable", 8), ("empty_text", 3), ("refusal", 1), ("quota", 1), ("unknown_model", 1)]
+    ("kind", "requests"), [("unavailable", 3), ("empty_text", 3), ("refusal", 1), ("quota", 1), ("unknown_model", 1)]
 )
 def test_a_model_that_keeps_failing_gives_way_to_the_fallbacks_in_order(user, cast, kind, requests):
     cast["con"], cast["first"], cast["second"] = Fault(kind), Fault("refusal"), AGAINST
@@ -25,6 +33,47 @@ def test_a_model_that_keeps_failing_gives_way_to_the_fallbacks_in_order(user, ca
         "second",
     ]
     assert any("ollama:con" in notice for notice in outcome.json["notices"])
+
+
+def test_later_turns_give_a_model_that_is_down_one_attempt_and_use_it_when_it_is_back(user, cast):
+    cast["con"], cast["spare"] = [*[Fault("unavailable")] * 4, AGAINST[2]], AGAINST
+
+    outcome = user.debate("--fallback", "ollama:spare", rounds=3)
+
+    assert [outcome.turn("against", round)["model"] for round in (1, 2, 3)] == ["ollama:spare"] * 2 + ["ollama:con"]
+    assert (len(user.asked("con")), len(outcome.json["notices"])) == (5, 1)
+
+
+def test_a_judge_that_is_down_is_waited_for_once_and_used_when_it_is_back(user):
+    respond, refused = user.server.respond, Counter()
+
+    def down_for_two_rounds(request):
+        round = max(len(user.asked("pro")), len(user.asked("con")))
+        if role_of(request) == "judge" and round < 3:
+            refused[round] += 1
+            return Fault("unavailable")
+        return respond(request)
+
+    user.server.respond = down_for_two_rounds
+    outcome = user.debate(rounds=3)
+
+    assert (outcome.code, outcome.statuses) == (0, ["unknown"] * 4 + ["held"] * 2)
+    assert (refused[1] >= 8, refused[2]) == (True, 2)
+
+
+@pytest.mark.parametrize("fallback", [(), ("ollama:spare",)])
+@pytest.mark.parametrize("kind", ["unavailable", "refusal", "context", "bad_request", "quota"])
+def test_an_error_names_the_model_that_failed(user, kind, fallback):
+    user.server.respond = lambda request: Fault(kind)
+
+    async def main():
+        async with open_session(make_run_options(), RunListener()) as session:
+            client = session.run_context("en", lambda event: None, Budget(None), fallback=fallback).client
+            await client.ask("ollama:con", lambda model: ask(), "speech")
+
+    with pytest.raises(ModelError) as failed:
+        anyio.run(main)
+    assert failed.value.facts["model"] == "ollama:con"
 
 
 def test_a_spent_account_is_not_asked_again_and_the_fallback_gets_its_own_profile(user, cast):

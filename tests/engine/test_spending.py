@@ -1,12 +1,22 @@
 """The budget and the response cache."""
 
+import json
+import os
+import random
+import signal
+from functools import partial
+
 import anyio
 import pytest
 
 from debate.engine.client import Budget
 from debate.errors import BudgetError
-from tests.support.speeches import AGAINST, DEFECTION, TOPIC
-from tests.support.user import finish
+from tests.models.support import CLAUDE, GEMINI, GPT
+from tests.soak.speakers import answer, speech
+from tests.support.cast import digest, prompt, reading, role_of
+from tests.support.speeches import AGAINST, DEFECTION, JAPANESE_TOPIC, TOPIC
+from tests.support.tokens import dense_tokens
+from tests.support.user import finish, write
 
 PRICED = {"prices": {"ollama:*": {"input": 100, "output": 0}}}
 REPORT_IMPORTS = """
@@ -39,6 +49,77 @@ def test_a_budget_of_nothing_allows_only_free_calls(user, settings, code):
     outcome = user.debate("--budget", "0")
 
     assert (outcome.code, outcome.json["usage"]["cost_usd"]) == (code, 0)
+
+
+def seats_on(*models):
+    stances = ("for", "against", "neutral")
+    return tuple(f"-a{stance}={models[index % len(models)]}" for index, stance in enumerate(stances))
+
+
+def billed(server, count):
+    """What the requests so far cost on `GPT`, with `answer` as the model."""
+    return sum(count(prompt(request)) * 1e-6 + count(answer(request)) * 5e-6 for request in server.requests)
+
+
+def test_a_table_of_figures_stays_within_the_budget(user):
+    user.server.respond, user.server.count = answer, dense_tokens
+    chance = random.Random(0)
+    rows = (",".join(f"{chance.random() * 1e6:.2f}" for _ in range(4)) for _ in range(400))
+    table = write("figures.csv", "\n".join(("a,b,c,d", *rows)))
+
+    done = user.debate("--source", table, "--budget", "0.05", "--judge", "off", seats=seats_on(GPT), rounds=3)
+
+    assert done.code == 1
+    assert 0.025 < billed(user.server, dense_tokens) <= 0.05
+
+
+def japanese_speech(seed, closing=""):
+    chance = random.Random(seed)
+    words = "生徒 保護者 教師 家庭 学校 睡眠 読書 成績 部活動 負担 時間 地域 調査 習慣 試験 夕食 放課後 意欲".split()  # noqa: SIM905
+    forms = ("{}の{}は{}によって{}が変わります。", "{}では{}と{}を{}で比べました。", "{}にとって{}や{}は{}の支えです。")
+    return "".join(chance.choice(forms).format(*chance.sample(words, 4)) for _ in range(14)) + closing
+
+
+def ordinary(request):
+    """Replies of the usual length, in the language of the request."""
+    is_japanese = JAPANESE_TOPIC in prompt(request)
+    if role_of(request) == "digest":
+        points = [japanese_speech(n)[:60] if is_japanese else text for n, text in enumerate(AGAINST)]
+        return json.dumps(digest(risks=points[:3], next_steps=points[3:]), ensure_ascii=False)
+    if role_of(request) == "judge" and is_japanese:
+        return json.dumps(reading("unknown"))
+    if is_japanese and not request.schema:
+        return japanese_speech(prompt(request), "成績が5%下がった場合は中止すべきです。")
+    return answer(request)
+
+
+@pytest.mark.parametrize("models", [[GPT], [GPT, CLAUDE, GEMINI]], ids=["one", "three"])
+@pytest.mark.parametrize("documents", [False, True], ids=["bare", "documents"])
+@pytest.mark.parametrize("topic", [TOPIC, JAPANESE_TOPIC], ids=["en", "ja"])
+def test_a_debate_that_costs_four_fifths_of_its_budget_finishes(user, topic, documents, models):
+    user.server.respond = ordinary
+    paragraphs = (speech("for", str(n)) if topic == TOPIC else japanese_speech(n) for n in range(20))
+    options = ("--no-cache", *(("--source", write("memo.txt", "\n\n".join(paragraphs))) if documents else ()))
+    run = partial(user.debate, *options, topic=topic, seats=seats_on(*models), rounds=3)
+    cost = run().json["usage"]["cost_usd"]
+
+    done = run("--budget", str(cost / 0.8))
+
+    assert (done.code, done.json["reason"]) == (0, None)
+    assert done.json["usage"]["cost_usd"] == pytest.approx(cost, rel=0.001)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_calls_in_flight_at_a_kill_count_with_their_whole_cap(user):
+    def killing(request):
+        user.processes[-1].send_signal(signal.SIGKILL)
+        return answer(request)
+
+    user.server.respond = killing
+    finish(user.start("run", TOPIC, *seats_on(GEMINI), "--budget", "0.2"))
+    usage = user.command("show", user.command("list", "--json").json[0]["id"], "--json").json["usage"]
+
+    assert 0 < sum(request.cap for request in user.server.requests) * 7.5e-6 < usage["cost_usd"] <= 0.2
 
 
 def test_an_unknown_price_is_never_shown_as_nothing(user):
@@ -96,6 +177,18 @@ def test_another_temperature_misses_the_cache_and_no_cache_skips_it(user):
     user.debate()
     assert (len(user.asked("pro")), len(user.asked("con"))) == (2, 1)
     assert user.debate("--no-cache").json["usage"]["cached_calls"] == 0
+
+
+def test_the_stored_budget_of_an_evaluation_holds_for_a_new_scorer(user):
+    user.server.respond = answer
+    id = user.command("eval", "-m", "openai:gpt-6-luna", "--limit", "1", "-r", "1", "--budget", "0.01", "--json").json[
+        "id"
+    ]
+    user.configure(prices={"openai:dear": {"input": 100, "output": 0}})
+    made = len(user.server.requests)
+
+    assert (user.command("rescore", id, "--scorer", "openai:dear").code, len(user.server.requests)) == (1, made)
+    assert user.command("rescore", id, "--scorer", "openai:dear", "--budget", "5").code == 0
 
 
 def test_clearing_the_cache_keeps_the_history(user):

@@ -122,4 +122,6 @@ def _google(request: Received, script: Script) -> list[Json]:
     candidates: list[Json] = [{"content": {"role": "model", "parts": group}, "index": 0} for group in groups]
     if finish := script.reason("STOP", "MAX_TOKENS", "SAFETY"):
         candidates[-1]["finishReason"] = finish
-    return [{"candidates": [candidate], "modelVersion": request.model, **counted} for candidate in candidates]
+    events = [{"candidates": [candidate], "modelVersion": request.model} for candidate in candidates]
+    so_far = counted and {"usageMetadata": {"promptTokenCount": script.prompt_tokens}}
+    return [*(event | so_far for event in events[:-1]), events[-1] | counted]

@@ -33,6 +33,10 @@ def objection(request: Received) -> Fault | None:
 def _openai(request: Received) -> str | None:
     body, model = request.body, request.model
     allowed = CHAT_FIELDS | {"max_completion_tokens", "store"}
+    if model.startswith(("gpt-5.6", "gpt-6")):
+        allowed.add("prompt_cache_options")
+    elif "prompt_cache_breakpoint" in str(body["messages"]):
+        return "prompt_cache_breakpoint"
     effort = body.get("reasoning_effort")
     always_reasons = model.startswith(("gpt-6.1-sol", "gpt-6.2-sol")) or "astra" in model
     reasons_by_default = model.startswith(("gpt-6", "gpt-5.5", "gpt-5.6"))

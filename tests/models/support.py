@@ -39,6 +39,7 @@ class RecordingObserver(Observer):
         self.reserved: list[float | None] = []
         self.released: list[float | None] = []
         self.calls: list[Call] = []
+        self.estimates: list[Call] = []
 
     @property
     def shown(self) -> str:
@@ -53,6 +54,9 @@ class RecordingObserver(Observer):
 
     def notice(self, message: str) -> None:
         self.notices.append(message)
+
+    def sending(self, estimate: Call) -> None:
+        self.estimates.append(estimate)
 
     async def reserve(self, model: str, worst_case_usd: float | None) -> None:
         self.reserved.append(worst_case_usd)

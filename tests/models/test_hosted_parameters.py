@@ -6,6 +6,7 @@ import anyio
 import pytest
 
 from debate.errors import ModelError, UnknownModelError
+from debate.models.routes import Pricing, find_service
 from tests.loopback import Fault, in_turn
 from tests.models.support import CLAUDE, GEMINI, GPT, HOSTED, OLLAMA, SCHEMA, RecordingObserver, ask, services
 
@@ -136,3 +137,31 @@ async def test_claude_is_asked_to_cache_only_a_long_start_that_recurs(server, ma
 
     assert ["ephemeral" in str(request.body) for request in server.requests] == [True, False, False]
     assert server.requests[0].system == long
+
+
+async def test_gpt_is_asked_to_cache_only_a_start_that_recurs(server, registry):
+    observer = RecordingObserver()
+    for spec, recurs in ((GPT, True), (GPT, False), ("openai:gpt-5.5", True), (OLLAMA, True)):
+        await registry.get(spec).complete(ask(recurs=recurs), observer)
+
+    marked = [{"type": "text", "text": "You argue for.", "prompt_cache_breakpoint": {"mode": "explicit"}}]
+    assert [request.body["messages"][0]["content"] for request in server.requests] == [marked, *["You argue for."] * 3]
+    options = [request.body.get("prompt_cache_options") for request in server.requests]
+    assert (options, observer.notices) == ([{"mode": "explicit"}] * 2 + [None] * 2, [])
+
+
+@pytest.mark.parametrize("name", ["prompt_cache_options", "messages[0].content[0].prompt_cache_breakpoint"])
+async def test_both_cache_settings_are_dropped_if_one_is_refused(server, registry, name):
+    server.respond = in_turn(Fault("refused_parameter", name), "Adopt it.")
+    await registry.get(GPT).complete(ask(recurs=True), RecordingObserver())
+    assert ["prompt_cache" in str(request.body) for request in server.requests] == [True, False]
+
+
+def test_a_copy_of_earlier_defaults_gets_the_corrected_price_and_effort():
+    copied = {"anthropic:claude-sonnet-5-6": {"input": 2, "output": 10}}
+    settings, spec = services(prices=copied, capabilities={"google:*": {"effort": "low"}}), next(iter(copied))
+    pricing = Pricing(find_service(spec, settings), spec, settings.given_price(spec))
+
+    assert [pricing.cost(1000, 0, read=1000), pricing.cost(1000, 0, written=1000)] == pytest.approx([1e-4, 25e-4])
+    assert settings.capability("google:gemini-3.5-flash-lite").effort is None
+    assert services(prices={spec: {"input": 1, "output": 10}}).given_price(spec).input == 1

@@ -22,6 +22,7 @@ from debate.engine.session import Session
 from debate.errors import ContextError, InputError
 from debate.models import download
 from debate.models.protocol import Message, Observer, Request
+from tests.models.support import RecordingObserver
 from tests.support.user import write
 
 WEIGHTS = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -98,12 +99,12 @@ def model(request):
     return f"{request.param}:tiny"
 
 
-def complete(model, **fields):
+def complete(model, observer=None, **fields):
     async def main():
         session = Session(make_run_options(use_cache=False), RunListener())
         try:
             request = Request(**{"system": "", "sampling": {"temperature": 0}} | fields)
-            return await session.registry.get(model).complete(request, Observer())
+            return await session.registry.get(model).complete(request, observer or Observer())
         finally:
             await session.aclose()
 
@@ -113,6 +114,18 @@ def complete(model, **fields):
 def test_a_reply_continues_its_prefill_and_ends_at_a_stop(model):
     reply = complete(model, messages=CAPITAL, prefill="The capital of France is", stop=(".",), max_tokens=20)
     assert (reply.text, reply.truncated) == ("The capital of France is Paris", False)
+
+
+def test_a_streamed_reply_shows_its_prefill_once(model):
+    observer = RecordingObserver(streaming=True)
+    reply = complete(model, observer, messages=CAPITAL, prefill="The capital of France is", stop=(".",), max_tokens=20)
+    assert observer.shown == reply.text == "The capital of France is Paris"
+
+
+@pytest.mark.parametrize("model", ["ollama"], indirect=True)
+def test_ollama_reads_a_prompt_of_digits_that_the_estimate_is_too_low_for(model):
+    reply = complete(model, messages=(Message("user", "1234567890" * 420),), max_tokens=1)
+    assert reply.usage.input_tokens > 4200
 
 
 @pytest.mark.parametrize("model", ["ollama"], indirect=True)

@@ -5,6 +5,7 @@ import pytest
 
 from debate.core.settings import Limits
 from debate.errors import TransientError
+from debate.models.protocol import DeadlineError
 from debate.models.servers import QueuedDeadlines
 from debate.models.wrappers import Limited, RateLimiter, Retrying
 from tests.loopback import Fault, in_turn
@@ -45,6 +46,26 @@ async def test_a_hint_holds_back_the_whole_account_and_no_other(server, make_reg
     assert not any(sleeps)
     await registry.get("openai:gpt-6-luna").complete(ask(), RecordingObserver())
     assert sum(sleeps) == 60
+
+
+async def test_an_outage_holds_back_no_other_model_of_the_account(server, make_registry, sleeps):
+    server.respond = in_turn(Fault("unavailable", wait=30), "Yes.")
+    registry = make_registry(limits={"attempts": 1})
+    with pytest.raises(TransientError):
+        await registry.get("openai:gpt-6-luna").complete(ask(), RecordingObserver())
+    await registry.get(GPT).complete(ask(), RecordingObserver())
+    assert not any(sleeps)
+
+
+async def test_a_model_that_timed_out_rests_while_its_caller_can_do_without_it(sleeps):
+    model, observer = Scripted(*[DeadlineError("Late.")] * 3, "Yes."), RecordingObserver()
+    retrying, observer.on_failure = Retrying(model, Limits()), "skip"
+    for _ in range(2):
+        with pytest.raises(TransientError, match="Late"):
+            await retrying.complete(ask(), observer)
+    assert len(model.requests) == 3
+    sleeps.append(900)
+    assert (await retrying.complete(ask(), observer)).text == "Yes."
 
 
 class Crowd(Scripted):
