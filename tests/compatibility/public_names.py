@@ -47,7 +47,7 @@ def commands(command, server, ids):
 
 
 def json_fields(command, server, ids):
-    """Those of `show`, `list` and `coach --show` are checked with their values, in test_promised_home.py."""
+    """Those of `show`, `list` and `coach --show` are checked with their values, in test_released_homes.py."""
     asked = {
         "run": ("run", TOPIC, *SEATS, *BENCH, "-r", "1"),
         "resume": ("resume", ids["finished"]),
@@ -126,6 +126,15 @@ def mcp(command, server, ids):
 
 
 KINDS = {kind.__name__: kind for kind in (commands, json_fields, configuration, python, web, mcp)}
+
+
+def as_documented(names):
+    """The manual names a field or a keyword alone, not by its path. Commands, routes and files stay whole."""
+    return {name if re.match(r"debate |\S+\.yaml$|[A-Z]+ /\S*$", name) else last_word(name) for name in names}
+
+
+def last_word(name):
+    return re.findall(r"[\w-]+", f"_ {name}")[-1]
 
 
 def _properties(schema, document, path):

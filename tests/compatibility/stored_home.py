@@ -1,4 +1,4 @@
-"""Put the home in `released/` back on disk, and reach the services at the addresses that its cache knows."""
+"""Put a home in `released/` back on disk, and reach the services at the addresses that its cache knows."""
 
 import json
 import os
@@ -15,10 +15,6 @@ _ADDRESS = "http://models.invalid"
 _WEEK = 7 * 86400
 
 
-def released(name):
-    return json.loads((RELEASED / name).read_text(encoding="utf-8"))
-
-
 def fixed_addresses(server):
     """A cache key holds the service's address. This one never changes, and the loopback server is its proxy."""
     env = {name: value.replace(server.url, _ADDRESS) for name, value in server.env().items()}
@@ -26,23 +22,31 @@ def fixed_addresses(server):
     return env | proxies | {name.upper(): value for name, value in proxies.items()}
 
 
-def restore_history():
-    root = json.dumps(Path.cwd().parent.as_posix())[1:-1]
-    with closing(_loaded("history.sql", "history.sqlite3")) as database, database:
-        database.execute("UPDATE runs SET setup = replace(setup, ?, ?)", (ROOT, root))
-        database.execute("UPDATE events SET body = replace(body, ?, ?)", (ROOT, root))
+class ReleasedHome:
+    def __init__(self, format):
+        self.folder = RELEASED / f"format-{format}"
 
+    def read(self, name):
+        return json.loads((self.folder / name).read_text(encoding="utf-8"))
 
-def restore_cache():
-    """As if every entry had just been written."""
-    with closing(_loaded("cache.sql", "cache/cache.db")) as database, database:
-        now = time.time()
-        database.execute("UPDATE Cache SET store_time = ?, access_time = ?, expire_time = ?", (now, now, now + _WEEK))
+    def restore_history(self):
+        """Returns the ids of its debates and its evaluation, by name."""
+        root = json.dumps(Path.cwd().parent.as_posix())[1:-1]
+        with closing(self._loaded("history.sql", "history.sqlite3")) as database, database:
+            database.execute("UPDATE runs SET setup = replace(setup, ?, ?)", (ROOT, root))
+            database.execute("UPDATE events SET body = replace(body, ?, ?)", (ROOT, root))
+        return self.read("ids.json")
 
+    def restore_cache(self):
+        """As if every entry had just been written."""
+        with closing(self._loaded("cache.sql", "cache/cache.db")) as database, database:
+            now = time.time()
+            times = (now, now, now + _WEEK)
+            database.execute("UPDATE Cache SET store_time = ?, access_time = ?, expire_time = ?", times)
 
-def _loaded(dump, name):
-    path = Path(os.environ["DEBATE_HOME"], name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    database = sqlite3.connect(path)
-    database.executescript((RELEASED / dump).read_text(encoding="utf-8"))
-    return database
+    def _loaded(self, dump, name):
+        path = Path(os.environ["DEBATE_HOME"], name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        database = sqlite3.connect(path)
+        database.executescript((self.folder / dump).read_text(encoding="utf-8"))
+        return database

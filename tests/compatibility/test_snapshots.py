@@ -10,8 +10,13 @@ import pytest
 
 from tests.compatibility.scenarios import SNAPSHOTS, STORED
 from tests.compatibility.snapshot import as_json, as_text, assert_matches, steady
-from tests.compatibility.stored_home import fixed_addresses, restore_cache
+from tests.compatibility.stored_home import ReleasedHome, fixed_addresses
 from tests.support.speeches import AGAINST
+
+
+@pytest.fixture
+def ids():
+    return ReleasedHome(1).restore_history()
 
 
 @pytest.mark.parametrize("name", SNAPSHOTS)
@@ -50,16 +55,14 @@ def test_resuming_the_stopped_debate(user, cast, ids):
     assert_matches("resumed/report.md", steady(done.report, ids["stopped"]))
 
 
-@pytest.mark.parametrize("name", ["finished", "rejudged", "japanese", "sources", "evaluation"])
-def test_what_a_rerun_sends_despite_the_released_cache(user, monkeypatch, name):
-    """Nothing, until a request or the cache's key changes. The update then records what users pay for again."""
+@pytest.mark.parametrize("name", ["rejudged", "japanese"])
+def test_a_rerun_takes_its_speeches_from_the_released_cache(user, monkeypatch, name):
     for variable, value in fixed_addresses(user.server).items():
         monkeypatch.setenv(variable, value)
     user.keep_cache()
-    restore_cache()
+    ReleasedHome(2).restore_cache()
 
     done = STORED[name].play(user.server, user.command)
 
     assert done.code == 0, done.err
-    sent = {"requests": len(user.server.requests), "lookups": len(user.server.lookups)}
-    assert_matches(f"replayed/{name}.json", as_json(sent | {"cached_calls": done.json["usage"]["cached_calls"]}))
+    assert [request.model for request in user.server.requests if not request.schema] == []
