@@ -29,6 +29,8 @@ def main() -> None:
             "A fifth of the calls fail",
             sorted(trials.storm(root / "storm", debates=options.debates, seed=seed).items()),
         )
+        follow_ups = trials.follow_ups(root / "follow-ups", debates=options.debates // 20, seed=seed)
+        table("Follow-ups under a budget", sorted(follow_ups.items()))
         table("Killed at random", sorted(trials.kills(root / "kills", times=options.kills, seed=seed).items()))
         rows = [
             *(

@@ -23,6 +23,7 @@ ErrorCode = Literal[
     "document",
     "document-encrypted",
     "document-scanned",
+    "document-secret",
     "document-size",
     "empty-question",
     "empty-topic",

@@ -67,3 +67,5 @@ class Source(Record):
 
     name: str
     passages: tuple[Passage, ...]
+    screened: bool = False
+    """Whether secrets have been removed. They were not before format 3."""

@@ -1,6 +1,6 @@
 """`debate init` and `debate doctor`: copy the shipped files for editing, and check the installation."""
 
-import shutil
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +18,7 @@ from debate.engine.context import cleaner_for
 from debate.engine.log import RunListener
 from debate.engine.selection import configured_models, validate_model
 from debate.engine.session import Session, open_session
-from debate.errors import DebateError, InputError
+from debate.errors import DebateError
 from debate.models import download
 
 
@@ -34,14 +34,10 @@ def copy_defaults(folder: Path) -> dict[Path, bool]:
     stances = bundled("stances")
     copies = {folder / "config.yaml": bundled("config.yaml")}
     copies |= {folder / "stances" / path.relative_to(stances): path for path in sorted(stances.rglob("*.yaml"))}
-    written = {target: not target.exists() for target in copies}
-    try:
-        for target, source in copies.items():
-            if written[target]:
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(source, target)
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}. Name a folder that you may write.") from None
+    written = {target: not os.path.lexists(target) for target in copies}
+    for target, source in copies.items():
+        if written[target]:
+            report.write(target, source.read_bytes(), replace=False)
     return written
 
 

@@ -1,7 +1,6 @@
 """One conversation with the coach: store the messages, advise, and update the notes."""
 
 import secrets
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,6 +17,7 @@ from debate.coach.prompts import (
     load_labels,
 )
 from debate.core.conversations import ChatMessage, Conversation, Conversations, new_messages
+from debate.core.erasure import VECTORS_FOLDER
 from debate.core.events import Advice, ModelCalled, Purpose
 from debate.core.files import home
 from debate.core.state import Totals
@@ -31,10 +31,8 @@ from debate.engine.selection import cheap_model_for, default_debaters, validate_
 from debate.engine.session import Session
 from debate.errors import InputError
 from debate.models.registry import ModelRegistry
+from debate.text.redaction import without_secrets
 from debate.text.safe import one_line
-
-_VECTORS_FOLDER = "coach-vectors"
-
 
 _NAME_PREFIX = "chat-"
 _MAX_NAME_CHARACTERS = 60
@@ -65,7 +63,7 @@ class Coach:
         self._budget = Budget(session.run_options.budget_usd)
         # Replies are not cached: they quote the conversation, and would outlive its deletion. Embeddings have a
         # cache of their own, so that each exchange does not embed the whole conversation again.
-        settings, folder = session.settings, home() / _VECTORS_FOLDER
+        settings, folder = session.settings, home() / VECTORS_FOLDER
         self._vectors = ModelRegistry(
             settings, home=folder, embedded=session.registry.get, threads=settings.local.threads
         )
@@ -99,10 +97,10 @@ class Coach:
         labels, names = load_labels(self._session.stance_folders), self.conversation.names
         parsed = ParsedConversation(names=names)
         if text.strip():
-            parsed = parse_conversation(text, labels, names, me=self.options.me)
+            parsed = parse_conversation(without_secrets(text), labels, names, me=self.options.me)
         if parsed.request:
             parsed.notices.append(f"Taken as your words to the coach: {cut_middle(parsed.request, 40)}")
-        parsed.request = one_line(f"{parsed.request} {request}")
+        parsed.request = one_line(f"{parsed.request} {without_secrets(request)}")
         if len(parsed.request) > _MAX_REQUEST_CHARACTERS:
             raise InputError(
                 f"Over {_MAX_REQUEST_CHARACTERS:,} characters belong to no speaker. Shorten them. {FORMAT_HELP}"
@@ -224,8 +222,3 @@ def tidy_name(name: str) -> str:
     if not 0 < len(name := one_line(name)) <= _MAX_NAME_CHARACTERS:
         raise InputError(f"A conversation's name has 1 to {_MAX_NAME_CHARACTERS} characters, as in: -c landlord")
     return name
-
-
-def forget_vectors() -> None:
-    """Delete all cached embeddings: they are keyed by text, not by conversation. They are recomputed when needed."""
-    shutil.rmtree(home() / _VECTORS_FOLDER, ignore_errors=True)

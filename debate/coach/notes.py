@@ -7,6 +7,7 @@ from debate.core.conversations import Conversation, Notes
 from debate.engine.recall import joined
 from debate.errors import InputError
 from debate.text import language, sentences
+from debate.text.redaction import without_secrets
 from debate.text.safe import one_line
 
 
@@ -15,7 +16,7 @@ def parse_notes(given: Sequence[str]) -> dict[str, str]:
     notes = {}
     for each in given:
         name, equals, text = each.partition("=")
-        name, text = name.strip().casefold(), one_line(text)
+        name, text = name.strip().casefold(), one_line(without_secrets(text))
         if not equals or name not in Notes.model_fields:
             raise InputError(f"`{each[:40]}` names no note. Write user=TEXT, partner=TEXT or summary=TEXT.")
         if len(text) > MAX_NOTE_CHARACTERS:

@@ -115,6 +115,13 @@ class ModelCalled(Record):
     """The id of its `CallStarted`."""
 
 
+class AllowanceSettled(Record):
+    """A task came back from a cluster. Its own calls count in place of the `CallStarted` that held its allowance."""
+
+    type: Literal["settled"] = "settled"
+    started: str
+
+
 class Notice(Record):
     type: Literal["notice"] = "notice"
     text: str
@@ -198,6 +205,11 @@ class Verdict(Record):
     lacks_analysis: bool = False
 
     @property
+    def voters(self) -> tuple[str, ...]:
+        """The models that cast the ballots. Before format 3, `moderators` did not name a fallback that stood in."""
+        return tuple(dict.fromkeys(ballot.moderator for ballot in self.ballots)) or self.moderators
+
+    @property
     def ballot(self) -> Ballot | None:
         """The ballot that gives the reasons for the result."""
         return None if self.withheld else self.ballot_for(self.winner)
@@ -206,6 +218,13 @@ class Verdict(Record):
         """A ballot for `winner` that gives reasons, preferably from a moderator who chose `winner` in both orders."""
         written = [b for b in self.ballots if b.winner == winner and (b.recommendation or b.conditions or b.reasoning)]
         return min(written, key=lambda ballot: self.votes.get(ballot.moderator) != winner, default=None)
+
+
+class Analysed(Record):
+    """The analysis that the newest verdict lacked."""
+
+    type: Literal["analysed"] = "analysed"
+    analysis: Analysis
 
 
 class Claim(Record):
@@ -334,10 +353,12 @@ Event = Annotated[
     | Turn
     | CallStarted
     | ModelCalled
+    | AllowanceSettled
     | Notice
     | Summary
     | ClaimsChecked
     | Verdict
+    | Analysed
     | Extended
     | ModelReplaced
     | Answered

@@ -63,6 +63,7 @@ MIGRATIONS: dict[int, tuple[str, ...]] = {
         )""",
     ),
     2: (),  # the tables are the same, but a reader of format 1 would not know the new events and plan fields
+    3: (),  # likewise
 }
 
 Kind = Literal["debate", "evaluation"]
@@ -257,9 +258,17 @@ class History:
             debate.apply(transform(event))
         if debate.status == "running":
             debate.status = entry.status
-        if entry.status == "interrupted":
+        if debate.has_calls_in_flight and not _is_locked(self._locks, entry.parent or entry.id):
             debate.count_lost_calls()
         return debate
+
+    @contextmanager
+    def claim_debate(self, id: str) -> Iterator[Debate]:
+        """Claim the debate with this full id. Any call still in flight then belongs to a process that died."""
+        with self.claim(id):
+            debate = self.debate(id)
+            debate.count_lost_calls()
+            yield debate
 
     def _shared_sources(self, evaluation: str) -> tuple[Source, ...]:
         """The documents of an evaluation, which stores them once for all its debates."""

@@ -31,7 +31,10 @@ Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isin
 # These decide where a key is sent, so a config.yaml that is merely in the working directory may not set them.
 _TRUSTED_KEYS = ("providers", "endpoints")
 # SHA-256 of each config.yaml that an earlier `debate init` wrote.
-_EARLIER_DEFAULTS = ("c6adf2c39177921e933f2e750edef58bd66a44550f38621808263ced6b13c652",)
+_EARLIER_DEFAULTS = (
+    "6e37700481a74052bcea6dec6a932f5bff0834a0c120df76a6bccbae2b71f9db",
+    "c6adf2c39177921e933f2e750edef58bd66a44550f38621808263ced6b13c652",
+)
 
 
 def is_cloud_model(spec: str) -> bool:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from debate.core.events import (
+    AllowanceSettled,
+    Analysed,
     Answered,
     CallStarted,
     ClaimsChecked,
@@ -96,12 +98,17 @@ class Debate:
             case ModelCalled():
                 self._in_flight.pop(event.started or "", None)
                 self.calls.append(event)
+            case AllowanceSettled():
+                self._in_flight.pop(event.started, None)
             case Notice():
                 self.notices.append(event.text)
             case Summary():
                 self.summaries.append(event)
             case Verdict():
                 self.verdicts.append(event)
+            case Analysed():
+                update = {"digest": event.analysis, "lacks_analysis": False}
+                self.verdicts = [*self.verdicts[:-1], self.verdicts[-1].model_copy(update=update)]
             case ClaimsChecked():
                 self.checked = event
             case Extended():
@@ -122,10 +129,20 @@ class Debate:
         """A copy that also has `turns`, for reading only."""
         return replace(self, _turns=self._turns | {(turn.round, turn.agent): turn for turn in turns})
 
+    def with_extension(self, event: Extended) -> "Debate":
+        """A copy with these rounds added, for reading only."""
+        copy = replace(self, extensions=list(self.extensions))
+        copy.apply(event)
+        return copy
+
     def count_lost_calls(self) -> None:
         """Count by their estimates the calls that were in flight when the process died."""
         self.calls += (ModelCalled(purpose=each.purpose, call=each.estimate) for each in self._in_flight.values())
         self._in_flight.clear()
+
+    @property
+    def has_calls_in_flight(self) -> bool:
+        return bool(self._in_flight)
 
     @property
     def turns(self) -> list[Turn]:
@@ -151,13 +168,28 @@ class Debate:
 
     @property
     def verdict(self) -> Verdict | None:
-        """The newest verdict, unless rounds have been added since."""
-        outdated = self.extensions[-1].verdicts_before if self.extensions else 0
-        return self.verdicts[-1] if len(self.verdicts) > outdated else None
+        return self.verdicts[-1] if self.verdicts else None
 
     @property
     def earlier_verdicts(self) -> list[Verdict]:
-        return self.verdicts[:-1] if self.verdict else self.verdicts
+        return self.verdicts[:-1]
+
+    @property
+    def needs_verdict(self) -> bool:
+        """Whether there is no verdict yet, or rounds have been added since the newest."""
+        return len(self.verdicts) == (self.extensions[-1].verdicts_before if self.extensions else 0)
+
+    @property
+    def first_plan(self) -> Plan:
+        """`plan` without the extensions."""
+        if not self.extensions:
+            return self.plan
+        plan, rounds = self.plan, self.extensions[0].first_round - 1
+        documents = len(plan.sources) - sum(len(each.event.sources) for each in self.extensions)
+        notes = tuple(note for note in plan.notes if note.round <= rounds)
+        return plan.model_copy(
+            update={"phases": plan.phases[:rounds], "sources": plan.sources[:documents], "notes": notes}
+        )
 
     @property
     def is_over(self) -> bool:

@@ -195,7 +195,7 @@ class ClaimReader:
             choices=("true", "false", "not"),
             max_tokens=1,
         )
-        odds = (await self.client.ask(self.model, lambda _: request, "claims", fallback=False)).reply.odds
+        odds = (await self.client.ask(self.model, lambda _: request, "claims")).reply.odds
         total = sum(odds.values())
         return {answer: each / total for answer, each in odds.items()} if total >= _MIN_ODDS else {}
 

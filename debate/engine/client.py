@@ -111,28 +111,50 @@ class ModelClient:
         purpose: Purpose,
         *,
         agent: str | None = None,
-        fallback: bool = True,
         accepts: Callable[[Request, Reply], bool] = lambda request, reply: True,
     ) -> Completion:
         """Ask `model`, then each fallback. `build` makes the request for each model, since their prompts differ.
 
         A reply that fails `accepts` is still returned, but is not cached. A `ModelError` has `model` among its facts.
         """
-        # Judges and scorers use no fallback, so results stay comparable.
-        fallback = fallback and purpose not in ("judge", "score")
-        chain = list(dict.fromkeys((model, *self.fallback))) if fallback else [model]
-        failures: list[ModelError] = []
-        for name, following in zip_longest(chain, chain[1:]):
-            on_failure: OnFailure = "fall back" if following else "skip" if purpose == "judge" else "stop"
+
+        async def attempt(name: str) -> Completion:
+            on_failure: OnFailure = "stop"
+            if purpose == "judge":
+                on_failure = "skip"
+            elif purpose != "score" and name not in self.fallback[-1:] and self.fallback:
+                on_failure = "fall back"
             try:
                 return await self._ask_one(name, build(name), purpose, agent, accepts, on_failure)
             except ModelError as error:
                 error.facts["model"] = name
+                raise
+
+        # Judges and scorers use no fallback, so results stay comparable. A moderator's takes over its whole job.
+        if purpose in ("judge", "score", "verdict", "claims"):
+            return await attempt(model)
+        return await self.with_fallback(model, attempt, agent=agent)
+
+    async def with_fallback(self, model: str, job: Callable[[str], Awaitable[T]], *, agent: str | None = None) -> T:
+        """Do `job` with `model`, or else with the first fallback that does not fail."""
+        chain = list(dict.fromkeys((model, *self.fallback)))
+        failures: list[ModelError] = []
+        for name, following in zip_longest(chain, chain[1:]):
+            try:
+                return await job(name)
+            except ModelError as error:
                 failures.append(error)
                 if following:
                     self.notice(f"{error} Falling back to {following}.")
                     self.listener.retrying(agent, f"{name} → {following}")
-        raise failures[0] if len(failures) == 1 else ModelError(" ".join(map(str, failures)), model=model)
+        if len(failures) == 1:
+            raise failures[0]
+        raise ModelError(" ".join(map(str, failures)), code=failures[0].code, model=model)
+
+    async def require_budget(self, model: str, request: Request) -> None:
+        """Raise `BudgetError` if `request` would not be sent now, even with the lowest output cap."""
+        await self.budget.reserve(model, least := await self.registry.least_cost(model, request))
+        self.budget.settle(least, 0)
 
     async def ask_json(
         self,

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from debate.core.plan import HUMAN, Plan, RunOptions
-from debate.core.settings import Settings
+from debate.core.settings import Profile, Settings
+from debate.engine.disclosure import destinations
 from debate.engine.lifecycle import prepare
 from debate.engine.log import RunListener
 from debate.engine.motion import is_proposition, needs_proposition
@@ -13,6 +14,7 @@ from debate.engine.planning import DebateOptions
 from debate.engine.session import Session, open_session
 from debate.engine.summaries import BATCH_ROUNDS
 from debate.inputs.sources import read_sources
+from debate.models.servers import can_identify
 from debate.records import Record, Source
 from debate.text.sentences import estimate_tokens
 
@@ -46,6 +48,9 @@ class DryRun(Record):
     rounds: int
     calls: int
     cost_usd: float | None
+    sources: list[str]
+    destinations: list[str]
+    """The services that would get text. Empty if all stays on this machine."""
 
 
 async def dry_run(
@@ -69,6 +74,8 @@ def dry_run_in(
         rounds=plan.rounds,
         calls=calls.total(),
         cost_usd=cost_of(calls, session),
+        sources=[source.name for source in plan.sources],
+        destinations=destinations([*plan.models, *plan.fallback], session),
     )
 
 
@@ -104,18 +111,18 @@ def ballot_calls(plan: Plan, moderators: Sequence[str], settings: Settings) -> I
 
 def _transcript_prompt(plan: Plan, moderator: str, settings: Settings) -> int:
     speeches = plan.rounds * sum(_speech_tokens(plan, seat.model, settings) for seat in plan.seats)
-    return _FULL_PROMPT + min(speeches + _given_tokens(plan), settings.profile(moderator).reads_tokens)
+    return _FULL_PROMPT + min(speeches + _given_tokens(plan), _profile(settings, moderator).reads_tokens)
 
 
 def _judgment(judge: str, speech: int, at_most: int, settings: Settings) -> list[tuple[ExpectedCall, int]]:
     """A lean judge asks up to three questions, and a classifier makes no call."""
-    count = 0 if judge.startswith("nli:") else 3 if settings.profile(judge).is_lean else 1
+    count = 0 if judge.startswith("nli:") else 3 if _profile(settings, judge).is_lean else 1
     return [(ExpectedCall(judge, _JUDGE_PROMPT + speech, _JUDGMENT), at_most)] * count
 
 
 def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
     settings, first = session.settings, plan.moderators[0]
-    profile = settings.profile(first)
+    profile = _profile(settings, first)
     one_round = sum(_speech_tokens(plan, seat.model, settings) for seat in plan.seats)
     prompt = _transcript_prompt(plan, first, settings)
     is_stated = is_proposition(plan.topic, session.phrases(plan.language)) or any(seat.option for seat in plan.seats)
@@ -131,8 +138,13 @@ def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
     yield from [ExpectedCall(first, prompt, _ANALYSIS)] * (lean if profile.is_lean else 1)
 
 
+def _profile(settings: Settings, model: str) -> Profile:
+    """No server is asked, so the `ollama` and `llamacpp` endpoints are taken to be those programs."""
+    return settings.profile(model, is_local_server=can_identify(model))
+
+
 def _speech_tokens(plan: Plan, model: str, settings: Settings) -> int:
-    profile = settings.profile(model).with_words(plan.words)
+    profile = _profile(settings, model).with_words(plan.words)
     return min(profile.max_tokens, round(profile.words * _TOKENS_PER_WORD.get(plan.language, 1.4)))
 
 

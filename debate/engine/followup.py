@@ -2,28 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from debate import report
 from debate.core.claims import claims_of
-from debate.core.events import Answered, ReportWritten
+from debate.core.events import Answered
 from debate.core.plan import HUMAN, Plan, RunOptions, Seat
 from debate.core.result import Answer
 from debate.core.settings import MAX_TOPIC_CHARACTERS
 from debate.core.state import Debate, total_usage
 from debate.engine.answers import FollowUp, cite_turns, related_turns
-from debate.engine.cleaner import strip_labels, whole_sentences
-from debate.engine.client import Budget
+from debate.engine.cleaner import strip_declarations, strip_labels, whole_sentences
 from debate.engine.context import RunContext, cleaner_for
-from debate.engine.lifecycle import stored_run_options
+from debate.engine.lifecycle import disclose, follow_up_budget, save_report, stored_run_options
 from debate.engine.log import EventLog, RunListener
 from debate.engine.memory import lines_of
 from debate.engine.moderator import Transcript
+from debate.engine.motion import motion_for
 from debate.engine.recall import render_memory
 from debate.engine.selection import validate_model
 from debate.engine.session import Session, open_session
 from debate.errors import InputError, ModelError
 from debate.models.protocol import Request
+from debate.text.redaction import without_secrets
 from debate.text.safe import one_line
 
 _MEMORY_TOKENS = 400
@@ -40,17 +40,22 @@ async def ask(
 ) -> tuple[Debate, Answer]:
     """Store the answer, and add it to the report. If the model fails, only its calls are recorded."""
     id, run_options = stored_run_options(id, changes)
-    async with open_session(run_options.model_copy(update={"budget_usd": changes.budget_usd}), listener) as session:
-        return await ask_in(id, question, session, seat=seat, model=model)
+    async with open_session(run_options, listener) as session:
+        return await ask_in(id, question, session, seat=seat, model=model, budget_usd=changes.budget_usd)
 
 
 async def ask_in(
-    id: str, question: str, session: Session, *, seat: str | None = None, model: str | None = None
+    id: str,
+    question: str,
+    session: Session,
+    *,
+    seat: str | None = None,
+    model: str | None = None,
+    budget_usd: float | None = None,
 ) -> tuple[Debate, Answer]:
-    """As `ask`, with the full id, in a session whose budget is that of this question."""
+    """As `ask`, with the full id. See `follow_up_budget` for `budget_usd`."""
     question = _question(question)
-    with session.history.claim(id):
-        debate = session.history.debate(id)
+    with session.history.claim_debate(id) as debate:
         plan, calls_before = debate.plan, len(debate.calls)
         if not (debate.motion and debate.speeches):
             raise InputError(
@@ -60,18 +65,18 @@ async def ask_in(
         model = validate_model(model or (speaker.model if speaker else plan.moderators[0]), [plan.language], session)
         report.require_writable(session.out)
         await session.check_models([model])
-        unedited = report.is_saved(debate)
+        written = report.markdown(debate)
         log = EventLog(session.listener, debate, session.history)
-        budget = Budget(session.run_options.budget_usd)
+        budget = follow_up_budget(debate, budget_usd, session.history)
         ctx = session.run_context(plan.language, log.emit, budget, fallback=plan.fallback, sources=plan.sources)
+        if model not in plan.models:
+            disclose(debate, [model], session, ctx)
         transcript = Transcript(plan, debate.motion, tuple(debate.speeches), tuple(claims_of(debate)))
-        follow_up = FollowUp(transcript, debate.verdict, question, speaker, tuple(debate.answers))
+        follow_up = FollowUp(
+            transcript, None if debate.needs_verdict else debate.verdict, question, speaker, tuple(debate.answers)
+        )
         log.emit(answered := await _answer(follow_up, model, ctx))
-        text = report.markdown(debate)
-        if debate.report and unedited:
-            report.write(Path(debate.report), text.encode())
-        else:
-            log.emit(ReportWritten(path=str(report.save(text, session.out, title=plan.topic, id=id))))
+        save_report(debate, session, log, replacing=written)
         usage = total_usage(called.call for called in debate.calls[calls_before:])
         return debate, Answer(id=id, question=question, answer=answered.answer, by=answered.by, usage=usage)
 
@@ -88,7 +93,7 @@ def _question(text: str) -> str:
         raise InputError(
             'The question is empty. Give one, as in: debate ask ID "What if our budget halves?"', code="empty-question"
         )
-    return one_line(text)
+    return one_line(without_secrets(text))
 
 
 def _find_seat(name: str, plan: Plan) -> Seat:
@@ -124,8 +129,14 @@ async def _answer(follow_up: FollowUp, model: str, ctx: RunContext) -> Answered:
         problem = "wrote no finished sentence"
         if seat and plan.enforce in ("clean", "repair"):
             text = strip_labels(text.strip(), own=(seat.agent, seat.label), others=()).text
-            cleaned = cleaner_for(seat.stance, ctx.profile(reply.model), ctx.rules).clean(text)
-            text, problem = ("", "gave up its stance") if cleaned.defections else (cleaned.text, problem)
+            cleaner = cleaner_for(seat.stance, ctx.profile(reply.model), ctx.rules)
+            cleaned = cleaner.clean(text, transcript.motion.text)
+            if any(map(cleaner.is_certain, cleaned.defections)) or (
+                cleaned.defections and not await _keeps_side(text, seat, transcript, ctx)
+            ):
+                text, problem = "", "gave up its stance"
+            else:
+                text = cleaned.text
         if text.strip():
             text, cites = cite_turns(text.strip(), transcript)
             return Answered(
@@ -136,5 +147,14 @@ async def _answer(follow_up: FollowUp, model: str, ctx: RunContext) -> Answered:
                 related=() if cites else related_turns(text, transcript),
             )
         attempt += 1
-        tries -= not completion.cached  # or asking again would replay the same failures
+        if not completion.cached:  # or asking again would replay the same failures
+            tries -= 1
     raise ModelError(f"{model} {problem} in every answer. Ask again, or name another with --model.")
+
+
+async def _keeps_side(text: str, seat: Seat, transcript: Transcript, ctx: RunContext) -> bool:
+    if not (judge := transcript.plan.judge):
+        return False
+    motion = motion_for(seat, transcript.motion, ctx.phrases)
+    judgment = await ctx.judge(judge, motion, strip_declarations(text, ctx.rules))
+    return judgment.position == seat.stance.expected_position

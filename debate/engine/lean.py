@@ -294,8 +294,7 @@ class LeanStrategy(Strategy):
         return words if odds[words] >= _MIN_BALLOT_ODDS else ""
 
     async def _ask(self, request: Request) -> Reply:
-        """With no fallback, because other models may not take these requests."""
-        return (await self.client.ask(self.model, lambda _: request, "verdict", fallback=False)).reply
+        return (await self.client.ask(self.model, lambda _: request, "verdict")).reply
 
     async def _write(self, transcript: Transcript, task: str, claim: str = "") -> str:
         """One sentence by the moderator; empty if it is unfinished or in another language."""

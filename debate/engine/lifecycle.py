@@ -17,14 +17,16 @@ from debate.core.stances import load_extra_phases
 from debate.core.state import Debate
 from debate.engine.client import Budget
 from debate.engine.context import RunContext, strategy_class
+from debate.engine.disclosure import destinations, disclosure
 from debate.engine.log import EventLog, RunListener, record_stop
 from debate.engine.motion import is_open_question, needs_proposition, open_question_message
 from debate.engine.planning import DebateOptions, background_text, make_plan
 from debate.engine.rounds import run_debate
 from debate.engine.selection import human_seats, replacements, require_human, validate_model
 from debate.engine.session import Session, open_session
+from debate.engine.turn import next_turns
 from debate.engine.verdict import conclude
-from debate.errors import AccountError, DebateError, InputError, StoreError
+from debate.errors import AccountError, BudgetError, DebateError, InputError, StoreError
 from debate.inputs.sources import read_sources
 from debate.records import Source
 
@@ -100,19 +102,20 @@ async def resume_in(
 ) -> Debate:
     """Resume the debate with this full id, in a session that was opened with its options."""
     history = session.history
-    with history.claim(id):
-        debate = history.debate(id)
+    with history.claim_debate(id) as debate:
         if replaced := replacements(replace, debate.plan, session):
             await session.check_models(event.new for event in replaced)
             EventLog(listener=RunListener(), debate=debate, history=history).emit(*replaced)
-        if debate.status == "complete" and debate.report and Path(debate.report).is_file():  # noqa: ASYNC240
+        is_done = debate.status == "complete" and not (debate.verdict and debate.verdict.lacks_analysis)
+        if is_done and debate.report and Path(debate.report).is_file():  # noqa: ASYNC240
+            history.set_run_options(id, session.run_options)  # a new budget holds for later questions
             return debate
         plan, refused = debate.plan, None
         _check_coach(plan, coach)
         if not all(debate.has_spoken(plan.rounds, seat.agent) for seat in human_seats(plan)):
             require_human(session)
         report.require_writable(session.out)
-        if debate.status != "complete":
+        if not is_done:
             fallback = tuple(validate_model(model, [plan.language], session) for model in fallback) or plan.fallback
             debate.plan = plan = plan.model_copy(update={"fallback": fallback})
             session.listener.planned(plan)
@@ -149,8 +152,7 @@ async def extend_in(
     fetch: bool = True,
 ) -> Debate:
     """As `extend`, with the full id, in a session that was opened with its options."""
-    with session.history.claim(id):
-        debate = session.history.debate(id)
+    with session.history.claim_debate(id) as debate:
         plan = debate.plan
         if debate.status != "complete":
             raise InputError(f"Debate {id} is not finished. Finish it first: debate resume {id}", code="unfinished")
@@ -171,27 +173,77 @@ async def extend_in(
             require_human(session)
         report.require_writable(session.out)
         session.listener.planned(plan)
-        refused = await _check_models(plan, session, fetch=fetch)
+        if refused := await _check_models(plan, session, fetch=fetch):
+            raise InputError(f"{refused} Debate {id} is unchanged.", code=refused.code, **refused.facts)
+        await _require_budget(debate.with_extension(extended), session)
         session.history.set_run_options(id, session.run_options)
-        return await _run(debate, session, refused, coach, extended)
+        return await _run(debate, session, None, coach, extended)
+
+
+async def repeat(original: Debate, id: str, session: Session) -> None:
+    """Hold a debate again under a new id. Each extension follows in turn, so its note and documents are new there."""
+    debate = await begin(id, original.first_plan, session, fetch=False)
+    for event in (extension.event for extension in original.extensions):
+        if debate.status == "complete":
+            with session.history.claim_debate(id) as debate:
+                await _run(debate, session, None, None, event)
 
 
 async def rejudge(id: str, moderators: Sequence[str], changes: RunOptions, listener: RunListener) -> Debate:
     """Add another verdict to a debate whose turns are all there. If that fails, the debate stays as it was."""
     id, run_options = stored_run_options(id, changes)
-    async with open_session(run_options.model_copy(update={"budget_usd": changes.budget_usd}), listener) as session:
-        with session.history.claim(id):
-            debate = session.history.debate(id)
+    async with open_session(run_options, listener) as session:
+        with session.history.claim_debate(id) as debate:
             if not debate.is_over:
                 raise InputError(f"Debate {id} is not over yet. Finish it first: debate resume {id}")
             panel = list(dict.fromkeys(validate_model(model, [debate.plan.language], session) for model in moderators))
             report.require_writable(session.out)
             await session.check_models(panel)
             log, plan = EventLog(listener, debate, session.history), debate.plan
-            ctx = session.run_context(plan.language, log.emit, Budget(changes.budget_usd), sources=plan.sources)
-            await conclude(debate, panel, ctx)
-            _finish(debate, StatusChanged(status="complete"), session.out, log)
+            budget = follow_up_budget(debate, changes.budget_usd, session.history)
+            ctx = session.run_context(plan.language, log.emit, budget, sources=plan.sources)
+            disclose(debate, panel, session, ctx)
+            if error := await conclude(debate, panel, ctx):
+                ctx.client.notice(f"The analysis is missing. {error}")
+            log.emit(StatusChanged(status="complete"))
+            save_report(debate, session, log)
             return debate
+
+
+def follow_up_budget(debate: Debate, given_usd: float | None, history: History) -> Budget:
+    """For a question or a new verdict: at most `given_usd`, within the debate's budget. A higher one raises that."""
+    stored = history.run_options(debate.id)
+    if stored.budget_usd is None:
+        return Budget(given_usd)
+    if given_usd is not None and given_usd > stored.budget_usd:
+        history.set_run_options(debate.id, stored.model_copy(update={"budget_usd": given_usd}))
+        return Budget(given_usd, spent_usd=debate.spent_usd)
+    if given_usd is not None and given_usd < stored.budget_usd - debate.spent_usd:
+        return Budget(given_usd)
+    return Budget(stored.budget_usd, spent_usd=debate.spent_usd)
+
+
+def disclose(debate: Debate, models: Sequence[str], session: Session, ctx: RunContext) -> None:
+    """Log where the documents go, unless the log already says so."""
+    plan, services = debate.plan, destinations(models, session)
+    if plan.sources and services and (text := disclosure(plan.sources, services, plan.language)) not in debate.notices:
+        ctx.client.notice(text)
+
+
+def save_report(debate: Debate, session: Session, log: EventLog, *, replacing: str | None = None) -> None:
+    """After a question or a new verdict. That is paid for and stored, so a failed write is only a notice.
+
+    The last report is replaced only if its text is still `replacing`, so that nobody's edits are lost.
+    """
+    text = report.markdown(debate)
+    try:
+        if replacing and debate.report and report.holds(Path(debate.report), replacing):
+            report.write(Path(debate.report), text.encode())
+        else:
+            log.emit(ReportWritten(path=str(report.save(text, session.out, title=debate.plan.topic, id=debate.id))))
+    except DebateError as error:
+        debate.report = None  # that file lacks what was just added
+        session.listener.notice(f"{error} The history has everything. To write it: debate export {debate.id} FILE.md")
 
 
 def stored_run_options(id: str, changes: RunOptions) -> tuple[str, RunOptions]:
@@ -230,6 +282,20 @@ async def _check_models(
     return None
 
 
+async def _require_budget(extended: Debate, session: Session) -> None:
+    """Refuse an extension whose first speeches do not fit the budget, before it is stored."""
+    plan, budget = extended.plan, Budget(session.run_options.budget_usd, spent_usd=extended.spent_usd)
+    if budget.limit_usd is None:
+        return
+    ctx = session.run_context(plan.language, lambda event: None, budget, sources=plan.sources, words=plan.words)
+    for turn in next_turns(extended, extended.extensions[-1].first_round):
+        if (model := turn.seat.model) != HUMAN:
+            try:
+                await ctx.client.require_budget(model, ctx.strategy(model).speech_request(turn, 0, ()))
+            except BudgetError as error:
+                raise InputError(f"{error} Debate {extended.id} is unchanged.", code=error.code) from None
+
+
 async def _run(
     debate: Debate,
     session: Session,
@@ -247,6 +313,7 @@ async def _run(
     )
     ctx.client.coach = partial(coach, debate, session, ctx) if coach else None
 
+    disclose(debate, [*plan.models, *plan.fallback], session, ctx)
     digests = _profile_digests(plan, session)
     if changed := [model for model, digest in digests.items() if plan.profiles.get(model, digest) != digest]:
         ctx.client.notice(

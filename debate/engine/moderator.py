@@ -33,14 +33,13 @@ from debate.errors import ModelError
 from debate.inputs.passages import SourceIndex
 from debate.models.protocol import Message, Request
 from debate.text import sentences
-from debate.text.sentences import estimate_tokens
+from debate.text.sentences import estimate_tokens, truncate_tokens
 from debate.text.terms import find_quote
 
 _MIN_EXTRACT_TOKENS = 80  # below this, fewer rounds say more than shorter speeches
 _TAG_TOKENS = 14
 _MAX_POINTS = 3
-_MAX_TEXT_CHARACTERS = 700  # a longer field is runaway output
-_MAX_REASONING_CHARACTERS = 4000
+_MAX_TEXT_TOKENS = 1500  # what follows is runaway output
 _MAX_FINDINGS = 30
 _MIN_QUOTATION_BYTES = 16  # a shorter one is a term in quotation marks
 _LETTER = re.compile(r"(?:[Ss]ide |サイド ?)([A-D])(?![A-Za-z])|(?<![A-Za-z])([A-D]) ?側")
@@ -116,9 +115,9 @@ class Transcript:
         ]
         return join_lines(phrases("findings"), *lines) if lines else ""
 
-    def check_text(self, value: object, order: Sequence[str], *, most: int = _MAX_TEXT_CHARACTERS) -> str:
+    def check_text(self, value: object, order: Sequence[str]) -> str:
         """The moderator's text with seat labels for letters and turn ids. Sentences that misquote are dropped."""
-        if not isinstance(value, str) or len(value) > most:
+        if not isinstance(value, str):
             return ""
         plan, camps = self.plan, letters(order)
         passages = (passage.text for source in plan.sources for passage in source.passages)
@@ -145,7 +144,8 @@ class Transcript:
             turn = turns.get(match[0]) if is_id(match[0]) else None
             return f"“{plan.seat(turn.agent).label}” (R{turn.round})" if turn else match[0]
 
-        text = "".join(filter(is_accurate, sentences.split(_BRACKETED_IDS.sub("", value), plan.language)))
+        text = _BRACKETED_IDS.sub("", truncate_tokens(value, _MAX_TEXT_TOKENS, plan.language))
+        text = "".join(filter(is_accurate, sentences.split(text, plan.language)))
         return " ".join(_LETTER.sub(seat_label, _ID.sub(turn_label, text)).split())
 
     def check_list(self, value: object, order: Sequence[str], *, limit: int) -> tuple[str, ...]:
@@ -299,7 +299,7 @@ def _first_point(turn: Turn, transcript: Transcript, rules: Rules) -> Argument:
 
 def _reasons(data: dict[str, Any], transcript: Transcript, order: Sequence[str]) -> dict[str, Any]:
     return {
-        "reasoning": transcript.check_text(data.get("assessment"), order, most=_MAX_REASONING_CHARACTERS),
+        "reasoning": transcript.check_text(data.get("assessment"), order),
         "recommendation": transcript.check_text(data.get("recommendation"), order),
         "conditions": transcript.check_list(data.get("conditions"), order, limit=3),
         "objection": transcript.check_text(data.get("objection"), order),

@@ -16,6 +16,7 @@ from debate.engine.session import Session
 from debate.errors import InputError
 from debate.records import Source
 from debate.text import language as languages
+from debate.text.redaction import without_secrets
 from debate.text.safe import printable
 
 
@@ -131,7 +132,7 @@ def normalise_topic(topic: str) -> str:
             length=len(topic),
             most=MAX_TOPIC_CHARACTERS,
         )
-    topic = " ".join(printable(topic).split())
+    topic = " ".join(without_secrets(printable(topic)).split())
     if not any(character.isalnum() for character in topic):
         raise InputError(
             'The topic is empty. Give one to argue, as in: debate run "Homework should be abolished"',
@@ -149,7 +150,7 @@ def background_text(text: str | None, option: str) -> str | None:
             code="text-length",
             most=MAX_CONTEXT_CHARACTERS,
         )
-    return printable(text or "").strip() or None
+    return without_secrets(printable(text or "")).strip() or None
 
 
 def choose_language(given: str | None, topic: str) -> str:

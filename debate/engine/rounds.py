@@ -14,7 +14,8 @@ from debate.engine.flaws import find_flaws
 from debate.engine.motion import make_motion
 from debate.engine.summaries import Summariser
 from debate.engine.turn import DraftWatcher, next_turns, take_turn
-from debate.engine.verdict import conclude
+from debate.engine.verdict import add_analysis, conclude
+from debate.errors import DebateError
 from debate.inputs.numbers import find_figures
 
 _warmed_languages: set[str] = set()
@@ -31,8 +32,8 @@ async def run_debate(debate: Debate, ctx: RunContext) -> None:
                 await summariser.before(round)
                 await run_round(debate, round, ctx, watcher)
             summariser.stop()
-            if debate.plan.moderators and not debate.verdict:
-                await conclude(debate, debate.plan.moderators, ctx)
+            if debate.plan.moderators and (error := await _moderate(debate, ctx)):
+                raise error
             background.cancel_scope.cancel()
     except BaseExceptionGroup as errors:
         raise errors.exceptions[0] from None  # callers tell errors apart by their type
@@ -50,6 +51,12 @@ async def run_round(debate: Debate, round: int, ctx: RunContext, watcher: DraftW
             if turn.seat.model == HUMAN:
                 await take(turn)
         await gather([partial(take, turn) for turn in turns if turn.seat.model != HUMAN])
+
+
+async def _moderate(debate: Debate, ctx: RunContext) -> DebateError | None:
+    if debate.needs_verdict:
+        return await conclude(debate, debate.plan.moderators, ctx)
+    return await add_analysis(debate, ctx) if debate.verdicts[-1].lacks_analysis else None
 
 
 async def _warm_up(plan: Plan, ctx: RunContext) -> None:

@@ -10,6 +10,7 @@ from debate.core.stances import load_stance
 from debate.engine.selection import default_debaters
 from debate.engine.session import Session
 from debate.errors import InputError
+from debate.text.redaction import without_secrets
 from debate.text.safe import one_line, printable
 
 MAX_OPTION_CHARACTERS = 100
@@ -81,7 +82,7 @@ def _stance(name: str, seat: str, language: str, session: Session) -> Stance:
 def _personas(given: Sequence[str], language: str, session: Session) -> dict[str, Stance]:
     """Each adviser's stance, by its name in lower case."""
     phrases, stances = session.phrases(language), {}
-    for text in map(one_line, given):
+    for text in (one_line(without_secrets(each)) for each in given):
         name, brief = (part.strip() for part in [*re.split("[:：]", text, maxsplit=1), ""][:2])
         if not (name and brief):
             raise InputError(
@@ -124,7 +125,7 @@ def _default_seats(agents: int | None, options: int, session: Session) -> list[s
 
 
 def _options(given: Sequence[str]) -> list[str]:
-    options = [" ".join(printable(option).split()) for option in given]
+    options = [" ".join(without_secrets(printable(option)).split()) for option in given]
     if options and not MIN_SEATS <= len(options) <= MAX_SEATS:
         raise InputError(
             f"Give --option {MIN_SEATS} to {MAX_SEATS} times, once for each alternative.", code="option-count"

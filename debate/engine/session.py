@@ -24,7 +24,7 @@ from debate.engine.memory import Memory
 from debate.engine.nli import split_judge
 from debate.engine.rules import Rules, load_rules
 from debate.errors import InputError, ModelError, UnknownModelError
-from debate.inputs.passages import SourceIndex
+from debate.inputs.passages import SourceIndex, screened
 from debate.models.embedded import EmbeddedModel
 from debate.models.registry import Accounts, ModelRegistry
 from debate.records import Source
@@ -139,7 +139,7 @@ class Session:
         words: int | None = None,
     ) -> RunContext:
         client = ModelClient(self.registry, budget, emit, self.listener, fallback)
-        index = SourceIndex(sources, language)
+        index = SourceIndex([screened(source) for source in sources], language)
         phrases = self.phrases(language)
         memory = Memory(self.settings, phrases, client, self.registry)
         return RunContext(self.settings, phrases, self.rules(language), index, self.classifiers, client, memory, words)

@@ -2,184 +2,202 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
-from debate.core.claims import find_claims
-from debate.core.events import Analysis, Ballot, Claim, ClaimsChecked, Verdict
+from debate.core.claims import claims_of, find_claims
+from debate.core.events import Analysed, Analysis, Ballot, Claim, ClaimsChecked, Turn, Verdict
 from debate.core.state import Debate
 from debate.engine.claims import Finding
 from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.moderator import Transcript
 from debate.engine.strategy import Strategy
-from debate.errors import ContextError, ModelError
+from debate.errors import BudgetError, ContextError, DebateError, ModelError
 from debate.inputs.claims import Statement, verbatim
 
+T = TypeVar("T")
+
 _MAX_HALVINGS = 4
+_SILENT = {"empty", "loop"}
+_NOT_ARGUED = {*_SILENT, "defection", "other-side", "no-side", "repeats-self", "repeats-other", "no-answer"}
 
 
-async def conclude(debate: Debate, moderators: Sequence[str], ctx: RunContext) -> None:
-    """Check the claims, and then emit the verdict."""
+@dataclass(frozen=True)
+class _Outcome:
+    verdict: Verdict
+    analysis_error: DebateError | None = None
+
+
+async def conclude(debate: Debate, moderators: Sequence[str], ctx: RunContext) -> DebateError | None:
+    """Check the claims, and then emit the verdict. Returns the quota or budget that stopped its analysis, if any."""
     assert debate.motion
-    panel = [ctx.strategy(model) for model in moderators]
-    checked = await _check_claims(debate, _most_capable(panel))
-    verdict = await _make_verdict(Transcript(debate.plan, debate.motion, tuple(debate.speeches), checked.claims), panel)
-    if verdict.withheld == "unreadable":
+    checked = await _check_claims(debate, _most_capable(moderators, ctx), ctx)
+    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches), checked.claims)
+    if _lacks_a_side(transcript):
+        outcome = _Outcome(Verdict(moderators=tuple(moderators), winner=None, withheld="broken"))
+    else:
+        outcome = await _fitting(partial(_decide, moderators, ctx), transcript, moderators, ctx)
+    if outcome.verdict.withheld == "unreadable":
         raise ModelError(
-            f"There is no verdict: the answers of {', '.join(moderators)} could not be read as a choice. "
-            f"Ask again, or ask another model: debate rejudge {debate.id} --moderator MODEL"
+            f"There is no verdict: the answers of {', '.join(outcome.verdict.moderators)} could not be read as a "
+            f"choice. Ask again, or ask another model: debate rejudge {debate.id} --moderator MODEL",
+            model=outcome.verdict.moderators[0],
         )
     ctx.client.emit(checked)  # only now, so that a `rejudge` that fails changes nothing
-    ctx.client.emit(verdict)
+    ctx.client.emit(outcome.verdict)
+    return outcome.analysis_error
+
+
+async def add_analysis(debate: Debate, ctx: RunContext) -> DebateError | None:
+    """Emit the analysis that the newest verdict lacks. Returns as `conclude` does."""
+    assert debate.motion
+    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches), tuple(claims_of(debate)))
+    model = _most_capable(debate.plan.moderators, ctx)
+    analysis = await _fitting(partial(_analyse, model, ctx), transcript, [model], ctx)
+    if not isinstance(analysis, Analysis):
+        return analysis
+    ctx.client.emit(Analysed(analysis=analysis))
+    return None
 
 
 async def choose_winner(debate: Debate, moderators: Sequence[str], ctx: RunContext) -> None:
     """Emit a verdict of votes alone, for an evaluation. A side that said nothing is voted on like any other."""
     assert debate.motion
     transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches))
-    panel = [ctx.strategy(model) for model in moderators]
-    ctx.client.emit(await _fitting(partial(_decide, analysing=False), transcript, panel))
+    outcome = await _fitting(partial(_decide, moderators, ctx, analysing=False), transcript, moderators, ctx)
+    ctx.client.emit(outcome.verdict)
 
 
 async def read_statements(statements: Sequence[Statement], reader: Strategy) -> dict[str, Finding]:
-    """Findings by the statement's text. A sentence that is copied whole from a document needs no model."""
-    if not reader.sources.excerpts:
-        return {}
-    copied = {statement.text: verbatim(statement, reader.sources) for statement in statements}
-    findings = {text: Finding("supported", each.citation, each.text) for text, each in copied.items() if each}
-    if unread := [each for each in statements if each.text not in findings]:
-        try:
-            findings |= await reader.read_claims(unread)
-        except ModelError as error:
-            reader.client.notice(f"The claims were not checked. {error}")
-    return findings
+    """Findings by the statement's text. Raises `ModelError`."""
+    findings = _copied(statements, reader)
+    unread = [each for each in statements if each.text not in findings]
+    return findings | await reader.read_claims(unread) if unread and reader.sources.excerpts else findings
 
 
-async def _check_claims(debate: Debate, reader: Strategy) -> ClaimsChecked:
+def _copied(statements: Sequence[Statement], reader: Strategy) -> dict[str, Finding]:
+    """A sentence that is copied whole from a document needs no model."""
+    copied = {each.text: verbatim(each, reader.sources) for each in statements} if reader.sources.excerpts else {}
+    return {text: Finding("supported", each.citation, each.text) for text, each in copied.items() if each}
+
+
+async def _check_claims(debate: Debate, model: str, ctx: RunContext) -> ClaimsChecked:
     """What the same reader found in the same documents is kept."""
-    sources, before = reader.sources, debate.checked
-    is_same = before and (before.reader, before.sources) == (reader.model, len(sources.names))
+    sources, before = ctx.sources, debate.checked
+    is_same = before and (before.reader, before.sources) == (model, len(sources.names))
     known = {claim.text: Finding.of(claim) for claim in before.claims} if before and is_same else {}
     known = {text: finding for text, finding in known.items() if finding.status != "unchecked"}
     found = list(find_claims(debate, sources))
     pending = {claim.text: statement for claim, statement in found if claim.status == "unchecked"}
-    known |= await read_statements([statement for text, statement in pending.items() if text not in known], reader)
+    statements = [statement for text, statement in pending.items() if text not in known]
+    try:
+        model, findings = await _with_fallback(model, partial(read_statements, statements), ctx)
+    except ModelError as error:
+        ctx.client.notice(f"The claims were not checked. {error}")
+        findings = _copied(statements, ctx.strategy(model))
+    known |= findings
     claims: list[Claim] = []
     for claim, _ in found:
         finding = known.get(claim.text) if claim.status == "unchecked" else None
         if finding is None or finding.status != "not_a_claim":
             claims.append(claim.model_copy(update=finding._asdict()) if finding else claim)
-    return ClaimsChecked(
-        rounds=debate.plan.rounds, sources=len(sources.names), reader=reader.model, claims=tuple(claims)
-    )
+    return ClaimsChecked(rounds=debate.plan.rounds, sources=len(sources.names), reader=model, claims=tuple(claims))
 
 
-async def _make_verdict(transcript: Transcript, panel: Sequence[Strategy]) -> Verdict:
-    plan = transcript.plan
-    if not plan.is_panel and _lacks_a_side(transcript):
-        return Verdict(moderators=tuple(member.model for member in panel), winner=None, withheld="broken")
-    return await _fitting(_advise if plan.is_panel else _decide, transcript, panel)
+async def _with_fallback(model: str, job: Callable[[Strategy], Awaitable[T]], ctx: RunContext) -> tuple[str, T]:
+    """The model that did `job`, and its result. A fallback takes over the whole job, so a vote is one model's."""
+
+    async def attempt(name: str) -> tuple[str, T]:
+        return name, await job(ctx.strategy(name))
+
+    return await ctx.client.with_fallback(model, attempt)
 
 
 async def _fitting(
-    decide: Callable[[Transcript, Sequence[Strategy]], Awaitable[Verdict]],
-    transcript: Transcript,
-    panel: Sequence[Strategy],
-) -> Verdict:
+    job: Callable[[Transcript], Awaitable[T]], transcript: Transcript, moderators: Sequence[str], ctx: RunContext
+) -> T:
     """Shorten the transcript until it fits. A user's own server often has less context than its profile says."""
-    widest = max((member.profile for member in panel), key=lambda profile: profile.reads_tokens)
+    widest = max(map(ctx.profile, moderators), key=lambda profile: profile.reads_tokens)
     for _ in range(_MAX_HALVINGS):
         try:
-            return await decide(transcript, panel)
+            return await job(transcript)
         except ContextError:
             transcript = transcript.halved(widest)
             if len(transcript.extracts(transcript.max_tokens or 0)) < len(transcript.plan.seats):
                 raise  # some seat would be left out entirely
-    return await decide(transcript, panel)
+    return await job(transcript)
 
 
-async def _advise(transcript: Transcript, panel: Sequence[Strategy]) -> Verdict:
-    """Recommendations cannot be counted like votes, so the most capable moderator's leads."""
-    lead = _most_capable(panel)
-    members = [lead, *(member for member in panel if member is not lead)]
-    jobs: list[Callable[[], Awaitable[Ballot | Analysis | None]]] = [
-        partial(each.advise, transcript) for each in members
-    ]
-    jobs.append(partial(_analyse, transcript, lead))
-    results = await gather(jobs)
-    ballots = tuple(result for result in results if isinstance(result, Ballot))
-    return _verdict(
-        transcript,
-        panel,
-        winner=None,
-        withheld=None if any(ballot.recommendation for ballot in ballots) else "unreadable",
-        ballots=ballots,
-        digest=results[-1] or Analysis(),
-        lacks_analysis=results[-1] is None,
-    )
+async def _decide(
+    moderators: Sequence[str], ctx: RunContext, transcript: Transcript, *, analysing: bool = True
+) -> _Outcome:
+    plan, lead = transcript.plan, _most_capable(moderators, ctx)
+    half = len(plan.camps) // 2  # rotating by half gives every camp another letter and position
+    orders = [plan.camps, (*plan.camps[half:], *plan.camps[:half])] if len(plan.camps) > 1 else []
 
+    async def vote(member: Strategy) -> list[Ballot]:
+        return [await member.advise(transcript)] if plan.is_panel else await member.vote(transcript, orders)
 
-async def _decide(transcript: Transcript, panel: Sequence[Strategy], *, analysing: bool = True) -> Verdict:
-    camps = transcript.plan.camps
-    half = len(camps) // 2  # rotating by half gives every camp another letter and position
-    orders = [camps, (*camps[half:], *camps[:half])] if len(camps) > 1 else []
-    jobs: list[Callable[[], Awaitable[list[Ballot] | Analysis | None]]] = [
-        partial(member.vote, transcript, orders) for member in panel
-    ]
+    # Recommendations cannot be counted like votes, so the most capable moderator's comes first.
+    voters = dict.fromkeys((lead, *moderators)) if plan.is_panel else moderators
+    jobs: list[Callable[[], Awaitable[Any]]] = [partial(_with_fallback, model, vote, ctx) for model in voters]
     if analysing:
-        jobs.append(partial(_analyse, transcript, _most_capable(panel)))
+        jobs.append(partial(_analyse, lead, ctx, transcript))
     results = await gather(jobs)
-    analysis = results[-1] if analysing else Analysis()
-    ballots = tuple(ballot for result in results if isinstance(result, list) for ballot in result)
-    votes = {member.model: _consistent(ballots[2 * i : 2 * i + 2]) for i, member in enumerate(panel) if orders}
+    analysis = results.pop() if analysing else Analysis()
+    cast: dict[str, list[Ballot]] = dict(results)  # a fallback for two moderators has one vote
+    ballots = tuple(ballot for each in cast.values() for ballot in each)
+    votes = {model: _consistent(each) for model, each in cast.items() if orders}
     winner = _majority(list(votes.values()))
-    return _verdict(
-        transcript,
-        panel,
+    is_readable = any(ballot.recommendation for ballot in ballots) if plan.is_panel else bool(winner)
+    panel = [ctx.strategy(model) for model in cast]
+    verdict = Verdict(
+        moderators=tuple(cast),
         winner=winner,
-        withheld=None if winner else "unreadable" if orders else "one-sided",
+        withheld=None if is_readable else "unreadable" if ballots else "one-sided",
         ballots=ballots,
         votes=votes,
-        digest=analysis or Analysis(),
-        lacks_analysis=analysis is None,
-    )
-
-
-def _verdict(transcript: Transcript, panel: Sequence[Strategy], **fields: Any) -> Verdict:
-    return Verdict(
-        moderators=tuple(member.model for member in panel),
+        digest=analysis if isinstance(analysis, Analysis) else Analysis(),
+        lacks_analysis=not isinstance(analysis, Analysis),
         small=tuple(member.model for member in panel if not member.explains_verdict),
         lean=tuple(member.model for member in panel if not member.swaps_speeches),
         abridged=any(member.abridges(transcript) for member in panel),
-        **fields,
     )
+    return _Outcome(verdict, analysis if isinstance(analysis, DebateError) else None)
 
 
-async def _analyse(transcript: Transcript, moderator: Strategy) -> Analysis | None:
-    """None if it fails, which must not cost the verdict."""
+async def _analyse(model: str, ctx: RunContext, transcript: Transcript) -> Analysis | DebateError | None:
+    """A failure must not cost the verdict. One that only the user can mend is returned, and others are notices."""
     try:
-        return await moderator.analyse(transcript)
+        return (await _with_fallback(model, lambda moderator: moderator.analyse(transcript), ctx))[1]
     except ContextError:
         raise
-    except ModelError as error:
-        moderator.client.notice(f"The analysis is missing. {error} `debate rejudge` asks for it again.")
+    except (ModelError, BudgetError) as error:
+        if error.code in ("account", "budget-reached"):
+            return error
+        ctx.client.notice(f"The analysis is missing. {error}")
         return None
 
 
-def _most_capable(panel: Sequence[Strategy]) -> Strategy:
-    return max(panel, key=lambda member: (member.explains_verdict, member.swaps_speeches))
+def _most_capable(moderators: Sequence[str], ctx: RunContext) -> str:
+    return max(map(ctx.strategy, moderators), key=lambda member: (member.explains_verdict, member.swaps_speeches)).model
 
 
 def _lacks_a_side(transcript: Transcript) -> bool:
-    """Whether some camp never kept its stance, or mostly said nothing."""
-    for camp in transcript.plan.camps:
-        turns = transcript.turns_of(camp)
-        problems = [{problem.kind for problem in turn.delivered.problems} for turn in turns if turn.delivered]
-        silent = sum(bool(kinds & {"empty", "loop"}) for kinds in problems)
-        if all(kinds & {"empty", "loop", "defection", "other-side"} for kinds in problems) or 2 * silent > len(turns):
-            return True
-    return False
+    """Whether some camp never argued its stance, or mostly said nothing. A panel needs one adviser who spoke."""
+    plan = transcript.plan
+
+    def has_argued(turns: Sequence[Turn]) -> bool:
+        spoken = [turn.delivered for turn in turns if plan.phases[turn.round - 1].expects != "questions"]
+        problems = [{problem.kind for problem in attempt.problems} for attempt in spoken if attempt]
+        silent = [kinds for kinds in problems if kinds & _SILENT]
+        return any(not kinds & _NOT_ARGUED for kinds in problems) and 2 * len(silent) <= len(problems)
+
+    if plan.is_panel:
+        return not any(has_argued([t for t in transcript.speeches if t.agent == seat.agent]) for seat in plan.seats)
+    return not all(has_argued(transcript.turns_of(camp)) for camp in plan.camps)
 
 
 def _consistent(ballots: Sequence[Ballot]) -> str | None:

@@ -21,6 +21,7 @@ from debate.engine.session import Session, open_session
 from debate.evaluation.stats import wilson_interval
 from debate.inputs.turns import TurnRow
 from debate.records import Judgment, Position, Record
+from debate.text.redaction import without_secrets
 
 _OPPOSITE = {"for": "against", "against": "for"}
 
@@ -89,7 +90,8 @@ async def check_rows(
             for index, (row, code) in pending:
                 ctx, judgment = contexts[code], Judgment(position="unknown")
                 if model:
-                    motion, text = parse_motion(row.topic, ctx.phrases), strip_declarations(row.text, ctx.rules)
+                    motion = parse_motion(without_secrets(row.topic), ctx.phrases)
+                    text = strip_declarations(without_secrets(row.text), ctx.rules)
                     judgment = await ctx.judge(model, motion, text)
                 done[index] = _check_row(row, judgment, cleaner(row.side, code)), judgment
                 progress(len(done))
@@ -133,7 +135,9 @@ def _cleaner(side: str | None, language: str, session: Session) -> Cleaner:
 
 
 def _check_row(row: TurnRow, judgment: Judgment, cleaner: Cleaner) -> CheckedRow:
-    cleaned = cleaner.clean(row.text)
+    cleaned = cleaner.clean(row.text, row.topic)
+    is_cleared = judgment.position == row.side and not any(map(cleaner.is_certain, cleaned.defections))
+    defections = () if is_cleared else cleaned.defections
     is_opposite = judgment.position == _OPPOSITE.get(row.side or "")
     return CheckedRow(
         id=row.id,
@@ -142,7 +146,7 @@ def _check_row(row: TurnRow, judgment: Judgment, cleaner: Cleaner) -> CheckedRow
         quote=judgment.quote,
         cleaned=cleaned.text,
         removed=cleaned.removed,
-        defection=bool(cleaned.defections) or is_opposite,
-        defection_by="rules" if cleaned.defections else "judge" if is_opposite else None,
-        evidence=cleaned.defections,
+        defection=bool(defections) or is_opposite,
+        defection_by="rules" if defections else "judge" if is_opposite else None,
+        evidence=defections,
     )

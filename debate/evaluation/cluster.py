@@ -20,7 +20,7 @@ from anyio.from_thread import start_blocking_portal
 from pydantic import Field
 
 from debate import errors
-from debate.core.events import Event, ModelCalled
+from debate.core.events import AllowanceSettled, CallStarted, Event, ModelCalled
 from debate.core.plan import Plan, RunOptions
 from debate.core.settings import load_config
 from debate.core.state import Debate
@@ -137,14 +137,16 @@ class ClusterExecutor:
         wanted_usd = 0.0 if budget.limit_usd is None else self._first_allowance(debate.plan, step)
         while True:
             allowance, is_last = await _reserve(budget, wanted_usd)
-            result = TaskResult(lost=True)
+            result, id = TaskResult(lost=True), secrets.token_hex(4)
+            if allowance:  # in case this process is killed
+                log.emit(CallStarted(id=id, purpose="speech", estimate=_lost_task(allowance)))
             try:
                 result = await self._run_task(debate, step, allowance)
             finally:
                 self._settle(budget, allowance, result)
+                log.emit(*([AllowanceSettled(started=id)] if allowance else []), *result.events)
             if result.lost:
                 continue
-            log.emit(*result.events)
             try:
                 return result.raise_error()
             except BudgetError:
@@ -181,8 +183,7 @@ class ClusterExecutor:
     def _settle(self, budget: Budget, allowance: float | None, result: TaskResult) -> None:
         if result.lost and allowance:
             budget.settle(allowance, allowance)
-            call = Call(model="cluster", usage=Usage(cost_usd=allowance), error="The task never came back.")
-            self._session.history.append(self._id, ModelCalled(purpose="speech", call=call))
+            self._session.history.append(self._id, ModelCalled(purpose="speech", call=_lost_task(allowance)))
             self._session.listener.notice("A task never came back. Its maximum cost is taken from the budget.")
         else:
             calls = [event.call for event in result.events if isinstance(event, ModelCalled)]
@@ -195,6 +196,10 @@ class ClusterExecutor:
         else:
             models = 2 * ([step.scorer] if isinstance(step, Scoring) else [*step.moderators])
         return sum(map(self._session.registry.long_call_cost, models))
+
+
+def _lost_task(allowance: float) -> Call:
+    return Call(model="cluster", usage=Usage(cost_usd=allowance), error="The task never came back.")
 
 
 async def _reserve(budget: Budget, wanted_usd: float) -> tuple[float | None, bool]:

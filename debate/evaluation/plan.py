@@ -117,6 +117,11 @@ class EvaluationPlan(Record):
         return list(dict.fromkeys(seat.model for plan in self.plans for seat in plan.seats))
 
     @property
+    def models(self) -> list[str]:
+        """Every model but the scorer."""
+        return [*self.debaters, *self.judges, *self.moderators]
+
+    @property
     def judges(self) -> list[str]:
         return list(dict.fromkeys(plan.judge for plan in self.plans if plan.judge))
 

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from debate.core.history import History
 from debate.core.plan import Plan, RunOptions
 from debate.core.settings import extend_config
+from debate.engine.disclosure import destinations, disclosure
 from debate.engine.estimate import ExpectedCall, ballot_calls, cost_of, turn_calls
 from debate.engine.log import RunListener
 from debate.engine.motion import guess_proposition, is_proposition
@@ -101,6 +102,8 @@ def make_evaluation(
     )
     if options.verdicts and not any(map(evaluation.has_verdict, every)):
         raise InputError("--verdicts needs different models on the two sides. Add --opponent MODEL, or a second -m.")
+    if sources:
+        notice(disclosure(sources, destinations([*evaluation.models, scorer], session), "en"))
     for name in unchanged_variants(evaluation, sessions):
         notice(f"The variant {name} has the same set-up as the default. Check its keys, and its profiles' `models`.")
     return evaluation, sessions

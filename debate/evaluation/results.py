@@ -1,8 +1,9 @@
 """An evaluation's results, as `--json` prints them. They are stored, so fields are only added, with defaults."""
 
+import shlex
 from typing import Generic, TypeVar
 
-from pydantic import JsonValue
+from pydantic import JsonValue, field_validator
 
 from debate.core.events import Status
 from debate.core.plan import Enforcement
@@ -10,6 +11,7 @@ from debate.core.state import Totals
 from debate.errors import ErrorCode
 from debate.evaluation.stats import Rate
 from debate.records import Record
+from debate.text.redaction import public_address
 
 T = TypeVar("T")
 DEFAULT_VARIANT = "default"
@@ -121,6 +123,12 @@ class Provenance(Record):
     """By variant."""
     served: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 (pydantic copies defaults)
     """For each model, the names under which it answered."""
+
+    @field_validator("command")
+    @classmethod
+    def _scrub(cls, command: str) -> str:
+        """One of format 2 may hold an address with its password."""
+        return shlex.join(map(public_address, shlex.split(command))) if "://" in command else command
 
 
 class Accuracy(Record):

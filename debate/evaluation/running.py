@@ -45,7 +45,7 @@ async def start(
         require_writable(session.out)
         listener.models_chosen(plan, plan.scorer)
         async with _executor(cluster, session, id, plan) as executor:
-            refused = await check_models([*plan.debaters, *plan.judges, *plan.moderators, plan.scorer], executor)
+            refused = await check_models([*plan.models, plan.scorer], executor)
             served = plan.profiles.keys() & executor.local_servers
             profiles = {model: session.settings.profile(model, is_local_server=True) for model in served}
             plan = plan.model_copy(

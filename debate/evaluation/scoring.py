@@ -160,8 +160,8 @@ def _measure(turn: Turn, debate: Debate, rules: Rules) -> TurnMeasures:
         raw_text=raw,
         delivered_text=delivered,
         # A draft is compared with earlier drafts, because cleaning them could hide that it is a copy.
-        raw_void=_void_reason(raw, [words_of(attempt.draft, attempt) for attempt, _ in own], rules, language),
-        delivered_void=_void_reason(delivered, [text for _, text in own], rules, language),
+        raw_void=_void_reason(raw, [words_of(attempt.draft, attempt) for attempt, _ in own], rules, language, ignore),
+        delivered_void=_void_reason(delivered, [text for _, text in own], rules, language, ignore),
         repeats_own_words=repeats(delivered, (text for _, text in said)),
         repeats_whole_text=repeats(turn.text, (other.text for other in earlier)),
         words=_count_words(turn.text),
@@ -175,8 +175,8 @@ def _count_words(text: str) -> int:
     return len(_WORD.findall(text))
 
 
-def _void_reason(text: str, earlier: Sequence[str], rules: Rules, language: str) -> str | None:
-    for flaw in find_flaws(text, rules, language=language, own_earlier=(), others_earlier=()):
+def _void_reason(text: str, earlier: Sequence[str], rules: Rules, language: str, motion: Sequence[str]) -> str | None:
+    for flaw in find_flaws(text, rules, language=language, own_earlier=(), others_earlier=(), ignore=motion):
         if flaw.kind in ("empty", "loop"):
             return flaw.kind
     return "copy" if any(overlap(text, other, language=language) >= _COPY_OVERLAP for other in earlier) else None

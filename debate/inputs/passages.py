@@ -6,10 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from debate.records import Passage, Source
 from debate.text import sentences
+from debate.text.redaction import without_secrets
 from debate.text.sentences import estimate_tokens, truncate_tokens
 from debate.text.terms import alphanumerics, find_quote, terms
 
@@ -45,6 +46,18 @@ class Excerpt:
     @property
     def citation(self) -> str:
         return ", ".join(filter(None, (self.source, self.place)))
+
+
+def screened(source: Source) -> Source:
+    """`source` without secrets. A key may run over several passages, so they are searched as one text."""
+    if source.screened:
+        return source
+    lines = iter(without_secrets("\n".join(passage.text for passage in source.passages)).split("\n"))
+    passages = tuple(
+        Passage(place=passage.place, text="\n".join(islice(lines, passage.text.count("\n") + 1)))
+        for passage in source.passages
+    )
+    return source.model_copy(update={"passages": passages, "screened": True})
 
 
 class SourceIndex:

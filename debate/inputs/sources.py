@@ -71,7 +71,7 @@ def _build_sources(places: Iterable[_File | _Folder], notice: Notice, earlier: S
             notice(f"{file.label} repeats an earlier source, and is used once.")
             continue
         name = _unused_name(" ".join(without_secrets(strip_invisible(file.name)).split()), sources.keys())
-        sources[name] = Source(name=name, passages=passages)
+        sources[name] = Source(name=name, passages=passages, screened=True)
     return tuple(sources.values())[len(earlier) :]
 
 
@@ -90,7 +90,7 @@ def _read_all(places: Iterable[_File | _Folder], notice: Notice) -> list[_Docume
                 raise
             keys.append(error)
     if keys and not documents:
-        raise InputError(f"{keys[0]} Give another document.", code="document", name=keys[0].facts["name"])
+        raise InputError(f"{keys[0]} Give another document.", code="document-secret", name=keys[0].facts["name"])
     for key in keys:
         notice(f"{key} It is left out.")
     return documents

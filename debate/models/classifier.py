@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from debate.errors import InputError
-from debate.models.download import fetch_checkpoint, first_line, has_weights
+from debate.models.download import fetch_checkpoint, first_line, has_weights, repair_advice
 from debate.models.transformer import LOCAL_ONLY, NEEDS_EXTRA, load_weights, set_up_torch
 
 _EXAMPLE = "nli:MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
@@ -49,7 +49,8 @@ class NliModel:
                     raise ValueError("the tokenizer's files are missing")
             except Exception as error:  # each library raises its own errors for a damaged file
                 raise InputError(
-                    f"Cannot load nli:{name} ({first_line(error)}). Fetch {folder} again, or use {_EXAMPLE}."
+                    f"Cannot load nli:{name} ({first_line(error)}). Use {_EXAMPLE}, or repair it. "
+                    + repair_advice(name, *Path(folder).glob("*.safetensors"))
                 ) from None
             trim_positions(self._model)
             if quantise:

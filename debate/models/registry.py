@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import anyio
@@ -15,7 +15,7 @@ from debate.models.hosted import Connection, HostedModel
 from debate.models.protocol import Model, Request, ServerInfo
 from debate.models.routes import Pricing, Service, find_service, first_set, is_embedded
 from debate.models.servers import PrefixQueue
-from debate.models.wrappers import Limited, Paced, Pacer, RateLimiter, Retrying, Validated
+from debate.models.wrappers import MIN_CEILING_TOKENS, Limited, Paced, Pacer, RateLimiter, Retrying, Validated
 
 _LONG_PROMPT_TOKENS, _LONG_REPLY_TOKENS = 4000, 1200
 
@@ -60,6 +60,7 @@ class ModelRegistry:
         self._share = max(1, share)
         self._pacer = Pacer() if paced else None
         self._models: dict[str, Cached] = {}
+        self._adapters: dict[str, HostedModel] = {}
         self._embedders: dict[str, Embedder] = {}
         self._pricings: dict[str, Pricing] = {}
         self._accounts = {} if accounts is None else accounts
@@ -86,6 +87,12 @@ class ModelRegistry:
     def price(self, spec: str, input_tokens: int, output_tokens: int) -> float | None:
         """USD for one request of this size; None where the price is unknown."""
         return self._pricing(spec).cost(input_tokens, output_tokens) if _is_hosted(spec) else 0.0
+
+    async def least_cost(self, spec: str, request: Request) -> float | None:
+        """USD that must be left in a budget for `request` to be sent."""
+        if not _is_hosted(spec) or await self.is_cached(spec, request):
+            return 0.0
+        return (await self._adapters[spec].quote(replace(request, ceiling=MIN_CEILING_TOKENS))).cost_usd
 
     def long_call_cost(self, spec: str, prompt_tokens: int = 0) -> float:
         """USD for a request that is longer than most; 0 where the price is unknown. It is not an upper bound."""
@@ -143,7 +150,7 @@ class ModelRegistry:
         account, limits = self._account(spec), self._services.limits
         capability = self._services.capability(spec)
         origin = f"{account.connection.service.base_url} {capability.model_dump_json()}"
-        adapter = account.adapters.setdefault(
+        adapter = self._adapters[spec] = account.adapters.setdefault(
             (spec, origin, self._services.given_price(spec)),
             HostedModel(spec, account.connection, capability, self._pricing(spec), deadline=limits.deadline_seconds),
         )

@@ -28,7 +28,7 @@ from debate.records import CANCELLED, Call, Usage
 
 _MAX_REJECTED_PARAMETERS = 12
 _MAX_PAUSE_SECONDS = 0.25
-_MIN_CEILING_TOKENS = 200  # with less, a reply would be paid for and then cut
+MIN_CEILING_TOKENS = 200  # with less, a reply would be paid for and then cut
 _MAX_OVERLOAD_BACKOFF = 15  # times the first wait
 _MIN_PATIENCE_SECONDS = 120
 _LOST = "no reply was recorded, so it counts as its worst case"
@@ -78,7 +78,7 @@ class Validated(Wrapper):
         worst = await quote(request)  # the replies that it waited for may have lowered the bound
         if (worst.cost_usd or 0) <= allowed:
             return request, worst
-        floor = _MIN_CEILING_TOKENS
+        floor = MIN_CEILING_TOKENS
         least, more = [(await quote(replace(request, ceiling=cap))).cost_usd or 0 for cap in (floor, floor + 1)]
         extra = int((allowed - least) / (more - least)) - 1 if more > least else 0
         request = replace(request, ceiling=floor + max(0, extra))

@@ -1,7 +1,7 @@
 """A debate's report. `compose` builds the content once, and each renderer only lays it out."""
 
 from debate.report.brief import advice, headline
-from debate.report.files import export, is_saved, require_writable, save, write
+from debate.report.files import export, holds, require_writable, save, write
 from debate.report.render import html, markdown
 
-__all__ = ["advice", "export", "headline", "html", "is_saved", "markdown", "require_writable", "save", "write"]
+__all__ = ["advice", "export", "headline", "holds", "html", "markdown", "require_writable", "save", "write"]

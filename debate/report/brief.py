@@ -79,11 +79,17 @@ def why(debate: Debate) -> str:
     return truncate_tokens(reasoning, _WHY_TOKENS, debate.plan.language).strip() or truncate(reasoning, 4 * _WHY_TOKENS)
 
 
+def outdated_text(debate: Debate, say: Wording) -> str:
+    """Empty unless rounds have been added since the verdict."""
+    is_outdated = debate.verdict and debate.needs_verdict
+    return say("decision.outdated", round=debate.extensions[-1].first_round - 1) if is_outdated else ""
+
+
 def decision_blocks(debate: Debate, say: Wording, claims: Sequence[Claim], *, alone: bool = False) -> list[Block]:
     """With `alone`, nothing refers to the rest of the report."""
     verdict = debate.verdict
     if verdict is None:
-        return _earlier_verdicts(debate, say)
+        return []
     lead = Paragraph([_result_text(debate, verdict, say)], "lead")
     if verdict.withheld:
         box = Box("open", [lead, Paragraph([no_winner_reason(verdict, say)])])
@@ -97,6 +103,7 @@ def decision_blocks(debate: Debate, say: Wording, claims: Sequence[Claim], *, al
     items = [] if verdict.withheld else stability_items(debate, verdict, say)
     items += map(ListItem, _claim_warning(debate, say, claims))
     return [
+        *_paragraph(outdated_text(debate, say)),
         box,
         *_flagged_claims(debate, say, claims),
         *labelled(say("stability.label"), [ListBlock(items)] if items else []),
@@ -197,7 +204,7 @@ def _paragraph(text: str) -> list[Block]:
 
 def _unfinished_box(debate: Debate, say: Wording) -> list[Block]:
     # The report of a finished debate may be written just before it is marked complete.
-    if debate.status == "complete" or (debate.status == "running" and debate.verdict):
+    if debate.status == "complete" or (debate.status == "running" and not debate.needs_verdict):
         return []
     progress = say("opening.progress", done=len(debate.speeches), total=debate.plan.rounds * len(debate.plan.seats))
     lines: list[Block] = [Paragraph([say(f"state.{debate.status}")], "lead")]

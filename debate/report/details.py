@@ -136,7 +136,7 @@ def _settings(debate: Debate, say: Wording) -> dict[str, str]:
         for name in plan.fallback
     ]
     return {
-        "moderator": say.series(map(model_name, debate.verdict.moderators if debate.verdict else plan.moderators)),
+        "moderator": say.series(map(model_name, debate.verdict.voters if debate.verdict else plan.moderators)),
         "judge": model_name(plan.judge) if plan.judge else say("health.no_judge"),
         "fallback": say.series(fallbacks),
         "format": plan.format,

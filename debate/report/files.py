@@ -14,7 +14,7 @@ from pathlib import Path
 from debate.core.result import to_result
 from debate.core.state import Debate
 from debate.errors import InputError, StoreError
-from debate.report.render import compose, compose_brief, document_html, document_markdown, markdown
+from debate.report.render import compose, compose_brief, document_html, document_markdown
 
 SUFFIXES = (".md", ".html", ".docx", ".json")
 
@@ -61,12 +61,9 @@ def write(path: Path, content: bytes, *, replace: bool = True) -> None:
         ) from None
 
 
-def is_saved(debate: Debate) -> bool:
-    """Whether the debate's report file holds what would be written now, so that nobody's edits are in it."""
+def holds(path: Path, text: str) -> bool:
     with suppress(OSError):
-        return bool(debate.report) and Path(str(debate.report)).read_bytes() == markdown(debate).encode(
-            "utf-8", "replace"
-        )
+        return path.read_bytes() == text.encode("utf-8", "replace")
     return False
 
 

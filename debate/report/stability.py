@@ -10,7 +10,7 @@ from debate.report.wording import Wording, model_name
 
 
 def stability_items(debate: Debate, verdict: Verdict, say: Wording) -> list[ListItem]:
-    votes = [_vote_text(debate, verdict, say, moderator) for moderator in verdict.moderators if verdict.winner]
+    votes = [_vote_text(debate, verdict, say, moderator) for moderator in verdict.voters if verdict.winner]
     if len(votes) > 1:
         result = [ListItem([_panel_text(debate, verdict, say)], [[vote] for vote in votes])]
     else:
@@ -29,7 +29,7 @@ def no_winner_reason(verdict: Verdict, say: Wording) -> str:
         return say(f"withheld.{verdict.withheld or 'unreadable'}")
     if len(set(verdict.votes.values()) - {None}) > 1:
         return say("undecided.panel")
-    orders = {_order_agreement(verdict, moderator) for moderator in verdict.moderators}
+    orders = {_order_agreement(verdict, moderator) for moderator in verdict.voters}
     return say(f"undecided.{next((kind for kind in ('differ', 'partial') if kind in orders), 'even')}")
 
 
@@ -54,7 +54,7 @@ def _vote_text(debate: Debate, verdict: Verdict, say: Wording, moderator: str) -
 
 
 def _panel_text(debate: Debate, verdict: Verdict, say: Wording) -> str:
-    votes = [verdict.votes.get(moderator) for moderator in verdict.moderators]
+    votes = list(verdict.votes.values())
     parts = []
     for camp, count in Counter(votes).most_common():
         name = say.camp(debate.plan, camp) if camp else say("stability.no_vote")
@@ -66,7 +66,7 @@ def _cautions(debate: Debate, verdict: Verdict, say: Wording) -> list[str]:
     speeches = debate.speeches
     debaters = {seat.model for seat in debate.plan.seats} | {t.delivered.model for t in speeches if t.delivered}
     cautions = []
-    if both := [model_name(moderator) for moderator in verdict.moderators if moderator in debaters]:
+    if both := [model_name(moderator) for moderator in verdict.voters if moderator in debaters]:
         cautions.append(say("stability.debated", models=say.series(both)))
     if drifted := sum(turn.status == "drifted" for turn in speeches):
         cautions.append(say("stability.drifted", count=drifted, total=len(speeches)))

@@ -65,7 +65,9 @@ def json_fields(command, server, ids):
 def configuration(command, server, ids):
     command("init", "copies")
     files = {path.relative_to("copies").as_posix() for path in Path("copies").rglob("*.yaml")}
-    return files | fields(yaml.safe_load(Path("copies/config.yaml").read_text(encoding="utf-8")), "config.yaml ")
+    text = Path("copies/config.yaml").read_text(encoding="utf-8")
+    in_comments = re.findall(r"(\w+): ", "\n".join(re.findall(r"#.*", text)))
+    return files | fields(yaml.safe_load(text), "config.yaml ") | set(in_comments)
 
 
 def python(command, server, ids):

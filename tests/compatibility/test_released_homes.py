@@ -69,7 +69,7 @@ def test_its_json_holds_all_that_it_held(user, home, ids, name):
 def test_its_reports_hold_the_speeches_and_the_recommendation(user, home, ids, name):
     then = home.read(f"shown/{name}.json")
     texts = [then["topic"], *(turn["text"] for turn in then["turns"])]
-    texts += [then["verdict"]["recommendation"]] if then["verdict"] else []
+    texts += [then["verdict"]["recommendation"] or ""] if then["verdict"] else []
 
     shown, written = user.command("show", ids[name]), user.command("export", ids[name], "page.html")
 
@@ -178,6 +178,7 @@ def test_a_stored_debate_is_asked_extended_exported_and_deleted(user, home, ids)
 def test_an_extension_that_stopped_keeps_its_verdict_and_resumes(user, cast, home, ids):
     id, then = ids["stopped-extension"], home.read("shown/stopped-extension.json")
     then["verdict"] = then["earlier_verdicts"].pop()  # that release showed none until the extension had ended
+    del then["analysis"]
     cast["con"] = AGAINST[1]
 
     assert_holds(user.command("show", id, "--json").json, then)
@@ -201,7 +202,12 @@ def test_a_new_question_sees_the_stored_table_note_and_questions(user, cast, ids
 @pytest.mark.parametrize(("format", "name"), [(2, "panel"), (2, "small")])
 def test_a_panel_and_a_debate_of_small_models_are_extended(user, cast, home, ids, name):
     then = home.read(f"shown/{name}.json")
-    for role, part in {"mid": NEUTRAL[1], "people": ADVOCATE[1], "smollm2-pro": FOR[4], "smollm2-con": AGAINST[4]}.items():
+    for role, part in {
+        "mid": NEUTRAL[1],
+        "people": ADVOCATE[1],
+        "smollm2-pro": FOR[4],
+        "smollm2-con": AGAINST[4],
+    }.items():
         cast[role] = part
     cast["smollm2-chair"], cast["choice"] = SUMMARY, {"stronger_side": "A"}
 
@@ -219,3 +225,11 @@ def test_the_labels_and_the_variant_outlast_a_new_scorer(user, ids):
     assert {arm["variant"] for arm in rescored["results"]} == {"default", "short"}
     assert {arm["retention"]["labelled"]["n"] for arm in rescored["results"]} == {4}
     assert (compared.code, compared.json["topics"]) == (0, 2)
+
+
+@both_formats
+def test_an_untouched_init_copy_in_a_project_does_not_undo_the_users_settings(user, home):
+    shutil.copy(home.folder / "init/config.yaml", Path.cwd())
+    user.configure(rounds=1)
+
+    assert user.command("run", TOPIC, *SEATS, "--dry-run", "--json").json["rounds"] == 1

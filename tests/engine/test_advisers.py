@@ -85,11 +85,13 @@ def test_bad_input_is_refused_before_any_call(user, arguments, message):
 
 
 def test_a_dry_run_predicts_the_calls_and_makes_none(user):
-    planned = user.debate("--dry-run", rounds=2).json
+    seats = ("-a", "for=openai:gpt-6-luna", "-a", "against=anthropic:claude-haiku-5-5")
+
+    planned = user.debate("--dry-run", rounds=2, seats=seats).json
 
     assert (user.server.requests, user.command("list", "--json").json) == ([], [])
-    assert [seat["model"] for seat in planned["seats"]] == ["ollama:pro", "ollama:con"]
-    assert planned["calls"] == user.debate(rounds=2).json["usage"]["calls"]
+    assert [seat["model"] for seat in planned["seats"]] == ["openai:gpt-6-luna", "anthropic:claude-haiku-5-5"]
+    assert planned["calls"] == user.debate(rounds=2, seats=seats).json["usage"]["calls"]
 
 
 def test_the_terminal_ends_with_the_recommendation_the_report_and_what_comes_next(user):

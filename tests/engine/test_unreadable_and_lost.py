@@ -58,6 +58,8 @@ def test_the_verdict_stands_without_its_analysis(user, cast, answer):
 
     assert (done.code, done.json["verdict"]["winner"], done.json["analysis"]) == (0, "for", None)
     assert "The analysis is missing" in done.report.split("\n## ")[1]
+    cast["digest"] = digest(risks=["A dip."])
+    assert user.command("resume", done.json["id"], "--json").json["analysis"]["risks"] == ["A dip."]
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,7 @@ def test_the_lines_after_a_key_keep_their_numbers():
 
 def test_reports_and_exports_are_read_only_when_named(tmp_path):
     files = [*COMPATIBILITY.glob("snapshots/stored/*.html"), *COMPATIBILITY.glob("snapshots/evaluation/*.*")]
-    files += [*COMPATIBILITY.glob("snapshots/japanese/*.*"), COMPATIBILITY / "released/shown/finished.json"]
+    files += [*COMPATIBILITY.glob("snapshots/japanese/*.*"), COMPATIBILITY / "released/format-2/shown/finished.json"]
     for number, file in enumerate(each for each in files if each.suffix != ".txt"):
         text = re.sub("<id[^>]*>", "0a1b2c3d", file.read_text(encoding="utf-8").replace("<date>", "2026-01-02"))
         write(tmp_path, (f"{number}{file.suffix}", text))

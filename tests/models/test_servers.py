@@ -123,7 +123,7 @@ def test_a_streamed_reply_shows_its_prefill_once(model):
 
 
 @pytest.mark.parametrize("model", ["ollama"], indirect=True)
-def test_ollama_reads_a_prompt_of_digits_that_the_estimate_is_too_low_for(model):
+def test_ollama_reads_a_prompt_beyond_its_default_context_and_our_estimate_whole(model):
     reply = complete(model, messages=(Message("user", "1234567890" * 420),), max_tokens=1)
     assert reply.usage.input_tokens > 4200
 
@@ -162,12 +162,6 @@ def test_a_debate_takes_the_lean_path(model):
 def test_an_evaluation_records_the_profile_that_ran(model):
     result = debate.evaluate(["Homework should be abolished"], models=model, rounds=1, enforce="clean")
     assert result.provenance.settings["default"]["profiles"][model]["words"] == 12
-
-
-@pytest.mark.parametrize("model", ["ollama"], indirect=True)
-def test_ollama_reads_a_prompt_beyond_its_default_context_whole(model):
-    reply = complete(model, messages=(Message("user", FILLER * 300),), max_tokens=1)
-    assert reply.usage.input_tokens > 14 * 300 > 4096
 
 
 @pytest.mark.parametrize("model", ["ollama"], indirect=True)

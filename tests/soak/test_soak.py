@@ -16,6 +16,10 @@ def test_a_fifth_of_the_calls_fail(tmp_path):
     assert counts["kinds of fault"] > 15
 
 
+def test_questions_and_extensions_until_the_budget_ends(tmp_path):
+    assert trials.follow_ups(tmp_path, debates=2, seed=1)["steps done"] > 0
+
+
 @posix
 def test_killed_at_random_moments(tmp_path):
     assert trials.kills(tmp_path, times=3, seed=1)["debates"] >= 1

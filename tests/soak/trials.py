@@ -15,7 +15,8 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import chdir, closing, contextmanager
+from contextlib import chdir, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -25,6 +26,8 @@ from debate.core.result import to_result
 from tests.loopback import KEYS, Loopback
 from tests.soak.speakers import answer
 from tests.soak.weather import HOLLOW, POISON, Weather
+from tests.support.cast import prompt
+from tests.support.tokens import dense_tokens
 from tests.support.user import TIMEOUT_SECONDS
 
 STANCES = ("for", "against", "neutral")
@@ -37,15 +40,15 @@ CAUSES = {
     "context": "too long|context",
     "attempts spent": "Gave up after",
     "unreadable verdict": "no verdict",
-    "no sentence": "no finished sentence",
+    "no sentence": "no finished sentence|said nothing",
 }
 _MOST_RESUMES = 40
 
 
 @contextmanager
-def stage(folder: Path, respond) -> Iterator[Loopback]:
+def stage(folder: Path, respond, **settings) -> Iterator[Loopback]:
     folder.mkdir(exist_ok=True)
-    (folder / "config.yaml").write_text(json.dumps(CONFIG))
+    (folder / "config.yaml").write_text(json.dumps(CONFIG | settings))
     with Loopback(respond) as server, chdir(folder), mock.patch.dict(os.environ, server.env(), DEBATE_HOME=str(folder)):
         yield server
 
@@ -124,6 +127,44 @@ def storm(folder: Path, *, debates: int, seed: int, rate: float = 0.2, at_once: 
         content = path.read_bytes()
         assert not any(key.encode() in content for key in KEYS.values()), f"A key reached {path}."
     return counts + Counter({"faults injected": weather.faults.total(), "kinds of fault": len(weather.faults)})
+
+
+def follow_ups(folder: Path, *, debates: int, seed: int, rate: float = 0.1) -> Counter[str]:
+    """Debates on a table of figures and a memo with a token, with questions and extensions until the budget ends."""
+    weather, chance, counts = Weather(seed, rate), random.Random(seed), Counter[str]()
+    token = "ghp_" + "".join(chance.choices("abcdefghABCDEFGH0123456789", k=36))
+    billed = Counter[int]()
+
+    def respond(request):
+        assert token not in prompt(request), "A token was sent."
+        if isinstance(reply := weather(request), str):  # at $1 and $4 a million, with a token for each digit
+            billed[number] += dense_tokens(request.system + request.user) + 4 * dense_tokens(reply)
+        return reply
+
+    with stage(folder, respond, prices={"*": {"input": 1, "output": 4}}) as server:
+        server.count = dense_tokens
+        rows = (",".join(str(chance.randrange(10**6)) for _ in range(5)) for _ in range(100))
+        Path("figures.csv").write_text("\n".join(["a,b,c,d,e", *rows]))
+        Path("memo.md").write_text(f"We mark homework online, and sign in with {token} each day.")
+        for number in range(debates):
+            budget, verdicts = chance.uniform(0.02, 0.4), 0
+            with suppress(debate.StoppedError):
+                debate.run(topic(number), rounds=1, budget=budget, sources=["figures.csv", "memo.md"])
+            for step in range(6):
+                before = stored()
+                work = [partial(debate.ask, before.id, f"What of case {step}?"), partial(debate.extend, before.id)]
+                try:
+                    chance.choice(work)() if before.status == "complete" else debate.resume(before.id)
+                    counts["steps done"] += 1
+                except debate.DebateError as error:
+                    counts["steps refused" if isinstance(error, debate.InputError) else "steps stopped"] += 1
+                    assert not isinstance(error, debate.InputError) or stored() == before, "A refusal changed it."
+                after = stored()
+                assert verdicts <= (verdicts := len(after.earlier_verdicts) + bool(after.verdict))
+                assert after.verdict or not before.verdict, "A verdict was lost."
+                assert billed[number] / 1e6 <= after.usage.cost_usd + 1e-6 <= budget + 1e-6, "The budget was passed."
+            counts["debates"] += 1
+    return counts
 
 
 def kills(folder: Path, *, times: int, seed: int) -> Counter[str]:

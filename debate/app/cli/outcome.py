@@ -6,9 +6,10 @@ from debate.core.claims import claims_of
 from debate.core.plan import Plan
 from debate.core.result import Answer, to_result
 from debate.core.state import Debate, Totals
+from debate.engine.disclosure import disclosure
 from debate.engine.estimate import DryRun
 from debate.report.analysis import is_flagged
-from debate.report.brief import why
+from debate.report.brief import outdated_text, why
 from debate.report.wording import Wording, get_wording
 
 _EXIT_CODES = {"complete": 0, "failed": 1, "running": 1, "interrupted": 130}
@@ -23,6 +24,8 @@ def print_dry_run(plan: Plan, expected: DryRun, *, as_json: bool) -> None:
         say(wording.pair(seat.label, seat.model))
     say(wording.pair(wording("health.moderator"), wording.series(plan.moderators)))
     say(wording.pair(wording("screen.judge"), plan.judge or wording("health.no_judge")))
+    if plan.sources:
+        say(disclosure(plan.sources, expected.destinations, plan.language))
     cost = cost_text(Totals(cost_usd=expected.cost_usd), wording)
     say(wording("screen.expected", rounds=plan.rounds, calls=expected.calls, cost=cost), "bold")
 
@@ -38,7 +41,8 @@ def print_answer(debate: Debate, answer: Answer, *, as_json: bool) -> None:
         turns = [wording("common.turn", round=round, seat=plan.seat(agent).label) for round, agent in answered.related]
         if turns:
             say(wording("answers.related") + " · ".join(turns), "dim")
-        notice(wording("screen.report", path=debate.report), "dim")
+        if debate.report:
+            notice(wording("screen.report", path=debate.report), "dim")
     print_usage(answer.usage, wording)
 
 
@@ -57,6 +61,10 @@ def _print_recommendation(debate: Debate, wording: Wording) -> None:
         say_wrapped(text)
     elif debate.verdict and debate.verdict.winner == "undecided" and debate.verdict.digest.questions:
         say_wrapped(wording.pair(wording("decision.settle"), debate.verdict.digest.questions[0].question))
+    if outdated := outdated_text(debate, wording):
+        say(outdated, "yellow")
+    elif debate.verdict and debate.verdict.lacks_analysis:
+        say(wording("screen.no_analysis", command=f"debate resume {debate.id}"), "yellow")
     if flagged := {claim.text for claim in claims_of(debate) if is_flagged(claim)}:
         say(wording("screen.flagged", count=len(flagged)), "yellow")
 
@@ -67,7 +75,7 @@ def print_outcome(debate: Debate, *, as_json: bool) -> int:
     if as_json:
         print_json(to_result(debate).model_dump(mode="json"))
     else:
-        if debate.status == "complete":
+        if debate.verdict:
             _print_recommendation(debate, wording)
         if debate.report:
             say(wording("screen.report", path=debate.report))

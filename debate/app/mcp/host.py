@@ -78,10 +78,13 @@ class Host:
         budget, spent = run_options.budget_usd or 0, find_debate(id).spent_usd
 
         async def work(listener: RunListener) -> Outcome:
-            rest = run_options.model_copy(update={"budget_usd": max(0, budget - spent)})
-            async with open_session(rest, listener, parent=self._session) as session:
+            async with open_session(run_options, listener, parent=self._session) as session:
+                if budget_usd is not None:
+                    session.history.set_run_options(id, run_options)
                 try:
-                    debate, _ = await followup.ask_in(id, question, session, seat=seat)
+                    debate, _ = await followup.ask_in(
+                        id, question, session, seat=seat, budget_usd=max(0, budget - spent)
+                    )
                 except BudgetError:
                     raise InputError(
                         f"The answer could pass this debate's budget of ${budget:g}, of which ${spent:.4f} is spent. "

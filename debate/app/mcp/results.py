@@ -18,6 +18,10 @@ _MAX_NOTICES = 10
 # The default messages name command-line flags. An assistant has only the tools and their fields.
 _MESSAGES: dict[ErrorCode, str] = {
     "already-running": "Another call or process is already working on {id}. Wait for it, or stop it first.",
+    "budget-reached": (
+        "The debate's budget has too little left, so nothing was changed. Give a higher `budget_usd`, within the "
+        "user's limit."
+    ),
     "empty-question": "The `question` is empty. Give one.",
     "empty-topic": 'The topic is empty. Give one to argue, as in: "Homework should be abolished"',
     "open-question": (

@@ -1,6 +1,7 @@
 """The MCP tools, served on stdio. Their names and fields are public, and assistants read their docstrings."""
 
 import asyncio
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -25,6 +26,7 @@ from debate.core.settings import MAX_ROUNDS
 from debate.engine.planning import DebateOptions, make_run_options
 from debate.engine.session import Session, open_session
 from debate.errors import DebateError
+from debate.models.download import discard_unfinished
 
 _log = getLogger("debate")
 
@@ -87,7 +89,7 @@ def serve(
     """Serve until stdin closes or a signal arrives. Meanwhile the SDK redirects other stdout output to stderr."""
     run_options = make_run_options(config=config, out=out, use_cache=use_cache, budget_usd=budget_usd)
     # The client chooses the working folder, which may be unwritable, or an untrusted project with its own config.
-    anyio.run(_serve_until_signal, run_options.model_copy(update={"folder": str(home())}), budget_usd, wait_seconds)
+    anyio.run(_serve, run_options.model_copy(update={"folder": str(home())}), budget_usd, wait_seconds)
 
 
 def make_server(session: Session, limit_usd: float, tasks: TaskGroup, wait_seconds: float | None) -> MCPServer[None]:
@@ -248,13 +250,12 @@ def _tool_errors() -> Iterator[None]:
         ) from None
 
 
-async def _serve_until_signal(run_options: RunOptions, limit_usd: float, wait_seconds: float | None) -> None:
-    # Cancelled from above, the SDK waits for one more line on stdin. So a signal ends only this task, and the closing
-    # event loop then cancels each of the others directly, the reader included.
-    await asyncio.shield(_serve(run_options, limit_usd, wait_seconds))
-
-
 async def _serve(run_options: RunOptions, limit_usd: float, wait_seconds: float | None) -> None:
-    async with open_session(run_options, NoticeLogger()) as session, anyio.create_task_group() as tasks:
-        await make_server(session, limit_usd, tasks, wait_seconds).run_stdio_async()
-        tasks.cancel_scope.cancel()
+    try:
+        async with open_session(run_options, NoticeLogger()) as session, anyio.create_task_group() as tasks:
+            await asyncio.shield(make_server(session, limit_usd, tasks, wait_seconds).run_stdio_async())
+            tasks.cancel_scope.cancel()
+    except asyncio.CancelledError:
+        # The debates have recorded the signal. The SDK's reader cannot be cancelled, and would wait for another line.
+        discard_unfinished()
+        os._exit(130)

@@ -1,4 +1,4 @@
-"""The routes that start, follow and carry on debates. Routes and fields may be added, but never removed."""
+"""The routes that start, follow and carry on debates."""
 
 import base64
 import json
@@ -87,7 +87,7 @@ class NewQuestion(Body):
     question: str
     seat: Name | None = None
     budget: Dollars | None = None
-    """For this question."""
+    """The most for this question. One above the debate's budget raises that."""
 
 
 class TurnRequest(Body):

@@ -102,8 +102,8 @@ class Runner:
 
     async def repeat(self, entry: HistoryEntry) -> str:
         run_options = self._stored_options(entry, None).model_copy(update={"use_cache": False})
-        id, plan = History.new_id(), self.session.history.debate(entry.id).plan
-        await self._launch(id, run_options, partial(lifecycle.begin, id, plan, fetch=False))
+        id, original = History.new_id(), self.session.history.debate(entry.id)
+        await self._launch(id, run_options, partial(lifecycle.repeat, original, id))
         return id
 
     async def resume(self, entry: HistoryEntry, budget: float | None, replace: Sequence[str]) -> None:
@@ -120,10 +120,10 @@ class Runner:
         await self._launch(entry.id, self._stored_options(entry, budget), work)
 
     async def ask(self, entry: HistoryEntry, question: str, seat: str | None, budget: float | None) -> Answer:
-        run_options = self._stored_options(entry, None).model_copy(update={"budget_usd": budget})
+        run_options = self._stored_options(entry, None)
         with self.slot():
             async with open_session(run_options, RunListener(), parent=self.session) as session:
-                return (await followup.ask_in(entry.id, question, session, seat=seat))[1]
+                return (await followup.ask_in(entry.id, question, session, seat=seat, budget_usd=budget))[1]
 
     async def stop(self, entry: HistoryEntry) -> None:
         if run := self._runs.get(entry.id):

@@ -210,3 +210,34 @@ def test_deleting_says_when_a_reader_keeps_the_text_on_the_disk(site, monkeypatc
 
     assert [answer["erased"] for answer in answers] == [False, False]
     assert (site.get("/api/debates").json(), list(home().glob("*.erasing"))) == ([], [])
+
+
+def test_a_repeated_debate_hears_a_note_only_from_its_own_round(site, provider):
+    id = site.start(rounds=1)
+    site.all_messages(id)
+    site.post(f"/api/debates/{id}/extend", json={"note": "The library has closed"})
+    site.all_messages(id)
+    provider.requests.clear()
+
+    again = site.post(f"/api/debates/{id}/repeat").json()["id"]
+    site.all_messages(again)
+
+    heard = ["The library has closed" in each.system for each in provider.requests if each.model == "pro"]
+    assert heard == [False, True]
+    assert (site.show(again)["status"], len(site.show(again)["earlier_verdicts"])) == ("complete", 1)
+
+
+def test_a_question_and_an_extension_keep_to_the_stored_budget(provider, cast):
+    cast["chair"] = "Because children need their evenings."
+    with served('prices: {"*": {input: 1, output: 4}}') as site:
+        id = site.start(rounds=1, budget=1)
+        site.all_messages(id)
+        before = site.show(id)
+        site.post(f"/api/debates/{id}/resume", json={"budget": before["usage"]["cost_usd"]})
+
+        asked = site.post(f"/api/debates/{id}/questions", json={"question": "Why?"})
+        extended = site.post(f"/api/debates/{id}/extend")
+
+        assert [each.json()["code"] for each in (asked, extended)] == ["budget-reached"] * 2
+        assert site.show(id) == before
+        assert site.post(f"/api/debates/{id}/questions", json={"question": "Why?", "budget": 2}).status_code == 200

@@ -60,11 +60,17 @@ export function controls(debate, reading, reconnect, signal) {
   return { element: [bar, afterwards], update };
 }
 
+/** A field to raise the budget, shown only if the debate has one. */
+export function budgetField({ plan }) {
+  const input = h("input", { type: "number", min: 0, step: "any", inputmode: "decimal" });
+  return { element: plan.budget != null && field(say("debate.newBudget"), input), value: () => (input.value ? Number(input.value) : null) };
+}
+
 /** Why it stopped, and what may be changed before it goes on. */
 function resumeBox(debate, spot, reconnect) {
   const { plan, failing: old, code } = debate;
   const state = stateOf(debate.status, code);
-  const budget = h("input", { type: "number", min: 0, step: "any", inputmode: "decimal" });
+  const budget = budgetField(debate);
   const models = h("div");
   let model = old;
   if (state === "failed" && old) {
@@ -73,11 +79,11 @@ function resumeBox(debate, spot, reconnect) {
   }
   const resume = attempt(async () => {
     const replace = model && model !== old ? [{ old, new: model }] : null;
-    await send(route`/debates/${plan.id}/resume`, { budget: budget.value ? Number(budget.value) : null, replace });
+    await send(route`/debates/${plan.id}/resume`, { budget: budget.value(), replace });
     reconnect();
   }, spot);
   return h(`div.box.${state === "failed" ? "stopped" : "open"}`,
     h("p", h("strong", say(`debate.${state}`)), " ", state === "failed" && cause(code, old ? { model: old } : {}), " ", h("span.note", say("debate.resumable"))),
     state === "failed" && technicalDetail(debate.reason),
-    h("div.row.resuming", plan.budget != null && field(say("debate.newBudget"), budget), models, button(say("debate.resume"), resume, "primary")));
+    h("div.row.resuming", budget.element, models, button(say("debate.resume"), resume, "primary")));
 }

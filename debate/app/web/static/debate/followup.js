@@ -6,6 +6,7 @@ import { button, field, fill, h, redrawn, select } from "../dom.js";
 import { attempt, errorBox, errorText, sending, submitButton, timed } from "../forms.js";
 import { say } from "../i18n.js";
 import { DraftScope, retype } from "../storage.js";
+import { budgetField } from "./controls.js";
 import { speech } from "./speech.js";
 
 const CLAIM_TONES = { contradicted: ".bad", unsupported: ".warning", unchecked: "", derived: ".good", supported: ".good" };
@@ -61,23 +62,23 @@ function question(debate, drafts, reconnect) {
   const words = drafts.kept("question", h("textarea", { required: true, maxlength: 2000, dir: "auto", placeholder: say("followUp.example") }));
   const seats = debate.plan.seats.filter(({ model }) => model !== "human").map(({ agent, label }) => [agent, label]);
   const who = select([["", say("start.moderator")], ...seats], "");
-  const [progress, spot] = [h("span", { role: "status" }), errorBox()];
+  const [progress, spot, budget] = [h("span", { role: "status" }), errorBox(), budgetField(debate)];
   const form = h("form.stack",
     field(say("followUp.question"), words),
     spot,
-    h("div.row.resuming", field(say("followUp.who"), who), h("div.row.end", progress, submitButton(say("followUp.send")))));
+    h("div.row.resuming", field(say("followUp.who"), who), budget.element, h("div.row.end", progress, submitButton(say("followUp.send")))));
   return sending(form, async () => {
-    await timed(progress, say("turn.thinking"), () => send(route`/debates/${debate.plan.id}/questions`, { question: words.value, seat: who.value || null }));
+    await timed(progress, say("turn.thinking"), () => send(route`/debates/${debate.plan.id}/questions`, { question: words.value, seat: who.value || null, budget: budget.value() }));
     retype(words, "");
     reconnect();
   }, spot);
 }
 
 function extension(debate, drafts, reconnect) {
-  const { id, budget: limit } = debate.plan;
+  const { id } = debate.plan;
   const note = drafts.kept("note", h("textarea", { maxlength: 4000, dir: "auto" }));
   const rounds = h("input", { type: "number", min: 1, value: 1, required: true });
-  const budget = h("input", { type: "number", min: 0, step: "any", inputmode: "decimal" });
+  const budget = budgetField(debate);
   const [documents, spot] = [documentPicker(`extend.${id}`), errorBox()];
   const form = h("form.stack",
     field(say("followUp.note"), note),
@@ -85,11 +86,11 @@ function extension(debate, drafts, reconnect) {
     spot,
     h("div.row.resuming",
       field(say("followUp.rounds"), rounds),
-      limit != null && field(say("debate.newBudget"), budget),
+      budget.element,
       h("div.end", submitButton(say("followUp.go")))));
   return sending(form, async () => {
     const sources = await documents.uploads((await get(route`/choices`)).limits.body_bytes);
-    await send(route`/debates/${id}/extend`, { rounds: Number(rounds.value), note: note.value, sources, budget: budget.value ? Number(budget.value) : null });
+    await send(route`/debates/${id}/extend`, { rounds: Number(rounds.value), note: note.value, sources, budget: budget.value() });
     retype(note, "");
     documents.forget();
     reconnect();

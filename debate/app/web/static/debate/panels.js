@@ -24,10 +24,10 @@ export function livePanel(debate, reconnect) {
     });
     const awaited = debate.running && doing(debate);
     drawPause([awaited], () => awaited && h("p.waiting", awaited));
-    drawEnding([debate.verdict], () => {
+    drawEnding([debate.verdict, debate.verdict && debate.status], () => {
       // Someone who watched to the end is far below it.
-      if (debate.verdict && debate.witnessed) requestAnimationFrame(() => scrollTo(0, 0));
-      return debate.verdict && outcome(debate);
+      if (isJudged(debate) && debate.witnessed) requestAnimationFrame(() => scrollTo(0, 0));
+      return debate.verdict && outcome(debate, reconnect);
     });
     drawFootnotes([debate.prefilled, debate.notices.size], () => [
       debate.prefilled && h("p.note", say("debate.prefilled")),
@@ -56,7 +56,9 @@ export function reportPanel(debate) {
   return { element, update };
 }
 
+const isJudged = ({ verdict }) => verdict && !verdict.outdated;
+
 function doing(debate) {
   if (!debate.round) return say("debate.preparing");
-  return !debate.verdict && debate.plan.moderators.length > 0 && debate.isHeard(debate.plan.rounds.length) && say("debate.weighing");
+  return !isJudged(debate) && debate.plan.moderators.length > 0 && debate.isHeard(debate.plan.rounds.length) && say("debate.weighing");
 }

@@ -83,7 +83,10 @@ export class Debate {
         this.answers.push(message);
         break;
       case "extended":
-        this.verdict = null;
+        this.verdict = { ...this.verdict, outdated: true };
+        break;
+      case "analysed":
+        this.verdict = { ...this.verdict, digest: message.analysis, lacks_analysis: false };
         break;
       case "turn":
         this.#turns.set(`${message.round} ${message.agent}`, message);

@@ -1,0 +1,21 @@
+"""Say which documents go to which service."""
+
+from collections.abc import Iterable, Sequence
+
+from debate.engine.session import Session
+from debate.records import Source
+from debate.report.wording import get_wording
+
+
+def destinations(models: Iterable[str], session: Session) -> list[str]:
+    """The services that get text from a run on these models. Even a judge reads what a speech quotes."""
+    used = (*models, *filter(None, [session.settings.memory.embedding]))
+    return list(dict.fromkeys(filter(None, map(session.registry.destination, used))))
+
+
+def disclosure(sources: Sequence[Source], services: Sequence[str], language: str) -> str:
+    say = get_wording(language)
+    files = say.series(source.name for source in sources)
+    return (
+        say("screen.sent", services=say.series(services), files=files) if services else say("screen.kept", files=files)
+    )
