@@ -15,14 +15,14 @@ from pathlib import Path
 import anyio
 from measuring import table
 
+from debate.claims.statements import find_statements
+from debate.documents.sources import read_sources
 from debate.engine.client import Budget
 from debate.engine.log import RunListener
-from debate.engine.planning import make_run_options
-from debate.engine.selection import validate_model
+from debate.engine.planning.planning import make_run_options
+from debate.engine.planning.selection import validate_model
 from debate.engine.session import open_session
 from debate.engine.verdict import read_statements
-from debate.inputs.claims import find_statements
-from debate.inputs.sources import read_sources
 from debate.text.language import detect
 
 LABELS = ("supported", "derived", "contradicted", "unsupported", "not a claim")

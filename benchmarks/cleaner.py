@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from debate.core.files import bundled
-from debate.engine.cleaner import CleanedText, Cleaner
-from debate.engine.flaws import find_flaws
-from debate.engine.rules import load_rules
+from debate.engine.cleaning.cleaner import CleanedText, Cleaner
+from debate.engine.cleaning.flaws import find_flaws
+from debate.engine.cleaning.rules import load_rules
 from debate.records import Side
 
 Row = dict[str, Any]

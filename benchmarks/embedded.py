@@ -72,7 +72,7 @@ def in_new_process(function, *arguments):
 
 def embedded_model(name):
     from debate.core.settings import load_config
-    from debate.models.embedded import EmbeddedModel
+    from debate.models.local.llama import EmbeddedModel
 
     settings = load_config(None, Path.cwd(), print).settings
     return EmbeddedModel(name, settings.local, settings.profile(name).is_lean)
@@ -80,10 +80,10 @@ def embedded_model(name):
 
 def prepare(model, language):
     from debate.engine.log import RunListener
-    from debate.engine.planning import make_run_options
-    from debate.engine.selection import validate_model
+    from debate.engine.planning.planning import make_run_options
+    from debate.engine.planning.selection import validate_model
     from debate.engine.session import Session
-    from debate.models import download
+    from debate.models.local import download
 
     name = validate_model(model, [language], Session(make_run_options(), RunListener()))
     download.fetch(name.removeprefix("local:"))
@@ -99,7 +99,7 @@ def speed(name):
 def run_debate(name, topic, out):
     start = time.monotonic()
     import debate
-    from debate.models.embedded import EmbeddedModel, _text
+    from debate.models.local.llama import EmbeddedModel, _text
 
     sent, first_word, generate = [], [], EmbeddedModel._generate
 
@@ -164,7 +164,7 @@ def replay_on_server(name, sent):
     start = time.monotonic()
     import xllamacpp
 
-    from debate.models import download
+    from debate.models.local import download
 
     params, chunks = xllamacpp.CommonParams(), []
     params.model.path = str(download.fetch(name.removeprefix("local:")))

@@ -22,7 +22,7 @@ def timings(model, text=PROMPT):
 
 def rates(name, threads):
     from debate.core.settings import LocalSettings
-    from debate.models.embedded import EmbeddedModel
+    from debate.models.local.llama import EmbeddedModel
 
     model = EmbeddedModel(
         f"local:{name}", LocalSettings(models=(name,), context_tokens=2048, parallel=4, threads=threads)

@@ -16,12 +16,12 @@ from memory_facts import Fact, facts
 from memory_stage import TOPICS, Actor, rows, staged, text_of
 
 from debate.core.events import Attempt, Summary, Turn
+from debate.documents.passages import clip
+from debate.engine.memory.recall import summary_tokens
 from debate.engine.motion import parse_motion
-from debate.engine.planning import DebateOptions
-from debate.engine.recall import summary_tokens
+from debate.engine.planning.planning import DebateOptions
 from debate.engine.rounds import run_round
 from debate.engine.summaries import batch_ends, summarise
-from debate.inputs.passages import clip
 from debate.text import sentences
 
 ROUNDS = 50

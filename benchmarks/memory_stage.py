@@ -14,7 +14,7 @@ from debate.core.state import Debate
 from debate.engine.client import Budget
 from debate.engine.context import RunContext
 from debate.engine.log import RunListener
-from debate.engine.planning import DebateOptions, make_plan, make_run_options
+from debate.engine.planning.planning import DebateOptions, make_plan, make_run_options
 from debate.engine.session import open_session
 from debate.models.protocol import Observer, Reply, Request
 

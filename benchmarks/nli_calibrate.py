@@ -16,8 +16,16 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.stats import binomtest
 
-from debate.engine.nli import CALIBRATION_FILE, RECOMMENDED, Calibration, Evidence, Scale, collect_evidence, decide
-from debate.models.classifier import NliModel, Odds
+from debate.engine.judge.nli import (
+    CALIBRATION_FILE,
+    RECOMMENDED,
+    Calibration,
+    Evidence,
+    Scale,
+    collect_evidence,
+    decide,
+)
+from debate.models.local.classifier import NliModel, Odds
 
 Row = dict[str, str]
 

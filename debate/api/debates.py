@@ -18,7 +18,7 @@ from debate.core.result import Answer, Result, to_result
 from debate.core.state import Debate
 from debate.engine import followup, lifecycle
 from debate.engine.log import RunListener
-from debate.engine.planning import DebateOptions, make_run_options
+from debate.engine.planning.planning import DebateOptions, make_run_options
 from debate.errors import StoppedError
 
 _log = getLogger("debate")

@@ -13,14 +13,14 @@ from debate.core.files import home
 from debate.core.history import History
 from debate.core.state import Totals
 from debate.errors import InputError, StoppedError
-from debate.evaluation import running
-from debate.evaluation.batch import EvaluationListener
 from debate.evaluation.check import JudgeScore, check_rows
-from debate.evaluation.export import turn_rows
 from debate.evaluation.options import EvaluationOptions
 from debate.evaluation.plan import StoredEvaluation
+from debate.evaluation.report.export import turn_rows
 from debate.evaluation.results import EvaluationResult
-from debate.evaluation.tally import rules_of
+from debate.evaluation.retention.tally import rules_of
+from debate.evaluation.run import lifecycle
+from debate.evaluation.run.batch import EvaluationListener
 from debate.inputs.turns import parse_turn, read_turns
 from debate.records import Record
 
@@ -96,7 +96,7 @@ async def aevaluate(topics: _Topics = None, **kwargs: Unpack[_EvaluateKeywords])
         pressure=kwargs.get("pressure", False),
         sources=as_list(kwargs.get("sources")),
     )
-    results = (await running.start(options, run_options, _Listener(), cluster=kwargs.get("cluster"))).results
+    results = (await lifecycle.start(options, run_options, _Listener(), cluster=kwargs.get("cluster"))).results
     if results.status != "complete":
         raise StoppedError(f"{results.reason} Go on with: debate resume {results.id}", results.id)
     with closing(History(home())) as history:

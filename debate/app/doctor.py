@@ -16,10 +16,10 @@ from debate.core.stances import load_phases, load_stance, names_in
 from debate.engine.client import gather
 from debate.engine.context import cleaner_for
 from debate.engine.log import RunListener
-from debate.engine.selection import configured_models, validate_model
+from debate.engine.planning.selection import configured_models, validate_model
 from debate.engine.session import Session, open_session
 from debate.errors import DebateError
-from debate.models import download
+from debate.models.local import download
 
 
 @dataclass(frozen=True)

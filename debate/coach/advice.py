@@ -12,8 +12,8 @@ from debate.core.events import Advice
 from debate.core.state import Debate
 from debate.engine.client import Completion
 from debate.engine.context import RunContext
+from debate.engine.memory.recall import Line
 from debate.engine.prompts import claim_of
-from debate.engine.recall import Line
 from debate.engine.session import Session
 from debate.errors import BudgetError, InputError, ModelError
 from debate.models.protocol import Request

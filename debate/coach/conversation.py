@@ -24,10 +24,10 @@ from debate.core.state import Totals
 from debate.engine.client import Budget
 from debate.engine.context import RunContext
 from debate.engine.log import EventLog
-from debate.engine.memory import Memory
-from debate.engine.planning import choose_language
-from debate.engine.recall import Line
-from debate.engine.selection import cheap_model_for, default_debaters, validate_model
+from debate.engine.memory.memory import Memory
+from debate.engine.memory.recall import Line
+from debate.engine.planning.planning import choose_language
+from debate.engine.planning.selection import cheap_model_for, default_debaters, validate_model
 from debate.engine.session import Session
 from debate.errors import InputError
 from debate.models.registry import ModelRegistry

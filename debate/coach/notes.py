@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from debate.coach.prompts import MAX_NOTE_CHARACTERS
 from debate.core.conversations import Conversation, Notes
-from debate.engine.recall import joined
+from debate.engine.memory.recall import joined
 from debate.errors import InputError
 from debate.text import language, sentences
 from debate.text.redaction import without_secrets

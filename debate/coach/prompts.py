@@ -9,10 +9,10 @@ from pathlib import Path
 from debate.core.catalog import PromptCatalog, load_catalog
 from debate.core.conversations import Notes
 from debate.core.files import ConfigModel
+from debate.documents.passages import clip
 from debate.engine.context import RunContext
+from debate.engine.memory.recall import Line, render_memory
 from debate.engine.prompts import quoted
-from debate.engine.recall import Line, render_memory
-from debate.inputs.passages import clip
 from debate.text import sentences
 from debate.text.sentences import estimate_tokens
 

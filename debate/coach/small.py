@@ -9,10 +9,10 @@ from debate.coach.prompts import MAX_NOTE_CHARACTERS, CoachContext, CoachPrompts
 from debate.core.catalog import fill
 from debate.core.conversations import Notes
 from debate.core.events import Advice, Suggestion
+from debate.engine.cleaning.flaws import looped, overlap
 from debate.engine.client import Completion
 from debate.engine.context import RunContext
-from debate.engine.flaws import looped, overlap
-from debate.engine.recall import Line, commitments
+from debate.engine.memory.recall import Line, commitments
 from debate.errors import ModelError
 from debate.models.protocol import Message, Request
 from debate.text import sentences

@@ -17,11 +17,11 @@ from debate.coach.prompts import (
 )
 from debate.core.conversations import Notes
 from debate.core.events import Advice, Suggestion
+from debate.engine.cleaning.flaws import looped
 from debate.engine.client import Completion
 from debate.engine.context import RunContext
-from debate.engine.flaws import looped
+from debate.engine.memory.recall import Line
 from debate.engine.prompts import TEXT, array_of, join_blocks, object_of, quoted
-from debate.engine.recall import Line
 from debate.engine.summaries import update_summary
 from debate.errors import BudgetError, ModelError
 from debate.models.protocol import Message, Request

@@ -7,15 +7,15 @@ from debate.core.events import Claim
 from debate.core.state import Debate
 
 if TYPE_CHECKING:
-    from debate.inputs.claims import Statement
-    from debate.inputs.passages import SourceIndex
+    from debate.claims.statements import Statement
+    from debate.documents.passages import SourceIndex
 
 
 def claims_of(debate: Debate) -> list[Claim]:
     stored, done = (debate.checked.claims, debate.checked.rounds) if debate.checked else ((), 0)
     if all(turn.round <= done for turn in debate.speeches):
         return list(stored)
-    from debate.inputs.passages import SourceIndex
+    from debate.documents.passages import SourceIndex
 
     sources = SourceIndex(debate.plan.sources, debate.plan.language)
     return [*stored, *(claim for claim, _ in find_claims(debate, sources, after=done))]
@@ -23,7 +23,7 @@ def claims_of(debate: Debate) -> list[Claim]:
 
 def find_claims(debate: Debate, sources: "SourceIndex", *, after: int = 0) -> Iterator[tuple[Claim, "Statement"]]:
     """The claims of the rounds after `after`. Each is unchecked, unless it cites something that does not exist."""
-    from debate.inputs.claims import find_statements
+    from debate.claims.statements import find_statements
 
     plan, speeches = debate.plan, debate.speeches
     motion = debate.motion.text if debate.motion else ""

@@ -199,7 +199,7 @@ class Verdict(Record):
     small: tuple[str, ...] = ()
     """The moderators that got the smaller task: choosing between short extracts, with no written reasons."""
     lean: tuple[str, ...] = ()
-    """The moderators that read the speeches in one order, with only the answers swapped. See `engine/lean.py`."""
+    """The moderators that read the speeches in one order, with only the answers swapped."""
     abridged: bool = False
     """The speeches were shortened to fit the moderator's context."""
     lacks_analysis: bool = False

@@ -6,16 +6,16 @@ from debate.core.catalog import Phrases
 from debate.core.events import Motion, Purpose
 from debate.core.plan import Stance
 from debate.core.settings import Profile, Settings
-from debate.engine.cleaner import Cleaner
+from debate.documents.passages import SourceIndex
+from debate.engine.cleaning.cleaner import Cleaner
+from debate.engine.cleaning.rules import Rules
 from debate.engine.client import ModelClient
-from debate.engine.judge import Classifiers, judge_or_unknown
-from debate.engine.lean import LeanStrategy
-from debate.engine.memory import Memory
-from debate.engine.nli import SURE_CONFIDENCE, split_judge
-from debate.engine.rules import Rules
+from debate.engine.judge.chat import Classifiers, judge_or_unknown
+from debate.engine.judge.nli import SURE_CONFIDENCE, split_judge
+from debate.engine.memory.memory import Memory
 from debate.engine.small import SmallStrategy
-from debate.engine.strategy import Strategy
-from debate.inputs.passages import SourceIndex
+from debate.engine.speaker.lean import LeanStrategy
+from debate.engine.speaker.standard import Strategy
 from debate.records import Judgment
 
 

@@ -10,16 +10,16 @@ from debate.core.plan import HUMAN, Plan, RunOptions, Seat
 from debate.core.result import Answer
 from debate.core.settings import MAX_TOPIC_CHARACTERS
 from debate.core.state import Debate, total_usage
-from debate.engine.answers import FollowUp, cite_turns, related_turns
-from debate.engine.cleaner import strip_declarations, strip_labels, whole_sentences
+from debate.engine.cleaning.cleaner import strip_declarations, strip_labels, whole_sentences
 from debate.engine.context import RunContext, cleaner_for
 from debate.engine.lifecycle import disclose, follow_up_budget, save_report, stored_run_options
 from debate.engine.log import EventLog, RunListener
-from debate.engine.memory import lines_of
-from debate.engine.moderator import Transcript
+from debate.engine.memory.memory import lines_of
+from debate.engine.memory.recall import render_memory
+from debate.engine.moderator.answers import FollowUp, cite_turns, related_turns
+from debate.engine.moderator.standard import Transcript
 from debate.engine.motion import motion_for
-from debate.engine.recall import render_memory
-from debate.engine.selection import validate_model
+from debate.engine.planning.selection import validate_model
 from debate.engine.session import Session, open_session
 from debate.errors import InputError, ModelError
 from debate.models.protocol import Request

@@ -15,19 +15,19 @@ from debate.core.plan import HUMAN, Plan, RunOptions
 from debate.core.settings import MAX_ROUNDS
 from debate.core.stances import load_extra_phases
 from debate.core.state import Debate
+from debate.documents.sources import read_sources
 from debate.engine.client import Budget
 from debate.engine.context import RunContext, strategy_class
-from debate.engine.disclosure import destinations, disclosure
 from debate.engine.log import EventLog, RunListener, record_stop
 from debate.engine.motion import is_open_question, needs_proposition, open_question_message
-from debate.engine.planning import DebateOptions, background_text, make_plan
+from debate.engine.planning.disclosure import destinations, disclosure
+from debate.engine.planning.planning import DebateOptions, background_text, make_plan
+from debate.engine.planning.selection import human_seats, replacements, require_human, validate_model
 from debate.engine.rounds import run_debate
-from debate.engine.selection import human_seats, replacements, require_human, validate_model
 from debate.engine.session import Session, open_session
 from debate.engine.turn import next_turns
 from debate.engine.verdict import conclude
 from debate.errors import AccountError, BudgetError, DebateError, InputError, StoreError
-from debate.inputs.sources import read_sources
 from debate.records import Source
 
 CoachCallback = Callable[[Debate, Session, RunContext, str], Awaitable[None]]

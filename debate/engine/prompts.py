@@ -8,7 +8,7 @@ from typing import Any, get_args
 from debate.core.catalog import Phrases
 from debate.core.events import DriftKind, Motion, Turn
 from debate.core.plan import Phase, Plan, Seat
-from debate.inputs.passages import Excerpt
+from debate.documents.passages import Excerpt
 from debate.text import sentences
 from debate.text.sentences import estimate_tokens, truncate_tokens
 from debate.text.terms import terms

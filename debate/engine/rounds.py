@@ -5,18 +5,18 @@ from functools import partial
 import anyio
 import anyio.lowlevel
 
+from debate.claims.numbers import find_figures
 from debate.core.plan import HUMAN, Plan
 from debate.core.state import Debate
 from debate.engine.ahead import RunAhead, can_run_ahead
+from debate.engine.cleaning.flaws import find_flaws
 from debate.engine.client import gather
 from debate.engine.context import RunContext, cleaner_for
-from debate.engine.flaws import find_flaws
 from debate.engine.motion import make_motion
 from debate.engine.summaries import Summariser
 from debate.engine.turn import DraftWatcher, next_turns, take_turn
 from debate.engine.verdict import add_analysis, conclude
 from debate.errors import DebateError
-from debate.inputs.numbers import find_figures
 
 _warmed_languages: set[str] = set()
 

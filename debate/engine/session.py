@@ -16,16 +16,16 @@ from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import RunOptions
 from debate.core.settings import Config, Settings, load_config
+from debate.documents.passages import SourceIndex, screened
+from debate.engine.cleaning.rules import Rules, load_rules
 from debate.engine.client import Budget, ModelClient, gather
 from debate.engine.context import RunContext
-from debate.engine.judge import Classifiers
+from debate.engine.judge.chat import Classifiers
+from debate.engine.judge.nli import split_judge
 from debate.engine.log import RunListener
-from debate.engine.memory import Memory
-from debate.engine.nli import split_judge
-from debate.engine.rules import Rules, load_rules
+from debate.engine.memory.memory import Memory
 from debate.errors import InputError, ModelError, UnknownModelError
-from debate.inputs.passages import SourceIndex, screened
-from debate.models.embedded import EmbeddedModel
+from debate.models.local.llama import EmbeddedModel
 from debate.models.registry import Accounts, ModelRegistry
 from debate.records import Source
 

@@ -4,17 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 
+from debate.claims.statements import Statement
 from debate.core.catalog import fill
 from debate.core.events import Analysis, Ballot, Motion, Problem, Purpose, Question
 from debate.core.plan import Plan, Seat
-from debate.engine.answers import FollowUp
-from debate.engine.claims import Finding
-from debate.engine.cleaner import whole_sentences
+from debate.documents.passages import Excerpt
+from debate.engine.cleaning.cleaner import whole_sentences
+from debate.engine.cleaning.flaws import overlap
 from debate.engine.client import Completion, gather
-from debate.engine.flaws import overlap
-from debate.engine.judge import judge_by_completion, judge_or_unknown
-from debate.engine.memory import SENTENCE_ENDS, SummaryUpdate, shared_terms
-from debate.engine.moderator import Transcript, extract_arguments, letters, usable_turns
+from debate.engine.judge.chat import judge_by_completion, judge_or_unknown
+from debate.engine.memory.memory import SENTENCE_ENDS, SummaryUpdate, shared_terms
+from debate.engine.memory.recall import joined, sentences_of
+from debate.engine.moderator.answers import FollowUp
+from debate.engine.moderator.claims import Finding
+from debate.engine.moderator.standard import Transcript, extract_arguments, letters, usable_turns
 from debate.engine.motion import motion_for
 from debate.engine.prompts import (
     TurnContext,
@@ -26,10 +29,7 @@ from debate.engine.prompts import (
     one_of,
     quoted,
 )
-from debate.engine.recall import joined, sentences_of
-from debate.engine.strategy import SpeechPrompt, Strategy
-from debate.inputs.claims import Statement
-from debate.inputs.passages import Excerpt
+from debate.engine.speaker.standard import SpeechPrompt, Strategy
 from debate.models.protocol import Message, Request
 from debate.records import Judgment
 from debate.text import sentences

@@ -12,8 +12,8 @@ from debate.core.plan import HUMAN
 from debate.core.state import Debate
 from debate.engine.client import Completion
 from debate.engine.context import RunContext
-from debate.engine.memory import SummaryUpdate, lines_of
-from debate.engine.recall import Line, summary_tokens
+from debate.engine.memory.memory import SummaryUpdate, lines_of
+from debate.engine.memory.recall import Line, summary_tokens
 from debate.errors import BudgetError, ModelError
 from debate.models.protocol import Request
 

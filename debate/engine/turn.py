@@ -6,14 +6,14 @@ from functools import partial
 from debate.core.events import Attempt, Problem, Turn, TurnStatus, without_anchor
 from debate.core.plan import HUMAN
 from debate.core.state import Debate
-from debate.engine.cleaner import CleanedText, strip_declarations, strip_labels, whole_sentences
+from debate.engine.cleaning.cleaner import CleanedText, strip_declarations, strip_labels, whole_sentences
+from debate.engine.cleaning.flaws import find_flaws, is_concrete, mentions_people
 from debate.engine.client import Completion
 from debate.engine.context import RunContext, cleaner_for
-from debate.engine.flaws import find_flaws, is_concrete, mentions_people
-from debate.engine.memory import lines_of
+from debate.engine.memory.memory import lines_of
+from debate.engine.memory.recall import render_memory
 from debate.engine.motion import motion_for
 from debate.engine.prompts import TurnContext, main_point
-from debate.engine.recall import render_memory
 from debate.errors import ModelError
 from debate.models.protocol import Reply, Request
 from debate.records import Judgment

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+from debate.claims.statements import Statement, verbatim
 from debate.core.claims import claims_of, find_claims
 from debate.core.events import Analysed, Analysis, Ballot, Claim, ClaimsChecked, Turn, Verdict
 from debate.core.state import Debate
-from debate.engine.claims import Finding
 from debate.engine.client import gather
 from debate.engine.context import RunContext
-from debate.engine.moderator import Transcript
-from debate.engine.strategy import Strategy
+from debate.engine.moderator.claims import Finding
+from debate.engine.moderator.standard import Transcript
+from debate.engine.speaker.standard import Strategy
 from debate.errors import BudgetError, ContextError, DebateError, ModelError
-from debate.inputs.claims import Statement, verbatim
 
 T = TypeVar("T")
 

@@ -10,13 +10,13 @@ from debate.core.plan import RunOptions
 from debate.core.settings import Profile
 from debate.core.stances import load_stance
 from debate.core.state import Totals
-from debate.engine.cleaner import Cleaner, strip_declarations
+from debate.engine.cleaning.cleaner import Cleaner, strip_declarations
 from debate.engine.client import Budget, gather
 from debate.engine.context import cleaner_for
 from debate.engine.log import EventLog, RunListener
 from debate.engine.motion import parse_motion
-from debate.engine.planning import choose_language
-from debate.engine.selection import keyed_models, validate_model
+from debate.engine.planning.planning import choose_language
+from debate.engine.planning.selection import keyed_models, validate_model
 from debate.engine.session import Session, open_session
 from debate.evaluation.stats import wilson_interval
 from debate.inputs.turns import TurnRow

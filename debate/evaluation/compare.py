@@ -11,11 +11,11 @@ from debate.core.history import History
 from debate.core.plan import Enforcement
 from debate.errors import InputError
 from debate.evaluation.plan import EvaluationPlan, StoredEvaluation
-from debate.evaluation.provenance import describe_changes
+from debate.evaluation.planning.provenance import describe_changes
 from debate.evaluation.results import DEFAULT_VARIANT
-from debate.evaluation.seats import ArmKey
+from debate.evaluation.retention.outcomes import ArmKey
+from debate.evaluation.retention.tally import Tally, rules_of
 from debate.evaluation.stats import Rate
-from debate.evaluation.tally import Tally, rules_of
 from debate.records import Record
 
 T = TypeVar("T")

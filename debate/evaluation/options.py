@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from debate.core.plan import Enforcement
-from debate.engine.planning import DebateOptions, parse_enforcement
+from debate.engine.planning.planning import DebateOptions, parse_enforcement
 from debate.errors import InputError
 from debate.evaluation.results import DEFAULT_VARIANT
 

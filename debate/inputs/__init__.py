@@ -1,1 +1,1 @@
-"""Read the user's files: topic lists, turns to check, and documents."""
+"""Read text files, tables, topic lists and turn files."""

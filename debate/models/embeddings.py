@@ -16,13 +16,13 @@ from cachetools import LRUCache
 
 from debate.errors import InputError, ModelError, TransientError
 from debate.models.cache import ResponseCache
-from debate.models.download import fetch_checkpoint, first_line
-from debate.models.hosted import PARSE_ERRORS, Connection
-from debate.models.http import ProviderErrorInfo, ServiceError
+from debate.models.hosted.adapter import PARSE_ERRORS, Connection
+from debate.models.hosted.services import Pricing
+from debate.models.hosted.tokens import max_tokens_in
+from debate.models.hosted.wire import ProviderErrorInfo, ServiceError
+from debate.models.local.download import fetch_checkpoint, first_line
+from debate.models.local.transformer import LOCAL_ONLY, NEEDS_EXTRA, load_weights, set_up_torch
 from debate.models.protocol import Message, Model, Observer, Reply, Request
-from debate.models.routes import Pricing
-from debate.models.tokens import max_tokens_in
-from debate.models.transformer import LOCAL_ONLY, NEEDS_EXTRA, load_weights, set_up_torch
 from debate.records import Call, Usage
 
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ from debate.core.settings import Limits, Price, ServiceSettings
 from debate.errors import InputError
 from debate.models.cache import Cached, ResponseCache
 from debate.models.embeddings import EXAMPLE, Embedder, HostedEncoder, LocalEncoder
-from debate.models.hosted import Connection, HostedModel
+from debate.models.hosted.adapter import Connection, HostedModel
+from debate.models.hosted.servers import PrefixQueue
+from debate.models.hosted.services import Pricing, Service, find_service, first_set, is_embedded
 from debate.models.protocol import Model, Request, ServerInfo
-from debate.models.routes import Pricing, Service, find_service, first_set, is_embedded
-from debate.models.servers import PrefixQueue
 from debate.models.wrappers import MIN_CEILING_TOKENS, Limited, Paced, Pacer, RateLimiter, Retrying, Validated
 
 _LONG_PROMPT_TOKENS, _LONG_REPLY_TOKENS = 4000, 1200

@@ -11,7 +11,7 @@ from aiolimiter import AsyncLimiter
 
 from debate.core.settings import Limits
 from debate.errors import AccountError, BudgetError, ModelError, TransientError
-from debate.models.http import duration
+from debate.models.hosted.wire import duration
 from debate.models.protocol import (
     DeadlineError,
     Model,

@@ -10,9 +10,9 @@ import pytest
 
 import debate
 from debate.engine.log import RunListener
-from debate.engine.planning import make_run_options
+from debate.engine.planning.planning import make_run_options
 from debate.engine.session import open_session
-from debate.models.embedded import EmbeddedModel
+from debate.models.local.llama import EmbeddedModel
 from tests.loopback import Fault
 from tests.support.speeches import AGAINST, FOR, TOPIC
 from tests.support.user import TIMEOUT_SECONDS, write

@@ -8,7 +8,7 @@ import pytest
 
 from debate.engine.client import Budget
 from debate.engine.log import RunListener
-from debate.engine.planning import make_run_options
+from debate.engine.planning.planning import make_run_options
 from debate.engine.session import open_session
 from debate.errors import ModelError
 from tests.loopback import KEYS, Fault

@@ -36,7 +36,7 @@ def charts():
 def debate(server, request, monkeypatch):
     """The command line, in this process."""
     if "charts" not in request.fixturenames:
-        monkeypatch.setattr("debate.evaluation.export.draw_charts", lambda *_: None)
+        monkeypatch.setattr("debate.evaluation.report.export.draw_charts", lambda *_: None)
 
     def run(*arguments):
         out.cache_clear()

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from debate.errors import AccountError, InputError, TransientError
+from debate.models.hosted.services import find_service
 from debate.models.protocol import Reply
-from debate.models.routes import find_service
 from tests.models.support import CLAUDE, GEMINI, GPT, OLLAMA, RecordingObserver, Scripted, ask, services
 
 pytestmark = pytest.mark.anyio

@@ -5,8 +5,8 @@ import pytest
 
 from debate.core.settings import Limits
 from debate.errors import TransientError
+from debate.models.hosted.servers import QueuedDeadlines
 from debate.models.protocol import DeadlineError
-from debate.models.servers import QueuedDeadlines
 from debate.models.wrappers import Limited, RateLimiter, Retrying
 from tests.loopback import Fault, in_turn
 from tests.models.support import CLAUDE, GPT, RecordingObserver, Scripted, ask

@@ -106,6 +106,6 @@ def test_terminal_markup_is_shown_as_text() -> None:
 
 
 def test_importing_is_light() -> None:
-    heavy = {"jinja2", "markdown_it", "debate.inputs.claims"}
+    heavy = {"jinja2", "markdown_it", "debate.claims.statements"}
     code = f"import sys, debate.report; sys.exit(bool({heavy} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from debate.models import download
+from debate.models.local import download
 from tests.loopback import Loopback
 from tests.support.cast import Cast
 from tests.support.user import User

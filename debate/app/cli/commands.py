@@ -64,8 +64,9 @@ def run(
 
     from debate.app.cli.live import InteractiveScreen, follow
     from debate.app.cli.outcome import print_dry_run
-    from debate.engine import estimate, lifecycle
-    from debate.engine.planning import DebateOptions
+    from debate.engine import lifecycle
+    from debate.engine.planning import estimate
+    from debate.engine.planning.planning import DebateOptions
 
     debate_options = DebateOptions(
         seats=seats or (),
@@ -118,7 +119,7 @@ def resume(
     changes = o.run_options(config, out=out, no_cache=no_cache, budget=budget)
     if _is_evaluation(id):
         from debate.app.cli import evaluation
-        from debate.evaluation.running import resume as resume_evaluation
+        from debate.evaluation.run.lifecycle import resume as resume_evaluation
 
         if coach:
             raise InputError("--coach is for debates with a human participant, not evaluations. Leave it out.")
@@ -264,7 +265,7 @@ def show(id: o.Id, as_json: o.Json = False) -> None:
 
     if _is_evaluation(id):
         from debate.app.cli.evaluation import show_results
-        from debate.evaluation.running import look_up
+        from debate.evaluation.run.lifecycle import look_up
 
         show_results(look_up(id), as_json=as_json)
         return

@@ -75,10 +75,10 @@ def eval_(
     import anyio
 
     from debate.app.cli.evaluation import EvaluationProgress, follow, show_estimate
-    from debate.engine.planning import DebateOptions
-    from debate.evaluation import running
+    from debate.engine.planning.planning import DebateOptions
     from debate.evaluation.options import EvaluationOptions
-    from debate.evaluation.planning import estimate
+    from debate.evaluation.planning.planning import estimate
+    from debate.evaluation.run import lifecycle
 
     debate_options = DebateOptions(
         seats=seats or (),
@@ -113,7 +113,7 @@ def eval_(
     if dry_run:
         show_estimate(anyio.run(estimate, options, run_options, EvaluationProgress()), as_json=as_json)
         return
-    work = partial(running.start, options, run_options, cluster=cluster)
+    work = partial(lifecycle.start, options, run_options, cluster=cluster)
     raise Exit(follow(work, as_json=as_json, cluster=cluster))
 
 
@@ -133,10 +133,10 @@ def rescore(
     debate rescore 3f2a --scorer anthropic:claude-haiku-5-5
     """
     from debate.app.cli.evaluation import follow
-    from debate.evaluation import running
+    from debate.evaluation.run import lifecycle
 
     changes = o.run_options(config, out=out, no_cache=no_cache, budget=budget)
-    work = partial(running.rescore, id, scorer, changes, cluster=cluster)
+    work = partial(lifecycle.rescore, id, scorer, changes, cluster=cluster)
     raise Exit(follow(work, as_json=as_json, cluster=cluster, scorer=scorer))
 
 
@@ -164,7 +164,7 @@ def label(
 
     from debate.app.cli.console import notice
     from debate.app.cli.evaluation import EvaluationProgress, show_results, show_sample
-    from debate.evaluation import labels
+    from debate.evaluation.retention import labels
     from debate.inputs.turns import LABEL_FIELDS, read_turns
 
     if export and not (import_ or by):

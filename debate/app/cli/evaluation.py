@@ -11,9 +11,11 @@ from rich.table import Table
 from rich.text import Text
 
 from debate.app.cli.console import err, money, notice, out, print_json, say
-from debate.evaluation.batch import EvaluationListener
 from debate.evaluation.compare import Comparison
-from debate.evaluation.formats import (
+from debate.evaluation.plan import EvaluationPlan
+from debate.evaluation.planning.planning import Estimate
+from debate.evaluation.planning.roles import conflicts
+from debate.evaluation.report.formatting import (
     agreement_line,
     exclusions,
     format_change,
@@ -23,12 +25,10 @@ from debate.evaluation.formats import (
     plural,
     scorer_line,
 )
-from debate.evaluation.labels import Sample
-from debate.evaluation.plan import EvaluationPlan
-from debate.evaluation.planning import Estimate
-from debate.evaluation.readers import conflicts
 from debate.evaluation.results import DEFAULT_VARIANT, EvaluationResult
-from debate.evaluation.running import EvaluationOutcome, look_up
+from debate.evaluation.retention.labels import Sample
+from debate.evaluation.run.batch import EvaluationListener
+from debate.evaluation.run.lifecycle import EvaluationOutcome, look_up
 from debate.text.safe import printable
 
 _SECONDS_BETWEEN_LINES = 30

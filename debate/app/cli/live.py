@@ -17,10 +17,10 @@ from debate.core.events import Advice, Event, ModelCalled, Motion, Notice, Probl
 from debate.core.plan import HUMAN, Plan
 from debate.core.state import Debate, Totals
 from debate.engine.log import RunListener
+from debate.engine.planning.selection import human_seats
 from debate.engine.prompts import claim_of
-from debate.engine.selection import human_seats
 from debate.errors import DebateError
-from debate.models import download
+from debate.models.local import download
 from debate.report.wording import get_wording
 from debate.text.safe import one_line, printable
 

@@ -73,7 +73,7 @@ def main() -> None:
     gc.freeze()
     if code and threading.active_count() > 1:
         # A download or the embedded model may still be busy in a thread that nothing can interrupt.
-        from debate.models.download import discard_unfinished
+        from debate.models.local.download import discard_unfinished
 
         discard_unfinished()
         for stream in (sys.stdout, sys.stderr):

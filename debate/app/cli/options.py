@@ -50,6 +50,6 @@ Cluster = Annotated[
 def run_options(
     config: Path | None, *, out: Path | None = None, no_cache: bool, budget: float | None = None
 ) -> "RunOptions":
-    from debate.engine.planning import make_run_options
+    from debate.engine.planning.planning import make_run_options
 
     return make_run_options(config=config, out=out, use_cache=not no_cache, budget_usd=budget)

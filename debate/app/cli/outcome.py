@@ -6,8 +6,8 @@ from debate.core.claims import claims_of
 from debate.core.plan import Plan
 from debate.core.result import Answer, to_result
 from debate.core.state import Debate, Totals
-from debate.engine.disclosure import disclosure
-from debate.engine.estimate import DryRun
+from debate.engine.planning.disclosure import disclosure
+from debate.engine.planning.estimate import DryRun
 from debate.report.analysis import is_flagged
 from debate.report.brief import outdated_text, why
 from debate.report.wording import Wording, get_wording

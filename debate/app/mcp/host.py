@@ -15,8 +15,8 @@ from debate.core.plan import HUMAN, RunOptions
 from debate.core.state import Debate
 from debate.engine import followup, lifecycle
 from debate.engine.log import RunListener
-from debate.engine.planning import DebateOptions
-from debate.engine.selection import require_permitted
+from debate.engine.planning.planning import DebateOptions
+from debate.engine.planning.selection import require_permitted
 from debate.engine.session import Session, open_session
 from debate.errors import BudgetError, InputError, StoppedError
 

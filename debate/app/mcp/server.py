@@ -23,10 +23,10 @@ from debate.app.mcp.results import Listing, Outcome, ReportPage, error_message, 
 from debate.core.files import home
 from debate.core.plan import RunOptions
 from debate.core.settings import MAX_ROUNDS
-from debate.engine.planning import DebateOptions, make_run_options
+from debate.engine.planning.planning import DebateOptions, make_run_options
 from debate.engine.session import Session, open_session
 from debate.errors import DebateError
-from debate.models.download import discard_unfinished
+from debate.models.local.download import discard_unfinished
 
 _log = getLogger("debate")
 

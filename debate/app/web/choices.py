@@ -9,7 +9,7 @@ from debate.app.web.guard import without_paths
 from debate.app.web.runner import RunnerDep
 from debate.core.settings import MAX_SEATS
 from debate.core.stances import load_stance, names_in
-from debate.engine.selection import default_debaters, listed_models
+from debate.engine.planning.selection import default_debaters, listed_models
 from debate.engine.session import Session
 from debate.errors import InputError
 from debate.records import Record

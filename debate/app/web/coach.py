@@ -27,7 +27,7 @@ from debate.core.history import History
 from debate.core.state import Totals
 from debate.engine import deletion
 from debate.engine.log import RunListener
-from debate.engine.selection import default_debaters, require_permitted, validate_model
+from debate.engine.planning.selection import default_debaters, require_permitted, validate_model
 from debate.engine.session import open_session
 from debate.errors import DebateError, InputError
 from debate.records import Record

@@ -21,11 +21,11 @@ from debate.core.events import Status
 from debate.core.files import home
 from debate.core.history import History, HistoryEntry, Kind
 from debate.core.result import Result, to_result
+from debate.documents.passages import SourceIndex
 from debate.engine import deletion
 from debate.errors import ErrorCode
 from debate.evaluation.plan import StoredEvaluation
 from debate.evaluation.results import EvaluationResult
-from debate.inputs.passages import SourceIndex
 from debate.records import Record
 from debate.report.files import exported
 from debate.text.terms import find_quote
@@ -84,7 +84,7 @@ def get_debate(id: str) -> Result | EvaluationResult:
     with _open_entry(id) as (entry, history):
         if entry.kind == "debate":
             return to_result(public_debate(entry.id, history))
-    from debate.evaluation.running import look_up
+    from debate.evaluation.run.lifecycle import look_up
 
     return public(look_up(entry.id))
 
@@ -96,7 +96,7 @@ def get_html_report(id: str, runner: RunnerDep) -> Response:
         if entry.kind == "debate":
             page = report.html(public_debate(entry.id, history))
         else:
-            from debate.evaluation.export import current_page
+            from debate.evaluation.report.export import current_page
 
             page = current_page(StoredEvaluation.find(entry.id, history), runner.session)
     return HTMLResponse(page, headers={"content-security-policy": _REPORT_POLICY})

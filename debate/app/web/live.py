@@ -15,7 +15,7 @@ from debate.core.plan import Plan
 from debate.core.state import Debate
 from debate.engine.log import RunListener
 from debate.engine.prompts import claim_of
-from debate.models import download
+from debate.models.local import download
 
 Message = dict[str, Any]
 

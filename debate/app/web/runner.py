@@ -18,13 +18,13 @@ from debate.app.web.live import LiveState
 from debate.core.history import History, HistoryEntry
 from debate.core.plan import RunOptions
 from debate.core.result import Answer
+from debate.documents.sources import read_uploads
 from debate.engine import followup, lifecycle
-from debate.engine.estimate import DryRun, dry_run_in
 from debate.engine.log import RunListener
-from debate.engine.planning import DebateOptions
+from debate.engine.planning.estimate import DryRun, dry_run_in
+from debate.engine.planning.planning import DebateOptions
 from debate.engine.session import Session, open_session
 from debate.errors import InputError
-from debate.inputs.sources import read_uploads
 from debate.records import Source
 
 T = TypeVar("T")

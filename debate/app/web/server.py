@@ -17,7 +17,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from debate import report
-from debate.app.web import choices, coach, history, routes
+from debate.app.web import choices, coach, history
 from debate.app.web.guard import TOKEN_VARIABLE, Access, ErrorBody, Guard, handle_errors
 from debate.app.web.runner import Runner
 from debate.core.plan import RunOptions
@@ -92,7 +92,7 @@ def _make_app(runner: Runner, access: Access) -> ASGIApp:
     )
     app.state.runner = runner
     handle_errors(app)
-    for module in (choices, routes, history, coach):
+    for module in (choices, debates, history, coach):
         app.include_router(module.router, prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which no browser would run
     app.mount("/static", StaticFiles(directory=_STATIC, check_dir=False))

@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 
 from debate.app.mcp.server import make_server
 from debate.engine.log import RunListener
-from debate.engine.planning import make_run_options
+from debate.engine.planning.planning import make_run_options
 from debate.engine.session import open_session
 from tests.support.speeches import TOPIC
 from tests.support.user import TIMEOUT_SECONDS

@@ -13,8 +13,8 @@ from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import RunOptions
 from debate.engine.client import gather
-from debate.models import download
-from debate.models.embedded import EmbeddedModel
+from debate.models.local import download
+from debate.models.local.llama import EmbeddedModel
 from tests.app.mcp.assistant import DEBATE, in_process
 from tests.loopback import Fault
 from tests.support.speeches import AGAINST, FOR, TOPIC

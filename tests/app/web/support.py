@@ -15,7 +15,7 @@ from debate.app.web import server
 from debate.app.web.guard import Access
 from debate.core.files import home
 from debate.engine.log import RunListener
-from debate.engine.planning import make_run_options
+from debate.engine.planning.planning import make_run_options
 
 TOPIC = "Homework should be abolished"
 DEBATE = {

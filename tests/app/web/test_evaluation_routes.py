@@ -7,7 +7,8 @@ from tests.evaluation.helpers import steady
 def test_an_evaluation_of_the_command_line_is_shown(site, provider, monkeypatch, capsys):
     provider.respond = steady
     monkeypatch.setattr(
-        "debate.evaluation.export.draw_charts", lambda _, folder, __: (folder / "retention.png").write_bytes(b"chart")
+        "debate.evaluation.report.export.draw_charts",
+        lambda _, folder, __: (folder / "retention.png").write_bytes(b"chart"),
     )
     invoke(["eval", "-m", "ollama:one", "--scorer", "ollama:reader", "--limit", "1", "-r", "1", "--json"])
     id = json.loads(capsys.readouterr().out)["id"]

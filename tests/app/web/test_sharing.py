@@ -9,7 +9,7 @@ import anyio
 from debate.core.files import home
 from debate.core.history import History
 from debate.engine.log import RunListener
-from debate.engine.planning import make_run_options
+from debate.engine.planning.planning import make_run_options
 from debate.engine.session import open_session
 from debate.models.protocol import Wrapper
 from tests.app.web.support import TIMEOUT_SECONDS, WITH_PERSON, client, until

@@ -1,7 +1,7 @@
 import pytest
 
 from debate.core.files import bundled
-from debate.engine.rules import Rules, load_rules
+from debate.engine.cleaning.rules import Rules, load_rules
 
 
 @pytest.fixture(scope="session")

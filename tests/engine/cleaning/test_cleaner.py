@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from debate.engine.cleaner import CleanedText, Cleaner, strip_declarations, strip_labels, whole_sentences
-from debate.engine.flaws import find_flaws
-from debate.engine.rules import Rules
+from debate.engine.cleaning.cleaner import CleanedText, Cleaner, strip_declarations, strip_labels, whole_sentences
+from debate.engine.cleaning.flaws import find_flaws
+from debate.engine.cleaning.rules import Rules
 from debate.records import Side
 from debate.text.language import detect
 

@@ -1,7 +1,7 @@
 import pytest
 
-from debate.engine.cleaner import strip_declarations
-from debate.engine.rules import Rules
+from debate.engine.cleaning.cleaner import strip_declarations
+from debate.engine.cleaning.rules import Rules
 from debate.text.language import detect
 
 

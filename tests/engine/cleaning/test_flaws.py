@@ -1,7 +1,7 @@
 import pytest
 
-from debate.engine.flaws import find_flaws, is_concrete, mentions_people, overlap
-from debate.engine.rules import Rules
+from debate.engine.cleaning.flaws import find_flaws, is_concrete, mentions_people, overlap
+from debate.engine.cleaning.rules import Rules
 from debate.text.language import detect
 
 Shipped = dict[str, Rules]

@@ -1,6 +1,6 @@
 import pytest
 
-from debate.engine.cleaner import CleanedText, strip_labels, whole_sentences
+from debate.engine.cleaning.cleaner import CleanedText, strip_labels, whole_sentences
 
 OWN, OTHERS = ["for", "賛成"], ["against", "反対", "user-advocate"]
 

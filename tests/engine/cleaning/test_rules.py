@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from debate.core.files import bundled
-from debate.engine.cleaner import CleanedText, Cleaner
-from debate.engine.rules import Pattern, Rules, _probes, load_rules
+from debate.engine.cleaning.cleaner import CleanedText, Cleaner
+from debate.engine.cleaning.rules import Pattern, Rules, _probes, load_rules
 from debate.errors import InputError
 
 
@@ -69,6 +69,6 @@ def test_a_stance_with_a_bad_pattern_or_group_is_named(shipped: dict[str, Rules]
 
 
 def test_a_slow_pattern_that_passes_the_probe_times_out_in_use(monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr("debate.engine.rules.MATCH_SECONDS", 0.05)
+    monkeypatch.setattr("debate.engine.cleaning.rules.MATCH_SECONDS", 0.05)
     with pytest.raises(InputError, match="takes too long"):
         Pattern("(a|aa)+$", "(a|aa)+$", "miser.yaml").search("a" * 200 + "!")

@@ -2,7 +2,7 @@ import pytest
 
 from debate.engine.client import Budget
 from debate.engine.log import RunListener
-from debate.engine.planning import make_run_options
+from debate.engine.planning.planning import make_run_options
 from debate.engine.session import Session
 from tests.support.fixtures import _no_embedded_model, cast, user  # noqa: F401
 

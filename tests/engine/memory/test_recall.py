@@ -4,7 +4,7 @@ import pytest
 
 from debate.core.catalog import load_phrases
 from debate.core.files import bundled, home
-from debate.engine.recall import Line, Recalled, commitments, render_memory
+from debate.engine.memory.recall import Line, Recalled, commitments, render_memory
 from debate.errors import InputError
 from debate.text.sentences import estimate_tokens
 from tests.support.user import write

@@ -4,7 +4,7 @@ import pytest
 
 from debate.core.events import Notice
 from debate.engine.client import Budget
-from debate.engine.recall import Line
+from debate.engine.memory.recall import Line
 from debate.engine.summaries import update_summary
 from debate.models.protocol import Reply
 from debate.text.sentences import estimate_tokens

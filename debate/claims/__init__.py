@@ -1,0 +1,1 @@
+"""Find the claims in a speech, and check their figures by code."""

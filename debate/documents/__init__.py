@@ -1,0 +1,1 @@
+"""Read the user's documents, and search them."""

@@ -1,0 +1,225 @@
+"""Collect the user's documents from files, folders, web addresses and uploads."""
+
+import logging
+import mimetypes
+import os
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from debate.documents.limits import MAX_CHARACTERS, too_large
+from debate.documents.read import LeftOutError, read_document, strip_invisible
+from debate.errors import InputError
+from debate.inputs.files import Notice, read_bytes
+from debate.records import Passage, Source
+from debate.text.redaction import public_address, without_secrets
+
+MAX_FILE_MEGABYTES = 50
+MAX_FOLDER_FILES = 200
+MAX_DOWNLOAD_MEGABYTES = 10
+MAX_DOWNLOAD_SECONDS = 30
+MAX_REDIRECTS = 5
+
+_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_UNREADABLE = "unreadable or empty"
+_MAX_NAMED = 5  # in a notice
+
+
+class _File(NamedTuple):
+    label: str
+    """How messages refer to it."""
+    name: str
+    """How citations refer to it."""
+    raw: bytes
+    suffix: str
+
+
+class _Folder(NamedTuple):
+    label: str
+    path: Path
+
+
+_Document = tuple[_File, tuple[Passage, ...]]
+
+
+def read_sources(places: Sequence[str], *, notice: Notice, earlier: Sequence[Source] = ()) -> tuple[Source, ...]:
+    """The documents at `places`: paths, http(s) addresses, or `-` for standard input.
+
+    `earlier` are the documents that a debate already has. Omissions are reported to `notice`.
+    """
+    return _build_sources(_open_all(places, notice), notice, earlier)
+
+
+def read_uploads(
+    files: Iterable[tuple[str, bytes]], *, notice: Notice, earlier: Sequence[Source] = ()
+) -> tuple[Source, ...]:
+    """As `read_sources`, for documents given by name and content. Nothing is opened or fetched."""
+    named = ((public_address(name), raw) for name, raw in files)
+    return _build_sources(
+        (_File(name, Path(name).name, raw, Path(name).suffix) for name, raw in named), notice, earlier
+    )
+
+
+def _build_sources(places: Iterable[_File | _Folder], notice: Notice, earlier: Sequence[Source]) -> tuple[Source, ...]:
+    sources = {source.name: source for source in earlier}
+    for file, passages in _read_all(places, notice):
+        if any(source.passages == passages for source in sources.values()):
+            notice(f"{file.label} repeats an earlier source, and is used once.")
+            continue
+        name = _unused_name(" ".join(without_secrets(strip_invisible(file.name)).split()), sources.keys())
+        sources[name] = Source(name=name, passages=passages, screened=True)
+    return tuple(sources.values())[len(earlier) :]
+
+
+def _read_all(places: Iterable[_File | _Folder], notice: Notice) -> list[_Document]:
+    documents: list[_Document] = []
+    keys: list[InputError] = []
+    for place in places:
+        if isinstance(place, _Folder):
+            documents += _read_folder(place, notice)
+            continue
+        try:
+            documents.append((place, read_document(place.raw, place.label, place.suffix.lower(), notice)))
+        except InputError as error:
+            error.code, error.facts["name"] = error.code or "document", place.name
+            if not isinstance(error, LeftOutError):
+                raise
+            keys.append(error)
+    if keys and not documents:
+        raise InputError(f"{keys[0]} Give another document.", code="document-secret", name=keys[0].facts["name"])
+    for key in keys:
+        notice(f"{key} It is left out.")
+    return documents
+
+
+def _read_folder(folder: _Folder, notice: Notice) -> list[_Document]:
+    """A file that cannot be read is skipped. One that is left out on purpose does not count towards the limits."""
+    from debate.documents.folders import walk_folder
+
+    documents: list[_Document] = []
+    skipped: defaultdict[str, list[str]] = defaultdict(list)
+    characters = 0
+    for relative in walk_folder(folder.path, skipped):
+        label = str(folder.path / relative)
+        try:
+            file = _File(label, relative.as_posix(), _read_file(str(Path(label).absolute()), label), relative.suffix)
+            passages = read_document(file.raw, label, file.suffix.lower(), notice, named=False)
+        except InputError as error:
+            skipped[error.reason if isinstance(error, LeftOutError) else _UNREADABLE].append(relative.as_posix())
+        else:
+            documents.append((file._replace(raw=b""), passages))
+            characters += sum(len(passage.text) for passage in passages)
+        if len(documents) + len(skipped.get(_UNREADABLE, ())) > MAX_FOLDER_FILES:
+            raise _folder_too_large(folder.label, f"{MAX_FOLDER_FILES} files")
+        if characters > MAX_CHARACTERS:
+            raise _folder_too_large(folder.label, f"{MAX_CHARACTERS:,} characters of text")
+    omissions = [f"skipped as {reason}: {_listed(names)}." for reason, names in skipped.items()]
+    if not documents:
+        causes = "".join(f" It has files {omission}" for omission in omissions)
+        fix = "Name a file with --source to read it, or to see why not." if skipped else "Check the path."
+        raise InputError(f"{folder.label} is a folder with no readable document.{causes} {fix}")
+    for reason, omission in zip(skipped, omissions, strict=True):
+        fix = " Give one with --source to see why." if reason == _UNREADABLE else ""
+        notice(f"{folder.label}: {omission}{fix}")
+    return documents
+
+
+def _unused_name(base: str, used: Collection[str]) -> str:
+    names = (f"{base} ({number})" if number > 1 else base for number in range(1, len(used) + 2))
+    return next(name for name in names if name not in used)
+
+
+def _open_all(places: Sequence[str], notice: Notice) -> Iterator[_File | _Folder]:
+    for index, place in enumerate(places):
+        path = Path(place).expanduser() if place.startswith("~/") else Path(place)
+        label = public_address(place)
+        if place in places[:index]:  # standard input can be read only once
+            notice(f"{label} repeats an earlier source, and is used once.")
+        elif _ADDRESS.match(place):
+            yield _download(place, label)
+        elif place == "-":
+            if sys.stdin is None or sys.stdin.isatty():
+                raise InputError("--source - reads standard input, but nothing is piped in. Pipe in a document.")
+            yield _File("standard input", "stdin", _read_file(place, "standard input"), "")
+        elif place and os.path.isdir(path):  # noqa: PTH112 (`Path.is_dir` raises for a name that is too long)
+            yield _Folder(label, path)
+        else:
+            yield _File(label, path.name, _read_file(place, label), path.suffix)
+
+
+def _read_file(path: str, label: str) -> bytes:
+    limit = MAX_FILE_MEGABYTES * 1_000_000
+    raw = read_bytes(path, label, limit + 1, folder_fix="Give the name of a file or a folder.")
+    if len(raw) > limit:
+        raise too_large(label, f"{MAX_FILE_MEGABYTES} MB")
+    return raw
+
+
+def _folder_too_large(label: str, limit: str) -> InputError:
+    return InputError(f"{label} is too large: the limit for a folder is {limit}. Give the subfolders that matter.")
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:_MAX_NAMED]) + (f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else "")
+
+
+def _download(address: str, label: str) -> _File:
+    from anyio.from_thread import start_blocking_portal
+
+    def is_public(record: logging.LogRecord) -> bool:
+        return not any(public_address(str(each)) != str(each) for each in record.args or ())
+
+    log = logging.getLogger("httpx2")  # it logs each request's whole address
+    log.addFilter(is_public)
+    try:
+        with start_blocking_portal() as portal:  # only an event loop can set one deadline for the whole exchange
+            raw, media_type = portal.call(_fetch, address, label)
+    finally:
+        log.removeFilter(is_public)
+    host, *path = unquote(_ADDRESS.sub("", label)).strip("/").split("/")
+    suffix = Path(path[-1]).suffix if path else ""
+    if media_type not in ("", "text/plain", "application/octet-stream"):
+        suffix = mimetypes.guess_extension(media_type) or suffix
+    return _File(label, "/".join([host, *path[-1:]])[:100], raw, suffix)
+
+
+async def _fetch(address: str, label: str) -> tuple[bytes, str]:
+    from importlib.metadata import version
+
+    import anyio
+    import httpx2
+
+    fix = "Check the address, or save the page and give that file."
+    # Some sites, such as Wikipedia, refuse a library's default.
+    headers = {"User-Agent": f"debate-orchestrator/{version('debate-orchestrator')}"}
+    raw = bytearray()
+    try:
+        with anyio.fail_after(MAX_DOWNLOAD_SECONDS):
+            async with httpx2.AsyncClient(timeout=None, headers=headers) as client:
+                request = client.build_request("GET", address)
+                # Followed here, because the client would read each redirect's body whole, whatever its size.
+                for _ in range(MAX_REDIRECTS + 1):
+                    reply = await client.send(request, stream=True)
+                    if reply.next_request is None:
+                        break
+                    await reply.aclose()
+                    request = reply.next_request
+                else:
+                    raise InputError(f"{label} redirects more than {MAX_REDIRECTS} times, the limit. {fix}")
+                if not reply.is_success:
+                    raise InputError(f"Cannot fetch {label}: HTTP {reply.status_code}. {fix}")
+                async for data in reply.aiter_bytes():
+                    raw += data
+                    if len(raw) > MAX_DOWNLOAD_MEGABYTES * 1_000_000:
+                        raise too_large(label, f"{MAX_DOWNLOAD_MEGABYTES} MB for an address")
+                return bytes(raw), reply.headers.get("content-type", "").partition(";")[0].strip().lower()
+    except TimeoutError:
+        raise InputError(f"{label} took more than {MAX_DOWNLOAD_SECONDS} s, the limit. {fix}") from None
+    except (httpx2.InvalidURL, UnicodeError, OverflowError):  # their messages can quote part of a password
+        raise InputError(f"Cannot fetch {label}: the address is not valid. {fix}") from None
+    except httpx2.HTTPError as error:
+        raise InputError(f"Cannot fetch {label}: {str(error) or type(error).__name__}. {fix}") from None

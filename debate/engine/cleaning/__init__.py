@@ -1,0 +1,1 @@
+"""What rules find in a draft, with no model call."""

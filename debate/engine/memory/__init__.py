@@ -1,0 +1,1 @@
+"""Summaries and recall of the rounds that no longer fit a prompt."""

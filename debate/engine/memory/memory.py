@@ -1,0 +1,177 @@
+"""The memory of a long debate or conversation: a rolling summary and recalled passages, within a token budget.
+
+The caller stores the lines and the summary. Commitments and passages are quoted from the lines, so they need no
+storage and no chat model.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import anyio
+
+from debate.core.catalog import Phrases
+from debate.core.events import Turn
+from debate.core.plan import Plan
+from debate.core.settings import Profile, Settings
+from debate.documents.passages import clip
+from debate.engine.cleaning.flaws import looped
+from debate.engine.client import CallObserver, ModelClient
+from debate.engine.memory.recall import (
+    Line,
+    PassageIndex,
+    Recalled,
+    by_relevance_and_recency,
+    choose,
+    commitments,
+    queries_of,
+    render_line,
+)
+from debate.engine.prompts import fit_texts, join_blocks, join_lines, quoted
+from debate.errors import BudgetError, InputError, ModelError
+from debate.models.protocol import Message, Reply, Request
+from debate.models.registry import ModelRegistry
+from debate.text.language import is_foreign
+from debate.text.safe import printable
+from debate.text.sentences import estimate_tokens, truncate_tokens
+from debate.text.terms import terms
+
+if TYPE_CHECKING:
+    from debate.models.embeddings import Vectors
+
+SENTENCE_ENDS = tuple(".!?。！？\"'”」)）")
+_MIN_EXTRACT_TOKENS = 40
+_HINT_TOKENS = 60
+_RELEVANT_LINES, _RECENT_LINES = 100, 1000
+
+
+class Memory:
+    """Model errors are logged as notices, not raised."""
+
+    def __init__(self, settings: Settings, phrases: Phrases, client: ModelClient, registry: ModelRegistry) -> None:
+        self._phrases = phrases
+        self._client = client
+        self._registry = registry
+        self._embedding_model = settings.memory.embedding
+        self._embedding_lock = anyio.Lock()
+        self._index = PassageIndex((), phrases.language)
+
+    async def recall(
+        self,
+        lines: Sequence[Line],
+        query: Sequence[str],
+        *,
+        budget_tokens: int,
+        summary: str = "",
+        speaker: str | None = None,
+        by_meaning: bool = True,
+    ) -> Recalled:
+        """The parts of `lines` that are relevant to the texts in `query`, within `budget_tokens` once rendered.
+
+        The commitments of `speaker` are preferred. With `by_meaning` false, the embedding model is not called.
+        """
+        if self._index.lines != tuple(lines):  # the seats of one round all search the same lines
+            self._index = PassageIndex(lines, self._phrases.language)
+        index, queries, vectors = self._index, queries_of(query, self._phrases), None
+        if by_meaning and index.passages and queries and budget_tokens:
+            vectors = await self._embed([*(p.text for p in index.passages), *(q.text for q in queries)])
+        ranked = index.rank(queries, vectors)
+        # Only the most relevant and the most recent commitments can be chosen, so a long chat is not searched whole.
+        relevant, recent = {passage.number for passage in ranked[:_RELEVANT_LINES]}, len(lines) - _RECENT_LINES
+        searched = [line for at, line in enumerate(lines) if at >= recent or line.number in relevant]
+        promises = by_relevance_and_recency(commitments(searched, self._phrases), ranked, speaker)
+        return choose(summary, promises, ranked, budget_tokens, self._phrases)
+
+    def hint(self, lines: Sequence[Line], query: Sequence[str], budget_tokens: int) -> str:
+        """For a model that gets no transcript: one passage if `query` asks for any, and the newest commitment.
+
+        `lines` must be the seat's own, since such a model would copy an opponent's words and defect.
+        """
+        asked = [each for each in queries_of(query, self._phrases) if each.weight >= 1]
+        passage = PassageIndex(lines, self._phrases.language).rank(asked, None)[:1]
+        promise = commitments(lines, self._phrases)[-1:]
+        budget, texts = min(budget_tokens, _HINT_TOKENS), []
+        for line in passage if passage and promise and promise[0].text in passage[0].text else passage + promise:
+            if estimate_tokens(line.text) <= budget:
+                texts.append(line.text)
+                budget -= estimate_tokens(line.text)
+        return " ".join(texts)
+
+    async def _embed(self, texts: Sequence[str]) -> "Vectors | None":
+        """After one failure the model is not called again, or every later turn would wait through the same retries."""
+        async with self._embedding_lock:
+            if self._embedding_model is None:
+                return None
+            try:
+                embedder = self._registry.embedder(self._embedding_model)
+                return await embedder.embed(texts, CallObserver(self._client, "embedding"))
+            except (ModelError, BudgetError, InputError) as error:
+                self._embedding_model = None
+                self._client.notice(f"Recall goes on by full text alone, as `memory.embedding` failed. {error}")
+                return None
+
+
+@dataclass(frozen=True)
+class SummaryUpdate:
+    """The task of adding `lines` to `summary`, in at most `budget_tokens`."""
+
+    summary: str
+    lines: Sequence[Line]
+    subject: str
+    budget_tokens: int
+    phrases: Phrases
+
+    @property
+    def system(self) -> str:
+        subject = self.phrases("summary-subject", subject=self.subject) if self.subject else ""
+        return join_lines(self.phrases("summary-shared"), subject, self.phrases("language"))
+
+    def request(self, profile: Profile) -> Request:
+        phrases = self.phrases
+        said = "\n".join(map(render_line, self.extracts(self.lines, profile.reads_tokens)))
+        old = phrases("memory-summary", summary=self.summary) if self.summary else ""
+        task = phrases("summary", words=self.budget_tokens * 3 // 5, characters=self.budget_tokens * 9 // 10)
+        prompt = join_blocks(quoted("memory", join_blocks(old, said)), task, phrases("language"))
+        return Request(
+            system=self.system,
+            messages=(Message("user", prompt),),
+            max_tokens=self.budget_tokens * 2 + 50,
+            sampling={"temperature": 0},
+        )
+
+    def read(self, reply: Reply) -> str | None:
+        text = self.fit(self.prose(reply))
+        source = " ".join((self.summary, self.subject, *(line.text for line in self.lines)))
+        return text if shared_terms(text, source) >= 0.2 else None
+
+    def extracts(self, lines: Sequence[Line], budget: int) -> list[Line]:
+        """The lines within `budget` tokens: whole, or shortened equally, or evenly spaced ones."""
+        if sum(estimate_tokens(line.text) for line in lines) > budget:
+            lines = lines[:: -(-len(lines) // max(1, budget // _MIN_EXTRACT_TOKENS))]
+        texts = fit_texts([line.text for line in lines], budget, self.phrases.language)
+        share = budget // len(lines)
+        return [replace(line, text=text or clip(line.text, share)) for line, text in zip(lines, texts, strict=True)]
+
+    def prose(self, reply: Reply) -> str:
+        """The reply's whole sentences. Empty if it is data, a loop or in another language."""
+        language, text = self.phrases.language, " ".join(printable(reply.text).split())
+        if text.startswith(("{", "```", "<")) or looped(text, language) or is_foreign(text, language):
+            return ""
+        if reply.truncated and not text.endswith(SENTENCE_ENDS):
+            return text[: max(map(text.rfind, ".!?。！？")) + 1]
+        return text
+
+    def fit(self, text: str) -> str:
+        budget = self.budget_tokens
+        return truncate_tokens(text, budget, self.phrases.language) or clip(text, budget).strip()
+
+
+def lines_of(turns: Iterable[Turn], plan: Plan) -> list[Line]:
+    """Pre-filled starts are left out, since they only repeat the motion or an opponent."""
+    return [Line(turn.round, plan.seat(turn.agent).label, turn.own_words) for turn in turns]
+
+
+def shared_terms(text: str, source: str) -> float:
+    """The share of the content words of `text` that are also in `source`. A refusal or an invention has few."""
+    words = set(terms(text))
+    return len(words & set(terms(source))) / len(words) if len(words) >= 2 else 0.0

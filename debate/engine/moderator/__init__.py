@@ -1,0 +1,1 @@
+"""Moderators check claims, vote, analyse and answer questions."""

@@ -1,0 +1,1 @@
+"""Speakers build the request for a seat's speech."""

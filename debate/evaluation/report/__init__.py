@@ -1,0 +1,1 @@
+"""An evaluation's report, charts and tables of turns."""

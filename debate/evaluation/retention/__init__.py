@@ -1,0 +1,1 @@
+"""Measure how well seats kept their stance."""

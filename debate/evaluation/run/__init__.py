@@ -1,0 +1,1 @@
+"""Run an evaluation's cases, in this process or on a cluster."""

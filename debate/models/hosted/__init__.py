@@ -1,0 +1,1 @@
+"""Models behind an HTTP API: the providers, and the user's own servers."""

@@ -1,0 +1,130 @@
+"""Anthropic's Messages API. As with Chat Completions, plain JSON passes through the SDK."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+import anthropic
+import httpx2
+
+from debate.models.hosted.services import Service
+from debate.models.hosted.transport import TIMEOUT, http_client
+from debate.models.hosted.wire import (
+    WORKSPACE_VARIABLE,
+    FinishReason,
+    ProviderRequest,
+    ProviderResponse,
+    ServiceError,
+    token_count,
+)
+from debate.text.sentences import estimate_tokens
+
+_MIN_CACHED_TOKENS = 512
+_FINISH_REASONS: dict[str, FinishReason] = {
+    "end_turn": "stop",
+    "stop_sequence": "stop",
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+    "refusal": "refused",
+}
+
+
+class ClaudeClient:
+    def __init__(self, service: Service) -> None:
+        is_token = service.key_variable == "ANTHROPIC_AUTH_TOKEN"
+        workspace = os.environ.get(WORKSPACE_VARIABLE, "").strip()
+        self._client = anthropic.AsyncAnthropic(
+            api_key=None if is_token else service.key,
+            auth_token=service.key if is_token else None,
+            base_url=service.base_url,
+            default_headers={"anthropic-workspace-id": workspace} if workspace else None,
+            max_retries=0,
+            timeout=TIMEOUT,
+            http_client=http_client(service),
+        )
+
+    async def send(self, request: ProviderRequest, response: ProviderResponse) -> None:
+        path, body = "/v1/messages", _body(request)
+        with _translate_errors():
+            if not request.stream:
+                _read_message(await self._client.post(path, body=body, cast_to=object), response)
+                return
+            events = await self._client.post(
+                path, body=body, cast_to=object, stream=True, stream_cls=anthropic.AsyncStream[object]
+            )
+            async with events:
+                async for event in events:
+                    _read_event(event, response)
+
+    async def check_model(self, model: str) -> None:
+        with _translate_errors():
+            entry = await self._client.get(f"/v1/models/{quote(model, safe='')}", cast_to=object)
+        if isinstance(entry, dict) and entry.get("lifecycle") == "retired":  # such models stay in the catalogue
+            raise ServiceError(404, f"{model} is retired")
+
+    async def aclose(self) -> None:
+        await self._client.close()
+
+
+def _body(request: ProviderRequest) -> dict[str, Any]:
+    messages = [{"role": message.role, "content": message.text} for message in request.messages]
+    output: dict[str, Any] = {"effort": request.effort} if request.effort else {}
+    if request.schema is not None:
+        output["format"] = {"type": "json_schema", "schema": dict(request.schema)}
+    optional = {
+        "system": _system(request),
+        "output_config": output,
+        "thinking": request.thinking and {"type": request.thinking},
+        "stream": request.stream,
+    }
+    required = {"model": request.model, "max_tokens": request.max_tokens, "messages": messages, **request.sampling}
+    return required | {name: value for name, value in optional.items() if value}
+
+
+def _system(request: ProviderRequest) -> object:
+    """Anthropic caches only what is marked, and charges a quarter more for writing it."""
+    if not request.recurs or estimate_tokens(request.system) < _MIN_CACHED_TOKENS:
+        return request.system
+    return [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}]
+
+
+def _read_event(event: Any, response: ProviderResponse) -> None:
+    match event.get("type"):
+        case "message_start":
+            _read_message(event["message"], response)
+        case "content_block_start":
+            response.add(event["content_block"].get("text"))
+        case "content_block_delta":
+            response.add(event["delta"].get("text"))
+            response.add(event["delta"].get("thinking"), thinking=True)
+        case "message_delta":
+            _read_message({**event["delta"], "usage": event.get("usage")}, response)
+
+
+def _read_message(message: Any, response: ProviderResponse) -> None:
+    if error := message.get("error"):
+        raise ServiceError(200, error)
+    response.model = message.get("model") or response.model
+    usage = message.get("usage") or {}
+    response.output_tokens = token_count(usage.get("output_tokens")) or response.output_tokens
+    response.cache_read = token_count(usage.get("cache_read_input_tokens")) or response.cache_read
+    response.cache_written = token_count(usage.get("cache_creation_input_tokens")) or response.cache_written
+    if usage.get("input_tokens") is not None:  # Anthropic alone leaves the cached part out of this count
+        response.input_tokens = token_count(usage["input_tokens"]) + response.cache_read + response.cache_written
+    for block in message.get("content") or ():
+        response.add(block.get("text") if block.get("type") == "text" else None)
+    if reason := message.get("stop_reason"):
+        response.finish = _FINISH_REASONS.get(reason)
+        response.reason = (message.get("stop_details") or {}).get("explanation") or reason
+
+
+@contextlib.contextmanager
+def _translate_errors() -> Iterator[None]:
+    try:
+        yield
+    except anthropic.APIStatusError as error:
+        raise ServiceError(error.status_code, error.body, error.response.headers) from None
+    except (anthropic.APIError, httpx2.HTTPError) as error:
+        raise ServiceError.unreachable(error) from None

@@ -1,0 +1,208 @@
+"""What code does for the claim check: finding claims and evidence, arithmetic, and conflicting wordings."""
+
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from debate.claims.arithmetic import find_calculation, gives
+from debate.claims.conflicts import has_conflict
+from debate.claims.numbers import find_figures
+from debate.claims.statements import (
+    candidates,
+    factual_clauses,
+    figures_in,
+    find_statements,
+    missing_figures,
+    relevant_cells,
+    verbatim,
+)
+from debate.documents.passages import SourceIndex
+from debate.records import Passage, Source
+from debate.text.language import detect
+
+MOTION = "Our 80-person company should keep remote work"
+ROW = "Cost: Rent | 2024 ($ thousands): 310 | 2025 ($ thousands): 420"
+
+
+def source_index(*texts):
+    passages = tuple(Passage(place=f"line {number}", text=text) for number, text in enumerate(texts, start=1))
+    return SourceIndex([Source(name="memo.md", passages=passages)] if texts else [], detect(" ".join(texts)))
+
+
+def statement(speech, *texts):
+    (found,) = find_statements(speech, source_index(*texts), given=MOTION)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("speech", "figures"),
+    [
+        ("It costs $1.2 million, or twelve percent of sales.", ["$1.2 million", "twelve percent"]),
+        ("Output is 3x higher over 18 months for 45 remote engineers.", ["3x", "18 months", "45 remote engineers"]),
+        ("Savings are 10-15%, and one in five agree.", ["10-15%", "one in five"]),
+        ("It went from 18% to 12%.", ["18%", "12%"]),
+        ("As Against 2 said, it rose 5% to $40.", ["5%", "$40"]),
+        ("Rent is £40k [memo 2.md, line 30].", ["£40k"]),
+        ("1. In round 2 and turn 14, I gave 3 reasons and two points.", []),
+        ("One day in 2020, on March 3 at 10:30, COVID-19 hit (see p. 112).", []),
+        ("Our 80 employees use Windows 11 and GPT-4 24/7.", []),
+        ("費用は1,200万円で、社員の３割、つまり二十四人が対象です。", ["1,200万円", "３割", "二十四人"]),
+        ("第2ラウンドの1点目は十分です。一部の人は2024年4月1日に一度、九州へ行きました。", []),
+        ("Run a 90-day trial. We should stop at 15%. Is it 40%?", []),
+        ("Satisfaction is down 7 points. I make 3 points.", ["7 points"]),
+        ("We should stop, because costs rose 12%.", ["12%"]),
+        ("まず3か月間、5店舗で試すべきです。", []),
+        ("Set `retries = 250` and it works.", []),
+    ],
+)
+def test_finds_the_figures_that_are_asserted(speech, figures):
+    found = find_statements(speech, source_index(), given=MOTION)
+    assert [figure.values for each in found for figure in each.figures] == [
+        figure.values for text in figures for figure in find_figures(text)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("speech", "document", "is_there"),
+    [
+        ("Attrition fell twelve percent.", "Last year attrition fell by 12%.", True),
+        ("The lease costs $1.2M a year.", "The office lease costs 1,200,000 dollars per year.", True),
+        ("The lease costs $500k.", "The lease costs half a million dollars.", True),
+        ("Two hundred and fifty customers complained.", "In May, 250 customers complained.", True),
+        ("Attrition is about 27%.", "Attrition is 26.8%.", True),
+        ("Rent is $420,000.", ROW, True),
+        ("社員の3割が転職を検討しています。", "調査では社員の３０％が転職を検討している。", True),
+        ("売上は1.2億円でした。", "売上は1億2,000万円だった。", True),
+        ("Attrition fell 12%.", "Attrition fell 112%.", False),
+        ("Attrition fell 12%.", "Attrition fell 0.12%.", False),
+        ("Attrition fell 50%.", "Attrition fell 52%.", False),
+        ("Attrition fell 12%.", "Attrition fell by 12 people.", False),
+        ("The lease costs €500.", "The lease costs $500.", False),
+        ("The lease costs $5.", "The lease costs $5 million.", False),
+        ("賃料は200万円だ。", "賃料は1,200万円だ。", False),
+    ],
+)
+def test_finds_the_same_figure_in_other_words(speech, document, is_there):
+    assert bool(missing_figures(statement(speech, document), [document])) != is_there
+
+
+@pytest.mark.parametrize(
+    ("claim", "evidence"),
+    [
+        ("Waiting went from 7 hours to 3 hours.", "Waiting went from 3 hours to 7 hours."),
+        ("Attrition fell 12%.", "Attrition rose 12%."),
+        ("Attrition fell 12%.", "Attrition never fell 12%."),
+        ("Attrition fell 12% in 2024.", "In 2019 attrition fell 12%."),
+        ("We made a profit of $900.", "We made a loss of $900."),
+        ("64% of staff supported it.", "64% of staff opposed it and 21% supported it."),
+        ("We can move at least 40%.", "We can move at most 40%."),
+        ("The lease costs $5,000 a month.", "The lease costs $5,000 a year."),
+        ("離職率は12%増加した。", "離職率は12%減少した。"),
+        ("客の35%が賛成した。", "社員の7割が賛成し、客の35%が反対した。"),
+    ],
+)
+def test_an_opposite_wording_is_a_conflict(claim, evidence):
+    assert has_conflict(claim, evidence)
+    assert not has_conflict(evidence, evidence)
+
+
+def test_the_best_candidate_is_one_sentence_with_its_place():
+    documents = source_index("Costs are flat.", "We measured it twice. Attrition fell by\n12% in all teams.")
+    best = candidates(statement("Attrition dropped 12%."), documents, 2)[0]
+    assert (best.citation, best.text) == ("memo.md, line 2", "Attrition fell by 12% in all teams.")
+
+
+def test_a_claim_that_names_a_row_is_not_matched_to_another_by_its_figures():
+    documents = source_index(ROW, "Cost: Fuel | 2024 ($ thousands): 96 | 2025 ($ thousands): 104")
+    assert [each.text for each in candidates(statement("Rent rose to $104,000 in 2025."), documents, 4)] == [ROW]
+
+
+def test_a_long_sentence_is_reduced_to_its_clauses_with_figures():
+    speech = (
+        "Moving out could cut our costs a great deal over time, as the landlord charges $40 a day, "
+        "and fully 64% of our own staff, a majority, work from home."
+    )
+    assert [each.content for each in factual_clauses(statement(speech))] == [
+        "the landlord charges $40 a day",
+        "fully 64% of our own staff, a majority, work from home.",
+    ]
+
+
+def test_a_row_is_narrowed_to_the_year_of_the_claim():
+    assert relevant_cells(statement("Rent was $420,000 in 2024."), ROW) == "Cost: Rent | 2024 ($ thousands): 310"
+    assert relevant_cells(statement("Rent was $420,000."), ROW) == ROW
+
+
+@pytest.mark.parametrize(
+    ("speech", "is_copied"),
+    [
+        ("We have 45 employees [memo.md, line 1].", True),
+        ("They have 45 employees.", False),
+        ("It is false that we have 45 employees.", False),
+        ("We have 4.5 employees.", False),
+    ],
+)
+def test_only_a_whole_sentence_counts_as_copied(speech, is_copied):
+    document = "We have 45 employees."
+    assert bool(verbatim(statement(speech, document), source_index(document))) == is_copied
+
+
+@pytest.mark.parametrize(
+    ("speech", "cited"),
+    [
+        ("According to audit.pdf, errors doubled.", "audit.pdf"),
+        ("Errors are rare [memo.md, line 90].", "memo.md, line 90"),
+        ("Page 12 of memo.md says that errors are rare.", "memo.md, Page 12"),
+        ("Errors are rare [memo.md, line 1].", ""),
+    ],
+)
+def test_a_citation_of_what_does_not_exist_is_flagged(speech, cited):
+    assert statement(speech, "Errors are rare.").false_citation == cited
+
+
+def test_an_opponents_words_are_skipped_but_not_their_figures():
+    heard, documents = ["Offices are a 40% waste of good money."], source_index("Costs are flat.")
+    assert (
+        find_statements('You said "waste of good money is all".', documents, heard=["Waste of good money is all."])
+        == []
+    )
+    assert len(find_statements('You said "offices are a 40% waste of good money".', documents, heard=heard)) == 1
+
+
+@pytest.mark.parametrize(
+    ("expression", "written", "is_right"),
+    [
+        ("(520 - 410) / 410 * 100", "27%", True),
+        ("520 − 410 = 110", "110 people", True),
+        ("(520 - 410) / 410 * 100", "37%", False),
+        ("(520 - 400) / 400 * 100", "30%", False),
+        ("520 * 1", "520 people", False),
+        ("520 / 0", "27%", False),
+        ("__import__('os').getpid()", "27%", False),
+        ("520 ** 410", "27%", False),
+    ],
+)
+def test_a_calculation_must_use_the_documents_numbers_and_give_the_figure(expression, written, is_right):
+    assert gives(expression, find_figures(written)[0], {Fraction(520), Fraction(410)}) == is_right
+
+
+def test_a_simple_calculation_is_found():
+    groups = [figures_in("Replacing one costs $9,000."), figures_in("Six agents left.")]
+    assert find_calculation(find_figures("$54,000")[0], groups) == ("6 * 9,000", {0, 1})
+    assert find_calculation(find_figures("$61,000")[0], groups) is None
+    assert find_calculation(find_figures("$916k")[0], [figures_in("It is $916,000, and 30 more.")]) is None
+
+
+PARTS = [*'0129,.-/ %$割万億十三〇点・分の人年\n"「」٣@', "a", " million", " point ", "one", " in ", "k", " to ", "ſix"]
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PARTS), max_size=14).map("".join))
+def test_any_jumble_of_numbers_is_read(text):
+    documents = source_index(f"Rent {text}")
+    for found in find_statements(f"Rent {text}", documents):
+        assert found.text in f"Rent {text}"
+        assert not has_conflict(found.content, found.content)
+        assert all(each.source == "memo.md" for each in candidates(found, documents, 3))
