@@ -17,7 +17,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from debate import report
-from debate.app.web import choices, coach, history
+from debate.app.web import choices, coach, debates, history
 from debate.app.web.guard import TOKEN_VARIABLE, Access, ErrorBody, Guard, handle_errors
 from debate.app.web.runner import Runner
 from debate.core.plan import RunOptions
