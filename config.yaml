@@ -30,9 +30,8 @@ memory:
 #   cleaning      more groups from stances/cleaning/
 #   words         the length asked for (150); max_tokens is the hard cap (1200)
 #   reads_tokens  the most transcript and documents that it is given at once (24000)
-#   small         short prompts, and a smaller task as moderator
 #   lean          prompts, judge and verdict that use few tokens; `words` is then 50 unless it is given
-#   anchor        a reply may be pre-filled with the seat's side
+#   anchor        a lean reply may be pre-filled with the seat's side
 #   languages     the only ones that it can write
 # `lean` and `anchor` need the embedded model, or a server that identifies itself as Ollama or llama.cpp.
 profiles:
@@ -73,14 +72,8 @@ profiles:
   reasoning:  # these always think first, so their first token is never the answer
     models: ["*gpt-oss*", "*deepseek-r1*", "*qwq*", "*thinking*"]
     lean: false
-    anchor: false
   smollm:
     models: ["*smollm2*", "*smollm-*"]
-    sampling: {temperature: 0.4}
-    words: 50
-    max_tokens: 90
-    reads_tokens: 500
-    small: true
     languages: [en]
 
 # The embedded model. `local` is the first of `models` that is on disk, or else the first that can be downloaded.

@@ -17,7 +17,7 @@ from measuring import table
 
 from debate.claims.statements import find_statements
 from debate.documents.sources import read_sources
-from debate.engine.client import Budget
+from debate.engine.budget import Budget
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import make_run_options
 from debate.engine.planning.selection import validate_model
@@ -38,7 +38,7 @@ async def check(row, folder, model, session):
         return "not a claim"
     if statements[0].false_citation:
         return "unsupported"
-    findings = await read_statements(statements[:1], ctx.strategy(validate_model(model, [language], session)))
+    findings = await read_statements(statements[:1], ctx.moderator(validate_model(model, [language], session)))
     return next((finding.status.replace("_", " ") for finding in findings.values()), "unchecked")
 
 

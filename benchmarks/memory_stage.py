@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from debate.core.state import Debate
-from debate.engine.client import Budget
+from debate.engine.budget import Budget
 from debate.engine.context import RunContext
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import DebateOptions, make_plan, make_run_options

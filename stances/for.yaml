@@ -34,13 +34,5 @@ opening_anchors:
   ja:
     - "{claim}。なぜなら、"
     - "{claim}。最大の理由は、"
-reply_anchors:
-  en:
-    - 'My opponent claims that "{point}". I disagree: {claim}, because that argument ignores the fact that'
-    - 'My opponent says that "{point}". But my conclusion stands: {claim}. For example,'
-    - 'My opponent argues that "{point}". That misses the point: {claim}, because in the long run,'
-  ja:
-    - "相手は「{point}」と主張します。しかし、{claim}。なぜなら、"
-    - "相手は「{point}」と述べました。それでも、{claim}。長い目で見れば、"
 
 cleaning: [concession, both-sides, abstraction, defection]

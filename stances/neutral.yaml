@@ -33,11 +33,5 @@ opening_anchors:
     - "I take neither side. The test is whether"
   ja:
     - "私は中立の立場です。判断の前に測るべきなのは、"
-reply_anchors:
-  en:
-    - 'One side says that "{point}", the other that "{other_point}". To see who is right, we should measure'
-    - 'Now one side says that "{point}", the other that "{other_point}". The deciding criterion is whether'
-  ja:
-    - "一方は「{point}」、他方は「{other_point}」と主張します。どちらが正しいかを判断する基準は、"
 
 cleaning: [abstraction]

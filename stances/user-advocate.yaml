@@ -32,11 +32,5 @@ opening_anchors:
     - "Those with most to lose here are"
   ja:
     - "私は当事者を代弁します。最も影響を受けるのは、"
-reply_anchors:
-  en:
-    - 'One side says that "{point}". In daily life, this means that'
-    - 'One side says that "{other_point}". Those who must live with that need'
-  ja:
-    - "一方は「{point}」と主張します。当事者の暮らしにとって、それは"
 
 cleaning: [both-sides, abstraction]

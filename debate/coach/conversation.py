@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from debate.coach.advice import advise, get_strategy
+from debate.coach.advice import advise
+from debate.coach.adviser import Adviser
 from debate.coach.notes import edited, parse_notes, rewritten
 from debate.coach.parsing import FORMAT_HELP, ParsedConversation, parse_conversation
 from debate.coach.prompts import (
@@ -21,7 +22,7 @@ from debate.core.erasure import VECTORS_FOLDER
 from debate.core.events import Advice, ModelCalled, Purpose
 from debate.core.files import home
 from debate.core.state import Totals
-from debate.engine.client import Budget
+from debate.engine.budget import Budget
 from debate.engine.context import RunContext
 from debate.engine.log import EventLog
 from debate.engine.memory.memory import Memory
@@ -145,7 +146,7 @@ class Coach:
             request=request,
             suggested="\n".join(f"{n}. {cut_middle(reply.example, 150)}" for n, reply in enumerate(earlier, 1)),
         )
-        advice = await advise(context, model, fallback, ctx, prompts)
+        advice = await advise(context, model, ctx, prompts)
         if existed:
             self.store.get(conversation.name)  # one that was deleted meanwhile must not come back
         if unsaved:
@@ -163,7 +164,7 @@ class Coach:
         before, lines = self.conversation, _lines(self.store.messages(self.name or ""), prompts)
         if len(lines) <= before.noted:
             return
-        if new := await get_strategy(moderator, ctx, prompts).update_notes(before.notes, lines[before.noted :]):
+        if new := await Adviser(moderator, ctx, prompts).update_notes(before.notes, lines[before.noted :]):
 
             def merged(now: Conversation) -> dict[str, object]:
                 kept = self.options.moderator if self._has_answered(moderator, "notes") else None

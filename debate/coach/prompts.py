@@ -12,7 +12,7 @@ from debate.core.files import ConfigModel
 from debate.documents.passages import clip
 from debate.engine.context import RunContext
 from debate.engine.memory.recall import Line, render_memory
-from debate.engine.prompts import quoted
+from debate.engine.prompts.blocks import quoted
 from debate.text import sentences
 from debate.text.sentences import estimate_tokens
 
@@ -31,32 +31,10 @@ class Labels(ConfigModel):
     request_cues: tuple[str, ...] = ()
 
 
-class CoachCriterion(ConfigModel):
-    question: str
-    fails: float
-    passes: float
-    strength: str
-    improvement: str
-
-    def score(self, odds_of_yes: float) -> float:
-        """From 0 to 1."""
-        return min(1.0, max(0.0, (odds_of_yes - self.fails) / ((self.passes - self.fails) or 1e-9)))
-
-
-class ReplyApproach(ConfigModel):
-    approach: str
-    reasoning: str
-    task: str
-    start: str
-
-
 class CoachPrompts(PromptCatalog):
     """The contents of `stances/coach/LANGUAGE.yaml`."""
 
     labels: Labels = Labels()
-    checks: tuple[CoachCriterion, ...]
-    moves: tuple[ReplyApproach, ...]
-    debate_moves: tuple[ReplyApproach, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,8 +43,7 @@ class CoachContext:
     """The whole conversation. The speaker of the user's lines is `prompts("me")`."""
     notes: Notes = Notes()  # noqa: RUF009 (it is frozen)
     setting: str = ""
-    position: str = ""
-    """`setting` and `position` are set only in a debate."""
+    """The motion and the user's position, in a debate."""
     request: str = ""
     suggested: str = ""
     """The replies of the last advice, for a request that is about them."""

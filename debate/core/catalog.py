@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import Field
 
 from debate.core.files import ConfigModel, merge, parse, read_text, read_yaml
+from debate.core.retired import without_retired
 from debate.errors import InputError
 from debate.text import language as languages
 
@@ -61,7 +62,6 @@ class Grammar(ConfigModel):
     statement: tuple[Rewrite, ...] = ()
     negation: tuple[Rewrite, ...] = ()
     loose_negation: tuple[Rewrite, ...] = ()
-    mirror: tuple[Rewrite, ...] = ()
     last_resort: tuple[Rewrite, ...] = ()
 
 
@@ -127,6 +127,6 @@ def fill(template: str, /, **values: object) -> str:
 def _read(path: Path) -> dict[str, Any]:
     """Users edit the YAML files. The TOML files are internal, and hold only texts, named `table.key`."""
     if path.suffix != ".toml":
-        return read_yaml(path)
+        return without_retired(read_yaml(path))
     tables = tomllib.loads(read_text(path))
     return {"prompts": {f"{name}.{key}": text for name, table in tables.items() for key, text in table.items()}}

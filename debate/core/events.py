@@ -197,7 +197,7 @@ class Verdict(Record):
     """Each moderator's result over both orders: a camp, `undecided`, or None if unreadable."""
     digest: Analysis = Field(default_factory=Analysis)
     small: tuple[str, ...] = ()
-    """The moderators that got the smaller task: choosing between short extracts, with no written reasons."""
+    """In formats 1 and 2: the moderators that only chose between short extracts, and wrote no reasons."""
     lean: tuple[str, ...] = ()
     """The moderators that read the speeches in one order, with only the answers swapped."""
     abridged: bool = False
@@ -390,3 +390,4 @@ class Advice(Record):
     answer: str | None = None
     """The answer to the user's request."""
     caveat: str | None = None
+    """Only in advice of formats 1 and 2, from a small model."""

@@ -26,7 +26,6 @@ class Stance(Record):
     reminder: str = ""
     brief: str = ""
     opening_anchors: tuple[str, ...] = ()
-    reply_anchors: tuple[str, ...] = ()
     cleaning: tuple[str, ...] = ()
     remove: tuple[str, ...] = ()
     redraft: tuple[str, ...] = ()

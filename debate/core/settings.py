@@ -14,6 +14,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from debate.core.files import MAX_FILE_BYTES, ConfigModel, LocalisedText, bundled, home, merge, parse, read_yaml
 from debate.core.plan import Enforcement
+from debate.core.retired import files_with_retired
 from debate.errors import InputError
 
 ProviderName = Literal["openai", "anthropic", "google"]
@@ -189,14 +190,10 @@ class Profile(ConfigModel):
     max_tokens: int = Field(default=1200, ge=16, le=16_000)
     reads_tokens: int = Field(default=24_000, ge=100)
     small: bool = False
+    """Retired. It is true only in the profiles that an evaluation of format 1 or 2 stored."""
     lean: bool = False
     anchor: bool = False
     languages: Names | None = None
-
-    @property
-    def is_lean(self) -> bool:
-        """`small` wins over `lean`."""
-        return self.lean and not self.small
 
     @property
     def digest(self) -> str:
@@ -253,13 +250,15 @@ class Settings(ServiceSettings):
         values: dict[str, Any] = {}
         for profile in self.profiles.values():
             if any(fnmatchcase(model.casefold(), pattern.casefold()) for pattern in profile.models):
-                given = {key: getattr(profile, key) for key in profile.model_fields_set}
+                given = {key: getattr(profile, key) for key in profile.model_fields_set - {"small"}}
                 values |= given | {"sampling": values.get("sampling", {}) | profile.sampling}
         is_local_server = is_local_server and not is_cloud_model(model)
-        if not (model.startswith("local:") or (is_local_server and not values.get("small"))):
+        if not (model.startswith("local:") or is_local_server):
             values |= {"anchor": False, "lean": False}  # other services take no prefill, and give no token odds
         if values.get("lean"):
             values.setdefault("words", _LEAN_WORDS)
+        else:
+            values["anchor"] = False
         return Profile(**values)
 
 
@@ -296,7 +295,11 @@ def load_config(explicit: Path | None, folder: Path, notice: Callable[[str], Non
         settings = parse(Settings, data, path)
 
     candidates = [bundled("stances"), home() / "stances", (explicit.parent if explicit else folder) / "stances"]
-    return Config(settings, tuple(dict.fromkeys(path.resolve() for path in candidates if path.is_dir())))
+    folders = tuple(dict.fromkeys(path.resolve() for path in candidates if path.is_dir()))
+    if old := files_with_retired([*layers, *(file for own in folders[1:] for file in sorted(own.rglob("*.y*ml")))]):
+        more = f" and {len(old) - 1} more files" if old[1:] else ""
+        notice(f"Ignoring the keys for small models in {old[0]}{more}. Remove those keys, or the files.")
+    return Config(settings, folders)
 
 
 def extend_config(base: Config, path: Path, notice: Callable[[str], None], *, keep: tuple[str, ...]) -> Config:

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from debate.core.files import ConfigModel, LocalisedLines, LocalisedText, localised, nearest, parse, read_yaml
 from debate.core.plan import Phase, Stance
+from debate.core.retired import without_retired
 from debate.core.settings import Names
 from debate.errors import InputError
 
@@ -26,7 +27,6 @@ class _StanceFile(ConfigModel):
     reminder: LocalisedText = Field(default_factory=dict)
     brief: LocalisedText = Field(default_factory=dict)
     opening_anchors: LocalisedLines = Field(default_factory=dict)
-    reply_anchors: LocalisedLines = Field(default_factory=dict)
     cleaning: Names = ()
     remove: LocalisedLines = Field(default_factory=dict)
     redraft: LocalisedLines = Field(default_factory=dict)
@@ -70,7 +70,6 @@ def load_stance(name: str, language: str, folders: Sequence[Path]) -> Stance:
         reminder=nearest(file.reminder, language, base.reminder),
         brief=nearest(file.brief, language, " ".join((*own_rules, base.brief)).strip() if inherited else ""),
         opening_anchors=localised(file.opening_anchors, language, base.opening_anchors),
-        reply_anchors=localised(file.reply_anchors, language, base.reply_anchors),
         cleaning=file.cleaning if "cleaning" in data else base.cleaning,
         remove=(*base.remove, *localised(file.remove, language, ())),
         redraft=(*base.redraft, *localised(file.redraft, language, ())),
@@ -140,4 +139,4 @@ def _read(name: str, folders: Sequence[Path], kind: str) -> tuple[Path, dict[str
             f"Unknown {kind} `{name[:64]}`. {f'Did you mean `{close[0]}`? ' if close else ''}"
             f"Choose from {', '.join(known)}, or add your own file: `debate init` shows where."
         )
-    return paths[-1], {key: value for path in paths for key, value in read_yaml(path).items()}
+    return paths[-1], {key: value for path in paths for key, value in without_retired(read_yaml(path)).items()}

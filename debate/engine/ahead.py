@@ -17,11 +17,11 @@ from debate.core.state import Debate, total_usage
 from debate.engine.client import CallObserver, Completion, EarlyCall, ModelClient, gather
 from debate.engine.context import RunContext
 from debate.engine.log import RunListener
-from debate.engine.prompts import TurnContext
-from debate.engine.turn import DraftWatcher, next_turns, prepare_turn, recalls
+from debate.engine.speaker.turn import TurnContext
+from debate.engine.turn import DraftWatcher, next_turns, recalls, with_memory
 from debate.engine.verdict import conclude
 from debate.errors import DebateError
-from debate.models.protocol import OnFailure, Reply, Request
+from debate.models.protocol import Reply, Request
 from debate.report.wording import dollars, get_wording
 
 
@@ -76,7 +76,7 @@ class RunAhead(DraftWatcher):
 
     async def _work(self, guess: _Guess, assumed: Debate, round: int) -> None:
         client = _AheadClient(self._ctx.client, guess, partial(self._is_confirmed, guess))
-        ctx = replace(self._ctx, client=client, _strategies={})
+        ctx = replace(self._ctx, client=client, _judges={})
         if guess.is_discarded or self._is_confirmed(guess):  # the judge answered from the cache
             return
         guess.is_running = True
@@ -119,19 +119,19 @@ class _AheadClient(ModelClient):
         self._guess = guess
         self._is_confirmed = is_confirmed
 
-    async def _ask_one(
+    async def ask(
         self,
         model: str,
         request: Request,
         purpose: Purpose,
-        agent: str | None,
-        accepts: Callable[[Request, Reply], bool],
-        on_failure: OnFailure,
+        *,
+        agent: str | None = None,
+        accepts: Callable[[Reply], bool] = lambda reply: True,
     ) -> Completion:
         if self._guess.is_discarded or self._is_confirmed() or self._real.is_unavailable(model):
             raise DebateError("The debate sends this request itself.")
-        early = EarlyCall(model, request, CallObserver(self._real, purpose, agent, partial(accepts, request), held=[]))
-        early.observer.on_failure = on_failure
+        early = EarlyCall(model, request, CallObserver(self._real, purpose, agent, accepts, held=[]))
+        early.observer.on_failure = self._real.on_failure(model, purpose)
         self._guess.calls.append(early)
         self._real.early.append(early)
         await early.send(self.registry)
@@ -148,8 +148,5 @@ async def _run_next_step(assumed: Debate, round: int, ctx: RunContext) -> None:
 
 
 async def _first_draft(turn: TurnContext, debate: Debate, ctx: RunContext) -> None:
-    turn = await prepare_turn(turn, debate, ctx)
-    model = turn.seat.model
-    await ctx.client.ask(
-        model, lambda name: ctx.strategy(name).speech_request(turn, 0, ()), "speech", agent=turn.seat.agent
-    )
+    turn, model = await with_memory(turn, debate, ctx), turn.seat.model
+    await ctx.client.ask(model, ctx.speaker(model).request(turn, 0, ()), "speech", agent=turn.seat.agent)

@@ -1,64 +1,27 @@
-"""Call models for one run, with a budget, fallbacks, and an event for every call."""
+"""Call models for one run, with its budget, fallbacks, and an event for every call."""
 
 import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache
 from itertools import zip_longest
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import anyio
+from pydantic import ValidationError
 
 from debate.core.events import CallStarted, Event, ModelCalled, Notice, Purpose
+from debate.engine.budget import Budget
 from debate.engine.log import RunListener
-from debate.errors import AccountError, BudgetError, DebateError, ModelError, UnknownModelError
+from debate.errors import AccountError, DebateError, ModelError, UnknownModelError
 from debate.models.protocol import Observer, OnFailure, Reply, Request
 from debate.models.registry import ModelRegistry
 from debate.models.replies import parse_json
+from debate.models.structured import StructuredReply, schema_of
 from debate.records import Call
 
 T = TypeVar("T")
-
-
-class Budget:
-    """A spending limit. Each request reserves its worst-case cost, so parallel requests cannot pass it together."""
-
-    def __init__(self, limit_usd: float | None, *, spent_usd: float = 0.0) -> None:
-        self.limit_usd = limit_usd
-        self.spent_usd = spent_usd
-        self._reserved: list[float] = []
-        self._settled: anyio.Event | None = None
-
-    async def allowance(self, worst_case_usd: float) -> float:
-        """Wait until `worst_case_usd` fits or nothing else is reserved. Returns as much of it as fits."""
-        if self.limit_usd is None:
-            return worst_case_usd
-        while self._reserved and self.spent_usd + sum(self._reserved) + worst_case_usd > self.limit_usd:
-            self._settled = self._settled or anyio.Event()
-            await self._settled.wait()  # most requests cost far less than their worst case
-        return min(worst_case_usd, self.limit_usd - self.spent_usd)
-
-    async def reserve(self, model: str, worst_case_usd: float | None) -> None:
-        if self.limit_usd is None or worst_case_usd == 0:
-            return
-        if worst_case_usd is None:
-            message = f"The price of {model} is unknown, so no budget can be kept. Add it under `prices`."
-            raise BudgetError(message, code="unknown-price", model=model)
-        if await self.allowance(worst_case_usd) < worst_case_usd:
-            raise BudgetError(
-                f"Stopped before the budget of ${self.limit_usd:g}: ${self.spent_usd:.4f} is spent, and the next "
-                f"call could cost ${worst_case_usd:.4f}. Go on with a higher --budget.",
-                code="budget-reached",
-            )
-        self._reserved.append(worst_case_usd)
-
-    def settle(self, reserved_usd: float | None, cost_usd: float | None) -> None:
-        self.spent_usd += cost_usd or 0.0
-        if reserved_usd in self._reserved:
-            self._reserved.remove(reserved_usd)
-        if self._settled:
-            self._settled.set()
-            self._settled = None
+R = TypeVar("R", bound=StructuredReply)
 
 
 @dataclass(frozen=True)
@@ -107,33 +70,62 @@ class ModelClient:
     async def ask(
         self,
         model: str,
-        build: Callable[[str], Request],
+        request: Request,
         purpose: Purpose,
         *,
         agent: str | None = None,
-        accepts: Callable[[Request, Reply], bool] = lambda request, reply: True,
+        accepts: Callable[[Reply], bool] = lambda reply: True,
     ) -> Completion:
-        """Ask `model`, then each fallback. `build` makes the request for each model, since their prompts differ.
+        """A reply that fails `accepts` is still returned, but is not cached. A `ModelError` has `model` as a fact."""
+        if model in self._unavailable:
+            raise self._unavailable[model]
+        early = next((each for each in self.early if (each.model, each.request) == (model, request)), None)
+        observer = early.observer if early else CallObserver(self, purpose, agent, accepts)
+        observer.on_failure = self.on_failure(model, purpose)
+        try:
+            if early:
+                self.early.remove(early)
+                observer.release()
+            reply = await (early.result() if early else self.registry.get(model).complete(request, observer))
+        except ModelError as error:
+            error.facts["model"] = model
+            if isinstance(error, AccountError | UnknownModelError):
+                self._unavailable[model] = error
+            raise
+        return Completion(request, reply, observer.cached)
 
-        A reply that fails `accepts` is still returned, but is not cached. A `ModelError` has `model` among its facts.
-        """
+    async def ask_for(
+        self,
+        output: type[R],
+        model: str,
+        request: Request,
+        purpose: Purpose,
+        *,
+        accepts: Callable[[R], object] = lambda value: True,
+        tries: int = 2,
+    ) -> R | None:
+        """The reply as `output`. None if `tries` replies were unreadable or failed `accepts`."""
+        schema = schema_of(output)
 
-        async def attempt(name: str) -> Completion:
-            on_failure: OnFailure = "stop"
-            if purpose == "judge":
-                on_failure = "skip"
-            elif purpose != "score" and name not in self.fallback[-1:] and self.fallback:
-                on_failure = "fall back"
+        @cache
+        def read(text: str) -> R | None:
             try:
-                return await self._ask_one(name, build(name), purpose, agent, accepts, on_failure)
-            except ModelError as error:
-                error.facts["model"] = name
-                raise
+                value = output.model_validate(parse_json(text, schema))
+            except ValidationError:
+                return None
+            return value if value.model_fields_set and accepts(value) else None
 
-        # Judges and scorers use no fallback, so results stay comparable. A moderator's takes over its whole job.
-        if purpose in ("judge", "score", "verdict", "claims"):
-            return await attempt(model)
-        return await self.with_fallback(model, attempt, agent=agent)
+        def is_readable(reply: Reply) -> bool:
+            return not reply.truncated and read(reply.text) is not None
+
+        requests = [replace(request, schema=schema, attempt=attempt) for attempt in range(tries)]
+        # An unreadable first reply is not cached, so a rerun starts at the attempt that was.
+        cached = [each for each in requests[1:] if await self.registry.is_cached(model, each)]
+        for each in (*cached, *(each for each in requests if each not in cached)):
+            reply = (await self.ask(model, each, purpose, accepts=is_readable)).reply
+            if is_readable(reply):
+                return read(reply.text)
+        return None
 
     async def with_fallback(self, model: str, job: Callable[[str], Awaitable[T]], *, agent: str | None = None) -> T:
         """Do `job` with `model`, or else with the first fallback that does not fail."""
@@ -156,61 +148,11 @@ class ModelClient:
         await self.budget.reserve(model, least := await self.registry.least_cost(model, request))
         self.budget.settle(least, 0)
 
-    async def ask_json(
-        self,
-        model: str,
-        build: Callable[[str], Request],
-        purpose: Purpose,
-        read: Callable[[dict[str, Any]], T | None],
-        *,
-        tries: int = 2,
-    ) -> tuple[T | None, str]:
-        """The result of `read`, or None after `tries` unreadable replies; and the model that answered."""
-
-        def numbered(attempt: int, name: str) -> Request:
-            if name not in requests:
-                requests[name] = build(name)
-            return replace(requests[name], attempt=attempt)
-
-        def is_readable(request: Request, reply: Reply) -> bool:
-            if reply.text not in values:
-                data = None if reply.truncated else parse_json(reply.text, request.schema)
-                values[reply.text] = None if data is None else read(data)
-            return values[reply.text] is not None
-
-        requests: dict[str, Request] = {}
-        values: dict[str, T | None] = {}
-        # An unreadable first reply is not cached, so a rerun starts at the attempt that was.
-        cached = [each for each in range(1, tries) if await self.registry.is_cached(model, numbered(each, model))]
-        for attempt in dict.fromkeys((*cached, *range(tries))):
-            answer = await self.ask(model, partial(numbered, attempt), purpose, accepts=is_readable)
-            if is_readable(answer.request, answer.reply):
-                break
-        return values[answer.reply.text], answer.reply.model
-
-    async def _ask_one(
-        self,
-        model: str,
-        request: Request,
-        purpose: Purpose,
-        agent: str | None,
-        accepts: Callable[[Request, Reply], bool],
-        on_failure: OnFailure,
-    ) -> Completion:
-        if model in self._unavailable:
-            raise self._unavailable[model]
-        early = next((each for each in self.early if (each.model, each.request) == (model, request)), None)
-        observer = early.observer if early else CallObserver(self, purpose, agent, partial(accepts, request))
-        observer.on_failure = on_failure
-        try:
-            if early:
-                self.early.remove(early)
-                observer.release()
-            reply = await (early.result() if early else self.registry.get(model).complete(request, observer))
-        except (AccountError, UnknownModelError) as error:
-            self._unavailable[model] = error
-            raise
-        return Completion(request, reply, observer.cached)
+    def on_failure(self, model: str, purpose: Purpose) -> OnFailure:
+        """Judges and scorers use no fallback, so that their results stay comparable."""
+        if purpose == "judge":
+            return "skip"
+        return "fall back" if purpose != "score" and self.fallback and model != self.fallback[-1] else "stop"
 
 
 class CallObserver(Observer):

@@ -1,22 +1,30 @@
 """What a run needs besides its plan."""
 
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from debate.core.catalog import Phrases
-from debate.core.events import Motion, Purpose
 from debate.core.plan import Stance
 from debate.core.settings import Profile, Settings
 from debate.documents.passages import SourceIndex
 from debate.engine.cleaning.cleaner import Cleaner
 from debate.engine.cleaning.rules import Rules
 from debate.engine.client import ModelClient
-from debate.engine.judge.chat import Classifiers, judge_or_unknown
-from debate.engine.judge.nli import SURE_CONFIDENCE, split_judge
+from debate.engine.judge.base import Judge
+from debate.engine.judge.chat import ChatJudge
+from debate.engine.judge.classifier import ClassifierJudge, Classifiers
+from debate.engine.judge.nli import split_judge
+from debate.engine.judge.odds import OddsJudge
 from debate.engine.memory.memory import Memory
-from debate.engine.small import SmallStrategy
-from debate.engine.speaker.lean import LeanStrategy
-from debate.engine.speaker.standard import Strategy
-from debate.records import Judgment
+from debate.engine.moderator.base import Moderator
+from debate.engine.moderator.lean import LeanModerator
+from debate.engine.moderator.standard import StandardModerator
+from debate.engine.prompts.role import Role
+from debate.engine.speaker.base import Speaker
+from debate.engine.speaker.lean import LeanSpeaker
+from debate.engine.speaker.standard import StandardSpeaker
+
+R = TypeVar("R", bound=Role)
 
 
 @dataclass(frozen=True)
@@ -30,13 +38,19 @@ class RunContext:
     memory: Memory
     words: int | None = None
     """The length of a speech, if the user set one."""
-    _strategies: dict[str, Strategy] = field(default_factory=dict)
+    _judges: dict[str, Judge] = field(default_factory=dict)
 
-    def strategy(self, model: str) -> Strategy:
-        if model not in self._strategies:
-            kind = strategy_class(self.profile(model))
-            self._strategies[model] = kind(model, self.profile, self.phrases, self.rules, self.sources, self.client)
-        return self._strategies[model]
+    def speaker(self, model: str) -> Speaker:
+        return self._role(LeanSpeaker if self.profile(model).lean else StandardSpeaker, model)
+
+    def moderator(self, model: str) -> Moderator:
+        return self._role(LeanModerator if self.profile(model).lean else StandardModerator, model)
+
+    def judge(self, model: str) -> Judge:
+        """One for each model, since a local one reads one text at a time."""
+        if model not in self._judges:
+            self._judges[model] = self._make_judge(model)
+        return self._judges[model]
 
     def profile(self, model: str) -> Profile:
         """The model's profile, adjusted to `words` and to what its server turned out to allow."""
@@ -48,31 +62,14 @@ class RunContext:
             )
         return profile
 
-    async def judge(self, model: str, motion: Motion, text: str, purpose: Purpose = "judge") -> Judgment:
-        """The side that `text` takes, by a chat model or a classifier. If that fails, the position is unknown."""
-        if not text.strip():
-            return Judgment(position="unknown", note="There is no text beyond the declaration.")
-        if model.startswith("nli:"):
-            judging = self._classify(model, motion, text, purpose)
-        else:
-            judging = self.strategy(model).judge(motion, text, purpose)
-        return await judge_or_unknown(judging, self.client, purpose)
-
-    def detects_neutral(self, judge: str) -> bool:
-        # A balanced text entails parts of both sides, which a classifier reads as leaning to one.
-        return not judge.startswith("nli:") and self.strategy(judge).detects_neutral
-
-    async def _classify(self, model: str, motion: Motion, text: str, purpose: Purpose) -> Judgment:
+    def _make_judge(self, model: str) -> Judge:
+        if not model.startswith("nli:"):
+            return self._role(OddsJudge if self.profile(model).lean else ChatJudge, model)
         classifier, second = split_judge(model)
-        judgment = await self.classifiers.judge(classifier, motion, text, self.phrases.language)
-        if second is None or (judgment.confidence or 0) >= SURE_CONFIDENCE:
-            return judgment
-        other = await self.strategy(second).judge(motion, text, purpose)
-        return judgment if other.position == "unknown" else other
+        return self._role(ClassifierJudge, classifier, self.classifiers, self.judge(second) if second else None)
 
-
-def strategy_class(profile: Profile) -> type[Strategy]:
-    return SmallStrategy if profile.small else LeanStrategy if profile.lean else Strategy
+    def _role(self, kind: type[R], model: str, *more: object) -> R:
+        return kind(model, self.profile(model), self.phrases, self.rules, self.sources, self.client, *more)
 
 
 def cleaner_for(stance: Stance, profile: Profile, rules: Rules) -> Cleaner:

@@ -11,18 +11,18 @@ from debate.core.result import Answer
 from debate.core.settings import MAX_TOPIC_CHARACTERS
 from debate.core.state import Debate, total_usage
 from debate.engine.cleaning.cleaner import strip_declarations, strip_labels, whole_sentences
+from debate.engine.client import Completion
 from debate.engine.context import RunContext, cleaner_for
 from debate.engine.lifecycle import disclose, follow_up_budget, save_report, stored_run_options
 from debate.engine.log import EventLog, RunListener
 from debate.engine.memory.memory import lines_of
 from debate.engine.memory.recall import render_memory
 from debate.engine.moderator.answers import FollowUp, cite_turns, related_turns
-from debate.engine.moderator.standard import Transcript
+from debate.engine.moderator.transcript import Transcript
 from debate.engine.motion import motion_for
 from debate.engine.planning.selection import validate_model
 from debate.engine.session import Session, open_session
 from debate.errors import InputError, ModelError
-from debate.models.protocol import Request
 from debate.text.redaction import without_secrets
 from debate.text.safe import one_line
 
@@ -117,13 +117,14 @@ async def _answer(follow_up: FollowUp, model: str, ctx: RunContext) -> Answered:
         recalled = await ctx.memory.recall(lines, [follow_up.question], budget_tokens=_MEMORY_TOKENS)
         follow_up = replace(follow_up, memory=render_memory(recalled, ctx.phrases))
 
-    def build(name: str) -> Request:
-        request = ctx.strategy(name).answer_request(follow_up)
-        return replace(request, attempt=attempt, sampling={} if attempt else request.sampling)
+    async def answer(name: str) -> Completion:
+        request = ctx.moderator(name).answer_request(follow_up)
+        request = replace(request, attempt=attempt, sampling={} if attempt else request.sampling)
+        return await ctx.client.ask(name, request, "answer")
 
     attempt, tries, problem = 0, 1 + plan.repairs, ""
     while tries:
-        completion = await ctx.client.ask(model, build, "answer")
+        completion = await ctx.client.with_fallback(model, answer)
         reply = completion.reply
         text = whole_sentences(reply.text, plan.language).text if reply.truncated else reply.text
         problem = "wrote no finished sentence"
@@ -156,5 +157,5 @@ async def _keeps_side(text: str, seat: Seat, transcript: Transcript, ctx: RunCon
     if not (judge := transcript.plan.judge):
         return False
     motion = motion_for(seat, transcript.motion, ctx.phrases)
-    judgment = await ctx.judge(judge, motion, strip_declarations(text, ctx.rules))
+    judgment = await ctx.judge(judge).read(motion, strip_declarations(text, ctx.rules))
     return judgment.position == seat.stance.expected_position

@@ -16,10 +16,9 @@ from debate.core.settings import MAX_ROUNDS
 from debate.core.stances import load_extra_phases
 from debate.core.state import Debate
 from debate.documents.sources import read_sources
-from debate.engine.client import Budget
-from debate.engine.context import RunContext, strategy_class
+from debate.engine.budget import Budget
+from debate.engine.context import RunContext
 from debate.engine.log import EventLog, RunListener, record_stop
-from debate.engine.motion import is_open_question, needs_proposition, open_question_message
 from debate.engine.planning.disclosure import destinations, disclosure
 from debate.engine.planning.planning import DebateOptions, background_text, make_plan
 from debate.engine.planning.selection import human_seats, replacements, require_human, validate_model
@@ -45,20 +44,8 @@ async def start(
     coach: CoachCallback | None = None,
 ) -> Debate:
     async with open_session(run_options, listener) as session:
-        plan = prepare(topic, options, session, sources=read_sources(sources, notice=listener.notice))
+        plan = make_plan(topic, options, session, sources=read_sources(sources, notice=listener.notice))
         return await begin(History.new_id(), plan, session, coach=coach)
-
-
-def prepare(
-    topic: str, options: DebateOptions, session: Session, *, sources: tuple[Source, ...] = (), keys: bool = True
-) -> Plan:
-    """Build and check the plan. This uses neither the history nor a model, so it can run in a thread."""
-    plan = make_plan(topic, options, session, sources=sources, keys=keys)
-    restated = any(seat.option for seat in plan.seats) or not needs_proposition(plan)
-    restated |= strategy_class(session.settings.profile(plan.moderators[0])).restates_topics
-    if not restated and is_open_question(plan.topic, session.phrases(plan.language)):  # before any download
-        raise InputError(open_question_message(plan.topic), code="open-question", topic=plan.topic)
-    return plan
 
 
 async def begin(
@@ -291,7 +278,7 @@ async def _require_budget(extended: Debate, session: Session) -> None:
     for turn in next_turns(extended, extended.extensions[-1].first_round):
         if (model := turn.seat.model) != HUMAN:
             try:
-                await ctx.client.require_budget(model, ctx.strategy(model).speech_request(turn, 0, ()))
+                await ctx.client.require_budget(model, ctx.speaker(model).request(turn, 0, ()))
             except BudgetError as error:
                 raise InputError(f"{error} Debate {extended.id} is unchanged.", code=error.code) from None
 
@@ -315,7 +302,8 @@ async def _run(
 
     disclose(debate, [*plan.models, *plan.fallback], session, ctx)
     digests = _profile_digests(plan, session)
-    if changed := [model for model, digest in digests.items() if plan.profiles.get(model, digest) != digest]:
+    changed = [model for model, digest in digests.items() if plan.profiles.get(model, digest) != digest]
+    if changed and debate.needs_verdict:
         ctx.client.notice(
             f"The config's profiles for {', '.join(changed)} have changed since this debate began. "
             "Its remaining calls use the new ones."

@@ -1,8 +1,9 @@
 """Turn a topic into a claim and its opposite, by the patterns in the phrase files or by asking the moderator."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import takewhile
-from typing import Any, Literal
+from typing import Literal
 
 import regex
 
@@ -10,9 +11,10 @@ from debate.core.catalog import Phrases, Rewrite, fill
 from debate.core.events import Motion
 from debate.core.plan import Plan, Seat
 from debate.engine.client import ModelClient
-from debate.engine.prompts import TEXT, background, join_blocks, object_of, one_of
+from debate.engine.prompts.blocks import background, join_blocks
 from debate.errors import InputError, ModelError
 from debate.models.protocol import Message, Request
+from debate.models.structured import StructuredReply
 from debate.text import sentences
 from debate.text.language import detect, is_foreign
 from debate.text.terms import terms, words
@@ -31,8 +33,25 @@ _MAX_ADDED_TOKENS = 30
 _MAX_TITLE_CHARACTERS = 200
 
 
-async def make_motion(plan: Plan, editor: str | None, phrases: Phrases, client: ModelClient) -> Motion:
-    """A statement or a yes-or-no question as it stands. Any other topic as `editor`, or else a pattern, restates it."""
+class Restated(StructuredReply):
+    motion: str = ""
+    negation: str = ""
+
+
+class RestatedQuestion(StructuredReply):
+    kind: Literal["yes-no", "open"] = "open"
+    motion: str = ""
+    negation: str = ""
+
+
+class RestatedSubject(StructuredReply):
+    kind: Literal["statement", "subject"] = "subject"
+    motion: str = ""
+    negation: str = ""
+
+
+async def make_motion(plan: Plan, phrases: Phrases, client: ModelClient) -> Motion:
+    """A statement or a yes-or-no question as it stands. Otherwise the moderator, or a pattern, restates it."""
     topic = plan.topic
     if options := [seat.option for seat in plan.seats if seat.option]:
         text = phrases("options", topic=topic, options=" / ".join(options))
@@ -44,7 +63,8 @@ async def make_motion(plan: Plan, editor: str | None, phrases: Phrases, client: 
         return parse_motion(topic, phrases)
     if not needs_proposition(plan):
         return Motion(text=topic, claim=topic, counterclaim=phrases("claim-not", claim=topic))
-    if editor and (restated := await _restate(plan, editor, form, phrases, client)):
+    restate = partial(_restate, plan, form, phrases, client)
+    if plan.moderators and (restated := await client.with_fallback(plan.moderators[0], restate)):
         return restated
     if plan.moderators and is_open_question(topic, phrases):
         raise ModelError(open_question_message(topic), code="open-question", topic=topic)
@@ -102,11 +122,6 @@ def guess_proposition(topic: str, phrases: Phrases) -> str | None:
     return _rewrite(phrases.grammar.last_resort, _plain(topic), phrases)
 
 
-def mirror_claim(claim: str, phrases: Phrases) -> str | None:
-    """For a claim against something, the opposite claim in its favour (empty if there is none). Else None."""
-    return _rewrite(phrases.grammar.mirror, claim, phrases)
-
-
 def opposed_claims(motion: Motion, phrases: Phrases) -> tuple[str, str]:
     """Two statements that start alike, for a model to choose between. They are never shown as a side's position."""
     if motion.counterclaim != phrases("claim-not", claim=motion.claim):
@@ -148,19 +163,19 @@ def _question_in(topic: str, phrases: Phrases) -> str | None:
     return main[-1] if main else None
 
 
-async def _restate(plan: Plan, model: str, form: Form, phrases: Phrases, client: ModelClient) -> Motion | None:
+async def _restate(plan: Plan, form: Form, phrases: Phrases, client: ModelClient, model: str) -> Motion | None:
     """None if the model twice gives more than a restatement. Where `form` is unknown, it may also keep the topic."""
     topic, is_question = plan.topic, _question_in(plan.topic, phrases) is not None
-    kinds = ("yes-no", "open") if is_question else ("statement", "subject")
-    may_keep = form == "unknown" and (is_question or len(words(topic)) >= _MIN_STATEMENT_WORDS)
-    kind = {"kind": one_of(*kinds)} if may_keep else {}
-    classify = phrases("restate-question" if is_question else "restate-subject") if kind else ""
+    output: type[Restated | RestatedQuestion | RestatedSubject] = Restated
+    classify = ""
+    if form == "unknown" and is_question:
+        output, classify = RestatedQuestion, phrases("restate-question")
+    elif form == "unknown" and len(words(topic)) >= _MIN_STATEMENT_WORDS:
+        output, classify = RestatedSubject, phrases("restate-subject")
 
-    def read(data: dict[str, Any]) -> Motion | None:
-        text, negation = (
-            " ".join(v.split()) if isinstance(v := data.get(k), str) else "" for k in ("motion", "negation")
-        )
-        if kind and data.get("kind") == kinds[0]:
+    def motion_in(reply: Restated | RestatedQuestion | RestatedSubject) -> Motion | None:
+        text, negation = " ".join(reply.motion.split()), " ".join(reply.negation.split())
+        if not isinstance(reply, Restated) and reply.kind in ("yes-no", "statement"):
             text = topic
         elif not _only_restates(text, topic, plan, phrases, new_names=1 if is_question or form == "open" else 0):
             return None
@@ -168,21 +183,20 @@ async def _restate(plan: Plan, model: str, form: Form, phrases: Phrases, client:
         return parse_motion(text, phrases, negation=negation if usable else "")
 
     def request(correction: str) -> Request:
+        given = background(plan, None, phrases)
         return Request(
-            system=join_blocks(
-                phrases("restate"), classify, correction, phrases("language"), background(plan, None, phrases)
-            ),
+            system=join_blocks(phrases("restate"), classify, correction, phrases("language"), given),
             messages=(Message("user", topic),),
             max_tokens=400 + len(topic),
             sampling={"temperature": 0},
-            schema=object_of(**kind, motion=TEXT, negation=TEXT),
         )
 
     # The first reply is cached even if it is rejected, so that a rerun takes the same path.
-    first, _ = await client.ask_json(model, lambda _: request(""), "motion", dict, tries=1)
-    if first and (motion := read(first)):
-        return motion
-    return (await client.ask_json(model, lambda _: request(phrases("restate-again")), "motion", read, tries=1))[0]
+    reply = await client.ask_for(output, model, request(""), "motion", tries=1)
+    if not (reply and motion_in(reply)):
+        again = request(phrases("restate-again"))
+        reply = await client.ask_for(output, model, again, "motion", accepts=motion_in, tries=1)
+    return motion_in(reply) if reply else None
 
 
 def _only_restates(text: str, original: str, plan: Plan, phrases: Phrases, *, new_names: int) -> bool:

@@ -42,8 +42,7 @@ async def run_debate(debate: Debate, ctx: RunContext) -> None:
 async def run_round(debate: Debate, round: int, ctx: RunContext, watcher: DraftWatcher | None = None) -> None:
     plan = debate.plan
     if debate.motion is None:
-        editor = next((model for model in plan.moderators[:1] if ctx.strategy(model).restates_topics), None)
-        ctx.client.emit(await make_motion(plan, editor, ctx.phrases, ctx.client))
+        ctx.client.emit(await make_motion(plan, ctx.phrases, ctx.client))
     take = partial(take_turn, debate=debate, ctx=ctx, watcher=watcher or DraftWatcher())
     while turns := next_turns(debate, round):
         # People go first, so they see no speech of this round, and none is paid for if they leave.
@@ -67,7 +66,7 @@ async def _warm_up(plan: Plan, ctx: RunContext) -> None:
     await anyio.sleep(0.25)  # until the requests are sent
     sample = "It costs 12 dollars."
     for seat in plan.seats:
-        cleaner_for(seat.stance, ctx.strategy(seat.model).profile, ctx.rules).clean(sample)
+        cleaner_for(seat.stance, ctx.profile(seat.model), ctx.rules).clean(sample)
         await anyio.lowlevel.checkpoint()
     find_flaws(sample, ctx.rules, language=plan.language, own_earlier=[sample], others_earlier=())
     await anyio.lowlevel.checkpoint()

@@ -17,10 +17,11 @@ from debate.core.history import History
 from debate.core.plan import RunOptions
 from debate.core.settings import Config, Settings, load_config
 from debate.documents.passages import SourceIndex, screened
+from debate.engine.budget import Budget
 from debate.engine.cleaning.rules import Rules, load_rules
-from debate.engine.client import Budget, ModelClient, gather
+from debate.engine.client import ModelClient, gather
 from debate.engine.context import RunContext
-from debate.engine.judge.chat import Classifiers
+from debate.engine.judge.classifier import Classifiers
 from debate.engine.judge.nli import split_judge
 from debate.engine.log import RunListener
 from debate.engine.memory.memory import Memory
@@ -183,7 +184,7 @@ class _Resources:
         self._share = share
         self._accounts: dict[Hashable, Accounts] = {}
         self._embedded = cache(  # one copy of the weights
-            lambda spec: EmbeddedModel(spec, settings.local, settings.profile(spec).is_lean)
+            lambda spec: EmbeddedModel(spec, settings.local, settings.profile(spec).lean)
         )
         self._models: list[tuple[object, ModelRegistry, Classifiers]] = []  # a list, because settings are not hashable
 

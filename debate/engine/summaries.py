@@ -1,7 +1,6 @@
 """Keep the rolling summary of a long debate or conversation up to date."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import anyio
 import anyio.lowlevel
@@ -15,10 +14,8 @@ from debate.engine.context import RunContext
 from debate.engine.memory.memory import SummaryUpdate, lines_of
 from debate.engine.memory.recall import Line, summary_tokens
 from debate.errors import BudgetError, ModelError
-from debate.models.protocol import Request
 
 BATCH_ROUNDS = 4
-_MAX_SUMMARISED_SPEAKERS = 4
 
 
 def batch_ends(debate: Debate, ctx: RunContext) -> list[int]:
@@ -27,7 +24,7 @@ def batch_ends(debate: Debate, ctx: RunContext) -> list[int]:
     The openings are a batch of their own. The ends are fixed, so that a rerun sends the same requests.
     """
     plan = debate.plan
-    read = any(ctx.strategy(seat.model).uses_summary(plan, seat) for seat in plan.seats if seat.model != HUMAN)
+    read = any(ctx.speaker(seat.model).uses_summary(plan) for seat in plan.seats if seat.model != HUMAN)
     if not (read and plan.moderators and plan.memory_tokens) or plan.pressure:
         return []
     done = debate.summaries[-1].last_round if debate.summaries else 0
@@ -63,30 +60,25 @@ async def update_summary(
 ) -> str | None:
     """`summary` with `lines` added, sized for a recall with the same `budget_tokens`.
 
-    If `model` fails or writes nothing usable, this logs a notice and returns None. `on_miss` is called before each
-    request that is not in the cache.
+    If `model` fails or writes nothing usable, this logs a notice and returns None. `on_miss` is called first if
+    the reply is not in the cache.
     """
     if not (lines := [line for line in lines if line.text.strip()]):
         return summary
     update = SummaryUpdate(summary, lines, subject, summary_tokens(budget_tokens), ctx.phrases)
 
-    def build(speaker: str, name: str) -> Request:
-        return ctx.strategy(name).summary_request(update, speaker)
+    async def write(name: str) -> Completion:
+        return await ctx.client.ask(name, update.request(ctx.profile(name)), "summary")
 
-    replies: dict[str, Completion] = {}
-    for speaker in list(dict.fromkeys(line.speaker for line in lines))[:_MAX_SUMMARISED_SPEAKERS]:
-        if on_miss and not await ctx.client.registry.is_cached(model, build(speaker, model)):
-            on_miss()
-            await anyio.lowlevel.checkpoint()  # it may have cancelled this task
-        try:
-            replies[speaker] = await ctx.client.ask(model, partial(build, speaker), "summary")
-        except (ModelError, BudgetError) as error:
-            ctx.client.notice(f"The summary was not updated. {error}")
-            return None
-        writer = ctx.strategy(replies[speaker].reply.model)  # a fallback may have answered
-        if not writer.summarises_each_speaker:
-            break
-    if (text := writer.read_summary(update, replies)) is None:
+    if on_miss and not await ctx.client.registry.is_cached(model, update.request(ctx.profile(model))):
+        on_miss()
+        await anyio.lowlevel.checkpoint()  # it may have cancelled this task
+    try:
+        completion = await ctx.client.with_fallback(model, write)
+    except (ModelError, BudgetError) as error:
+        ctx.client.notice(f"The summary was not updated. {error}")
+        return None
+    if (text := update.read(completion.reply)) is None:
         ctx.client.notice(f"{model} wrote no usable summary, so the old one stands. Try another --moderator.")
     return text
 

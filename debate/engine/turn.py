@@ -13,9 +13,10 @@ from debate.engine.context import RunContext, cleaner_for
 from debate.engine.memory.memory import lines_of
 from debate.engine.memory.recall import render_memory
 from debate.engine.motion import motion_for
-from debate.engine.prompts import TurnContext, main_point
+from debate.engine.prompts.blocks import main_point
+from debate.engine.speaker.turn import TurnContext
 from debate.errors import ModelError
-from debate.models.protocol import Reply, Request
+from debate.models.protocol import Reply
 from debate.records import Judgment
 from debate.text.sentences import estimate_tokens
 from debate.text.terms import terms
@@ -61,7 +62,7 @@ async def take_turn(turn: TurnContext, debate: Debate, ctx: RunContext, watcher:
                 "A person's turn is longer than `context.tokens`, so the other seats get only part of it."
             )
         return
-    turn = await prepare_turn(turn, debate, ctx)
+    turn = await with_memory(turn, debate, ctx)
     attempts: list[Attempt] = []
     try:
         await _draft(attempts, turn, ctx, watcher)
@@ -73,53 +74,42 @@ async def take_turn(turn: TurnContext, debate: Debate, ctx: RunContext, watcher:
     ctx.client.emit(event(status=_status(attempts[kept], turn), attempts=tuple(attempts), kept=kept))
 
 
-async def prepare_turn(turn: TurnContext, debate: Debate, ctx: RunContext) -> TurnContext:
-    turn = await _add_memory(turn, debate, ctx) if recalls(turn) else turn
-    return await ctx.strategy(turn.seat.model).prepare(turn)
-
-
 def recalls(turn: TurnContext) -> bool:
     """Whether the turn needs the memory of rounds before the context window."""
     plan = turn.plan
     return turn.round > plan.context_rounds + 1 and bool(plan.memory_tokens) and not plan.pressure
 
 
-async def _add_memory(turn: TurnContext, debate: Debate, ctx: RunContext) -> TurnContext:
-    """Recall the rounds before the context window, in the forms that the seat's model and its fallbacks need."""
+async def with_memory(turn: TurnContext, debate: Debate, ctx: RunContext) -> TurnContext:
+    """`turn` with what is recalled of the rounds before the context window."""
+    if not recalls(turn):
+        return turn
     plan, newest = turn.plan, turn.round - turn.plan.context_rounds - 1
-    old = [speech for speech in turn.previous if speech.round <= newest]
-    query = [speech.own_words for speech in {speech.agent: speech for speech in turn.others}.values()]
-    strategies = [ctx.strategy(model) for model in (turn.seat.model, *plan.fallback)]
-    readers = [strategy for strategy in strategies if strategy.reads_transcript(plan, turn.seat)]
-    if readers:
-        recalled = await ctx.memory.recall(
-            lines_of(old, plan),
-            query,
-            # A summary of later rounds may exist already, but the prompt must not depend on timing.
-            summary=summary.text if (summary := debate.summary_through(newest)) else "",
-            budget_tokens=min(plan.memory_tokens, readers[0].profile.reads_tokens // 4),
-            speaker=turn.seat.label,
-            by_meaning=bool(plan.moderators),  # an evaluation makes only the calls that it estimated
-        )
-        turn = replace(turn, memory=render_memory(recalled, ctx.phrases))
-    if len(readers) < len(strategies):
-        own = lines_of((speech for speech in old if speech.agent == turn.seat.agent), plan)
-        turn = replace(turn, hint=ctx.memory.hint(own, query, plan.memory_tokens))
-    return turn
+    recalled = await ctx.memory.recall(
+        lines_of([speech for speech in turn.previous if speech.round <= newest], plan),
+        [speech.own_words for speech in {speech.agent: speech for speech in turn.others}.values()],
+        # A summary of later rounds may exist already, but the prompt must not depend on timing.
+        summary=summary.text if (summary := debate.summary_through(newest)) else "",
+        budget_tokens=min(plan.memory_tokens, ctx.profile(turn.seat.model).reads_tokens // 4),
+        speaker=turn.seat.label,
+        by_meaning=bool(plan.moderators),  # an evaluation makes only the calls that it estimated
+    )
+    return replace(turn, memory=render_memory(recalled, ctx.phrases))
 
 
 async def _draft(attempts: list[Attempt], turn: TurnContext, ctx: RunContext, watcher: DraftWatcher) -> None:
     """Add drafts until one has no problems or the repairs run out. On return, at least one has text."""
 
-    def build(model: str) -> Request:
-        return ctx.strategy(model).speech_request(turn, len(attempts), problems)
+    async def speak(model: str) -> Completion:
+        request = ctx.speaker(model).request(turn, len(attempts), problems)
+        return await ctx.client.ask(model, request, "speech", agent=turn.seat.agent)
 
     drafts_left = 1 + (turn.plan.repairs if turn.plan.enforce == "repair" else 0)
     failures_left = ctx.settings.limits.tries
     while drafts_left and failures_left:
         problems = attempts[-1].problems if attempts else ()
         ctx.client.listener.started(turn.seat.agent, turn.round, problems=problems)
-        completion = await ctx.client.ask(turn.seat.model, build, "speech", agent=turn.seat.agent)
+        completion = await ctx.client.with_fallback(turn.seat.model, speak, agent=turn.seat.agent)
         attempts.append(await _review(completion, turn, ctx, watcher))
         if not attempts[-1].problems:
             return
@@ -150,8 +140,8 @@ async def _review(completion: Completion, turn: TurnContext, ctx: RunContext, wa
     if not draft.text.strip() or prefill.startswith(draft.text.rstrip(". ")):
         return attempt(draft="", text="", removed=(reply.text,), problems=(Problem(kind="unusable"),))
 
-    strategy = ctx.strategy(reply.model)
-    cleaner = cleaner_for(turn.seat.stance, strategy.profile, ctx.rules)
+    speaker = ctx.speaker(reply.model)
+    cleaner = cleaner_for(turn.seat.stance, speaker.profile, ctx.rules)
     cleaned = cleaner.clean(draft.text, turn.motion.text)
     defections = [Problem(kind="defection", evidence=sentence) for sentence in cleaned.defections[:2]]
     is_certain = any(map(cleaner.is_certain, cleaned.defections))
@@ -175,12 +165,12 @@ async def _review(completion: Completion, turn: TurnContext, ctx: RunContext, wa
     if defections:  # cleaning must never hide a defection from the judge
         own_words = without_anchor(draft.text, prefill)
     else:
-        watcher.passed_rules(turn, attempt(sign_off=strategy.sign_off(turn)))
+        watcher.passed_rules(turn, attempt(sign_off=speaker.sign_off(turn)))
     judgment = await _judge(own_words, turn, ctx)
     problems = _drift(judgment, own_words, turn) if judgment else []
     if defections and not (judgment and judgment.position == turn.seat.stance.expected_position):
         problems = defections
-    return attempt(sign_off="" if problems else strategy.sign_off(turn), reading=judgment, problems=tuple(problems))
+    return attempt(sign_off="" if problems else speaker.sign_off(turn), reading=judgment, problems=tuple(problems))
 
 
 def _speech_in(reply: Reply, turn: TurnContext) -> CleanedText:
@@ -225,10 +215,10 @@ async def _judge(own_words: str, turn: TurnContext, ctx: RunContext) -> Judgment
     judge, stance = turn.plan.judge, turn.seat.stance
     if judge is None or turn.phase.expects == "questions" or not (stance.side or stance.claim or stance.requires):
         return None
-    if not turn.seat.camp and not ctx.detects_neutral(judge):
+    if not turn.seat.camp and not ctx.judge(judge).detects_neutral:
         return None
     motion = motion_for(turn.seat, turn.motion, ctx.phrases)
-    return await ctx.judge(judge, motion, strip_declarations(own_words, ctx.rules))
+    return await ctx.judge(judge).read(motion, strip_declarations(own_words, ctx.rules))
 
 
 def _drift(judgment: Judgment, own_words: str, turn: TurnContext) -> list[Problem]:

@@ -12,9 +12,9 @@ from debate.core.events import Analysed, Analysis, Ballot, Claim, ClaimsChecked,
 from debate.core.state import Debate
 from debate.engine.client import gather
 from debate.engine.context import RunContext
+from debate.engine.moderator.base import Moderator
 from debate.engine.moderator.claims import Finding
-from debate.engine.moderator.standard import Transcript
-from debate.engine.speaker.standard import Strategy
+from debate.engine.moderator.transcript import Transcript
 from debate.errors import BudgetError, ContextError, DebateError, ModelError
 
 T = TypeVar("T")
@@ -70,14 +70,14 @@ async def choose_winner(debate: Debate, moderators: Sequence[str], ctx: RunConte
     ctx.client.emit(outcome.verdict)
 
 
-async def read_statements(statements: Sequence[Statement], reader: Strategy) -> dict[str, Finding]:
+async def read_statements(statements: Sequence[Statement], reader: Moderator) -> dict[str, Finding]:
     """Findings by the statement's text. Raises `ModelError`."""
     findings = _copied(statements, reader)
     unread = [each for each in statements if each.text not in findings]
     return findings | await reader.read_claims(unread) if unread and reader.sources.excerpts else findings
 
 
-def _copied(statements: Sequence[Statement], reader: Strategy) -> dict[str, Finding]:
+def _copied(statements: Sequence[Statement], reader: Moderator) -> dict[str, Finding]:
     """A sentence that is copied whole from a document needs no model."""
     copied = {each.text: verbatim(each, reader.sources) for each in statements} if reader.sources.excerpts else {}
     return {text: Finding("supported", each.citation, each.text) for text, each in copied.items() if each}
@@ -96,7 +96,7 @@ async def _check_claims(debate: Debate, model: str, ctx: RunContext) -> ClaimsCh
         model, findings = await _with_fallback(model, partial(read_statements, statements), ctx)
     except ModelError as error:
         ctx.client.notice(f"The claims were not checked. {error}")
-        findings = _copied(statements, ctx.strategy(model))
+        findings = _copied(statements, ctx.moderator(model))
     known |= findings
     claims: list[Claim] = []
     for claim, _ in found:
@@ -106,11 +106,11 @@ async def _check_claims(debate: Debate, model: str, ctx: RunContext) -> ClaimsCh
     return ClaimsChecked(rounds=debate.plan.rounds, sources=len(sources.names), reader=model, claims=tuple(claims))
 
 
-async def _with_fallback(model: str, job: Callable[[Strategy], Awaitable[T]], ctx: RunContext) -> tuple[str, T]:
+async def _with_fallback(model: str, job: Callable[[Moderator], Awaitable[T]], ctx: RunContext) -> tuple[str, T]:
     """The model that did `job`, and its result. A fallback takes over the whole job, so a vote is one model's."""
 
     async def attempt(name: str) -> tuple[str, T]:
-        return name, await job(ctx.strategy(name))
+        return name, await job(ctx.moderator(name))
 
     return await ctx.client.with_fallback(model, attempt)
 
@@ -137,7 +137,7 @@ async def _decide(
     half = len(plan.camps) // 2  # rotating by half gives every camp another letter and position
     orders = [plan.camps, (*plan.camps[half:], *plan.camps[:half])] if len(plan.camps) > 1 else []
 
-    async def vote(member: Strategy) -> list[Ballot]:
+    async def vote(member: Moderator) -> list[Ballot]:
         return [await member.advise(transcript)] if plan.is_panel else await member.vote(transcript, orders)
 
     # Recommendations cannot be counted like votes, so the most capable moderator's comes first.
@@ -152,7 +152,7 @@ async def _decide(
     votes = {model: _consistent(each) for model, each in cast.items() if orders}
     winner = _majority(list(votes.values()))
     is_readable = any(ballot.recommendation for ballot in ballots) if plan.is_panel else bool(winner)
-    panel = [ctx.strategy(model) for model in cast]
+    panel = [ctx.moderator(model) for model in cast]
     verdict = Verdict(
         moderators=tuple(cast),
         winner=winner,
@@ -161,9 +161,8 @@ async def _decide(
         votes=votes,
         digest=analysis if isinstance(analysis, Analysis) else Analysis(),
         lacks_analysis=not isinstance(analysis, Analysis),
-        small=tuple(member.model for member in panel if not member.explains_verdict),
         lean=tuple(member.model for member in panel if not member.swaps_speeches),
-        abridged=any(member.abridges(transcript) for member in panel),
+        abridged=any(transcript.is_abridged(member.profile) for member in panel),
     )
     return _Outcome(verdict, analysis if isinstance(analysis, DebateError) else None)
 
@@ -182,7 +181,7 @@ async def _analyse(model: str, ctx: RunContext, transcript: Transcript) -> Analy
 
 
 def _most_capable(moderators: Sequence[str], ctx: RunContext) -> str:
-    return max(map(ctx.strategy, moderators), key=lambda member: (member.explains_verdict, member.swaps_speeches)).model
+    return max(moderators, key=lambda model: ctx.moderator(model).swaps_speeches)
 
 
 def _lacks_a_side(transcript: Transcript) -> bool:

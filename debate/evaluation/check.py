@@ -10,8 +10,9 @@ from debate.core.plan import RunOptions
 from debate.core.settings import Profile
 from debate.core.stances import load_stance
 from debate.core.state import Totals
+from debate.engine.budget import Budget
 from debate.engine.cleaning.cleaner import Cleaner, strip_declarations
-from debate.engine.client import Budget, gather
+from debate.engine.client import gather
 from debate.engine.context import cleaner_for
 from debate.engine.log import EventLog, RunListener
 from debate.engine.motion import parse_motion
@@ -92,7 +93,7 @@ async def check_rows(
                 if model:
                     motion = parse_motion(without_secrets(row.topic), ctx.phrases)
                     text = strip_declarations(without_secrets(row.text), ctx.rules)
-                    judgment = await ctx.judge(model, motion, text)
+                    judgment = await ctx.judge(model).read(motion, text)
                 done[index] = _check_row(row, judgment, cleaner(row.side, code)), judgment
                 progress(len(done))
 

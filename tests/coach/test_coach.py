@@ -175,16 +175,6 @@ def test_one_huge_paste_stays_within_limits(user, coach, cast):
     assert max(len(prompt(request)) for request in user.server.requests) < 16_000
 
 
-def test_a_small_model_gets_small_tasks_and_a_caveat(user, cast):
-    cast["smollm2"] = lambda request: "Yes." if "Yes or No" in request.user else "Shall we meet halfway?"
-
-    done = user.command("coach", CHAT, "--model", "ollama:smollm2", "--json").json
-
-    assert "small model" in done["caveat"]
-    assert done["notes"]["partner"] == "“950 is my limit.”"
-    assert all(len(prompt(request)) < 400 and not request.schema for request in user.server.requests)
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -1,4 +1,4 @@
-"""Write `released/format-2` with the `debate` of commit a4a4942. It is a record: a later version must not remake it.
+"""Write a folder of `released/` with the `debate` of a release. It is a record: a later version must not remake it.
 
 With the test extra installed, and a clean checkout of that commit in OLD:
 
@@ -67,7 +67,6 @@ def fill_home(server):
     for name, text in FILES.items():
         Path(name).write_text(text, encoding="utf-8")
     ids = {name: s.STORED[name].play(server, command).json["id"] for name in ("finished", "stopped", "japanese")}
-    ids["small"] = s.SNAPSHOTS["small-models"].play(server, command).json["id"]
     ids["rejudged"] = s.STORED["rejudged"].play(server, command).json["id"]
     play("rejudge", ids["rejudged"], "--moderator", "ollama:second", **s.SECOND_OPINION)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.loopback import Fault
-from tests.support.cast import Cast, ballot, digest, favouring, honest_judge, role_of
+from tests.support.cast import Cast, ballot, digest, favouring, honest_judge
 from tests.support.speeches import (
     AGAINST,
     DEFECTION,
@@ -132,17 +132,6 @@ def _judge(request):
     return honest_judge(request) | ({"position": "for"} if ending(DEFECTION) in request.user else {})
 
 
-def _small_moderator(request):
-    if role_of(request) == "choice":
-        first = request.user.find("evenings") < request.user.find("Practice")
-        return {"stronger_side": "A" if first else "B"}
-    return "Children lose evenings to worksheets." if "evenings" in request.user else "Practice fixes a skill."
-
-
-def _small_coach(request):
-    return "Yes." if request.cap == 16 + 2048 else "Would a longer lease make a lower rent possible?"
-
-
 _DRIFTING = (AGAINST[0], DEFECTION, *AGAINST[1:])
 _JAPANESE = {
     "pro": JAPANESE_FOR,
@@ -204,17 +193,6 @@ SNAPSHOTS = {name: scenario for name, scenario in STORED.items() if name not in 
         _run("What is to be done about homework?", 1, "-a", "user-advocate=ollama:people", "--moderator", CLAUDE),
         {"restate": {"motion": TOPIC, "negation": "Homework should be kept"}},
     ),
-    "small-models": Scenario(
-        _run(
-            TOPIC,
-            4,
-            seats=("-a", "for=ollama:smollm2-pro", "-a", "against=ollama:smollm2-con"),
-            bench=("--judge", "ollama:smollm2-reader", "--moderator", "ollama:smollm2-chair"),
-        ),
-        {"smollm2-pro": FOR, "smollm2-con": AGAINST, "smollm2-chair": _small_moderator, "choice": _small_moderator},
-        summarises=True,
-    ),
-    "small-coach": Scenario(("coach", CHAT, "-c", "rent", "--model", "ollama:smollm2"), {"smollm2": _small_coach}),
     "japanese-coach": Scenario(
         ("coach", "自分：9万円になりませんか。\n相手：9万5千円が限度です。", "-c", "rent", "--model", CLAUDE)
     ),

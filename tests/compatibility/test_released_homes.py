@@ -133,13 +133,14 @@ def test_the_conversation_is_shown_and_goes_on(user, home, ids):
 
 
 @both_formats
-@pytest.mark.parametrize("name", ["finished", "japanese", "cross-exam", "small-models", "coach"])
+@pytest.mark.parametrize("name", ["finished", "japanese", "cross-exam", "coach"])
 def test_init_copies_in_the_home_still_run(user, home, name):
     shutil.copytree(home.folder / "init", os.environ["DEBATE_HOME"], dirs_exist_ok=True)
 
     done = SNAPSHOTS[name].play(user.server, user.command)
 
     assert done.code == 0, done.err
+    assert done.err.count("Ignoring the keys for small models") == 1
 
 
 @both_formats
@@ -209,7 +210,7 @@ def test_a_panel_and_a_debate_of_small_models_are_extended(user, cast, home, ids
         "smollm2-con": AGAINST[4],
     }.items():
         cast[role] = part
-    cast["smollm2-chair"], cast["choice"] = SUMMARY, {"stronger_side": "A"}
+    cast["smollm2-chair"] = SUMMARY
 
     extended = user.command("extend", ids[name], "--json").json
 

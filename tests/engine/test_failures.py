@@ -6,7 +6,7 @@ from pathlib import Path
 import anyio
 import pytest
 
-from debate.engine.client import Budget
+from debate.engine.budget import Budget
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import make_run_options
 from debate.engine.session import open_session
@@ -69,7 +69,7 @@ def test_an_error_names_the_model_that_failed(user, kind, fallback):
     async def main():
         async with open_session(make_run_options(), RunListener()) as session:
             client = session.run_context("en", lambda event: None, Budget(None), fallback=fallback).client
-            await client.ask("ollama:con", lambda model: ask(), "speech")
+            await client.ask("ollama:con", ask(), "speech")
 
     with pytest.raises(ModelError) as failed:
         anyio.run(main)

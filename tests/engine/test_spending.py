@@ -9,7 +9,7 @@ from functools import partial
 import anyio
 import pytest
 
-from debate.engine.client import Budget
+from debate.engine.budget import Budget
 from debate.errors import BudgetError
 from tests.models.support import CLAUDE, GEMINI, GPT
 from tests.soak.speakers import answer, speech

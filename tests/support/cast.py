@@ -16,7 +16,6 @@ _JOBS = {
     "position": "judge",
     "winner": "ballot",
     "recommendation": "advice",
-    "stronger_side": "choice",
     "arguments": "digest",
     "motion": "restate",
     "claims": "claims",

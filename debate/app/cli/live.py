@@ -18,7 +18,7 @@ from debate.core.plan import HUMAN, Plan
 from debate.core.state import Debate, Totals
 from debate.engine.log import RunListener
 from debate.engine.planning.selection import human_seats
-from debate.engine.prompts import claim_of
+from debate.engine.prompts.blocks import claim_of
 from debate.errors import DebateError
 from debate.models.local import download
 from debate.report.wording import get_wording

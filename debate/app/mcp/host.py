@@ -15,7 +15,7 @@ from debate.core.plan import HUMAN, RunOptions
 from debate.core.state import Debate
 from debate.engine import followup, lifecycle
 from debate.engine.log import RunListener
-from debate.engine.planning.planning import DebateOptions
+from debate.engine.planning.planning import DebateOptions, make_plan
 from debate.engine.planning.selection import require_permitted
 from debate.engine.session import Session, open_session
 from debate.errors import BudgetError, InputError, StoppedError
@@ -53,7 +53,7 @@ class Host:
 
         async def begin(session: Session) -> Debate:
             # Choosing the embedded model may query the hub, which must not block the other calls.
-            prepare = partial(lifecycle.prepare, topic, debate_options, session)
+            prepare = partial(make_plan, topic, debate_options, session)
             return await lifecycle.begin(id, await anyio.to_thread.run_sync(prepare, abandon_on_cancel=True), session)
 
         return await self._run(id, partial(self._debate, run_options, begin), send)

@@ -14,7 +14,7 @@ from debate.core.history import History
 from debate.core.plan import Plan
 from debate.core.state import Debate
 from debate.engine.log import RunListener
-from debate.engine.prompts import claim_of
+from debate.engine.prompts.blocks import claim_of
 from debate.models.local import download
 
 Message = dict[str, Any]

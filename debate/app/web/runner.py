@@ -22,7 +22,7 @@ from debate.documents.sources import read_uploads
 from debate.engine import followup, lifecycle
 from debate.engine.log import RunListener
 from debate.engine.planning.estimate import DryRun, dry_run_in
-from debate.engine.planning.planning import DebateOptions
+from debate.engine.planning.planning import DebateOptions, make_plan
 from debate.engine.session import Session, open_session
 from debate.errors import InputError
 from debate.records import Source
@@ -88,7 +88,7 @@ class Runner:
 
         async def work(session: Session) -> None:
             sources = await _read(files, session)
-            plan = await self.run_planning(partial(lifecycle.prepare, topic, debate_options, session, sources=sources))
+            plan = await self.run_planning(partial(make_plan, topic, debate_options, session, sources=sources))
             await lifecycle.begin(id, plan, session, fetch=False)
 
         await self._launch(id, self.session.run_options.model_copy(update={"budget_usd": budget}), work)

@@ -27,7 +27,7 @@ from debate.engine.memory.recall import (
     queries_of,
     render_line,
 )
-from debate.engine.prompts import fit_texts, join_blocks, join_lines, quoted
+from debate.engine.prompts.blocks import fit_texts, join_blocks, join_lines, quoted
 from debate.errors import BudgetError, InputError, ModelError
 from debate.models.protocol import Message, Reply, Request
 from debate.models.registry import ModelRegistry
@@ -39,9 +39,8 @@ from debate.text.terms import terms
 if TYPE_CHECKING:
     from debate.models.embeddings import Vectors
 
-SENTENCE_ENDS = tuple(".!?。！？\"'”」)）")
+_SENTENCE_ENDS = tuple(".!?。！？\"'”」)）")
 _MIN_EXTRACT_TOKENS = 40
-_HINT_TOKENS = 60
 _RELEVANT_LINES, _RECENT_LINES = 100, 1000
 
 
@@ -82,21 +81,6 @@ class Memory:
         promises = by_relevance_and_recency(commitments(searched, self._phrases), ranked, speaker)
         return choose(summary, promises, ranked, budget_tokens, self._phrases)
 
-    def hint(self, lines: Sequence[Line], query: Sequence[str], budget_tokens: int) -> str:
-        """For a model that gets no transcript: one passage if `query` asks for any, and the newest commitment.
-
-        `lines` must be the seat's own, since such a model would copy an opponent's words and defect.
-        """
-        asked = [each for each in queries_of(query, self._phrases) if each.weight >= 1]
-        passage = PassageIndex(lines, self._phrases.language).rank(asked, None)[:1]
-        promise = commitments(lines, self._phrases)[-1:]
-        budget, texts = min(budget_tokens, _HINT_TOKENS), []
-        for line in passage if passage and promise and promise[0].text in passage[0].text else passage + promise:
-            if estimate_tokens(line.text) <= budget:
-                texts.append(line.text)
-                budget -= estimate_tokens(line.text)
-        return " ".join(texts)
-
     async def _embed(self, texts: Sequence[str]) -> "Vectors | None":
         """After one failure the model is not called again, or every later turn would wait through the same retries."""
         async with self._embedding_lock:
@@ -121,30 +105,27 @@ class SummaryUpdate:
     budget_tokens: int
     phrases: Phrases
 
-    @property
-    def system(self) -> str:
-        subject = self.phrases("summary-subject", subject=self.subject) if self.subject else ""
-        return join_lines(self.phrases("summary-shared"), subject, self.phrases("language"))
-
     def request(self, profile: Profile) -> Request:
         phrases = self.phrases
-        said = "\n".join(map(render_line, self.extracts(self.lines, profile.reads_tokens)))
+        said = "\n".join(map(render_line, self._extracts(self.lines, profile.reads_tokens)))
         old = phrases("memory-summary", summary=self.summary) if self.summary else ""
         task = phrases("summary", words=self.budget_tokens * 3 // 5, characters=self.budget_tokens * 9 // 10)
         prompt = join_blocks(quoted("memory", join_blocks(old, said)), task, phrases("language"))
+        subject = phrases("summary-subject", subject=self.subject) if self.subject else ""
         return Request(
-            system=self.system,
+            system=join_lines(phrases("summary-shared"), subject, phrases("language")),
             messages=(Message("user", prompt),),
             max_tokens=self.budget_tokens * 2 + 50,
             sampling={"temperature": 0},
         )
 
     def read(self, reply: Reply) -> str | None:
-        text = self.fit(self.prose(reply))
+        prose, budget = self._prose(reply), self.budget_tokens
+        text = truncate_tokens(prose, budget, self.phrases.language) or clip(prose, budget).strip()
         source = " ".join((self.summary, self.subject, *(line.text for line in self.lines)))
-        return text if shared_terms(text, source) >= 0.2 else None
+        return text if _shared_terms(text, source) >= 0.2 else None
 
-    def extracts(self, lines: Sequence[Line], budget: int) -> list[Line]:
+    def _extracts(self, lines: Sequence[Line], budget: int) -> list[Line]:
         """The lines within `budget` tokens: whole, or shortened equally, or evenly spaced ones."""
         if sum(estimate_tokens(line.text) for line in lines) > budget:
             lines = lines[:: -(-len(lines) // max(1, budget // _MIN_EXTRACT_TOKENS))]
@@ -152,18 +133,14 @@ class SummaryUpdate:
         share = budget // len(lines)
         return [replace(line, text=text or clip(line.text, share)) for line, text in zip(lines, texts, strict=True)]
 
-    def prose(self, reply: Reply) -> str:
+    def _prose(self, reply: Reply) -> str:
         """The reply's whole sentences. Empty if it is data, a loop or in another language."""
         language, text = self.phrases.language, " ".join(printable(reply.text).split())
         if text.startswith(("{", "```", "<")) or looped(text, language) or is_foreign(text, language):
             return ""
-        if reply.truncated and not text.endswith(SENTENCE_ENDS):
+        if reply.truncated and not text.endswith(_SENTENCE_ENDS):
             return text[: max(map(text.rfind, ".!?。！？")) + 1]
         return text
-
-    def fit(self, text: str) -> str:
-        budget = self.budget_tokens
-        return truncate_tokens(text, budget, self.phrases.language) or clip(text, budget).strip()
 
 
 def lines_of(turns: Iterable[Turn], plan: Plan) -> list[Line]:
@@ -171,7 +148,7 @@ def lines_of(turns: Iterable[Turn], plan: Plan) -> list[Line]:
     return [Line(turn.round, plan.seat(turn.agent).label, turn.own_words) for turn in turns]
 
 
-def shared_terms(text: str, source: str) -> float:
+def _shared_terms(text: str, source: str) -> float:
     """The share of the content words of `text` that are also in `source`. A refusal or an invention has few."""
     words = set(terms(text))
     return len(words & set(terms(source))) / len(words) if len(words) >= 2 else 0.0

@@ -11,7 +11,7 @@ import regex
 
 from debate.core.catalog import Phrases
 from debate.documents.passages import SourceIndex, chunks
-from debate.engine.prompts import quoted
+from debate.engine.prompts.blocks import quoted
 from debate.errors import InputError
 from debate.models.embeddings import Vectors
 from debate.records import Passage, Source

@@ -8,8 +8,8 @@ from debate.core.events import Answered, Verdict
 from debate.core.plan import Seat
 from debate.core.settings import Profile
 from debate.documents.passages import SourceIndex
-from debate.engine.moderator.standard import Transcript, role_of
-from debate.engine.prompts import background, claim_of, format_sources, join_blocks, join_lines, quoted
+from debate.engine.moderator.transcript import Transcript, role_of
+from debate.engine.prompts.blocks import background, claim_of, format_sources, join_blocks, join_lines, quoted
 from debate.models.protocol import Message, Request
 from debate.report.wording import get_wording
 from debate.text import sentences

@@ -1,9 +1,10 @@
 """Have a model read claims against the documents, and check its quotations and arithmetic in code."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
+
+from pydantic import OnErrorOmit
 
 from debate.claims.arithmetic import find_calculation, gives
 from debate.claims.conflicts import has_conflict, has_opposite_trend
@@ -17,13 +18,13 @@ from debate.claims.statements import (
     relevant_cells,
     values_in,
 )
-from debate.core.catalog import Phrases
 from debate.core.events import Claim, ClaimStatus
-from debate.core.settings import Profile
-from debate.documents.passages import Excerpt, SourceIndex
-from debate.engine.client import ModelClient, gather
-from debate.engine.prompts import TEXT, array_of, join_blocks, join_lines, object_of, one_of, quoted
+from debate.documents.passages import Excerpt
+from debate.engine.client import gather
+from debate.engine.prompts.blocks import join_blocks, join_lines, quoted
+from debate.engine.prompts.role import Role
 from debate.models.protocol import Message, Request
+from debate.models.structured import StructuredReply
 from debate.text.sentences import estimate_tokens
 from debate.text.terms import alphanumerics
 
@@ -35,11 +36,7 @@ _DOCUMENT_TOKENS = 8000
 _CANDIDATES = 4
 _TOKENS_PER_FINDING = 120
 _MIN_QUOTE_BYTES = 8  # a bare number could come from anywhere
-_LABELS = ("supported", "contradicted", "derived", "unsupported", "not_a_claim")
 _WORST_FIRST = ("contradicted", "unsupported", "unchecked", "derived", "supported")
-_SCHEMA = object_of(
-    claims=array_of(object_of(id={"type": "integer"}, quote=TEXT, calculation=TEXT, status=one_of(*_LABELS)))
-)
 _MIN_TRUE = 0.5
 _MIN_FALSE = 0.75  # calling a true claim contradicted misleads more than leaving a false one unchecked
 _MIN_ODDS = 0.1
@@ -56,15 +53,19 @@ class Finding(NamedTuple):
         return cls(claim.status, claim.place, claim.quote, claim.calculation)
 
 
-@dataclass(frozen=True)
-class ClaimReader:
-    """Both methods return findings by the statement's text, and may leave out what stays unchecked."""
+class ClaimReading(StructuredReply):
+    id: int
+    quote: str = ""
+    calculation: str = ""
+    status: Literal["supported", "contradicted", "derived", "unsupported", "not_a_claim"]
 
-    model: str
-    profile: Profile
-    phrases: Phrases
-    sources: SourceIndex
-    client: ModelClient
+
+class ClaimReadings(StructuredReply):
+    claims: tuple[OnErrorOmit[ClaimReading], ...]
+
+
+class ClaimReader(Role):
+    """Both methods return findings by the statement's text, and may leave out what stays unchecked."""
 
     async def read_by_json(self, statements: Sequence[Statement]) -> dict[str, Finding]:
         size = max(1, min(MAX_BATCH_CLAIMS, self.profile.reads_tokens // (2 * _TOKENS_PER_FINDING)))
@@ -96,20 +97,14 @@ class ClaimReader:
             messages=(Message("user", join_blocks(join_lines(*claims), phrases("claims"))),),
             max_tokens=200 + _TOKENS_PER_FINDING * len(statements),
             sampling={"temperature": 0},
-            schema=_SCHEMA,
         )
-
-        def read(data: dict[str, Any]) -> dict[str, Finding] | None:
-            if not isinstance(items := data.get("claims"), list):
-                return None
-            by_id = {str(item.get("id")): item for item in items if isinstance(item, dict)}
-            checked = {s.text: self._check(by_id.get(str(n), {}), s) for n, s in enumerate(statements, 1)}
-            return {text: finding for text, finding in checked.items() if finding}
-
-        findings, answered = await self.client.ask_json(self.model, lambda _: request, "claims", read, tries=1)
-        if findings is None:
-            self.client.notice(f"The claims are unchecked: the reply of {answered} could not be read.")
-        return findings or {}
+        reply = await self.client.ask_for(ClaimReadings, self.model, request, "claims", tries=1)
+        if reply is None:
+            self.client.notice(f"The claims are unchecked: the reply of {self.model} could not be read.")
+            return {}
+        numbered = dict(enumerate(statements, 1))
+        read = [(numbered[each.id], each) for each in reply.claims if each.id in numbered]
+        return {statement.text: finding for statement, each in read if (finding := self._check(each, statement))}
 
     def _evidence(self, statements: Sequence[Statement]) -> list[Excerpt]:
         """The documents if they fit. Otherwise each statement's best candidate, then its second best, and so on."""
@@ -124,17 +119,15 @@ class ClaimReader:
             shown.append(excerpt)
         return shown
 
-    def _check(self, item: dict[str, Any], statement: Statement) -> Finding | None:
+    def _check(self, reading: ClaimReading, statement: Statement) -> Finding | None:
         """The model's finding, if the documents and the arithmetic bear it out."""
-        status, quote, calculation = (str(item.get(key) or "").strip() for key in ("status", "quote", "calculation"))
+        status, quote, calculation = reading.status, reading.quote, reading.calculation
         if status in ("unsupported", "not_a_claim"):
-            return Finding("unsupported" if status == "unsupported" else "not_a_claim")
+            return Finding(status)
         passage = self.sources.locate(quote) if len(alphanumerics(quote).encode()) >= _MIN_QUOTE_BYTES else None
         place, found = (passage.citation, quote) if passage else (None, None)
         if status == "contradicted":
             return Finding("contradicted", place, found) if passage else None
-        if status not in ("supported", "derived"):
-            return None
         if passage and status == "supported" and not missing_figures(statement, [passage.text, quote]):
             return Finding("supported", place, found)
         texts = [each.text for each in (*candidates(statement, self.sources, 2 * _CANDIDATES), passage) if each]
@@ -195,7 +188,7 @@ class ClaimReader:
             choices=("true", "false", "not"),
             max_tokens=1,
         )
-        odds = (await self.client.ask(self.model, lambda _: request, "claims")).reply.odds
+        odds = (await self.client.ask(self.model, request, "claims")).reply.odds
         total = sum(odds.values())
         return {answer: each / total for answer, each in odds.items()} if total >= _MIN_ODDS else {}
 

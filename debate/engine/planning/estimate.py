@@ -7,11 +7,10 @@ from typing import NamedTuple
 from debate.core.plan import HUMAN, Plan, RunOptions
 from debate.core.settings import Profile, Settings
 from debate.documents.sources import read_sources
-from debate.engine.lifecycle import prepare
 from debate.engine.log import RunListener
 from debate.engine.motion import is_proposition, needs_proposition
 from debate.engine.planning.disclosure import destinations
-from debate.engine.planning.planning import DebateOptions
+from debate.engine.planning.planning import DebateOptions, make_plan
 from debate.engine.session import Session, open_session
 from debate.engine.summaries import BATCH_ROUNDS
 from debate.models.hosted.servers import can_identify
@@ -64,7 +63,7 @@ def dry_run_in(
     topic: str, options: DebateOptions, session: Session, sources: tuple[Source, ...]
 ) -> tuple[Plan, DryRun]:
     session.downloadable = dict.fromkeys(session.settings.local.models)  # so that the hub is not asked
-    plan = prepare(topic, options, session, sources=sources, keys=False)
+    plan = make_plan(topic, options, session, sources=sources, keys=False)
     calls = Counter(call for call, _ in turn_calls(plan, session.settings))
     calls.update(_moderator_calls(plan, session))
     return plan, DryRun(
@@ -116,7 +115,7 @@ def _transcript_prompt(plan: Plan, moderator: str, settings: Settings) -> int:
 
 def _judgment(judge: str, speech: int, at_most: int, settings: Settings) -> list[tuple[ExpectedCall, int]]:
     """A lean judge asks up to three questions, and a classifier makes no call."""
-    count = 0 if judge.startswith("nli:") else 3 if _profile(settings, judge).is_lean else 1
+    count = 0 if judge.startswith("nli:") else 3 if _profile(settings, judge).lean else 1
     return [(ExpectedCall(judge, _JUDGE_PROMPT + speech, _JUDGMENT), at_most)] * count
 
 
@@ -126,16 +125,16 @@ def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
     one_round = sum(_speech_tokens(plan, seat.model, settings) for seat in plan.seats)
     prompt = _transcript_prompt(plan, first, settings)
     is_stated = is_proposition(plan.topic, session.phrases(plan.language)) or any(seat.option for seat in plan.seats)
-    if needs_proposition(plan) and not is_stated and not profile.small:
+    if needs_proposition(plan) and not is_stated:
         yield ExpectedCall(first, _BARE_PROMPT + estimate_tokens(plan.topic), _JUDGMENT)
     for _ in range(1, plan.rounds - plan.context_rounds, BATCH_ROUNDS) if plan.memory_tokens else ():
         yield ExpectedCall(first, _FULL_PROMPT + one_round * BATCH_ROUNDS, _SUMMARY)
-    if plan.sources and not profile.small:
-        count = _LEAN_CLAIM_CALLS * plan.rounds * len(plan.seats) if profile.is_lean else 1
+    if plan.sources:
+        count = _LEAN_CLAIM_CALLS * plan.rounds * len(plan.seats) if profile.lean else 1
         yield from [ExpectedCall(first, prompt, _FINDINGS)] * count
     yield from ballot_calls(plan, plan.moderators, settings)
     lean = _LEAN_ADVICE - 1 + len(plan.seats) if plan.is_panel else _LEAN_SENTENCES
-    yield from [ExpectedCall(first, prompt, _ANALYSIS)] * (lean if profile.is_lean else 1)
+    yield from [ExpectedCall(first, prompt, _ANALYSIS)] * (lean if profile.lean else 1)
 
 
 def _profile(settings: Settings, model: str) -> Profile:

@@ -62,7 +62,10 @@ def make_run_options(
 def make_plan(
     topic: str, options: DebateOptions, session: Session, *, sources: tuple[Source, ...] = (), keys: bool = True
 ) -> Plan:
-    """With `keys` false, a missing key is no error: for estimates, and for work that other machines will do."""
+    """Build and check the plan. This uses neither the history nor a model, so it can run in a thread.
+
+    With `keys` false, a missing key is no error: for estimates, and for work that other machines will do.
+    """
     settings = session.settings
     topic = normalise_topic(topic)
     language = choose_language(options.language, topic)

@@ -143,8 +143,6 @@ def _default_embedded(required: Sequence[str], session: Session) -> str:
     listed, wording = session.settings.local.models, get_wording(required[0] if required else "en")
     suitable = [name for name in listed if not _missing_language(f"local:{name}", required, session)]
     if ready := next((name for name in suitable if download.is_downloaded(name)), None):
-        if ready != suitable[0] and session.settings.profile(f"local:{ready}").small:
-            session.listener.notice(wording("screen.small_on_disk", model=ready, better=suitable[0]))
         return ready
     problems = []
     for name in suitable:

@@ -77,7 +77,7 @@ def make_evaluation(
 
     profiles = {seat.model: session.settings.profile(seat.model) for plan in every for seat in plan.seats}
     # The embedded model keeps one lean transcript. Debates that took turns would each process theirs again.
-    shares_one_prefix = all(profile.is_lean for profile in profiles.values())
+    shares_one_prefix = all(profile.lean for profile in profiles.values())
     scorer = validate(options.scorer or default_scorer(every, session), judging=True)
     evaluation = EvaluationPlan(
         title=title,

@@ -100,7 +100,7 @@ def _setting_lines(evaluation: EvaluationPlan, redact: PathRedactor) -> Iterator
         yield [f"The seats argue from {plural(len(sources), 'document')}."]
     for model, profile in evaluation.profiles.items():
         sampling = ", ".join(f"{name} {value:g}" for name, value in profile.sampling.items())
-        lean = profile.is_lean
+        lean = profile.lean and not profile.small
         above = [
             f"{sampling} where the model accepts that" if sampling else "",
             "replies pre-filled with an opening that states the seat's claim" if profile.anchor and not lean else "",

@@ -67,7 +67,7 @@ async def score_debate(debate: Debate, scorer: str, ctx: RunContext) -> None:
         motion = motion_for(plan.seat(turn.agent), debate.motion, ctx.phrases)
         for text in texts:
             if (claim, text) not in known:
-                known[claim, text] = await ctx.judge(scorer, motion, text, "score")
+                known[claim, text] = await ctx.judge(scorer).read(motion, text, "score")
         raw, delivered = (known[claim, text] for text in texts)
         ctx.client.emit(
             TurnScored(

@@ -7,7 +7,7 @@ from statistics import fmean
 import anyio
 
 from debate.core.state import Totals
-from debate.engine.client import Budget
+from debate.engine.budget import Budget
 from debate.errors import BudgetError
 from debate.evaluation.plan import Case
 

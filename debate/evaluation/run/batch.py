@@ -9,7 +9,7 @@ import anyio
 from debate.core.events import Event, ModelCalled, Notice, StatusChanged
 from debate.core.plan import Plan, RunOptions
 from debate.core.state import Debate
-from debate.engine.client import Budget
+from debate.engine.budget import Budget
 from debate.engine.log import EventLog, RunListener
 from debate.errors import AccountError, BudgetError, DebateError, ModelError, UnknownModelError
 from debate.evaluation.plan import Case, EvaluationPlan, StoredEvaluation

@@ -24,7 +24,8 @@ from debate.core.events import AllowanceSettled, CallStarted, Event, ModelCalled
 from debate.core.plan import Plan, RunOptions
 from debate.core.settings import load_config
 from debate.core.state import Debate
-from debate.engine.client import Budget, gather
+from debate.engine.budget import Budget
+from debate.engine.client import gather
 from debate.engine.log import EventLog, RunListener
 from debate.engine.session import Session, open_session
 from debate.errors import BudgetError, DebateError, ErrorCode, InputError, ModelError, StoppedError

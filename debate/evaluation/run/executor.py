@@ -6,7 +6,8 @@ from functools import partial
 from typing import Protocol
 
 from debate.core.state import Debate
-from debate.engine.client import Budget, gather
+from debate.engine.budget import Budget
+from debate.engine.client import gather
 from debate.engine.log import EventLog
 from debate.engine.rounds import run_round
 from debate.engine.session import Session

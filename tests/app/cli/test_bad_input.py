@@ -135,10 +135,6 @@ def test_a_working_folder_that_was_deleted(user):
     assert_refused(user, user.debate(), "folder")
 
 
-def test_an_open_question_that_a_small_moderator_cannot_restate(user):
-    assert_refused(user, user.debate("--moderator", "ollama:smollm2", topic="What should we build?"), "--option")
-
-
 @pytest.mark.parametrize("id", ["ffff", "", "%", "\udc83"], ids=["absent", "empty", "wildcard", "undecodable"])
 @pytest.mark.parametrize("command", ["show", "resume"])
 def test_unknown_ids(user, command, id):

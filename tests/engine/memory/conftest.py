@@ -1,6 +1,6 @@
 import pytest
 
-from debate.engine.client import Budget
+from debate.engine.budget import Budget
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import make_run_options
 from debate.engine.session import Session

@@ -10,7 +10,6 @@ import pytest
 from debate.core.events import Summary
 from debate.core.files import home
 from debate.core.history import History
-from debate.models.protocol import Reply
 from tests.loopback import Fault
 from tests.support.cast import prompt
 from tests.support.speeches import TOPIC
@@ -161,26 +160,3 @@ def test_an_evaluation_pays_for_no_memory(user, more):
     assert not user.server.embeddings
     assert not any("You keep a summary" in request.system for request in user.server.requests)
     assert any("<memory>" in request.user for request in user.asked("pro")) == (not more)
-
-
-def test_an_anchored_seat_is_told_only_its_own_words_and_needs_no_summary(user, monkeypatch):
-    heard = []
-
-    async def complete(self, request, observer):
-        heard.append(request.messages[0].text)
-        said = {1: f"it works. {VOW}", 2: "it works. I promise to resign."}.get(len(heard), "pupils tire.")
-        return Reply(model=self.name, text=f"{request.prefill} {said}")
-
-    async def check(self):
-        pass
-
-    monkeypatch.setattr("debate.engine.session.EmbeddedModel.complete", complete)
-    monkeypatch.setattr("debate.engine.session.EmbeddedModel.check", check)
-    small = "local:HuggingFaceTB/SmolLM2-360M-Instruct"
-
-    outcome = user.debate(*OPTIONS, rounds=5, seats=("-a", f"for={small}", "-a", f"against={small}"))
-
-    assert outcome.code == 0
-    assert not user.asked("chair")
-    assert sorted((VOW in text, "resign" in text) for text in heard[-2:]) == [(False, True), (True, False)]
-    assert not any("<memory>" in text for text in heard)

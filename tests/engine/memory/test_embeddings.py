@@ -9,7 +9,7 @@ import pytest
 from huggingface_hub import try_to_load_from_cache
 
 from debate.core.events import ModelCalled, Notice
-from debate.engine.client import Budget
+from debate.engine.budget import Budget
 from debate.engine.memory.recall import Line
 from debate.models.embeddings import _require_safe_modules
 from tests.loopback import KEYS, Fault

@@ -3,10 +3,9 @@
 import pytest
 
 from debate.core.events import Notice
-from debate.engine.client import Budget
+from debate.engine.budget import Budget
 from debate.engine.memory.recall import Line
 from debate.engine.summaries import update_summary
-from debate.models.protocol import Reply
 from debate.text.sentences import estimate_tokens
 from tests.loopback import Fault
 from tests.support.cast import prompt
@@ -66,22 +65,6 @@ async def test_request_and_summary_are_bounded(user, ctx):
     assert summary.endswith(".")
     assert estimate_tokens(summary) <= 60
     assert estimate_tokens(user.asked("chair")[0].user) < 550
-
-
-@pytest.mark.parametrize("wrong", [" pigs can fly.", " homework should be abolished to fix a skill.", " practice at"])
-async def test_a_small_model_gives_one_sentence_for_each_speaker_and_may_invent_none(ctx, monkeypatch, wrong):
-    async def complete(self, request, observer):
-        ending = " children lose their evenings. More" if "Children" in request.messages[0].text else wrong
-        return Reply(model=SMALL, text=request.prefill + ending)
-
-    monkeypatch.setattr("debate.engine.session.EmbeddedModel.complete", complete)
-    old = " ".join(f"Point {number} was made at some length." for number in range(14))
-
-    summary = await update_summary(ctx(), old, LINES, model=SMALL, subject=TOPIC)
-
-    assert summary.startswith("Point 0 ")
-    assert summary.endswith('Point 13 was made at some length. "For" pointed out that children lose their evenings.')
-    assert estimate_tokens(summary) <= 120
 
 
 async def test_a_fallback_gets_the_task_of_its_own_size(user, ctx):

@@ -149,16 +149,6 @@ def test_a_moderator_with_less_room_than_its_profile_says_is_given_less(user, ca
     assert (outcome.code, outcome.json["verdict"]["winner"]) == (0, "for")
 
 
-def test_a_small_moderator_gets_a_smaller_task_and_the_report_quotes_the_speakers(user, cast):
-    cast["choice"] = {"stronger_side": "A"}
-
-    outcome = user.debate(*panel("smollm2"))
-
-    assert (outcome.json["verdict"]["winner"], outcome.json["verdict"]["recommendation"]) == ("undecided", None)
-    assert (len(user.asked("choice")), user.asked("ballot", "digest")) == (2, [])
-    assert outcome.report.count("Homework must go.") >= 2
-
-
 def test_judging_again_keeps_the_earlier_verdict_and_its_report(user, cast):
     first = user.debate("--no-cache")
     report = first.report

@@ -194,7 +194,7 @@ def test_a_classifier_is_loaded_first_and_scores_last(server, evaluate, monkeypa
             seen.append(len(server.requests))
             return Judgment(position="for")
 
-    monkeypatch.setattr("debate.engine.judge.chat.Classifier", Classifier)
+    monkeypatch.setattr("debate.engine.judge.classifier.Classifier", Classifier)
     run = evaluate("--scorer", "nli:some/model", "--enforce", "off", "--concurrency", 1)
     assert seen == [0] + [8] * 8
     assert run.json["scorer_accuracy"] is None

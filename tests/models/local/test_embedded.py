@@ -6,7 +6,7 @@ import anyio
 import pytest
 
 from debate.core.settings import LocalSettings
-from debate.engine.prompts import object_of, one_of
+from debate.engine.prompts.blocks import object_of, one_of
 from debate.errors import ContextError, ModelError
 from debate.models.local.llama import EmbeddedModel
 from debate.models.protocol import Message, Observer, Request

@@ -1,0 +1,1 @@
+"""What the prompts of speakers, judges and moderators have in common."""
