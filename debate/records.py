@@ -56,10 +56,28 @@ class Judgment(Record):
     """The judge's model did not answer, so asking again may help."""
 
 
+class Table(Record):
+    """A grid of cells as the document shows them. Every row has every column, and an empty cell is an empty string."""
+
+    title: str = ""
+    """The name of its sheet, and the lines above it, which often hold the unit."""
+    header: tuple[str, ...] = ()
+    """Empty for a list of labelled values."""
+    rows: tuple[tuple[str, ...], ...]
+    places: tuple[str, ...]
+    """The location of each row."""
+    exact: tuple[tuple[int, int, float], ...] = ()
+    """The row, column and value of each number that its cell shows rounded, in the unit that the cell shows."""
+
+
 class Passage(Record):
     place: str
     """Its location in the document, such as `p. 3` or `line 12`."""
     text: str
+    gap: str = "\n\n"
+    """The white space between the previous passage and this one."""
+    table: Table | None = None
+    """In place of `text`. Before format 3, each row was a passage of text."""
 
 
 class Source(Record):

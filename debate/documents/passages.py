@@ -4,11 +4,11 @@ import math
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, islice
 
-from debate.records import Passage, Source
+from debate.records import Passage, Source, Table
 from debate.text import sentences
 from debate.text.redaction import without_secrets
 from debate.text.sentences import estimate_tokens, truncate_tokens
@@ -32,6 +32,8 @@ class SourceParagraph:
     heading: bool = False
     alone: bool = False
     """A table's row, which is a passage of its own."""
+    table: Table | None = None
+    """In place of `text`."""
 
     def number_at(self, lines_down: int) -> int:
         return self.number + (lines_down if self.unit == "line" else 0)
@@ -42,6 +44,10 @@ class Excerpt:
     source: str
     place: str
     text: str
+    """A row of a table has its headings here: `Item: Rent | Cost: 900`."""
+    gap: str = "\n\n"
+    table: Table | None = field(default=None, compare=False)
+    row: int = 0
 
     @property
     def citation(self) -> str:
