@@ -17,6 +17,7 @@ from debate.text.terms import alphanumerics, find_quote, terms
 # In tokens: long enough to understand, and short enough to cite.
 MIN_PASSAGE_TOKENS = 40
 MAX_PASSAGE_TOKENS = 120
+TAG_TOKENS = 20  # for the tag around each run of neighbouring excerpts in a prompt
 
 # The usual BM25 parameters, k1 and b.
 _SATURATION = 1.2
@@ -67,7 +68,7 @@ def screened(source: Source) -> Source:
 
 
 class SourceIndex:
-    """Search over the passages of documents. Budgets count passage text only, not the labels that a prompt adds."""
+    """Search over the passages of documents."""
 
     def __init__(self, sources: Sequence[Source], language: str) -> None:
         self.language = language
@@ -75,7 +76,8 @@ class SourceIndex:
         self.excerpts = tuple(
             Excerpt(source.name, passage.place, passage.text) for source in sources for passage in source.passages
         )
-        self._sizes = [estimate_tokens(excerpt.text) for excerpt in self.excerpts]
+        self.sizes = [_size(excerpt) for excerpt in self.excerpts]
+        """The tokens that each excerpt takes in a prompt."""
         self._positions = [position for source in sources for position in range(len(source.passages))]
 
     def index(self) -> None:
@@ -84,23 +86,42 @@ class SourceIndex:
 
     def fits(self, budget_tokens: int) -> bool:
         """Whether all documents fit whole."""
-        return sum(self._sizes) <= budget_tokens
+        return self.cost(range(len(self.excerpts))) <= budget_tokens
+
+    def cost(self, positions: Iterable[int]) -> int:
+        """The tokens that these excerpts take in a prompt, with a tag for each run."""
+        return sum(TAG_TOKENS + sum(self.sizes[at] for at in run) for run in self.runs(sorted(positions)))
+
+    def runs(self, positions: Iterable[int]) -> list[list[int]]:
+        """`positions` in the given order, divided wherever one does not adjoin the one before it."""
+        runs: list[list[int]] = []
+        for position in positions:
+            if runs and runs[-1][-1] == position - 1 and self.adjoins(position):
+                runs[-1].append(position)
+            else:
+                runs.append([position])
+        return runs
+
+    def adjoins(self, position: int) -> bool:
+        """Whether an excerpt is in the same text or table as the one before it."""
+        before, excerpt = self.excerpts[position - 1], self.excerpts[position]
+        return before.source == excerpt.source and before.table is excerpt.table
 
     def select(self, query: str, budget_tokens: int) -> list[Excerpt]:
         """Everything if it fits; else the passages that best match `query`, or the documents' starts. In order."""
-        if self.fits(budget_tokens) or not self.excerpts:
+        if sum(self.sizes) <= budget_tokens or not self.excerpts:
             return list(self.excerpts)
         matches = self.rank(query)
         ranking = matches or sorted(range(len(self.excerpts)), key=self._positions.__getitem__)
-        if self._sizes[ranking[0]] > budget_tokens:
+        if self.sizes[ranking[0]] > budget_tokens:
             best = self.excerpts[ranking[0]]
             text = truncate_tokens(best.text, budget_tokens, self.language) or clip(best.text, budget_tokens).rstrip()
             return [replace(best, text=text)] if text else []
         chosen = []
         for index in ranking:
-            if self._sizes[index] <= budget_tokens:
+            if self.sizes[index] <= budget_tokens:
                 chosen.append(index)
-                budget_tokens -= self._sizes[index]
+                budget_tokens -= self.sizes[index]
             elif not matches:
                 break
         return [self.excerpts[index] for index in sorted(chosen)]
@@ -142,6 +163,11 @@ class SourceIndex:
     def _letters(self) -> tuple[str, list[int]]:
         parts = [alphanumerics(excerpt.text) for excerpt in self.excerpts]
         return "".join(parts), list(accumulate(map(len, parts), initial=0))
+
+
+def _size(excerpt: Excerpt) -> int:
+    """A table's row is shown as a Markdown row, without its headings."""
+    return estimate_tokens(f"| {' | '.join(excerpt.table.rows[excerpt.row])} |\n" if excerpt.table else excerpt.text)
 
 
 def split_passages(paragraphs: Iterable[SourceParagraph], language: str) -> tuple[Passage, ...]:

@@ -16,6 +16,7 @@ from debate.engine.judge.classifier import ClassifierJudge, Classifiers
 from debate.engine.judge.nli import split_judge
 from debate.engine.judge.odds import OddsJudge
 from debate.engine.memory.memory import Memory
+from debate.engine.memory.search import Search
 from debate.engine.moderator.base import Moderator
 from debate.engine.moderator.lean import LeanModerator
 from debate.engine.moderator.standard import StandardModerator
@@ -36,6 +37,7 @@ class RunContext:
     classifiers: Classifiers
     client: ModelClient
     memory: Memory
+    search: Search
     words: int | None = None
     """The length of a speech, if the user set one."""
     _judges: dict[str, Judge] = field(default_factory=dict)

@@ -25,6 +25,7 @@ from debate.engine.judge.classifier import Classifiers
 from debate.engine.judge.nli import split_judge
 from debate.engine.log import RunListener
 from debate.engine.memory.memory import Memory
+from debate.engine.memory.search import Search
 from debate.errors import InputError, ModelError, UnknownModelError
 from debate.models.local.llama import EmbeddedModel
 from debate.models.registry import Accounts, ModelRegistry
@@ -143,7 +144,8 @@ class Session:
         index = SourceIndex([screened(source) for source in sources], language)
         phrases = self.phrases(language)
         memory = Memory(self.settings, phrases, client, self.registry)
-        return RunContext(self.settings, phrases, self.rules(language), index, self.classifiers, client, memory, words)
+        rules, search = self.rules(language), Search(index)
+        return RunContext(self.settings, phrases, rules, index, self.classifiers, client, memory, search, words)
 
     async def check_models(self, models: Iterable[str], *, lenient: bool = False, occasion: str = "") -> None:
         """Look every model up at no charge, and fetch local weights. With `lenient`, failures are only notices.

@@ -46,4 +46,4 @@ def test_a_selection_keeps_its_budget(texts: list[str], query: str, budget: int)
     assert chosen or budget < 60
     assert places == sorted(set(places))
     assert all(texts[int(each.place)].startswith(each.text) for each in chosen)
-    assert source_index.fits(budget) == ([each.text for each in chosen] == texts)
+    assert (sum(source_index.sizes) <= budget) == ([each.text for each in chosen] == texts)
