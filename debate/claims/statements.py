@@ -13,8 +13,8 @@ import regex
 from debate.claims.arithmetic import is_same
 from debate.claims.conflicts import YEAR
 from debate.claims.numbers import Figure, find_figures, may_have_figures
-from debate.documents.cells import SEPARATOR
 from debate.documents.passages import Excerpt, SourceIndex
+from debate.documents.tables import SEPARATOR
 from debate.text import sentences
 from debate.text.terms import alphanumerics, find_quote, terms
 

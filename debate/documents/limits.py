@@ -1,11 +1,18 @@
 """The size limits of a document, whose whole text is stored with the debate and indexed for every run."""
 
+from collections.abc import Sequence
+
 from debate.errors import InputError
+from debate.records import Table
 
 MAX_UNPACKED_MEGABYTES = 30
 MAX_PAGES = 1_000
 MAX_CHARACTERS = 2_000_000
 MAX_HTML_CHARACTERS = 5_000_000
+MAX_COLUMNS = 500
+MAX_ROWS = 100_000
+MAX_CELLS = 1_000_000
+MAX_TABLE_CHARACTERS = 20_000_000
 
 
 def too_large(name: str, limit: str) -> InputError:
@@ -18,3 +25,18 @@ def too_large(name: str, limit: str) -> InputError:
 def check_length(name: str, characters: int) -> None:
     if characters > MAX_CHARACTERS:
         raise too_large(name, f"{MAX_CHARACTERS:,} characters of text")
+
+
+def check_grid(name: str, *, rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise too_large(name, f"{MAX_ROWS:,} rows, {MAX_COLUMNS} columns and {MAX_CELLS:,} cells")
+
+
+def check_tables(name: str, tables: Sequence[Table]) -> None:
+    """Headings count once for each row, because the index repeats them."""
+    rows = [row for table in tables for row in table.rows]
+    if len(rows) > MAX_ROWS or sum(map(len, rows)) > MAX_CELLS:
+        raise too_large(name, f"{MAX_ROWS:,} rows and {MAX_CELLS:,} cells in all tables")
+    headings = sum(len("".join(table.header) + table.title) * len(table.rows) for table in tables)
+    if headings + sum(len("".join(row)) for row in rows) > MAX_TABLE_CHARACTERS:
+        raise too_large(name, f"{MAX_TABLE_CHARACTERS:,} characters in tables, with the headings of each row")

@@ -12,8 +12,8 @@ _ID = r"`?[0-9a-f]{8}\b"
 _OPENINGS = (
     rf".{{0,800}}^\s?(?:AI debate|AIによる討論) ?· ?\d{{4}}-\d\d-\d\d ?·[^·]{{1,20}}·[^·]{{1,20}}·\s*{_ID}",
     rf"(?:# )?Stance retention: .{{0,800}}^Evaluation {_ID}",
-    rf"debate: {_ID}(?:-\d+)? \| topic: .*\| (?:raw|delivered)_outcome: ",  # turns.csv
-    r"id: t[0-9a-f]{11} \| topic: .*\| text: ",  # a sample to label
+    rf"\s*debate\ntopic\n.*^(?:raw|delivered)_outcome\n.*^{_ID}",  # turns.csv, with one cell on each line
+    r"\s*id\ntopic\n.*^text\n.*^t[0-9a-f]{11}$",  # a sample to label
 )
 _OPENING = re.compile("|".join(_OPENINGS), re.DOTALL | re.MULTILINE)
 # The fields of a debate, an evaluation, an answer, and a row of turns.jsonl.

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, islice
 
+from debate.documents.tables import cell_lines, labelled_rows, with_cell_lines
 from debate.records import Passage, Source, Table
 from debate.text import sentences
 from debate.text.redaction import without_secrets
@@ -31,8 +32,6 @@ class SourceParagraph:
     """What `number` counts, such as `line`, `row`, `p.` or `¶`."""
     number: int
     heading: bool = False
-    alone: bool = False
-    """A table's row, which is a passage of its own."""
     table: Table | None = None
     """In place of `text`."""
 
@@ -59,12 +58,25 @@ def screened(source: Source) -> Source:
     """`source` without secrets. A key may run over several passages, so they are searched as one text."""
     if source.screened:
         return source
-    lines = iter(without_secrets("\n".join(passage.text for passage in source.passages)).split("\n"))
+    texts = [cell_lines(passage.table) if passage.table else passage.text for passage in source.passages]
+    lines = iter(without_secrets("\n".join(texts)).split("\n"))
+    cleaned = ("\n".join(islice(lines, text.count("\n") + 1)) for text in texts)
     passages = tuple(
-        Passage(place=passage.place, text="\n".join(islice(lines, passage.text.count("\n") + 1)))
-        for passage in source.passages
+        passage.model_copy(update={"table": with_cell_lines(passage.table, text)} if passage.table else {"text": text})
+        for passage, text in zip(source.passages, cleaned, strict=True)
     )
     return source.model_copy(update={"passages": passages, "screened": True})
+
+
+def excerpts_of(source: Source) -> Iterator[Excerpt]:
+    """Its passages, with a table as labelled rows."""
+    for passage in source.passages:
+        if not (table := passage.table):
+            yield Excerpt(source.name, passage.place, passage.text, passage.gap)
+            continue
+        for row, text in labelled_rows(table, MAX_PASSAGE_TOKENS):
+            for piece in chunks(text, MAX_PASSAGE_TOKENS):
+                yield Excerpt(source.name, table.places[row], piece, table=table, row=row)
 
 
 class SourceIndex:
@@ -73,12 +85,11 @@ class SourceIndex:
     def __init__(self, sources: Sequence[Source], language: str) -> None:
         self.language = language
         self.names = tuple(source.name for source in sources)
-        self.excerpts = tuple(
-            Excerpt(source.name, passage.place, passage.text) for source in sources for passage in source.passages
-        )
+        by_source = [list(excerpts_of(source)) for source in sources]
+        self.excerpts = tuple(excerpt for excerpts in by_source for excerpt in excerpts)
         self.sizes = [_size(excerpt) for excerpt in self.excerpts]
         """The tokens that each excerpt takes in a prompt."""
-        self._positions = [position for source in sources for position in range(len(source.passages))]
+        self._positions = [position for excerpts in by_source for position in range(len(excerpts))]
 
     def index(self) -> None:
         """Build the indexes now, not on first use. This takes seconds for long documents, so call it in a thread."""
@@ -177,6 +188,11 @@ def split_passages(paragraphs: Iterable[SourceParagraph], language: str) -> tupl
     first = 0
     previous: SourceParagraph | None = None
     for paragraph in paragraphs:
+        if paragraph.table:
+            passages += [Passage(place=place, text=text.strip())] if text else []
+            passages.append(_table_passage(paragraph, paragraph.table))
+            text = ""
+            continue
         ends = previous is not None and _ends_passage(text, previous, paragraph)
         separator, lines_down = "\n\n", 0
         for piece in _pieces(paragraph.text, language):
@@ -195,6 +211,11 @@ def split_passages(paragraphs: Iterable[SourceParagraph], language: str) -> tupl
     if text:
         passages.append(Passage(place=place, text=text.strip()))
     return tuple(passages)
+
+
+def _table_passage(paragraph: SourceParagraph, table: Table) -> Passage:
+    first, last = f"{paragraph.unit} {paragraph.number}", table.places[-1]
+    return Passage(place=first if first == last else f"{first}-{last.rpartition(' ')[2]}", text="", table=table)
 
 
 def clip(text: str, budget: int) -> str:
@@ -220,8 +241,6 @@ def chunks(text: str, budget: int) -> Iterator[str]:
 def _ends_passage(text: str, previous: SourceParagraph, following: SourceParagraph) -> bool:
     if following.unit == "p." and following.number != previous.number:
         return True  # otherwise a citation would name the wrong page
-    if previous.alone or following.alone:
-        return True
     if previous.heading:
         return False
     return estimate_tokens(text) >= (MIN_PASSAGE_TOKENS // 2 if following.heading else MIN_PASSAGE_TOKENS)

@@ -13,11 +13,12 @@ from pathlib import PurePath
 
 import regex
 
-from debate.documents.cells import SEPARATOR, labelled_rows
-from debate.documents.limits import MAX_HTML_CHARACTERS, check_length, too_large
+from debate.documents.grids import GridRow, number_paragraphs, read_grid
+from debate.documents.limits import MAX_HTML_CHARACTERS, check_grid, check_length, check_tables, too_large
 from debate.documents.own_output import OWN_OUTPUT, is_own_output
 from debate.documents.passages import SourceParagraph, split_passages
 from debate.documents.pdf import read_pdf
+from debate.documents.tables import cell_lines, with_cell_lines
 from debate.documents.word import read_word
 from debate.errors import InputError
 from debate.inputs.files import InputFile, Notice, decode, reject_unsupported
@@ -51,7 +52,10 @@ def read_document(raw: bytes, label: str, suffix: str, notice: Notice, *, named:
     A report of this tool is read only if the user `named` it.
     """
     paragraphs = _read_paragraphs(raw, label, suffix, notice)
-    paragraphs = [replace(each, text=strip_invisible(each.text)) for each in paragraphs]
+    check_tables(label, [each.table for each in paragraphs if each.table])
+    paragraphs = [
+        replace(each, text=strip_invisible(cell_lines(each.table) if each.table else each.text)) for each in paragraphs
+    ]
     text = "\n".join(each.text for each in paragraphs)  # whole, because a key can span paragraphs and pages
     if not named and is_own_output(text):
         raise LeftOutError(f"{label} was {OWN_OUTPUT}.", OWN_OUTPUT)
@@ -59,12 +63,17 @@ def read_document(raw: bytes, label: str, suffix: str, notice: Notice, *, named:
     is_bare_password = names_secret(PurePath(label).stem) and re.fullmatch(r"\s*[!-~]+\s*", text)
     if is_bare_password or (cleaned != text and is_only_secrets(cleaned)):
         raise LeftOutError(f"{label} holds only a key, token or password, which is never sent.", "a key or password")
-    if cleaned != text:
-        notice(f"{label}: what looks like a key, token or password is replaced by {MARK}.")
-        lines = iter(cleaned.split("\n"))
-        paragraphs = [replace(each, text="\n".join(islice(lines, each.text.count("\n") + 1))) for each in paragraphs]
-        paragraphs = [each for each in paragraphs if each.text.strip()]
+    lines = iter(cleaned.split("\n"))
+    paragraphs = [replace(each, text="\n".join(islice(lines, each.text.count("\n") + 1))) for each in paragraphs]
     sample = " ".join(each.text[:200] for each in paragraphs[:30])
+    paragraphs = [
+        replace(each, text="", table=with_cell_lines(each.table, each.text)) if each.table else each
+        for each in paragraphs
+        if each.text.strip()
+    ]
+    marks = sum((cell_lines(each.table) if each.table else each.text).count(MARK) for each in paragraphs)
+    if cleaned != text or marks > text.count(MARK):
+        notice(f"{label}: what looks like a key, token or password is replaced by {MARK}.")
     if not (passages := split_passages(paragraphs, language.detect(sample))):
         raise InputError(f"{label} is empty: it holds no text. Check that it was saved, and is not only pictures.")
     return passages
@@ -81,12 +90,17 @@ def read_plain(text: str, name: str) -> list[SourceParagraph]:
         numbered = list(group)
         if kind and len(numbered) > 2 and _TABLE_RULE.fullmatch(numbered[1][1]):
             del numbered[1]
-            rows = labelled_rows([re.split(r"(?<!\\)\|", line.strip())[1:-1] for _, line in numbered])
-            paragraphs += [SourceParagraph(row, "line", numbered[index][0], alone=True) for index, row in rows]
+            paragraphs += read_grid([_markdown_row(line, number, numbered[0][0]) for number, line in numbered])
         elif kind != "":
             body = "\n".join(line.rstrip() for _, line in numbered)
             paragraphs.append(SourceParagraph(body, "line", numbered[0][0], heading=bool(_HEADING.fullmatch(body))))
     return paragraphs
+
+
+def _markdown_row(line: str, number: int, first: int) -> GridRow:
+    """Markdown demands a header, so above two columns it may be just the first labelled value."""
+    cells = [cell.replace(r"\|", "|") for cell in re.split(r"(?<!\\)\|", line.strip())[1:-1]]
+    return GridRow(cells, "line", number, is_header=number == first and len(cells) > 2)
 
 
 def _read_paragraphs(raw: bytes, label: str, suffix: str, notice: Notice) -> list[SourceParagraph]:
@@ -103,10 +117,9 @@ def _read_paragraphs(raw: bytes, label: str, suffix: str, notice: Notice) -> lis
     text = decode(raw, source=label, fix="Save it as UTF-8 text, PDF or .docx.")
     if suffix in (".html", ".htm", ".xhtml") or _WEB_PAGE.match(text):
         return _read_html(text, label)
-    if suffix in (".csv", ".tsv"):
-        check_length(label, len(text))
-        if table := read_delimited(InputFile(label, "csv", text.removesuffix("\x1a")), lambda _: True):
-            return _read_tables([table], label)
+    source = InputFile(label, "csv", text.removesuffix("\x1a"))
+    if suffix in (".csv", ".tsv") and (table := read_delimited(source, lambda _: True)):
+        return _read_tables([table], label)
     return read_plain(text, label)
 
 
@@ -117,13 +130,17 @@ def _is_workbook(raw: bytes) -> bool:
 
 
 def _read_tables(tables: Sequence[DataTable], name: str) -> list[SourceParagraph]:
-    paragraphs, characters = [], 0
+    paragraphs = []
     for table in tables:
-        sheet = f"{table.sheet}{SEPARATOR}" if len(tables) > 1 else ""
-        for index, text in labelled_rows([row.cells for row in table.rows]):
-            unit, _, number = table.rows[index].place.rpartition(" ")
-            paragraphs.append(SourceParagraph(sheet + text, unit, int(number), alone=True))
-            check_length(name, characters := characters + len(text))
+        check_grid(name, rows=len(table.rows), columns=max((len(row.filled) for row in table.rows), default=0))
+        rows: list[GridRow] = []
+        for row in table.rows:
+            unit, _, number = row.place.rpartition(" ")
+            if rows and int(number) > rows[-1].number + 1 + "".join(rows[-1].cells).count("\n") * (unit == "line"):
+                rows.append(GridRow((), unit, int(number) - 1))
+            rows.append(GridRow(row.cells, unit, int(number)))
+        paragraphs += read_grid(rows, title=table.sheet if len(tables) > 1 else "")
+    check_length(name, sum(len(each.text) for each in paragraphs))
     return paragraphs
 
 
@@ -153,7 +170,7 @@ def _read_html(text: str, name: str) -> list[SourceParagraph]:
         paragraphs = read_plain(converter.convert_soup(page), name)
     except RecursionError:
         raise InputError(f"{name} is nested too deeply. Print it to PDF, or save it as plain text.") from None
-    return [replace(each, unit="¶", number=number) for number, each in enumerate(paragraphs, start=1)]
+    return number_paragraphs(paragraphs)
 
 
 def strip_invisible(text: str) -> str:

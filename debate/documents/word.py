@@ -3,10 +3,9 @@
 import io
 import zipfile
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
-from debate.documents.cells import labelled_rows
+from debate.documents.grids import GridRow, number_paragraphs, read_grid
 from debate.documents.limits import MAX_UNPACKED_MEGABYTES, check_length, too_large
 from debate.documents.passages import SourceParagraph
 from debate.errors import InputError
@@ -36,7 +35,7 @@ def read_word(raw: bytes, name: str, notice: Notice) -> list[SourceParagraph]:
         # The XML is walked directly: python-docx's own paragraphs leave out tracked insertions and content controls.
         document = docx.Document(_repack(raw, name))
         reader = _Reader(document.styles.element)
-        blocks = [block for block in reader.blocks(document.element.body) if block.text]
+        blocks = [block for block in reader.blocks(document.element.body) if block.text or block.table]
     except InputError:
         raise
     except Exception:  # zipfile, zlib, lxml and python-docx each have errors of their own
@@ -44,7 +43,7 @@ def read_word(raw: bytes, name: str, notice: Notice) -> list[SourceParagraph]:
     check_length(name, sum(len(block.text) for block in blocks))
     if reader.omitted:
         notice(f"{name}: text that is struck through or hidden is left out.")
-    return [replace(block, number=number) for number, block in enumerate(blocks, start=1)]
+    return number_paragraphs(blocks)
 
 
 class _Reader:
@@ -60,8 +59,7 @@ class _Reader:
                 is_heading = (element.style or "").startswith(("Heading", "Title"))
                 yield SourceParagraph(self._text(element).strip(), "¶", 0, is_heading)
             elif element.tag == f"{_W}tbl":
-                rows = [list(self._cells(row)) for row in _children(element, "tr")]
-                yield from (SourceParagraph(text, "¶", 0, alone=True) for _, text in labelled_rows(rows))
+                yield from read_grid([GridRow([*self._cells(row)], "¶", 0) for row in _children(element, "tr")])
             elif element.tag not in _SKIPPED:
                 yield from self.blocks(element)
 

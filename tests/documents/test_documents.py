@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from debate.documents import sources, word
-from debate.documents.passages import MAX_PASSAGE_TOKENS, split_passages
+from debate.documents.passages import MAX_PASSAGE_TOKENS, excerpts_of, split_passages
 from debate.documents.pdf import unwrap
 from debate.documents.read import read_plain
 from debate.documents.sources import read_sources
@@ -123,7 +123,7 @@ def test_a_docx_gives_tables_and_tracked_insertions(tmp_path: Path) -> None:
     for cell, text in zip(document.add_table(1, 2).rows[0].cells, ("Attrition", "12%"), strict=True):
         cell.text = text
     document.save(file := io.BytesIO())
-    passages = read(tmp_path, "a.docx", file.getvalue()).passages
+    passages = excerpts_of(read(tmp_path, "a.docx", file.getvalue()))
     assert [(each.place, each.text) for each in passages] == [("¶ 1", "Rent is high."), ("¶ 2", "Attrition | 12%")]
 
 
@@ -206,7 +206,7 @@ def test_a_strict_workbook_is_read(tmp_path: Path) -> None:
     for row in (["Item", "Cost"], ["Tools", 45]):
         book.active.append(row)
     book.save(file := io.BytesIO())
-    assert read(tmp_path, "a.xlsx", as_strict(file.getvalue())).passages[0].text == "Item: Tools | Cost: 45"
+    assert next(excerpts_of(read(tmp_path, "a.xlsx", as_strict(file.getvalue())))).text == "Item: Tools | Cost: 45"
 
 
 def test_an_html_fragment_is_read_as_it_is_shown(tmp_path: Path) -> None:

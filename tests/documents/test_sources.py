@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 from debate.documents import sources
+from debate.documents.passages import excerpts_of
 from debate.documents.sources import read_sources, read_uploads
 from debate.errors import InputError
 
@@ -19,14 +20,14 @@ def read(*places, notices=None):
 
 
 def texts(source):
-    return [passage.text for passage in source.passages]
+    return [passage.text for passage in excerpts_of(source)]
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
 def test_a_csv_cell_keeps_its_headings(tmp_path, separator):
     (path := tmp_path / "costs.csv").write_text("Item,2025 ($k),2026 ($k)\nTools,45,60\n".replace(",", separator))
 
-    (passage,) = read(path)[0].passages
+    (passage,) = excerpts_of(read(path)[0])
 
     assert (passage.place, passage.text) == ("line 2", "Item: Tools | 2025 ($k): 45 | 2026 ($k): 60")
 
@@ -39,7 +40,7 @@ def test_a_workbook_keeps_its_title_sheet_and_units(tmp_path):
     book.active["B3"].number_format, book.active["C3"].number_format = '"$"#,##0', "0%"
     book.save(path := tmp_path / "costs.xlsx")
 
-    row = read(path)[0].passages[-1]
+    (row,) = excerpts_of(read(path)[0])
 
     assert row.text == "In thousands | Item: Tools | Cost: $45 | Share: 25%"
     assert row.place.endswith("row 3")

@@ -9,6 +9,7 @@ from debate.core.catalog import Phrases
 from debate.core.events import Claim, Motion, Turn
 from debate.core.plan import Plan, Seat
 from debate.core.settings import Profile
+from debate.documents.passages import excerpts_of
 from debate.engine.prompts.blocks import claim_of, fit_texts, join_lines, quoted
 from debate.text import sentences
 from debate.text.sentences import estimate_tokens, truncate_tokens
@@ -57,7 +58,7 @@ class Transcript:
 
     def halved(self, profile: Profile) -> "Transcript":
         """A copy limited to half the tokens that this one takes for a moderator with `profile`."""
-        documents = sum(estimate_tokens(part.text) for source in self.plan.sources for part in source.passages)
+        documents = sum(estimate_tokens(part.text) for source in self.plan.sources for part in excerpts_of(source))
         return replace(self, max_tokens=min(self._tokens() + documents, self.budget(profile)) // 2)
 
     def extracts(self, budget: int) -> list[tuple[Turn, str]]:
@@ -85,7 +86,7 @@ class Transcript:
     def check_text(self, value: str, order: Sequence[str]) -> str:
         """The moderator's text with seat labels for letters and turn ids. Sentences that misquote are dropped."""
         plan, camps = self.plan, letters(order)
-        passages = (passage.text for source in plan.sources for passage in source.passages)
+        passages = (passage.text for source in plan.sources for passage in excerpts_of(source))
         said = "\n".join((self.motion.text, *(turn.text for turn in self.speeches), *passages))
         turns = {f"T{number}": turn for number, turn in enumerate(self.speeches, 1)}
 

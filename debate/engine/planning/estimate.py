@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from debate.core.plan import HUMAN, Plan, RunOptions
 from debate.core.settings import Profile, Settings
+from debate.documents.passages import excerpts_of
 from debate.documents.sources import read_sources
 from debate.engine.log import RunListener
 from debate.engine.motion import is_proposition, needs_proposition
@@ -148,5 +149,5 @@ def _speech_tokens(plan: Plan, model: str, settings: Settings) -> int:
 
 
 def _given_tokens(plan: Plan) -> int:
-    sources = sum(estimate_tokens(passage.text) for source in plan.sources for passage in source.passages)
+    sources = sum(estimate_tokens(excerpt.text) for source in plan.sources for excerpt in excerpts_of(source))
     return min(sources, _SOURCES) + estimate_tokens(plan.context or "")

@@ -1,0 +1,84 @@
+"""Write a table as text: as Markdown, as labelled rows, or as lines to search for secrets."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from debate.records import Table
+from debate.text.redaction import MARK, names_secret, without_secrets
+from debate.text.sentences import estimate_tokens
+
+SEPARATOR = " | "
+MAX_LABEL_CHARACTERS = 120
+
+# Under any other first heading, such as Vendor, a row with one cell is an entry that lacks its values.
+_HEADS_SECTIONS = re.compile(r"^$|[(（$€£¥\d]|item|account|categor|descr|ended|as of|[項科費]目|区分", re.IGNORECASE)
+
+
+def as_markdown(table: Table, rows: Iterable[int] | None = None) -> str:
+    """The header and the rows with these indexes, or all of them. The title is not included."""
+    header = table.header or ("",) * len(table.rows[0])
+    body = table.rows if rows is None else (table.rows[index] for index in rows)
+    return "\n".join(map(markdown_row, chain([header, ("-",) * len(header)], body)))
+
+
+def markdown_row(cells: Iterable[str]) -> str:
+    escaped = (re.sub(r"(\\*)(\||\Z)", r"\1\1\2", " ".join(cell.split())).replace("|", r"\|") for cell in cells)
+    return f"|{'|'.join(escaped)}|"
+
+
+def labelled_rows(table: Table, max_tokens: int) -> Iterator[tuple[int, str]]:
+    """Each row's index and its text: `Title | Item: Tools | 2026 ($k): 60`. A long row gives several texts."""
+    labels = [f"{name[:MAX_LABEL_CHARACTERS]}: " if name else "" for name in table.header or [""] * len(table.rows[0])]
+    has_sections = bool(_HEADS_SECTIONS.search(labels[0]))
+    section = ""
+    for index, row in enumerate(table.rows):
+        cells = [label + cell for label, cell in zip(labels, row, strict=True) if cell]
+        if len(row) > 1 and len(cells) == 1 and row[0] and (has_sections or row[0].endswith(":")):
+            section = row[0][:MAX_LABEL_CHARACTERS]
+            yield index, row[0]
+        elif cells:
+            start = [*filter(None, [table.title[-MAX_LABEL_CHARACTERS:], section]), cells[0]]
+            yield from ((index, text) for text in _wrap(start, cells[1:], max_tokens))
+
+
+def _wrap(start: list[str], cells: Sequence[str], max_tokens: int) -> Iterator[str]:
+    line = SEPARATOR.join(start)
+    for index, cell in enumerate(cells):
+        if index and estimate_tokens(line + SEPARATOR + cell) > max_tokens:
+            yield line
+            line = SEPARATOR.join(each[:MAX_LABEL_CHARACTERS] for each in start)
+        line += SEPARATOR + cell
+    yield line
+
+
+def cell_lines(table: Table) -> str:
+    """The title, the headings and the cells, one on each line, to be treated as text."""
+    return "\n".join(cell.replace("\n", " ") for cell in chain([table.title], table.header, *table.rows))
+
+
+def with_cell_lines(table: Table, text: str) -> Table:
+    """`table` with `text` in place of its `cell_lines`, and without the secrets that a heading or a label names."""
+    title, *cells = text.split("\n")
+    lines = iter(cells)
+    header = _without_named_secrets([*islice(lines, len(table.header))], [])
+    named = [(at, name) for at, name in enumerate(header) if _names_secret(name)]
+    rows = tuple(_without_named_secrets([*islice(lines, len(row))], named) for row in table.rows)
+    exact = tuple(each for each in table.exact if MARK not in rows[each[0]][each[1]])
+    return table.model_copy(update={"title": title, "header": header, "rows": rows, "exact": exact})
+
+
+def _without_named_secrets(row: list[str], headings: Sequence[tuple[int, str]]) -> tuple[str, ...]:
+    labels = [
+        (at, name)
+        for at, name in enumerate(row[:-1], start=1)
+        if _names_secret(name) and not re.fullmatch(r"[A-Za-z _-]+", row[at])  # which may be a heading or a remark
+    ]
+    for at, name in (*headings, *labels):
+        label = f"{name.rstrip(':：')}: "
+        row[at] = without_secrets(label + row[at]).removeprefix(label)
+    return tuple(row)
+
+
+def _names_secret(name: str) -> bool:
+    return not name[-1:].isdigit() and (names_secret(name) or name.lower() == "authorization")
