@@ -72,10 +72,11 @@ def in_new_process(function, *arguments):
 
 def embedded_model(name):
     from debate.core.settings import load_config
-    from debate.models.local.llama import EmbeddedModel
+    from debate.engine.session import Session
+    from debate.models.spec import ModelSpec
 
     settings = load_config(None, Path.cwd(), print).settings
-    return EmbeddedModel(name, settings.local, settings.profile(name).is_lean)
+    return Session.make_embedded(ModelSpec(name, settings))
 
 
 def prepare(model, language):

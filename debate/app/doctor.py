@@ -10,6 +10,7 @@ from typing import Literal
 
 from debate import report
 from debate.core.files import bundled, home
+from debate.core.model_name import EMBEDDED
 from debate.core.plan import RunOptions
 from debate.core.settings import Profile
 from debate.core.stances import load_phases, load_stance, names_in
@@ -53,7 +54,7 @@ async def diagnose(models: Sequence[str], run_options: RunOptions, listener: Run
                 diagnoses.append(Diagnosis(name, "absent", f"no key in {' or '.join(provider.key_variables)}"))
         wanted += [*configured_models(session.settings), *(f"local:{name}" for name in session.settings.local.models)]
         # A bare `local` is one of those just listed, and checking a classifier would download it.
-        wanted = [model for model in wanted if model != "local" and not model.startswith("nli:")]
+        wanted = [model for model in wanted if model != EMBEDDED and session.registry.spec(model).kind != "classifier"]
         diagnoses += await gather([partial(_check_model, model, session) for model in dict.fromkeys(wanted)])
         for extra, module in (("nli", "transformers"), ("cluster", "distributed"), ("web", "fastapi"), ("mcp", "mcp")):
             hint = f'for this extra, run in the checkout: pip install ".[{extra}]"'
@@ -101,8 +102,9 @@ def _check_files(session: Session) -> list[Diagnosis]:
 
 
 async def _check_model(model: str, session: Session) -> Diagnosis:
-    if model.startswith("local:"):
-        if download.is_downloaded(model.removeprefix("local:")):
+    spec = session.registry.spec(model)
+    if spec.kind == "embedded":
+        if download.is_downloaded(spec.id):
             return Diagnosis(model, "ok", "on disk")
         return Diagnosis(model, "absent", "not on disk; fetched on first use")
     try:

@@ -13,14 +13,11 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from debate.core.files import MAX_FILE_BYTES, ConfigModel, LocalisedText, bundled, home, merge, parse, read_yaml
+from debate.core.model_name import PROVIDERS, RESERVED_NAMES, ModelName
 from debate.core.plan import Enforcement
 from debate.core.retired import files_with_retired
 from debate.errors import InputError
 
-ProviderName = Literal["openai", "anthropic", "google"]
-RESERVED_NAMES = ("openai", "anthropic", "google", "local", "nli", "human", "off")
-
-_LEAN_WORDS = 50
 MIN_SEATS, MAX_SEATS = 2, 4
 MAX_ROUNDS = 200
 MAX_TOPIC_CHARACTERS = 2000
@@ -36,11 +33,6 @@ _EARLIER_DEFAULTS = (
     "6e37700481a74052bcea6dec6a932f5bff0834a0c120df76a6bccbae2b71f9db",
     "c6adf2c39177921e933f2e750edef58bd66a44550f38621808263ced6b13c652",
 )
-
-
-def is_cloud_model(spec: str) -> bool:
-    """Whether Ollama forwards requests for `spec` to its cloud: the tag is `cloud`, or ends in `-cloud`."""
-    return bool(re.search(r":([^:/]*-)?cloud$", spec.partition(":")[2], re.IGNORECASE))
 
 
 def _variable_name(name: str) -> str:
@@ -90,6 +82,7 @@ class Capability(ConfigModel):
     effort: str | None = None
     thinking: str | None = None
     thinking_room: int = Field(default=0, ge=0, le=100_000)
+    context_tokens: int | None = Field(default=None, ge=512)
 
 
 class Price(ConfigModel):
@@ -125,12 +118,19 @@ class CacheSettings(ConfigModel):
 class ServiceSettings(ConfigModel):
     """Only `providers` and `endpoints` decide where a key is sent."""
 
-    providers: dict[ProviderName, Provider]
+    providers: dict[str, Provider]
     endpoints: dict[str, Endpoint] = Field(default_factory=dict)
     capabilities: dict[str, Capability] = Field(default_factory=dict)
     prices: dict[str, Price] = Field(default_factory=dict)
     limits: Limits = Field(default_factory=Limits)
     cache: CacheSettings = Field(default_factory=CacheSettings)
+
+    @field_validator("providers")
+    @classmethod
+    def _check_providers(cls, providers: dict[str, Provider]) -> dict[str, Provider]:
+        if unknown := sorted(providers.keys() - PROVIDERS.keys()):
+            raise ValueError(f"`{unknown[0]}` is none of {', '.join(PROVIDERS)}. Put other servers under `endpoints`")
+        return providers
 
     @field_validator("endpoints")
     @classmethod
@@ -155,14 +155,6 @@ class ServiceSettings(ConfigModel):
         for pattern in _matching(list(self.capabilities), spec):
             values |= self.capabilities[pattern].model_dump(exclude_unset=True)
         return Capability(**values)
-
-    def is_remote(self, spec: str) -> bool:
-        """Whether `spec` is at a provider, or at an endpoint on the internet, as opposed to a user's own machine."""
-        service = spec.partition(":")[0]
-        endpoint = self.endpoints.get(service)
-        if endpoint is None:
-            return service in self.providers
-        return endpoint.base_url.startswith("https:") or is_cloud_model(spec)
 
     def given_price(self, spec: str) -> Price | None:
         """The user's own price for `spec`, if there is one."""
@@ -198,12 +190,6 @@ class Profile(ConfigModel):
     @property
     def digest(self) -> str:
         return hashlib.sha256(self.model_dump_json(exclude={"models"}, exclude_defaults=True).encode()).hexdigest()[:12]
-
-    def with_words(self, words: int | None) -> "Profile":
-        """A copy for speeches of this length, with an output cap that has room for them in any language."""
-        if words is None:
-            return self
-        return self.model_copy(update={"words": words, "max_tokens": max(self.max_tokens, words * 4)})
 
 
 class ContextSettings(ConfigModel):
@@ -244,22 +230,6 @@ class Settings(ServiceSettings):
     profiles: dict[str, Profile]
     local: LocalSettings
     web: WebSettings
-
-    def profile(self, model: str, *, is_local_server: bool = False) -> Profile:
-        """Every profile that matches `model`, merged; later ones win. A local server is Ollama or llama.cpp."""
-        values: dict[str, Any] = {}
-        for profile in self.profiles.values():
-            if any(fnmatchcase(model.casefold(), pattern.casefold()) for pattern in profile.models):
-                given = {key: getattr(profile, key) for key in profile.model_fields_set - {"small"}}
-                values |= given | {"sampling": values.get("sampling", {}) | profile.sampling}
-        is_local_server = is_local_server and not is_cloud_model(model)
-        if not (model.startswith("local:") or is_local_server):
-            values |= {"anchor": False, "lean": False}  # other services take no prefill, and give no token odds
-        if values.get("lean"):
-            values.setdefault("words", _LEAN_WORDS)
-        else:
-            values["anchor"] = False
-        return Profile(**values)
 
 
 @dataclass(frozen=True)
@@ -321,14 +291,14 @@ def extend_config(base: Config, path: Path, notice: Callable[[str], None], *, ke
 
 def _matching(patterns: list[str], spec: str) -> list[str]:
     """The patterns that match `spec` or its bare name, least specific first. On a tie, the user's is last."""
-    provider, _, name = spec.partition(":")
+    name = ModelName(spec)
     specificity: dict[str, int] = {}
     for pattern in patterns:
         size = len(re.sub(r"[*?]", "", re.sub(r"\[.*?\]", "x", pattern)))
         if fnmatchcase(spec, pattern):
             specificity[pattern] = size
-        elif fnmatchcase(name, pattern):
-            specificity[pattern] = size + len(provider) + 1
+        elif fnmatchcase(name.id, pattern):
+            specificity[pattern] = size + len(name.provider) + 1
     return sorted(specificity, key=specificity.__getitem__)
 
 

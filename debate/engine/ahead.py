@@ -12,7 +12,7 @@ from functools import partial
 from anyio.abc import TaskGroup
 
 from debate.core.events import Attempt, Purpose, Turn
-from debate.core.plan import HUMAN, Plan
+from debate.core.plan import Plan
 from debate.core.state import Debate, total_usage
 from debate.engine.client import CallObserver, Completion, EarlyCall, ModelClient, gather
 from debate.engine.context import RunContext
@@ -27,9 +27,8 @@ from debate.report.wording import dollars, get_wording
 
 def can_run_ahead(plan: Plan, ctx: RunContext) -> bool:
     """Not with a person in a seat, or on models that would take the processor from each other."""
-    settings = ctx.settings
     speakers = [*(seat.model for seat in plan.seats), *plan.moderators]
-    return bool(settings.run_ahead and plan.judge) and all(m != HUMAN and settings.is_remote(m) for m in speakers)
+    return bool(ctx.settings.run_ahead and plan.judge) and all(ctx.client.registry.spec(m).is_remote for m in speakers)
 
 
 @dataclass

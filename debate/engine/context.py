@@ -13,7 +13,6 @@ from debate.engine.client import ModelClient
 from debate.engine.judge.base import Judge
 from debate.engine.judge.chat import ChatJudge
 from debate.engine.judge.classifier import ClassifierJudge, Classifiers
-from debate.engine.judge.nli import split_judge
 from debate.engine.judge.odds import OddsJudge
 from debate.engine.memory.memory import Memory
 from debate.engine.moderator.base import Moderator
@@ -53,20 +52,14 @@ class RunContext:
         return self._judges[model]
 
     def profile(self, model: str) -> Profile:
-        """The model's profile, adjusted to `words` and to what its server turned out to allow."""
-        server = self.client.registry.server(model)
-        profile = self.settings.profile(model, is_local_server=bool(server and server.is_known)).with_words(self.words)
-        if server and server.context_tokens:  # the rest is for instructions, documents and the reply
-            return profile.model_copy(
-                update={"reads_tokens": min(profile.reads_tokens, server.context_tokens * 2 // 5)}
-            )
-        return profile
+        return self.client.registry.spec(model).profile(self.words)
 
     def _make_judge(self, model: str) -> Judge:
-        if not model.startswith("nli:"):
+        spec = self.client.registry.spec(model)
+        if spec.kind != "classifier":
             return self._role(OddsJudge if self.profile(model).lean else ChatJudge, model)
-        classifier, second = split_judge(model)
-        return self._role(ClassifierJudge, classifier, self.classifiers, self.judge(second) if second else None)
+        second = self.judge(spec.second) if spec.second else None
+        return self._role(ClassifierJudge, spec.first, self.classifiers, second)
 
     def _role(self, kind: type[R], model: str, *more: object) -> R:
         return kind(model, self.profile(model), self.phrases, self.rules, self.sources, self.client, *more)

@@ -27,6 +27,7 @@ from debate.engine.session import Session, open_session
 from debate.engine.turn import next_turns
 from debate.engine.verdict import conclude
 from debate.errors import AccountError, BudgetError, DebateError, InputError, StoreError
+from debate.models.spec import ModelSpec
 from debate.records import Source
 
 CoachCallback = Callable[[Debate, Session, RunContext, str], Awaitable[None]]
@@ -245,7 +246,8 @@ def stored_run_options(id: str, changes: RunOptions) -> tuple[str, RunOptions]:
 
 
 def _profile_digests(plan: Plan, session: Session) -> dict[str, str]:
-    return {model: session.settings.profile(model).digest for model in plan.models}
+    """From the config alone, so that they do not depend on whether a look-up is done."""
+    return {model: ModelSpec(model, session.settings).profile().digest for model in plan.models}
 
 
 def _check_coach(plan: Plan, coach: CoachCallback | None) -> None:
@@ -259,11 +261,11 @@ async def _check_models(
     """A refused key is returned, not raised: the debate is stored first, so that it can be resumed with a good one."""
     check = partial(session.check_models, occasion=plan.model_dump_json())
     needed = plan.moderators if verdict_only else plan.models
-    models = [model for model in needed if model != HUMAN and (fetch or not model.startswith(("local:", "nli:")))]
+    models = [model for model in needed if model != HUMAN and (fetch or not session.registry.spec(model).has_weights)]
     try:
         # With a fallback the debate can go on without any one of its models; a missing judge leaves positions unknown.
         await check(models, lenient=bool(plan.fallback))
-        await check(model for model in plan.fallback if not model.startswith("local:"))
+        await check(model for model in plan.fallback if not session.registry.spec(model).has_weights)
     except AccountError as error:
         return error
     return None

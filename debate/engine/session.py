@@ -14,6 +14,7 @@ from debate.core.catalog import Phrases, load_phrases
 from debate.core.events import Event
 from debate.core.files import home
 from debate.core.history import History
+from debate.core.model_name import PROVIDERS
 from debate.core.plan import RunOptions
 from debate.core.settings import Config, Settings, load_config
 from debate.documents.passages import SourceIndex, screened
@@ -22,12 +23,13 @@ from debate.engine.cleaning.rules import Rules, load_rules
 from debate.engine.client import ModelClient, gather
 from debate.engine.context import RunContext
 from debate.engine.judge.classifier import Classifiers
-from debate.engine.judge.nli import split_judge
 from debate.engine.log import RunListener
 from debate.engine.memory.memory import Memory
 from debate.errors import InputError, ModelError, UnknownModelError
 from debate.models.local.llama import EmbeddedModel
+from debate.models.protocol import Model
 from debate.models.registry import Accounts, ModelRegistry
+from debate.models.spec import ModelSpec
 from debate.records import Source
 
 _OPEN: dict[Hashable, "_Resources"] = {}
@@ -97,6 +99,11 @@ class Session:
         use_cache = run_options.use_cache and (parent is None or parent.run_options.use_cache)
         self.registry, self.classifiers = self._resources.models(self.settings, use_cache, paced=parent is not None)
 
+    @staticmethod
+    def make_embedded(spec: ModelSpec) -> Model:
+        """The adapter for `local:...`. Tests put a fake model here."""
+        return EmbeddedModel(spec.name, spec.settings.local, spec.profile().lean)
+
     @property
     def history(self) -> History:
         return self._resources.history
@@ -154,7 +161,7 @@ class Session:
 
         async def check(model: str) -> None:
             try:
-                if model.startswith("nli:"):
+                if self.registry.spec(model).kind == "classifier":
                     await self.classifiers.check(model)
                 else:
                     await self.registry.check(model, occasion)
@@ -164,7 +171,7 @@ class Session:
                     raise InputError(str(error), code=error.code, model=model) if is_input else error from None
                 self.listener.notice(str(error))
 
-        parts = (part for model in models for part in split_judge(model) if part)
+        parts = (part for spec in map(self.registry.spec, models) for part in (spec.first, spec.second) if part)
         await gather([partial(check, model) for model in dict.fromkeys(parts)])
 
     def forget_replies(self) -> None:
@@ -183,9 +190,7 @@ class _Resources:
         self.downloadable: dict[str, str | None] = {}
         self._share = share
         self._accounts: dict[Hashable, Accounts] = {}
-        self._embedded = cache(  # one copy of the weights
-            lambda spec: EmbeddedModel(spec, settings.local, settings.profile(spec).lean)
-        )
+        self._embedded = cache(lambda name: Session.make_embedded(ModelSpec(name, settings)))  # one copy of the weights
         self._models: list[tuple[object, ModelRegistry, Classifiers]] = []  # a list, because settings are not hashable
 
     @cached_property
@@ -228,5 +233,6 @@ def _client_environment(settings: Settings) -> Hashable:
     """The variables that a client keeps from its creation. Libraries set others as they load, which must not count."""
     named = [name for provider in settings.providers.values() for name in provider.key_variables]
     named += [name for each in settings.endpoints.values() for name in (each.key_variable, each.host_variable) if name]
+    named += [sdk.address_variable for sdk in PROVIDERS.values()]
     names = [*named, *filter(_CLIENT_VARIABLE.fullmatch, os.environ)]
     return frozenset((name, os.environ[name]) for name in names if name in os.environ)

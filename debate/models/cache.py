@@ -155,8 +155,7 @@ class Cached(Wrapper):
         super().__init__(inner)
         self._cache = cache
         self._origin = origin
-        self.server: ServerInfo | None = None
-        """Known after `check`."""
+        self._server: ServerInfo | None = None
         self._check_key = self._digest("check ")
         self._in_flight: dict[str, anyio.Event] = {}
         self._check_lock = anyio.Lock(fast_acquire=True)
@@ -183,20 +182,18 @@ class Cached(Wrapper):
     async def check(self, occasion: str = "") -> ServerInfo | None:
         """Success is cached for `occasion`, so a rerun needs no request. Other occasions reuse it for a minute."""
         if not self._cache.enabled:
-            self.server = await self.inner.check()
-            return self.server
+            return await self.inner.check()
         self._check_key = key = self._digest(f"check {occasion}")
         if stored := self._cache.get(key):
-            self.server = None if stored == "passed" else ServerInfo.model_validate_json(stored)
-            return self.server
+            return None if stored == "passed" else ServerInfo.model_validate_json(stored)
         async with self._check_lock:  # debates that start together share one look-up
             if anyio.current_time() >= self._checked_until:
-                self.server = await self.inner.check()
-                if self.server and self.server.kind == "unreachable":
-                    return self.server
+                self._server = await self.inner.check()
+                if self._server and self._server.kind == "unreachable":
+                    return self._server
                 self._checked_until = anyio.current_time() + _CHECK_SECONDS
-        self._cache.put(key, self.server.model_dump_json() if self.server else "passed")
-        return self.server
+        self._cache.put(key, self._server.model_dump_json() if self._server else "passed")
+        return self._server
 
     async def _complete(self, key: str, request: Request, observer: Observer) -> Reply:
         if (reply := self._stored_reply(key)) and observer.accepts(reply):

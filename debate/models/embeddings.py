@@ -14,10 +14,11 @@ import anyio
 import anyio.to_thread
 from cachetools import LRUCache
 
+from debate.core.model_name import ModelName
 from debate.errors import InputError, ModelError, TransientError
 from debate.models.cache import ResponseCache
 from debate.models.hosted.adapter import PARSE_ERRORS, Connection
-from debate.models.hosted.services import Pricing
+from debate.models.hosted.pricing import Pricing
 from debate.models.hosted.tokens import max_tokens_in
 from debate.models.hosted.wire import ProviderErrorInfo, ServiceError
 from debate.models.local.download import fetch_checkpoint, first_line
@@ -112,7 +113,7 @@ class HostedEncoder:
         billed = observer.worst_case.input_tokens  # unless the service says otherwise
         try:
             with anyio.move_on_after(self._deadline):
-                rows, counted = await client.embed(self.name.partition(":")[2], texts)
+                rows, counted = await client.embed(ModelName(self.name).id, texts)
                 billed = counted or billed
                 return Reply(model=self.name, text=_pack(rows, len(texts)), usage=self._usage(billed))
         except ServiceError as error:
@@ -140,7 +141,7 @@ class HostedEncoder:
 class LocalEncoder:
     def __init__(self, spec: str, *, threads: int | None) -> None:
         self.name = spec
-        self._source = spec.removeprefix("local:")
+        self._source = ModelName(spec).id
         self._threads = threads
         self._lock = threading.Lock()
         self._model: Any = None

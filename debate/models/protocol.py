@@ -62,11 +62,11 @@ class Reply(Record):
 
 
 class ServerInfo(Record):
-    """What an `ollama` or `llamacpp` endpoint turned out to be."""
+    """What the look-up of a hosted model found. Only the `ollama` and `llamacpp` endpoints are identified."""
 
     kind: Literal["ollama", "llamacpp", "other", "unreachable"]
     context_tokens: int | None = None
-    """The limit for a prompt and its reply, if a request cannot raise it."""
+    """The model's context window at this server."""
     remote_host: str | None = None
     """The host to which Ollama forwards the requests for this model."""
 
@@ -74,6 +74,10 @@ class ServerInfo(Record):
     def is_known(self) -> bool:
         """Whether it takes `Request.prefill`, `choices` and `stop`."""
         return self.kind in ("ollama", "llamacpp") and not self.remote_host
+
+    @property
+    def takes_grammar(self) -> bool:
+        return self.kind == "llamacpp"
 
 
 class Observer:

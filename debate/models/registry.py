@@ -7,14 +7,15 @@ from pathlib import Path
 
 import anyio
 
-from debate.core.settings import Limits, Price, ServiceSettings
+from debate.core.settings import Limits, Price, Settings
 from debate.errors import InputError
 from debate.models.cache import Cached, ResponseCache
 from debate.models.embeddings import EXAMPLE, Embedder, HostedEncoder, LocalEncoder
 from debate.models.hosted.adapter import Connection, HostedModel
 from debate.models.hosted.servers import PrefixQueue
-from debate.models.hosted.services import Pricing, Service, find_service, first_set, is_embedded
-from debate.models.protocol import Model, Request, ServerInfo
+from debate.models.hosted.services import Service, first_set
+from debate.models.protocol import Model, Request
+from debate.models.spec import ModelSpec
 from debate.models.wrappers import MIN_CEILING_TOKENS, Limited, Paced, Pacer, RateLimiter, Retrying, Validated
 
 _LONG_PROMPT_TOKENS, _LONG_REPLY_TOKENS = 4000, 1200
@@ -43,7 +44,7 @@ class ModelRegistry:
 
     def __init__(
         self,
-        services: ServiceSettings,
+        settings: Settings,
         *,
         home: Path,
         use_cache: bool = True,
@@ -53,8 +54,8 @@ class ModelRegistry:
         accounts: Accounts | None = None,
         paced: bool = False,
     ) -> None:
-        self.cache = ResponseCache(home / "cache", services.cache, enabled=use_cache)
-        self._services = services
+        self.cache = ResponseCache(home / "cache", settings.cache, enabled=use_cache)
+        self._settings = settings
         self._embedded = embedded
         self._threads = threads
         self._share = max(1, share)
@@ -62,70 +63,62 @@ class ModelRegistry:
         self._models: dict[str, Cached] = {}
         self._adapters: dict[str, HostedModel] = {}
         self._embedders: dict[str, Embedder] = {}
-        self._pricings: dict[str, Pricing] = {}
+        self._specs: dict[str, ModelSpec] = {}
         self._accounts = {} if accounts is None else accounts
 
-    def get(self, spec: str) -> Model:
-        """The model that `spec` names. Imports no SDK and needs no key until the cache misses."""
-        return Paced(self._model(spec), self._pacer) if self._pacer else self._model(spec)
+    def spec(self, name: str) -> ModelSpec:
+        """The model's abilities. Those that depend on its server are known after `check`."""
+        if name not in self._specs:
+            self._specs[name] = ModelSpec(name, self._settings)
+        return self._specs[name]
 
-    def embedder(self, spec: str) -> Embedder:
-        """Raises `InputError` if `spec` is not an embedding model."""
-        if spec not in self._embedders:
-            self._embedders[spec] = self._make_embedder(spec)
-        return self._embedders[spec]
+    def get(self, name: str) -> Model:
+        """Imports no SDK and needs no key until the cache misses."""
+        return Paced(self._model(name), self._pacer) if self._pacer else self._model(name)
 
-    def require_key(self, spec: str) -> None:
-        """Raise `InputError` if `spec` is malformed, or needs a key that is not set."""
-        if _is_hosted(spec) and (problem := find_service(spec, self._services).key_problem(spec)):
-            raise InputError(problem, code="missing-key", model=spec)
+    def embedder(self, name: str) -> Embedder:
+        """Raises `InputError` if `name` is not an embedding model."""
+        if name not in self._embedders:
+            self._embedders[name] = self._make_embedder(name)
+        return self._embedders[name]
+
+    def require_key(self, name: str) -> None:
+        """Raise `InputError` if `name` is malformed, or needs a key that is not set."""
+        spec = self.spec(name)
+        if spec.kind == "hosted" and (problem := spec.service.key_problem(name)):
+            raise InputError(problem, code="missing-key", model=name)
 
     def keyed_providers(self) -> list[str]:
         """The providers whose key is set, in the config's order."""
-        return [name for name, provider in self._services.providers.items() if first_set(provider.key_variables)]
+        return [name for name, provider in self._settings.providers.items() if first_set(provider.key_variables)]
 
-    def price(self, spec: str, input_tokens: int, output_tokens: int) -> float | None:
+    def price(self, name: str, input_tokens: int, output_tokens: int) -> float | None:
         """USD for one request of this size; None where the price is unknown."""
-        return self._pricing(spec).cost(input_tokens, output_tokens) if _is_hosted(spec) else 0.0
+        spec = self.spec(name)
+        return spec.pricing.cost(input_tokens, output_tokens) if spec.kind == "hosted" else 0.0
 
-    async def least_cost(self, spec: str, request: Request) -> float | None:
+    async def least_cost(self, name: str, request: Request) -> float | None:
         """USD that must be left in a budget for `request` to be sent."""
-        if not _is_hosted(spec) or await self.is_cached(spec, request):
+        if self.spec(name).kind != "hosted" or await self.is_cached(name, request):
             return 0.0
-        return (await self._adapters[spec].quote(replace(request, ceiling=MIN_CEILING_TOKENS))).cost_usd
+        return (await self._adapters[name].quote(replace(request, ceiling=MIN_CEILING_TOKENS))).cost_usd
 
-    def long_call_cost(self, spec: str, prompt_tokens: int = 0) -> float:
+    def long_call_cost(self, name: str, prompt_tokens: int = 0) -> float:
         """USD for a request that is longer than most; 0 where the price is unknown. It is not an upper bound."""
-        reply_tokens = _LONG_REPLY_TOKENS + self._services.capability(spec).thinking_room
-        return self.price(spec, max(prompt_tokens, _LONG_PROMPT_TOKENS), reply_tokens) or 0
+        reply_tokens = _LONG_REPLY_TOKENS + self._settings.capability(name).thinking_room
+        return self.price(name, max(prompt_tokens, _LONG_PROMPT_TOKENS), reply_tokens) or 0
 
-    async def check(self, spec: str, occasion: str) -> None:
+    async def check(self, name: str, occasion: str) -> None:
         """Look the model up, unless it has already passed for the same `occasion`."""
         if self._pacer:
             await self._pacer.wait()
-        server = await self._model(spec).check(occasion)
-        if server and server.remote_host:
-            self._pricing(spec).remote_host = server.remote_host
+        spec = self.spec(name)
+        spec.server = await self._model(name).check(occasion)
+        if spec.server and spec.server.remote_host:
+            spec.pricing.remote_host = spec.server.remote_host
 
-    def destination(self, spec: str) -> str | None:
-        """The service and host that get text sent to `spec`, such as `openai (api.openai.com)`. Makes no request.
-
-        None if the text stays on this machine. A provider's address on this machine is taken for a proxy.
-        """
-        spec = spec.partition("+")[2] if spec.startswith("nli:") else spec
-        if spec in ("", "off") or not _is_hosted(spec):
-            return None
-        service, remote_host = find_service(spec, self._services), self._pricing(spec).remote_host
-        if service.dialect == "compatible" and service.on_this_machine:
-            return f"{service.name} ({remote_host})" if remote_host else None
-        return f"{service.name} ({', '.join(filter(None, (service.host, remote_host)))})"
-
-    def server(self, spec: str) -> ServerInfo | None:
-        """What `check` found at an `ollama` or `llamacpp` endpoint."""
-        return self._models[spec].server if spec in self._models else None
-
-    async def is_cached(self, spec: str, request: Request) -> bool:
-        return self._model(spec).contains(request)
+    async def is_cached(self, name: str, request: Request) -> bool:
+        return self._model(name).contains(request)
 
     async def aclose(self) -> None:
         with anyio.CancelScope(shield=True):
@@ -136,55 +129,50 @@ class ModelRegistry:
                 for embedder in self._embedders.values():
                     closing.push_async_callback(embedder.aclose)
 
-    def _model(self, spec: str) -> Cached:
-        if spec not in self._models:
-            self._models[spec] = self._make_embedded(spec) if is_embedded(spec) else self._make_hosted(spec)
-        return self._models[spec]
+    def _model(self, name: str) -> Cached:
+        if name not in self._models:
+            is_embedded = self.spec(name).kind == "embedded"
+            self._models[name] = self._make_embedded(name) if is_embedded else self._make_hosted(name)
+        return self._models[name]
 
-    def _make_embedded(self, spec: str) -> Cached:
-        adapter = self._embedded(spec)
-        model = PrefixQueue(Retrying(Validated(adapter, thinking_room=512), self._services.limits))
+    def _make_embedded(self, name: str) -> Cached:
+        adapter = self._embedded(name)
+        model = PrefixQueue(Retrying(Validated(adapter, thinking_room=512), self._settings.limits))
         return Cached(model, self.cache, lambda: getattr(adapter, "fingerprint", "local"))
 
-    def _make_hosted(self, spec: str) -> Cached:
-        account, limits = self._account(spec), self._services.limits
-        capability = self._services.capability(spec)
-        origin = f"{account.connection.service.base_url} {capability.model_dump_json()}"
-        adapter = self._adapters[spec] = account.adapters.setdefault(
-            (spec, origin, self._services.given_price(spec)),
-            HostedModel(spec, account.connection, capability, self._pricing(spec), deadline=limits.deadline_seconds),
+    def _make_hosted(self, name: str) -> Cached:
+        account, limits = self._account(name), self._settings.limits
+        capability = self._settings.capability(name)
+        origin = f"{account.connection.service.base_url} {capability.model_dump_json(exclude={'context_tokens'})}"
+        adapter = self._adapters[name] = account.adapters.setdefault(
+            (name, origin, self._settings.given_price(name)),
+            HostedModel(
+                name, account.connection, capability, self.spec(name).pricing, deadline=limits.deadline_seconds
+            ),
         )
         model = Retrying(Limited(Validated(adapter, quote=adapter.quote, thinking_room=4096), account.limiter), limits)
-        return Cached(PrefixQueue(model) if spec.startswith("llamacpp:") else model, self.cache, lambda: origin)
+        return Cached(
+            PrefixQueue(model) if account.connection.service.name == "llamacpp" else model, self.cache, lambda: origin
+        )
 
-    def _make_embedder(self, spec: str) -> Embedder:
-        if spec.partition(":")[0] in ("anthropic", "nli", "human") or spec == "local":
+    def _make_embedder(self, name: str) -> Embedder:
+        if not self.spec(name).gives_embeddings:
             raise InputError(
-                f"`memory.embedding` is {spec}, which gives no embeddings. "
+                f"`memory.embedding` is {name}, which gives no embeddings. "
                 f"Name an embedding model, such as openai:text-embedding-3-small or {EXAMPLE}."
             )
-        if is_embedded(spec):
-            local = LocalEncoder(spec, threads=self._threads)
+        if self.spec(name).kind == "embedded":
+            local = LocalEncoder(name, threads=self._threads)
             return Embedder(Validated(local), self.cache, local.fingerprint)
-        account, limits = self._account(spec), self._services.limits
-        hosted = HostedEncoder(spec, account.connection, self._pricing(spec), deadline=limits.deadline_seconds)
+        account, limits = self._account(name), self._settings.limits
+        hosted = HostedEncoder(name, account.connection, self.spec(name).pricing, deadline=limits.deadline_seconds)
         model = Retrying(Limited(Validated(hosted, quote=hosted.quote), account.limiter), limits)
         return Embedder(model, self.cache, account.connection.service.base_url)
 
-    def _account(self, spec: str) -> Account:
-        service, limits = find_service(spec, self._services), self._services.limits
+    def _account(self, name: str) -> Account:
+        service, limits = self.spec(name).service, self._settings.limits
         if (service, limits) not in self._accounts:
             self._accounts[service, limits] = Account(
                 Connection(service, queue_length=limits.concurrency), RateLimiter(limits, self._share)
             )
         return self._accounts[service, limits]
-
-    def _pricing(self, spec: str) -> Pricing:
-        if spec not in self._pricings:
-            service = find_service(spec, self._services)
-            self._pricings[spec] = Pricing(service, spec, self._services.given_price(spec))
-        return self._pricings[spec]
-
-
-def _is_hosted(spec: str) -> bool:
-    return not (is_embedded(spec) or spec == "human" or spec.startswith("nli:"))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from debate.core.catalog import PLACEHOLDER, Catalog, load_catalog
 from debate.core.events import DriftKind, FlawKind, Problem, Turn, TurnStatus
+from debate.core.model_name import ModelName
 from debate.core.plan import Plan
 from debate.report.document import Inlines, Span, Style, join_inlines
 from debate.text.safe import one_line
@@ -97,9 +98,11 @@ def problem_text(problem: Problem, say: Wording) -> str:
 
 def model_name(name: str) -> str:
     """A model's name without the folders of a local file: reports get shared, and paths contain user names."""
-    service, _, rest = name.partition(":")
-    is_path = re.match(r"[/\\~.]|[A-Za-z]:[/\\]", rest) or (service == "local" and rest.endswith(".gguf"))
-    return f"{service}:{file_name(rest)}" if is_path else name
+    model = ModelName(name)
+    if model.second:
+        return f"{model_name(model.first)}+{model_name(model.second)}"
+    is_path = re.match(r"[/\\~.]|[A-Za-z]:[/\\]", model.id) or (model.kind == "embedded" and model.id.endswith(".gguf"))
+    return f"{model.provider}:{file_name(model.id)}" if is_path else name
 
 
 def file_name(path: str) -> str:

@@ -11,9 +11,9 @@ import pytest
 import debate
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import make_run_options
-from debate.engine.session import open_session
-from debate.models.local.llama import EmbeddedModel
+from debate.engine.session import Session, open_session
 from tests.loopback import Fault
+from tests.models.support import Scripted
 from tests.support.speeches import AGAINST, FOR, TOPIC
 from tests.support.user import TIMEOUT_SECONDS, write
 
@@ -90,7 +90,7 @@ def test_overlapping_debates_share_the_weights_and_follow_a_changed_key(user, mo
                     session.registry.get("local:acme/tiny")
 
     made = []
-    monkeypatch.setattr("debate.engine.session.EmbeddedModel", lambda *a: made.append(a) or EmbeddedModel(*a))
+    monkeypatch.setattr(Session, "make_embedded", lambda spec: made.append(spec) or Scripted())
     asyncio.run(overlap())
 
     assert len(made) == 1

@@ -35,6 +35,7 @@ class Loopback(ThreadingHTTPServer):
         self.on_lookup: Callable[[Received], Fault | None] = lambda request: None
         self.requests: list[Received] = []
         self.lookups: list[Received] = []
+        self.model_entry: dict[str, object] = {}  # more fields for the answer to a look-up
         self.embeddings: list[Received] = []
         self.on_embed: Callable[[Received], Fault | None] = lambda request: None
         self.vector: Callable[[str], list[float]] = embeddings.bag_of_words
@@ -108,7 +109,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.lookups.append(request)
         if fault := self._barred(request) or self.server.on_lookup(request):
             return self._answer(request, fault)
-        return self._send(200, json.dumps({"id": request.model, "name": f"models/{request.model}"}))
+        return self._send(
+            200, json.dumps({"id": request.model, "name": f"models/{request.model}"} | self.server.model_entry)
+        )
 
     def do_POST(self) -> None:
         length = int(self.headers.get("content-length", 0))

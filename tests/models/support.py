@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from debate.core.files import bundled, merge, parse, read_yaml
-from debate.core.settings import ServiceSettings
+from debate.core.settings import Settings
 from debate.models.protocol import Message, Observer, Reply, Request
 from debate.records import Call
 
@@ -17,13 +17,11 @@ SCHEMA = {"type": "object", "properties": {"a": {"type": "string"}}, "required":
 
 @functools.cache
 def shipped() -> dict[str, Any]:
-    return {
-        key: value for key, value in read_yaml(bundled("config.yaml")).items() if key in ServiceSettings.model_fields
-    }
+    return read_yaml(bundled("config.yaml"))
 
 
-def services(**changes: Any) -> ServiceSettings:
-    return parse(ServiceSettings, merge(shipped(), changes), "config.yaml")
+def services(**changes: Any) -> Settings:
+    return parse(Settings, merge(shipped(), changes), "config.yaml")
 
 
 def ask(text: str = "Should we adopt it?", **changes: Any) -> Request:

@@ -1,6 +1,7 @@
 import pytest
 
 from debate.models.local import download
+from debate.models.local.llama import EmbeddedModel
 from tests.loopback import Loopback
 from tests.support.cast import Cast
 from tests.support.user import User
@@ -17,8 +18,8 @@ def _no_embedded_model(monkeypatch, tmp_path):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(download, "is_downloaded", lambda name: False)
     monkeypatch.setattr(download, "list_hub_files", refuse)
-    monkeypatch.setattr("debate.engine.session.EmbeddedModel.check", refuse)
-    monkeypatch.setattr("debate.engine.session.EmbeddedModel.complete", refuse)
+    monkeypatch.setattr(EmbeddedModel, "check", refuse)
+    monkeypatch.setattr(EmbeddedModel, "complete", refuse)
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from rich.text import Text
 from debate.app.cli.console import Keyboard, err, notice, out, say
 from debate.app.cli.outcome import cost_text, print_outcome
 from debate.core.events import Advice, Event, ModelCalled, Motion, Notice, Problem, StatusChanged, Turn
+from debate.core.model_name import ModelName
 from debate.core.plan import HUMAN, Plan
 from debate.core.state import Debate, Totals
 from debate.engine.log import RunListener
@@ -66,7 +67,7 @@ class Screen(RunListener):
             by_model.setdefault(model, []).append(role)
         for model, names in by_model.items():
             self.notice(wording.pair(wording.series(names), model), "dim")
-        if any(model.startswith("local:") and not download.on_disk(model.removeprefix("local:")) for model in by_model):
+        if any(model.kind == "embedded" and not download.on_disk(model.id) for model in map(ModelName, by_model)):
             self.notice(wording("screen.preparing"), "dim")
 
     def event(self, debate: Debate, event: Event) -> None:

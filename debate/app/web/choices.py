@@ -78,7 +78,7 @@ def _model_choices(session: Session) -> list[str]:
     for model in dict.fromkeys((*named, *listed_models(session.settings))):
         with suppress(InputError):
             session.registry.require_key(model)
-            if not model.startswith("nli:") and without_paths(model) == model:
+            if session.registry.spec(model).kind != "classifier" and without_paths(model) == model:
                 usable.append(model)
     return usable
 

@@ -11,6 +11,7 @@ import anyio.to_thread
 from debate.app.web.guard import public, without_paths
 from debate.core.events import Event, Extended, Problem, Turn
 from debate.core.history import History
+from debate.core.model_name import ModelName
 from debate.core.plan import Plan
 from debate.core.state import Debate
 from debate.engine.log import RunListener
@@ -50,9 +51,9 @@ class LiveState(RunListener):
         changed.set()
 
     def planned(self, plan: Plan) -> None:
-        for model in dict.fromkeys(plan.models):
-            if model.startswith("local:") and not download.is_downloaded(model.removeprefix("local:")):
-                self.notice(f"{model} is downloaded first, which can take several minutes.", "download")
+        for model in map(ModelName, dict.fromkeys(plan.models)):
+            if model.kind == "embedded" and not download.is_downloaded(model.id):
+                self.notice(f"{model.name} is downloaded first, which can take several minutes.", "download")
 
     def event(self, debate: Debate, event: Event) -> None:
         self._debate = debate

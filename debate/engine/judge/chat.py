@@ -37,7 +37,8 @@ class ChatJudge(Judge):
         if reading is None:
             raise ModelError(f"The answer of {model} could not be read: it is not the JSON that was asked for.")
         quote = find_quote(reading.quote, text)
-        if model.startswith("local:") and not (quote and (reading.confidence or 0) >= _MIN_CONFIDENCE):
+        is_embedded = self.client.registry.spec(model).kind == "embedded"
+        if is_embedded and not (quote and (reading.confidence or 0) >= _MIN_CONFIDENCE):
             return UNSURE
         return Judgment(
             position=reading.position, confidence=reading.confidence, quote=quote, concrete=reading.concrete

@@ -8,6 +8,7 @@ import anyio
 import anyio.to_thread
 
 from debate.core.events import Motion, Purpose
+from debate.core.model_name import ModelName
 from debate.engine.judge.base import Judge
 from debate.engine.judge.nli import SURE_CONFIDENCE, Classifier
 from debate.models.cache import ResponseCache
@@ -38,7 +39,7 @@ class Classifiers:
     def _get(self, model: str) -> tuple[Classifier, anyio.CapacityLimiter]:
         if model not in self._loaded:
             self._loaded[model] = (
-                Classifier(model.removeprefix("nli:"), threads=self._threads),
+                Classifier(ModelName(model).id, threads=self._threads),
                 anyio.CapacityLimiter(1),
             )
         return self._loaded[model]

@@ -138,12 +138,6 @@ class Classifier:
         return decide(evidence, self._scales.get(written, Scale()))
 
 
-def split_judge(model: str) -> tuple[str, str | None]:
-    """`nli:NAME+local` as the classifier, and the embedded model that reads the texts of which it is unsure."""
-    classifier, joined, rest = model.partition("+local") if model.startswith("nli:") else (model, "", "")
-    return classifier, f"local{rest}" if joined else None
-
-
 def measured_accuracy(spec: str) -> dict[str, tuple[float, int]]:
     """Accuracy on held-out topics and the number of rows, by data set. Empty where the model is unmeasured."""
     calibration = _calibrations().get(spec.casefold())

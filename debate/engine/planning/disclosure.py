@@ -10,7 +10,7 @@ from debate.report.wording import get_wording
 def destinations(models: Iterable[str], session: Session) -> list[str]:
     """The services that get text from a run on these models. Even a judge reads what a speech quotes."""
     used = (*models, *filter(None, [session.settings.memory.embedding]))
-    return list(dict.fromkeys(filter(None, map(session.registry.destination, used))))
+    return list(dict.fromkeys(filter(None, (session.registry.spec(model).destination for model in used))))
 
 
 def disclosure(sources: Sequence[Source], services: Sequence[str], language: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from debate.core.plan import HUMAN, Plan, RunOptions
-from debate.core.settings import Profile, Settings
+from debate.core.settings import Settings
 from debate.documents.sources import read_sources
 from debate.engine.log import RunListener
 from debate.engine.motion import is_proposition, needs_proposition
@@ -13,7 +13,7 @@ from debate.engine.planning.disclosure import destinations
 from debate.engine.planning.planning import DebateOptions, make_plan
 from debate.engine.session import Session, open_session
 from debate.engine.summaries import BATCH_ROUNDS
-from debate.models.hosted.servers import can_identify
+from debate.models.spec import ModelSpec
 from debate.records import Record, Source
 from debate.text.sentences import estimate_tokens
 
@@ -110,18 +110,21 @@ def ballot_calls(plan: Plan, moderators: Sequence[str], settings: Settings) -> I
 
 def _transcript_prompt(plan: Plan, moderator: str, settings: Settings) -> int:
     speeches = plan.rounds * sum(_speech_tokens(plan, seat.model, settings) for seat in plan.seats)
-    return _FULL_PROMPT + min(speeches + _given_tokens(plan), _profile(settings, moderator).reads_tokens)
+    return _FULL_PROMPT + min(
+        speeches + _given_tokens(plan), ModelSpec.presumed(moderator, settings).profile().reads_tokens
+    )
 
 
 def _judgment(judge: str, speech: int, at_most: int, settings: Settings) -> list[tuple[ExpectedCall, int]]:
     """A lean judge asks up to three questions, and a classifier makes no call."""
-    count = 0 if judge.startswith("nli:") else 3 if _profile(settings, judge).lean else 1
+    spec = ModelSpec.presumed(judge, settings)
+    count = 0 if spec.kind == "classifier" else 3 if spec.profile().lean else 1
     return [(ExpectedCall(judge, _JUDGE_PROMPT + speech, _JUDGMENT), at_most)] * count
 
 
 def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
     settings, first = session.settings, plan.moderators[0]
-    profile = _profile(settings, first)
+    profile = ModelSpec.presumed(first, settings).profile()
     one_round = sum(_speech_tokens(plan, seat.model, settings) for seat in plan.seats)
     prompt = _transcript_prompt(plan, first, settings)
     is_stated = is_proposition(plan.topic, session.phrases(plan.language)) or any(seat.option for seat in plan.seats)
@@ -137,13 +140,8 @@ def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
     yield from [ExpectedCall(first, prompt, _ANALYSIS)] * (lean if profile.lean else 1)
 
 
-def _profile(settings: Settings, model: str) -> Profile:
-    """No server is asked, so the `ollama` and `llamacpp` endpoints are taken to be those programs."""
-    return settings.profile(model, is_local_server=can_identify(model))
-
-
 def _speech_tokens(plan: Plan, model: str, settings: Settings) -> int:
-    profile = _profile(settings, model).with_words(plan.words)
+    profile = ModelSpec.presumed(model, settings).profile(plan.words)
     return min(profile.max_tokens, round(profile.words * _TOKENS_PER_WORD.get(plan.language, 1.4)))
 
 

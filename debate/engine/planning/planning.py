@@ -103,7 +103,7 @@ def make_plan(
     fallback = tuple(validate(model) for model in options.fallback or settings.fallback)
     for seat in seats:
         for model in (seat.model, *fallback):
-            cleaner_for(seat.stance, settings.profile(model), session.rules(language))
+            cleaner_for(seat.stance, session.registry.spec(model).profile(), session.rules(language))
     if settings.memory.embedding:
         session.registry.embedder(settings.memory.embedding)
     return Plan(

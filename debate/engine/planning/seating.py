@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from debate.core.model_name import EMBEDDED
 from debate.core.plan import Seat, Stance
 from debate.core.settings import MAX_SEATS, MIN_SEATS
 from debate.core.stances import load_stance
@@ -70,7 +71,7 @@ def _name(seat: str) -> str:
 
 
 def _stance(name: str, seat: str, language: str, session: Session) -> Stance:
-    if ":" in name or name == "local":
+    if ":" in name or name == EMBEDDED:
         raise InputError(
             f"The seat `{seat[:80]}` names no stance. Write STANCE=MODEL, as in: -a for={name[:80]}",
             code="seat-without-stance",

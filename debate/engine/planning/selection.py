@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from debate.core.events import ModelReplaced
+from debate.core.model_name import EMBEDDED, ModelName
 from debate.core.plan import HUMAN, Plan, Seat
 from debate.core.settings import Settings
-from debate.engine.judge.nli import split_judge
 from debate.engine.session import Session
 from debate.errors import InputError, UnknownModelError
 from debate.models.local import download
+from debate.models.spec import ModelSpec
 from debate.report.wording import get_wording, model_name
 from debate.text import language as languages
 
@@ -31,8 +32,8 @@ def default_debaters(session: Session) -> list[str]:
 
 def default_moderator(seats: Sequence[Seat], session: Session) -> str:
     """From a service that already receives the debate, and if possible one that argues no side of it."""
-    used = {seat.model.partition(":")[0] for seat in seats}
-    arguing = {seat.model.partition(":")[0] for seat in seats if seat.camp}
+    used = {ModelName(seat.model).provider for seat in seats}
+    arguing = {ModelName(seat.model).provider for seat in seats if seat.camp}
     providers = [(name, provider) for name, provider in session.settings.providers.items() if name in used]
     choices = [f"{name}:{provider.default}" for name, provider in sorted(providers, key=lambda p: p[0] in arguing)]
     return choices[0] if choices else _first_model(seats) or default_debaters(session)[0]
@@ -40,15 +41,16 @@ def default_moderator(seats: Sequence[Seat], session: Session) -> str:
 
 def default_judge(seats: Sequence[Seat], session: Session) -> str:
     """A cheap model from a service that already receives the debate, so a local debate stays local."""
-    used = {seat.model.partition(":")[0] for seat in seats}
+    used = {ModelName(seat.model).provider for seat in seats}
     cheap = (f"{name}:{provider.cheap}" for name, provider in session.settings.providers.items() if name in used)
     return next(cheap, _first_model(seats) or "off")  # people's turns are not judged
 
 
 def cheap_model_for(model: str, session: Session) -> str:
     """The cheap model of the same service, so that no second service receives the text; or else `model`."""
-    providers = session.settings.providers.items()
-    return next((f"{name}:{provider.cheap}" for name, provider in providers if model.startswith(f"{name}:")), model)
+    name = ModelName(model).provider
+    provider = session.settings.providers.get(name)
+    return f"{name}:{provider.cheap}" if provider else model
 
 
 def replacements(written: Sequence[str], plan: Plan, session: Session) -> list[ModelReplaced]:
@@ -61,15 +63,15 @@ def replacements(written: Sequence[str], plan: Plan, session: Session) -> list[M
             raise InputError(
                 f"--replace `{pair[:80]}` needs two models. Write OLD=NEW, with OLD from: {', '.join(used)}"
             )
-        matching = [model for model in used if old in (model, model_name(model), model.partition(":")[0])]
+        matching = [model for model in used if old in (model, model_name(model), ModelName(model).provider)]
         if not matching:
             raise InputError(f"This debate does not use `{old[:80]}`. Replace one of: {', '.join(used)}")
         only_judges = matching == [plan.judge] and plan.models.count(matching[0]) == 1
         new = validate_model(new, [plan.language], session, judging=only_judges)
         changes = dict.fromkeys(matching, new)
         # The default judge is the cheap model of a seat's service, and loses its key with that seat.
-        services = {seat.model.partition(":")[0] for seat in plan.seats if seat.model not in changes}
-        if plan.judge == cheap_model_for(matching[0], session) and plan.judge.partition(":")[0] not in services:
+        services = {ModelName(seat.model).provider for seat in plan.seats if seat.model not in changes}
+        if plan.judge == cheap_model_for(matching[0], session) and ModelName(plan.judge).provider not in services:
             changes.setdefault(plan.judge, cheap_model_for(new, session))
         for before, after in changes.items():
             if before != after:
@@ -102,7 +104,8 @@ def validate_model(
 ) -> str:
     """The full name of `model`, which must be well formed, support the `required` languages and have its key."""
     model = model.strip()
-    if model == HUMAN:
+    name = ModelName(model)
+    if name.kind == "human":
         if not seated:
             raise InputError(
                 "`human` can only take a seat, as in: debate run TOPIC -a for=human -a against=local. "
@@ -110,23 +113,20 @@ def validate_model(
             )
         require_human(session)
         return model
-    if model.startswith("nli:"):
-        classifier, second = split_judge(model)
-        if not judging or classifier == "nli:":
+    if name.kind == "classifier":
+        if not (judging and name.id):
             raise InputError(f"`{model}` cannot be used here. nli:HUB_REPO is a classifier, for --judge or --scorer.")
-        return f"{classifier}+{validate_model(second, required, session)}" if second else model
-    if model == "local":
+        return f"{name.first}+{validate_model(name.second, required, session)}" if name.second else model
+    if model == EMBEDDED:
         model = f"local:{_default_embedded(required, session)}"
-    elif (
-        model.startswith("local:") and (path := Path(model.removeprefix("local:")).expanduser()).parts and _exists(path)
-    ):
+    elif name.kind == "embedded" and (path := Path(name.id).expanduser()).parts and _exists(path):
         model = f"local:{path.absolute()}"  # so that it resumes from any folder
     if missing := _missing_language(model, required, session):
         raise _cannot_write(model, missing)
     session.registry.get(model)
     if keys:
         session.registry.require_key(model)
-    if session.run_options.budget_usd is not None and session.registry.price(model, 1, 1) is None:
+    if session.run_options.budget_usd is not None and session.registry.spec(model).billing == "unknown":
         raise InputError(
             f"The price of {model} is unknown, so --budget cannot be kept. Add it under `prices` in config.yaml.",
             code="unknown-price",
@@ -164,7 +164,7 @@ def _default_embedded(required: Sequence[str], session: Session) -> str:
 
 def _missing_language(model: str, required: Sequence[str], session: Session) -> str:
     """The first of the `required` languages that the model does not support, or an empty string."""
-    written = session.settings.profile(model).languages
+    written = ModelSpec(model, session.settings).profile().languages
     return next((language for language in required if written is not None and language not in written), "")
 
 
@@ -204,7 +204,7 @@ def require_permitted(models: Iterable[str | None], settings: Settings) -> None:
     for model in (model.strip() for model in models if model):
         if model in listed_models(settings):
             continue
-        if model.startswith(("local:", "nli:")):
+        if ModelName(model).has_weights:
             raise InputError(
                 "A request can name only the local models and classifiers that the server's config lists. "
                 "Use `local`, or add the model there: under `local.models`, or as the `judge`.",

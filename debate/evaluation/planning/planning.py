@@ -25,6 +25,7 @@ from debate.evaluation.planning.roles import conflicts, default_moderator, defau
 from debate.evaluation.planning.snapshot import ConfigSnapshot
 from debate.evaluation.results import DEFAULT_VARIANT
 from debate.inputs.topics import read_topics, shipped_topics
+from debate.models.spec import ModelSpec
 from debate.records import Record
 
 _CONCURRENCY = 8
@@ -75,7 +76,7 @@ def make_evaluation(
     def validate(model: str, *, judging: bool = False) -> str:
         return validate_model(model, list(lineups[DEFAULT_VARIANT]), session, judging=judging, keys=keys)
 
-    profiles = {seat.model: session.settings.profile(seat.model) for plan in every for seat in plan.seats}
+    profiles = {seat.model: ModelSpec(seat.model, session.settings).profile() for plan in every for seat in plan.seats}
     # The embedded model keeps one lean transcript. Debates that took turns would each process theirs again.
     shares_one_prefix = all(profile.lean for profile in profiles.values())
     scorer = validate(options.scorer or default_scorer(every, session), judging=True)

@@ -12,21 +12,17 @@ from typing import Any
 
 from pydantic import JsonValue
 
+from debate.core.model_name import PROVIDERS, ModelName
 from debate.core.plan import RunOptions
 from debate.engine.session import Session
 from debate.evaluation.options import EvaluationOptions
 from debate.evaluation.plan import EvaluationPlan, Lineups
 from debate.evaluation.results import DEFAULT_VARIANT, Provenance
+from debate.models.spec import ModelSpec
 from debate.text.redaction import public_address
 
 HASHED = ("prompts", "stances", "cleaning")
-_PACKAGES = {
-    "openai": ("openai",),
-    "anthropic": ("anthropic",),
-    "google": ("google-genai",),
-    "local": ("xllamacpp",),
-    "nli": ("transformers", "torch"),
-}
+_PACKAGES = {"embedded": ("xllamacpp",), "classifier": ("transformers", "torch")}
 
 
 def make_provenance(
@@ -35,7 +31,7 @@ def make_provenance(
     """`sessions` are by variant."""
     models = (*evaluation.debaters, *evaluation.judges, *evaluation.moderators, evaluation.scorer)
     versions = {"debate": evaluation.version, "python": platform.python_version()}
-    for package in sorted({name for model in models for name in _PACKAGES.get(model.partition(":")[0], ("openai",))}):
+    for package in sorted({name for model in models for name in _packages(ModelName(model))}):
         with suppress(PackageNotFoundError):  # on a cluster, only the workers need it
             versions[package] = version(package)
     return Provenance(
@@ -79,6 +75,11 @@ def describe_changes(before: Mapping[str, JsonValue], after: Mapping[str, JsonVa
             yield f"{key}: the text differs" if key in HASHED else f"{key}: {_shown(old)} → {_shown(new)}"
 
 
+def _packages(model: ModelName) -> tuple[str, ...]:
+    """An endpoint is reached through OpenAI's SDK."""
+    return _PACKAGES.get(model.kind) or (PROVIDERS.get(model.provider, PROVIDERS["openai"]).package,)
+
+
 def _settings(evaluation: EvaluationPlan, lineups: Lineups, session: Session) -> dict[str, JsonValue]:
     """Everything that can change a variant's results."""
     plans, settings = [plan for group in lineups.values() for plan in group], session.settings
@@ -111,7 +112,8 @@ def _settings(evaluation: EvaluationPlan, lineups: Lineups, session: Session) ->
         "profiles": {},
     }
     for model in models:
-        profile = settings.profile(model, is_local_server=model in evaluation.local_servers)
+        spec = ModelSpec.presumed(model, settings) if model in evaluation.local_servers else ModelSpec(model, settings)
+        profile = spec.profile()
         own = profile.model_dump(mode="json", exclude={"models", "sampling", "languages"}) | profile.sampling
         own |= settings.capability(model).model_dump(include={"effort", "thinking"})
         values["profiles"][model] = own

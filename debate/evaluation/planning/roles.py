@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 
+from debate.core.model_name import ModelName
 from debate.core.plan import Plan
 from debate.engine.judge import nli
 from debate.engine.planning.selection import default_judge, keyed_models
@@ -11,12 +12,13 @@ from debate.evaluation.plan import EvaluationPlan
 
 
 def is_classifier(scorer: str) -> bool:
-    return scorer.startswith("nli:")
+    return ModelName(scorer).kind == "classifier"
 
 
 def scorer_accuracy(scorer: str) -> dict[str, tuple[float, int]]:
     """Accuracy and rows, by data set. Empty where the scorer is unmeasured."""
-    return nli.measured_accuracy(scorer.removeprefix("nli:")) if is_classifier(scorer) else {}
+    name = ModelName(scorer)
+    return nli.measured_accuracy(name.id) if name.kind == "classifier" and not name.second else {}
 
 
 def common_judge(plans: Sequence[Plan], session: Session) -> str:
@@ -30,7 +32,7 @@ def default_scorer(plans: Sequence[Plan], session: Session) -> str:
     debaters, judges = _debaters(plans), [plan.judge for plan in plans if plan.judge]
     language = "en" if all(plan.language == "en" for plan in plans) else "ja"
     classifier = [f"nli:{nli.RECOMMENDED[language]}"] if find_spec("transformers") and find_spec("torch") else []
-    if classifier and all(model.startswith("local:") for model in debaters):
+    if classifier and all(ModelName(model).kind == "embedded" for model in debaters):
         return classifier[0]
     others = [model for model in keyed_models(session, cheap=True) if model not in judges]
     choices = [*others, *judges, default_judge(plans[0].seats, session), *keyed_models(session), *classifier]
@@ -51,7 +53,7 @@ def default_moderator(plans: Sequence[Plan], scorer: str, session: Session) -> s
 
 def conflicts(evaluation: EvaluationPlan, scorer: str) -> Iterator[str]:
     """Warnings about readers that are not independent."""
-    if (second := nli.split_judge(scorer)[1]) in (*evaluation.debaters, *evaluation.judges):
+    if (second := ModelName(scorer).second) in (*evaluation.debaters, *evaluation.judges):
         yield f"Where the classifier is unsure, {second} scores, and it also debates or judges repairs."
     if scorer in evaluation.judges:
         yield (

@@ -56,7 +56,8 @@ class LocalExecutor:
         for session in self._sessions.values():
             session.registry.require_key(model)
             await session.check_models([model])
-            if (server := session.registry.server(model)) and server.is_known:
+            spec = session.registry.spec(model)
+            if spec.kind == "hosted" and spec.gives_odds:
                 self.local_servers.add(model)
 
     async def run(self, debate: Debate, step: Step, log: EventLog, budget: Budget) -> None:

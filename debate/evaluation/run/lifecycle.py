@@ -24,6 +24,7 @@ from debate.evaluation.results import ArmResult, EvaluationResult
 from debate.evaluation.retention.tally import Tally, rules_of
 from debate.evaluation.run.batch import Batch, EvaluationListener
 from debate.evaluation.run.executor import Executor, check_models, local_executor
+from debate.models.spec import ModelSpec
 from debate.report.files import require_writable
 
 _MIN_MEASURED = 0.8  # of an arm's debates and of its seats, for --min-retention
@@ -47,7 +48,7 @@ async def start(
         async with _executor(cluster, session, id, plan) as executor:
             refused = await check_models([*plan.models, plan.scorer], executor)
             served = plan.profiles.keys() & executor.local_servers
-            profiles = {model: session.settings.profile(model, is_local_server=True) for model in served}
+            profiles = {model: ModelSpec.presumed(model, session.settings).profile() for model in served}
             plan = plan.model_copy(
                 update={"profiles": plan.profiles | profiles, "local_servers": tuple(sorted(served))}
             )

@@ -6,17 +6,21 @@ import math
 import re
 import threading
 from functools import partial
+from importlib import import_module
 
 import anyio
 import anyio.to_thread
 
+from debate.core.model_name import ModelName
 from debate.core.settings import Capability
 from debate.errors import AccountError, ContextError, ModelError, TransientError
 from debate.models.hosted.parameters import RequestBuilder, with_local_features
+from debate.models.hosted.pricing import Pricing
 from debate.models.hosted.servers import QueuedDeadlines, can_identify, identify
-from debate.models.hosted.services import Pricing, Service
+from debate.models.hosted.services import Service
 from debate.models.hosted.tokens import TokenBounds
 from debate.models.hosted.wire import (
+    ModelEntry,
     OverrunError,
     ProviderClient,
     ProviderErrorInfo,
@@ -64,7 +68,7 @@ class Connection:
 
     async def open_chat(self, spec: str) -> ProviderClient:
         """As `open`, but a real Ollama server gets the client for its own API."""
-        if can_identify(spec) and not self.service.key_problem(spec):
+        if can_identify(self.service) and not self.service.key_problem(spec):
             async with self._lock:
                 if self.server is None or self.server.kind == "unreachable":
                     self.server = ServerInfo(kind="unreachable")
@@ -83,9 +87,11 @@ class Connection:
             await client.aclose()
 
     def _create(self) -> ProviderClient:
+        module = "openai" if self.service.dialect == "compatible" else self.service.dialect
         try:
             with _IMPORT_LOCK:
-                return _client_for(self.service)
+                client: ProviderClient = import_module(f"debate.models.hosted.{module}").Client(self.service)
+                return client
         except (ImportError, OSError, ValueError) as error:
             raise ModelError(
                 f"Cannot set up the client for {self.service.name} ({type(error).__name__}: {error}). "
@@ -100,7 +106,7 @@ class HostedModel:
         self, spec: str, connection: Connection, capability: Capability, pricing: Pricing, *, deadline: float
     ) -> None:
         self.name = spec
-        self._model = spec.partition(":")[2]
+        self._model = ModelName(spec).id
         self._connection = connection
         self._service = connection.service
         self._builder = RequestBuilder(self._model, self._service.dialect, capability)
@@ -170,14 +176,15 @@ class HostedModel:
         text = text if text.startswith(outgoing.prefill) else outgoing.prefill + text
         return reply(text=text, truncated=response.finish == "length", sent=outgoing.sent())
 
-    async def check(self) -> ServerInfo | None:
+    async def check(self) -> ServerInfo:
         client = await self._connection.open_chat(self.name)
-        refusal = None
+        entry, refusal = ModelEntry(), None
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(self._pricing.load)
             with anyio.move_on_after(min(_CHECK_SECONDS, self._deadline)), contextlib.suppress(*PARSE_ERRORS):
                 try:
-                    self._pricing.remote_host = await client.check_model(self._model) or self._pricing.remote_host
+                    entry = await client.check_model(self._model)
+                    self._pricing.remote_host = entry.remote_host or self._pricing.remote_host
                     self._is_looked_up = True
                 except ServiceError as error:
                     info = ProviderErrorInfo(error, self.name, self._service)
@@ -186,7 +193,10 @@ class HostedModel:
                     refusal = error
         if refusal:
             raise refusal
-        return self._server
+        server = self._server or ServerInfo(kind="other")
+        # The window is cached with the look-up, so that a rerun need not load the price data for it.
+        window = server.context_tokens or entry.context_tokens or self._pricing.context_tokens
+        return server.model_copy(update={"context_tokens": window})
 
     async def aclose(self) -> None:
         await self._connection.aclose()
@@ -276,17 +286,3 @@ class HostedModel:
                 "were sent, so the server probably truncated the prompt. Raise its context length"
                 + (", with OLLAMA_CONTEXT_LENGTH." if self._service.name == "ollama" else ".")
             )
-
-
-def _client_for(service: Service) -> ProviderClient:
-    if service.dialect == "anthropic":
-        from debate.models.hosted.anthropic import ClaudeClient
-
-        return ClaudeClient(service)
-    if service.dialect == "google":
-        from debate.models.hosted.google import GeminiClient
-
-        return GeminiClient(service)
-    from debate.models.hosted.openai import ChatClient
-
-    return ChatClient(service)

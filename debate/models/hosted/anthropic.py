@@ -14,6 +14,7 @@ from debate.models.hosted.transport import TIMEOUT, http_client
 from debate.models.hosted.wire import (
     WORKSPACE_VARIABLE,
     FinishReason,
+    ModelEntry,
     ProviderRequest,
     ProviderResponse,
     ServiceError,
@@ -31,7 +32,7 @@ _FINISH_REASONS: dict[str, FinishReason] = {
 }
 
 
-class ClaudeClient:
+class Client:
     def __init__(self, service: Service) -> None:
         is_token = service.key_variable == "ANTHROPIC_AUTH_TOKEN"
         workspace = os.environ.get(WORKSPACE_VARIABLE, "").strip()
@@ -58,11 +59,12 @@ class ClaudeClient:
                 async for event in events:
                     _read_event(event, response)
 
-    async def check_model(self, model: str) -> None:
+    async def check_model(self, model: str) -> ModelEntry:
         with _translate_errors():
-            entry = await self._client.get(f"/v1/models/{quote(model, safe='')}", cast_to=object)
-        if isinstance(entry, dict) and entry.get("lifecycle") == "retired":  # such models stay in the catalogue
+            entry: Any = await self._client.get(f"/v1/models/{quote(model, safe='')}", cast_to=object)
+        if entry.get("lifecycle") == "retired":  # such models stay in the catalogue
             raise ServiceError(404, f"{model} is retired")
+        return ModelEntry(token_count(entry.get("max_input_tokens")) or None)
 
     async def aclose(self) -> None:
         await self._client.close()

@@ -11,7 +11,14 @@ from google.genai import errors, types
 
 from debate.models.hosted.services import Service
 from debate.models.hosted.transport import http_client
-from debate.models.hosted.wire import FinishReason, ProviderRequest, ProviderResponse, ServiceError, token_count
+from debate.models.hosted.wire import (
+    FinishReason,
+    ModelEntry,
+    ProviderRequest,
+    ProviderResponse,
+    ServiceError,
+    token_count,
+)
 
 _BLOCK_REASONS = (
     *("SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE", "MODEL_ARMOR"),
@@ -21,7 +28,7 @@ _FINISH_REASONS: dict[str, FinishReason] = {"STOP": "stop", "MAX_TOKENS": "lengt
 _FINISH_REASONS.update(dict.fromkeys(_BLOCK_REASONS, "refused"))
 
 
-class GeminiClient:
+class Client:
     def __init__(self, service: Service) -> None:
         self._http = http_client(service)
         # The SDK also sets up clients that are never used here, and would read every certificate for each.
@@ -58,9 +65,10 @@ class GeminiClient:
             response = await self._models.embed_content(model=model, contents=contents)
         return [embedding.values for embedding in response.embeddings or ()], 0
 
-    async def check_model(self, model: str) -> None:
+    async def check_model(self, model: str) -> ModelEntry:
         with _translate_errors():
-            await self._models.get(model=model)
+            entry = await self._models.get(model=model)
+        return ModelEntry(token_count(entry.input_token_limit) or None)
 
     async def aclose(self) -> None:
         await self._client.aio.aclose()

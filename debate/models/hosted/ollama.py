@@ -14,6 +14,7 @@ from debate.models.hosted.transport import http_client
 from debate.models.hosted.wire import (
     TOO_LONG,
     TOP_LOGPROBS,
+    ModelEntry,
     ProviderRequest,
     ProviderResponse,
     ServiceError,
@@ -48,7 +49,7 @@ class OllamaClient:
                 needed = size
         self._grow_context(model, response.input_tokens + request.max_tokens)  # so that the next reply has room
 
-    async def check_model(self, model: str) -> str | None:
+    async def check_model(self, model: str) -> ModelEntry:
         details: dict[str, Any] = {}
         await self._post("/api/show", {"model": model}, details.update)
         info = details.get("model_info") or {}
@@ -61,7 +62,9 @@ class OllamaClient:
                 "Add a TEMPLATE to its Modelfile and create it again, or use the file directly as local:PATH.gguf."
             )
         remote = details.get("remote_host")
-        return (urlsplit(remote).hostname or remote) if remote else None
+        return ModelEntry(
+            self._max_contexts.get(model) or None, (urlsplit(remote).hostname or remote) if remote else None
+        )
 
     async def aclose(self) -> None:
         await self._client.aclose()

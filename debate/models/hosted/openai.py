@@ -17,6 +17,7 @@ from debate.models.hosted.transport import TIMEOUT, http_client
 from debate.models.hosted.wire import (
     TOP_LOGPROBS,
     FinishReason,
+    ModelEntry,
     ProviderRequest,
     ProviderResponse,
     ServiceError,
@@ -35,7 +36,7 @@ _FINISH_REASONS: dict[str, FinishReason | None] = {
 }
 
 
-class ChatClient:
+class Client:
     def __init__(self, service: Service) -> None:
         key = service.key or "none"  # given no key, the SDK would take OpenAI's from the environment
         self._client = openai.AsyncOpenAI(
@@ -70,10 +71,11 @@ class ChatClient:
         rows = [row["embedding"] for row in sorted(document["data"], key=lambda row: row.get("index", 0))]
         return rows, token_count((document.get("usage") or {}).get("prompt_tokens"))
 
-    async def check_model(self, model: str) -> None:
+    async def check_model(self, model: str) -> ModelEntry:
         # Some servers route the slash in a name as part of the path, and then find no model that exists.
         with _translate_errors(), contextlib.suppress(*[openai.NotFoundError] * ("/" in model)):
             await self._client.get(f"/models/{quote(model, safe=':')}", cast_to=object)
+        return ModelEntry()
 
     async def aclose(self) -> None:
         await self._client.close()

@@ -15,8 +15,8 @@ _MIN_SHARED_CHARACTERS = 120
 _MIN_GAIN = 0.02  # of a deadline: moving hundreds of timers after every reply would block the event loop
 
 
-def can_identify(spec: str) -> bool:
-    return spec.partition(":")[0] in _INFO_PATHS
+def can_identify(service: Service) -> bool:
+    return service.name in _INFO_PATHS
 
 
 async def identify(service: Service) -> ServerInfo:

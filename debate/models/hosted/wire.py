@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal, Protocol
 
+from debate.core.model_name import ModelName
 from debate.errors import AccountError, ContextError, ModelError, RefusalError, TransientError, UnknownModelError
 from debate.models.hosted.services import Service
 from debate.models.protocol import Message
@@ -157,13 +158,21 @@ class ServiceError(Exception):
         return failure
 
 
+@dataclass(frozen=True)
+class ModelEntry:
+    """What a service's catalogue says of a model."""
+
+    context_tokens: int | None = None
+    remote_host: str | None = None
+    """The host to which the server forwards the model."""
+
+
 class ProviderClient(Protocol):
     """One SDK's client. Its methods raise `ServiceError` in place of the SDK's errors."""
 
     async def send(self, request: ProviderRequest, response: ProviderResponse) -> None: ...
 
-    async def check_model(self, model: str) -> str | None:
-        """Returns the host to which the server forwards the model, if it names one."""
+    async def check_model(self, model: str) -> ModelEntry: ...
 
     async def aclose(self) -> None: ...
 
@@ -191,7 +200,7 @@ class ProviderErrorInfo:
         if "model_not_found" in self._body:
             return True
         quotes_route = "/models/" in self.message or "<html" in self._body
-        return self._spec.partition(":")[2] in self.message and not quotes_route
+        return ModelName(self._spec).id in self.message and not quotes_route
 
     @property
     def bad_key(self) -> bool:

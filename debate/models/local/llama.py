@@ -11,6 +11,7 @@ import anyio
 import anyio.from_thread
 import anyio.to_thread
 
+from debate.core.model_name import ModelName
 from debate.core.settings import LocalSettings
 from debate.errors import ContextError, ModelError, TransientError
 from debate.models.local import download
@@ -33,7 +34,7 @@ class EmbeddedModel:
 
     def __init__(self, spec: str, settings: LocalSettings, lean: bool = False) -> None:
         self.name = spec
-        self._source = spec.removeprefix("local:")
+        self._source = ModelName(spec).id
         self.fingerprint = download.fingerprint(self._source) if download.is_path(self._source) else "hub"
         self._settings = settings
         self._free_slots = list(range(min(_LEAN_SLOTS, settings.parallel))) if lean else []

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.anyio
         *((f"ollama:{name}", {}, "ollama (ollama.com)") for name in ("glm:cloud", "gpt-oss:120b-cloud", "a:8b:Cloud")),
         (OLLAMA, {"OLLAMA_HOST": "box.test"}, "ollama (box.test:11434)"),
         (GPT, {"OPENAI_BASE_URL": ""}, "openai (api.openai.com)"),
-        (f"nli:a/b+{GPT}", {"OPENAI_BASE_URL": "http://me:secret@box.test/v1"}, "openai (box.test)"),
+        (GPT, {"OPENAI_BASE_URL": "http://me:secret@box.test/v1"}, "openai (box.test)"),
         (GPT, {"OPENAI_BASE_URL": "http://localhost:4000/v1"}, "openai (localhost:4000)"),
         ("lab:a", {}, "lab (lab.test:8000)"),
     ],
@@ -29,7 +29,7 @@ async def test_the_destination_is_known_with_no_request(server, make_registry, m
         monkeypatch.setenv(name, value)
     registry = make_registry(endpoints={"lab": {"base_url": "http://lab.test:8000/v1"}})
 
-    assert (registry.destination(spec), server.lookups) == (destination, [])
+    assert (registry.spec(spec).destination, server.lookups) == (destination, [])
 
 
 @pytest.mark.parametrize(("name", "host"), [("glm:cloud", None), ("copy", "https://ollama.com:443")])
@@ -40,8 +40,8 @@ async def test_a_model_in_ollamas_cloud_is_treated_as_hosted(server, make_regist
     for attempt in range(2):  # the second registry has its look-up from the cache
         registry, observer = make_registry(), RecordingObserver()
         await registry.check(spec, "")
-        assert (registry.destination(spec), registry.price(spec, 9, 9)) == ("ollama (ollama.com)", None)
-        assert not registry.server(spec).is_known
+        assert (registry.spec(spec).destination, registry.price(spec, 9, 9)) == ("ollama (ollama.com)", None)
+        assert not registry.spec(spec).gives_odds and not registry.spec(spec).takes_schema
 
         reply = await registry.get(spec).complete(ask(schema=SCHEMA, attempt=attempt), observer)
         assert (observer.reserved, reply.usage.cost_usd, server.requests[-1].schema) == ([None], None, None)

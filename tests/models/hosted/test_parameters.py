@@ -6,7 +6,8 @@ import anyio
 import pytest
 
 from debate.errors import ModelError, UnknownModelError
-from debate.models.hosted.services import Pricing, find_service
+from debate.models.hosted.pricing import Pricing
+from debate.models.hosted.services import find_service
 from tests.loopback import Fault, in_turn
 from tests.models.support import CLAUDE, GEMINI, GPT, HOSTED, OLLAMA, SCHEMA, RecordingObserver, ask, services
 

@@ -7,6 +7,7 @@ import pytest
 
 import debate
 from debate.app.cli.main import invoke
+from debate.engine.session import Session
 from debate.models.protocol import Reply
 from debate.records import Judgment
 
@@ -68,7 +69,7 @@ class Scripted:
 @pytest.fixture
 def model(monkeypatch):
     scripted = Scripted()
-    monkeypatch.setattr("debate.engine.session.EmbeddedModel", lambda *_: scripted)
+    monkeypatch.setattr(Session, "make_embedded", lambda spec: scripted)
     return scripted
 
 
