@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import partial
 from logging import getLogger
 from pathlib import Path
@@ -11,7 +10,6 @@ from typing import Any, Literal, TypedDict, TypeVar, Unpack
 import anyio
 
 from debate.core.events import Event, Notice
-from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import RunOptions
 from debate.core.result import Answer, Result, to_result
@@ -86,7 +84,7 @@ async def aextend(
 
 def load(id: str) -> Result:
     """A stored debate, whatever its status. The first characters of its id are enough."""
-    with closing(History(home())) as history:
+    with History() as history:
         return to_result(history.debate(id))
 
 

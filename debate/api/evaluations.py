@@ -1,7 +1,6 @@
 """The Python API for evaluations and for checking turns."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -9,7 +8,6 @@ from typing import Any, TypedDict, Unpack
 from pydantic import Field
 
 from debate.api.debates import LoggingListener, as_list, debate_options_of, run_options_of, run_sync
-from debate.core.files import home
 from debate.core.history import History
 from debate.core.state import Totals
 from debate.errors import InputError, StoppedError
@@ -99,7 +97,7 @@ async def aevaluate(topics: _Topics = None, **kwargs: Unpack[_EvaluateKeywords])
     results = (await lifecycle.start(options, run_options, _Listener(), cluster=kwargs.get("cluster"))).results
     if results.status != "complete":
         raise StoppedError(f"{results.reason} Go on with: debate resume {results.id}", results.id)
-    with closing(History(home())) as history:
+    with History() as history:
         stored = StoredEvaluation.find(results.id, history)
         return Evaluation(**dict(results), rows=turn_rows(stored, rules_of(stored)))
 

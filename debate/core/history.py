@@ -13,12 +13,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from debate.core.erasure import erase_deleted, finish_erasing
 from debate.core.events import Event, Status, StatusChanged
+from debate.core.files import home
 from debate.core.plan import Plan, RunOptions
 from debate.core.state import Debate
 from debate.errors import ErrorCode, InputError, StoreError
@@ -95,22 +96,32 @@ class HistoryEntry:
 
 
 class History:
-    def __init__(self, home: Path) -> None:
-        self.path = home / "history.sqlite3"
-        self._locks = home / "locks"
+    """The history in `folder`, or in the user's home. A `with` block closes it."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        folder = folder or home()
+        self.path = folder / "history.sqlite3"
+        self._locks = folder / "locks"
         try:
-            home.mkdir(parents=True, exist_ok=True, mode=0o700)
+            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         except OSError as error:
-            raise InputError(f"Cannot create {home}: {error.strerror}. Point DEBATE_HOME at another folder.") from None
+            message = f"Cannot create {folder}: {error.strerror}. Point DEBATE_HOME at another folder."
+            raise InputError(message) from None
         self._timed_out = False
         with _store_errors(self.path):
             try:
                 self._db = _connect(self.path)
             except (sqlite3.OperationalError, OSError):
-                if os.access(home, os.W_OK, effective_ids=_EFFECTIVE_IDS) and _is_writable(self.path):
+                if os.access(folder, os.W_OK, effective_ids=_EFFECTIVE_IDS) and _is_writable(self.path):
                     raise
                 self._db = _read_only_copy(self.path)
-        finish_erasing(home)
+        finish_erasing(folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def close(self) -> None:
         self._db.close()

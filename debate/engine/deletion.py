@@ -1,7 +1,6 @@
 """Erase a debate, an evaluation or a conversation, with its documents and whatever the caches hold of it."""
 
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,7 +28,7 @@ class Deleted:
 
 def delete(id: str, confirm: Callable[[HistoryEntry], bool]) -> Deleted | None:
     """None if `confirm` declines."""
-    with closing(History(home())) as history:
+    with History() as history:
         entry = history.find(id)
         if entry.parent:
             raise InputError(f"{entry.id} is part of an evaluation. To erase all of it: debate delete {entry.parent}")
@@ -54,7 +53,7 @@ def delete(id: str, confirm: Callable[[HistoryEntry], bool]) -> Deleted | None:
 
 def delete_conversation(name: str) -> str | None:
     """Returns any obstacle to erasing its text from the disk."""
-    with closing(History(home())) as history:
+    with History() as history:
         conversations = Conversations(history)
         conversations.get(name)
         in_cache = clear_vectors()

@@ -1,7 +1,7 @@
 """Start, resume, extend and rejudge debates."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +9,6 @@ import anyio.to_thread
 
 from debate import report
 from debate.core.events import Extended, ReportWritten, StatusChanged
-from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import HUMAN, Plan, RunOptions
 from debate.core.settings import MAX_ROUNDS
@@ -236,7 +235,7 @@ def save_report(debate: Debate, session: Session, log: EventLog, *, replacing: s
 
 def stored_run_options(id: str, changes: RunOptions) -> tuple[str, RunOptions]:
     """The full id, and the options that the run started with, overridden by `changes`."""
-    with closing(History(home())) as history:
+    with History() as history:
         entry = history.find(id)
         if entry.parent:
             raise InputError(f"{entry.id} is part of an evaluation. Use that one's id: {entry.parent}")

@@ -195,7 +195,7 @@ class _Resources:
 
     @cached_property
     def history(self) -> History:
-        return History(home())
+        return History()
 
     def models(self, settings: Settings, use_cache: bool, *, paced: bool) -> tuple[ModelRegistry, Classifiers]:
         environment = _client_environment(settings)

@@ -1,12 +1,10 @@
 """`debate compare`: paired differences between two evaluations, and what differed in their set-up."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from typing import TypeVar
 
 from pydantic import JsonValue
 
-from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import Enforcement
 from debate.errors import InputError
@@ -45,7 +43,7 @@ class Comparison(Record):
 
 
 def compare(first_id: str, second_id: str) -> Comparison:
-    with closing(History(home())) as history:
+    with History() as history:
         first, second = StoredEvaluation.find(first_id, history), StoredEvaluation.find(second_id, history)
         if not (shared := set(first.plan.topics) & set(second.plan.topics)):
             raise InputError(

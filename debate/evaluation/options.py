@@ -43,7 +43,6 @@ class EvaluationOptions:
     min_retention: str | None = None
 
     def __post_init__(self) -> None:
-        reject_fallback(self.debate.fallback)
         for option, number, most in (
             ("--repeats", self.repeats, _MAX_REPEATS),
             ("--concurrency", self.concurrency, _MAX_CONCURRENCY),
@@ -93,14 +92,6 @@ class EvaluationOptions:
                 f"--min-retention is `{text[:40]}`. Give a share from 0 to 1, or a percentage: 0.9 or 90%."
             )
         return round(share, 10)
-
-
-def reject_fallback(fallback: Sequence[str]) -> None:
-    if fallback:
-        raise InputError(
-            "An evaluation takes no --fallback: another model's turns would be counted as the model's own. "
-            "Leave it out; `debate resume` tries failed debates again."
-        )
 
 
 def _checked_name(name: str, option: str) -> str:

@@ -128,7 +128,7 @@ def test_long_notes_are_cut_and_keep_their_guess(coach, cast):
 
 def test_an_edit_outlives_a_rewrite_under_way(coach, cast):
     def edit(_):
-        with closing(History(home())) as history:
+        with History() as history:
             Conversations(history).change("rent", lambda _: {"notes": Notes(user="Mine.")})
         return notes()
 
@@ -143,7 +143,7 @@ def test_deleting_leaves_no_trace(user, coach, cast):
     user.keep_cache()
     cast.advice = advice(intent="I am Zanzibar.")
     cast.notes = notes(user="From Zanzibar.")
-    with closing(History(home())):  # another process keeps the write-ahead log alive
+    with History():  # another process keeps the write-ahead log alive
         coach("Me: I come from Zanzibar.")
         assert coach("--delete").code == 0
 

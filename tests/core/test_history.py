@@ -61,7 +61,7 @@ def database():
 @given(st.lists(st.lists(events, max_size=4), max_size=6))
 def test_any_log_reads_back_as_it_was_written(batches):
     log = [event for batch in batches for event in batch]
-    with closing(History(home())) as writer, closing(History(home())) as reader:
+    with History() as writer, History() as reader:
         id = create(writer)
         for batch in batches:
             writer.append(id, *batch)
@@ -79,7 +79,7 @@ def test_any_log_reads_back_as_it_was_written(batches):
 
 def test_concurrent_writers_in_a_new_home_lose_nothing():
     def work(number):
-        with closing(History(home())) as history:
+        with History() as history:
             id = create(history)
             for line in range(10):
                 history.append(id, Notice(text=f"{number}.{line}"))
@@ -92,7 +92,7 @@ def test_concurrent_writers_in_a_new_home_lose_nothing():
 
 
 def test_an_id_may_be_shortened_while_it_is_the_only_one():
-    with closing(History(home())) as history:
+    with History() as history:
         create(history, "abc1")
         create(history, "abd2")
 
@@ -102,22 +102,22 @@ def test_an_id_may_be_shortened_while_it_is_the_only_one():
 
 
 def test_a_migration_applies_wholly_or_not_at_all(monkeypatch):
-    with closing(History(home())) as history:
+    with History() as history:
         id = create(history)
     number, step = max(MIGRATIONS) + 1, "ALTER TABLE runs ADD COLUMN note TEXT"
 
     monkeypatch.setitem(MIGRATIONS, number, (step, "NOT SQL"))
     with pytest.raises(StoreError):
-        History(home())
+        History()
     monkeypatch.setitem(MIGRATIONS, number, (step,))
 
-    with closing(History(home())) as history:
+    with History() as history:
         assert history.debate(id).plan == PLAN
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
 def test_the_history_is_private():
-    with closing(History(home())) as history:
+    with History() as history:
         assert history.path.stat().st_mode & 0o077 == 0
 
 
@@ -138,7 +138,7 @@ def test_an_unusable_history_is_named_and_left_alone_before_anything_is_paid_for
 
 def test_a_locked_history_can_be_read_and_stops_a_debate_before_it_is_paid_for(user, monkeypatch):
     monkeypatch.setattr("debate.core.history.BUSY_SECONDS", 0.01)
-    History(home()).close()
+    History().close()
 
     with database() as db:
         db.execute("BEGIN IMMEDIATE")
@@ -149,7 +149,7 @@ def test_a_locked_history_can_be_read_and_stops_a_debate_before_it_is_paid_for(u
 
 
 def test_a_history_that_fails_midway_keeps_what_it_has(user, monkeypatch):
-    History(home()).close()
+    History().close()
     with database() as db:
         db.execute(
             "CREATE TRIGGER full BEFORE INSERT ON events WHEN NEW.seq > 8 BEGIN SELECT RAISE(FAIL, 'disk is full'); END"

@@ -1,6 +1,5 @@
 """`ask`, `extend`, `resume --replace` and `delete`."""
 
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -151,7 +150,7 @@ def test_a_running_debate_is_not_deleted(user, cast):
     refusals = []
 
     def speak(request):
-        with closing(History(home())) as history, pytest.raises(debate.InputError, match="is running") as refused:
+        with History() as history, pytest.raises(debate.InputError, match="is running") as refused:
             delete(history.entries()[0].id, lambda entry: True)
         refusals.append(refused.value)
         return FOR[0]

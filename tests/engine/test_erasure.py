@@ -34,7 +34,7 @@ def holders():
 
 
 def store_conversation(*texts):
-    with closing(History(home())) as history:
+    with History() as history:
         Conversations(history).create("flat")
         Conversations(history).add("flat", [ChatMessage("user", text) for text in texts])
 
@@ -78,7 +78,7 @@ def test_a_reader_delays_the_erasure_of_a_cleared_cache(user, id):
 
 
 def test_a_removed_message_is_erased(user):
-    with closing(History(home())) as history:
+    with History() as history:
         store_conversation("Hello.", SECRET)
         Conversations(history).replace_message("flat", 2, SECRET, None)
         assert holders() == []

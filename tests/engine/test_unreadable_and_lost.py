@@ -4,7 +4,6 @@ import os
 import shutil
 import tempfile
 import threading
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -139,7 +138,7 @@ def test_a_read_only_home_can_be_read(user):
         owner = os.geteuid()
         os.seteuid(owner or 65534)  # root may write anywhere
         try:
-            with closing(History(Path(name))) as history:
+            with History(Path(name)) as history:
                 assert [entry.id for entry in history.entries()] == [id]
                 assert history.debate(id).verdict.winner == "for"
                 with pytest.raises(StoreError, match="permissions"):

@@ -55,7 +55,7 @@ def stage(folder: Path, respond, **settings) -> Iterator[Loopback]:
 
 def stored(id: str | None = None) -> debate.Result | None:
     """The debate with this id, or the newest one."""
-    with closing(History(Path.cwd())) as history:
+    with History(Path.cwd()) as history:
         id = id or next((entry.id for entry in history.entries()), None)
         return to_result(history.debate(id)) if id else None
 

@@ -3,7 +3,7 @@
 import shlex
 import sys
 from collections.abc import Sequence
-from contextlib import aclosing, closing, nullcontext, suppress
+from contextlib import aclosing, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +17,6 @@ from debate.coach.notes import parse_notes
 from debate.coach.parsing import ParsedConversation
 from debate.core.conversations import Conversations
 from debate.core.events import Advice
-from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import RunOptions
 from debate.engine import deletion
@@ -85,7 +84,7 @@ async def coach(given: CoachInput, options: CoachOptions, run_options: RunOption
 
 
 def show_list(*, as_json: bool) -> None:
-    with closing(History(home())) as history:
+    with History() as history:
         listed = Conversations(history).listed()
     if as_json:
         print_json([{"conversation": n, "messages": count, "updated": at.isoformat()} for n, count, at in listed])
@@ -97,7 +96,7 @@ def show_list(*, as_json: bool) -> None:
 
 
 def show_conversation(name: str | None, *, as_json: bool) -> None:
-    with closing(History(home())) as history:
+    with History() as history:
         store = Conversations(history)
         conversation = store.get(_require_name(name, "--show"))
         messages, notes = store.messages(conversation.name), conversation.notes.model_dump()

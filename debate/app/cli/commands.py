@@ -1,6 +1,5 @@
 """The arguments of the commands on debates. A command imports its code when it runs."""
 
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +10,6 @@ from debate.app.cli import options as o
 from debate.errors import InputError
 
 if TYPE_CHECKING:
-    from debate.core.history import History
     from debate.engine.lifecycle import CoachCallback
 
 
@@ -123,9 +121,10 @@ def resume(
 
         if coach:
             raise InputError("--coach is for debates with a human participant, not evaluations. Leave it out.")
-        if replace:
-            raise InputError("An evaluation takes no --replace: it would count one model's turns as another's.")
-        evaluate = partial(resume_evaluation, id, changes, cluster=cluster, fallback=fallback or ())
+        if replace or fallback:
+            option = "--replace" if replace else "--fallback"
+            raise InputError(f"An evaluation takes no {option}: it would count one model's turns as another's.")
+        evaluate = partial(resume_evaluation, id, changes, cluster=cluster)
         raise Exit(evaluation.follow(evaluate, as_json=as_json, cluster=cluster))
     if cluster:
         raise InputError("--cluster is for evaluations, and this is a single debate. Leave it out.")
@@ -230,8 +229,9 @@ def export(
     """
     from debate import report
     from debate.app.cli.console import print_json, say
+    from debate.core.history import History
 
-    with _open_history() as history:
+    with History() as history:
         debate = history.debate(id)
     report.export(debate, path := file.expanduser(), brief=brief, force=force)
     if as_json:
@@ -254,14 +254,16 @@ def delete(
 def list_(as_json: o.Json = False) -> None:
     """List the debates and evaluations, newest first."""
     from debate.app.cli.history import show_entries
+    from debate.core.history import History
 
-    with _open_history() as history:
+    with History() as history:
         show_entries(history.entries(), as_json=as_json)
 
 
 def show(id: o.Id, as_json: o.Json = False) -> None:
     """Show a report again, with no model call. `debate export` writes it to a file."""
     from debate.app.cli.history import show_debate
+    from debate.core.history import History
 
     if _is_evaluation(id):
         from debate.app.cli.evaluation import show_results
@@ -269,7 +271,7 @@ def show(id: o.Id, as_json: o.Json = False) -> None:
 
         show_results(look_up(id), as_json=as_json)
         return
-    with _open_history() as history:
+    with History() as history:
         show_debate(history.debate(id), as_json=as_json)
 
 
@@ -281,13 +283,8 @@ def _coach_callback(wanted: bool) -> "CoachCallback | None":
     return coach_seat
 
 
-def _open_history() -> "closing[History]":
-    from debate.core.files import home
+def _is_evaluation(id: str) -> bool:
     from debate.core.history import History
 
-    return closing(History(home()))
-
-
-def _is_evaluation(id: str) -> bool:
-    with _open_history() as history:
+    with History() as history:
         return history.find(id).kind == "evaluation"

@@ -56,7 +56,6 @@ def eval_(
     sources: o.Sources = None,
     format: o.Format = None,
     language: o.Language = None,
-    fallback: Annotated[list[str] | None, Option("--fallback", hidden=True)] = None,
     budget: o.Budget = None,
     no_cache: o.NoCache = False,
     config: o.Config = None,
@@ -86,7 +85,6 @@ def eval_(
         rounds=rounds,
         moderators=moderators or (),
         judge=judge,
-        fallback=fallback or (),
         language=language,
         format=format,
     )

@@ -34,7 +34,6 @@ def coach(
     language: Annotated[str | None, Option("--lang", metavar="CODE", help="The language of the advice.")] = None,
     encoding: o.Encoding = None,
     budget: o.Budget = None,
-    no_cache: Annotated[bool, Option("--no-cache", hidden=True)] = False,
     config: o.Config = None,
     as_json: o.Json = False,
 ) -> None:

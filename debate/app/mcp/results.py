@@ -1,12 +1,9 @@
-"""What the MCP tools return, and their error messages. Fields may be added, never removed."""
-
-from contextlib import closing
+"""What the MCP tools return, and their error messages."""
 
 from pydantic import BaseModel, Field
 
 from debate import report
 from debate.core.events import Status
-from debate.core.files import home
 from debate.core.history import History
 from debate.core.state import Debate
 from debate.errors import DebateError, ErrorCode, InputError
@@ -140,7 +137,7 @@ def error_message(error: DebateError) -> str:
 
 
 def find_debate(id: str) -> Debate:
-    with closing(History(home())) as history:
+    with History() as history:
         entry = history.find(id)
         if entry.kind != "debate":
             raise InputError(f"{entry.id} is an evaluation, not a debate. The user can run: debate show {entry.id}")
@@ -148,7 +145,7 @@ def find_debate(id: str) -> Debate:
 
 
 def search_debates(query: str, offset: int, limit: int) -> Listing:
-    with closing(History(home())) as history:
+    with History() as history:
         found = [entry for entry in history.search(query) if entry.kind == "debate"]
     end = offset + limit
     debates = [

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import aclosing, asynccontextmanager, closing
+from contextlib import aclosing, asynccontextmanager
 from datetime import datetime
 from functools import partial
 from typing import Annotated
@@ -22,7 +22,6 @@ from debate.coach.parsing import ParsedConversation, parse_conversation
 from debate.coach.prompts import load_labels
 from debate.core.conversations import ChatMessage, Conversations, Notes, Speaker
 from debate.core.events import Advice
-from debate.core.files import home
 from debate.core.history import History
 from debate.core.state import Totals
 from debate.engine import deletion
@@ -175,7 +174,7 @@ async def stream_advice(body: CoachRequest, runner: RunnerDep) -> StreamingRespo
 @router.post("/coach/preview")
 def preview_paste(body: Paste, runner: RunnerDep) -> Preview:
     """Who said what in a pasted chat, as `debate coach` reads it. Nothing is stored."""
-    with closing(History(home())) as history:
+    with History() as history:
         stored = Conversations(history).find(body.conversation or "")
     labels = load_labels(runner.session.stance_folders)
     try:
@@ -188,14 +187,14 @@ def preview_paste(body: Paste, runner: RunnerDep) -> Preview:
 @router.post("/conversations")
 def create_conversation(body: NewConversation) -> ConversationName:
     """Start a conversation that is named after `title`, and numbered if that name is taken."""
-    with closing(History(home())) as history:
+    with History() as history:
         return ConversationName(conversation=Conversations(history).create_unused(name_after(body.title)))
 
 
 @router.get("/conversations")
 def list_conversations() -> list[ListedConversation]:
     """Newest first."""
-    with closing(History(home())) as history:
+    with History() as history:
         listed = Conversations(history).listed()
     return [ListedConversation(conversation=name, messages=count, updated=at) for name, count, at in listed]
 
@@ -203,7 +202,7 @@ def list_conversations() -> list[ListedConversation]:
 @router.get("/conversations/{name:path}")
 def get_conversation(name: str) -> ConversationDetail:
     """A conversation's messages, notes and last advice."""
-    with closing(History(home())) as history, or_not_found():
+    with History() as history, or_not_found():
         store = Conversations(history)
         stored = store.get(tidy_name(name))
         messages = _posted(store.messages(stored.name))
@@ -215,7 +214,7 @@ def change_conversation(name: str, body: ConversationChanges) -> ConversationDet
     """Set the notes that are given, and change or remove one message."""
     name = tidy_name(name)
     written = parse_notes([f"{note}={text}" for note, text in body.notes if text is not None])
-    with closing(History(home())) as history:
+    with History() as history:
         store = Conversations(history)
         if change := body.message:
             new = ChatMessage(change.speaker, text) if (text := printable(change.text).strip()) else None

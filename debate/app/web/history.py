@@ -5,7 +5,7 @@ does not block the debates.
 """
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -18,7 +18,6 @@ from debate import report
 from debate.app.web.guard import or_not_found, public, public_debate, without_paths
 from debate.app.web.runner import RunnerDep
 from debate.core.events import Status
-from debate.core.files import home
 from debate.core.history import History, HistoryEntry, Kind
 from debate.core.result import Result, to_result
 from debate.documents.passages import SourceIndex
@@ -71,7 +70,7 @@ class _Png(Response):
 @router.get("/debates")
 def list_debates(q: str = "") -> list[ListedRun]:
     """Debates and evaluations whose topic, motion or options hold every word of `q`, newest first."""
-    with closing(History(home())) as history:
+    with History() as history:
         return [
             ListedRun(**vars(entry), code=history.stop_code(entry.id) if entry.status == "failed" else None)
             for entry in history.search(q)
@@ -155,7 +154,7 @@ def get_chart(id: str, name: Literal["retention.png", "rounds.png"]) -> Response
 
 @contextmanager
 def _open_entry(id: str) -> Iterator[tuple[HistoryEntry, History]]:
-    with closing(History(home())) as history:
+    with History() as history:
         with or_not_found():
             entry = history.find(id)
         yield entry, history

@@ -4,13 +4,11 @@ import csv
 import io
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import accumulate, chain, zip_longest
 from pathlib import Path
 
 from debate.core.events import Labelled, ReportWritten
-from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import RunOptions
 from debate.engine.lifecycle import stored_run_options
@@ -53,7 +51,7 @@ def export_sample(id: str, path: Path, size: int | None, *, force: bool = False)
         raise InputError(f"--sample is {size}. Give the number of turns to label, 1 or more.")
     if path.suffix.lower() != ".csv":
         raise InputError(f"The sample is a CSV file. Name it {path.stem or 'labels'}.csv.")
-    with closing(History(home())) as history:
+    with History() as history:
         stored = StoredEvaluation.find(id, history)
         groups = _blind_turns(stored)
     turns = list(chain.from_iterable(groups))

@@ -1,13 +1,12 @@
 """Start, resume, rescore and look up evaluations."""
 
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from debate.core.events import ReportWritten, StatusChanged
-from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import RunOptions
 from debate.engine.lifecycle import stored_run_options
@@ -15,7 +14,7 @@ from debate.engine.log import record_stop
 from debate.engine.planning.selection import validate_model
 from debate.engine.session import Session, open_session
 from debate.errors import AccountError, ErrorCode
-from debate.evaluation.options import EvaluationOptions, reject_fallback
+from debate.evaluation.options import EvaluationOptions
 from debate.evaluation.plan import EvaluationPlan, StoredEvaluation
 from debate.evaluation.planning.planning import make_evaluation
 from debate.evaluation.planning.provenance import changes_since, make_provenance
@@ -62,15 +61,9 @@ async def start(
 
 
 async def resume(
-    id: str,
-    changes: RunOptions,
-    listener: EvaluationListener,
-    *,
-    cluster: str | None = None,
-    fallback: Sequence[str] = (),
+    id: str, changes: RunOptions, listener: EvaluationListener, *, cluster: str | None = None
 ) -> EvaluationOutcome:
     """Continue with the stored options, overridden by `changes`. Failed debates and scores are retried."""
-    reject_fallback(fallback)
     id, run_options = stored_run_options(id, changes)
     async with open_session(run_options, listener) as session:
         stored = StoredEvaluation.find(id, session.history)
@@ -123,7 +116,7 @@ async def rescore(
 
 def look_up(id: str) -> EvaluationResult:
     """The stored results or, if the work did not end, those so far. No model is called."""
-    with closing(History(home())) as history:
+    with History() as history:
         stored = StoredEvaluation.find(id, history)
         return stored.results or Tally(stored, stored.plan.scorer, rules_of(stored)).results()
 

@@ -5,11 +5,9 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import closing
 
 import pytest
 
-from debate.core.files import home
 from debate.core.history import History
 from tests.loopback import Fault
 from tests.support.cast import favouring
@@ -82,7 +80,7 @@ def test_a_stopped_process_is_resumed_without_paying_for_a_finished_turn(user, g
     assert (stopped.code, entry["status"]) == (code, "interrupted")
     assert "Traceback" not in stopped.err
     assert (f"debate resume {entry['id']}" in stopped.err) is (code == 130)
-    with closing(History(home())) as history:
+    with History() as history:
         assert (getattr(history.events(entry["id"])[-1], "status", None) == "interrupted") is (code == 130)
     kept = user.command("show", entry["id"], "--json").json["turns"]
     resumed = user.command("resume", entry["id"], "--json")

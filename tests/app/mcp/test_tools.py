@@ -1,6 +1,5 @@
 import re
 import threading
-from contextlib import closing
 from functools import partial
 
 import anyio
@@ -9,7 +8,6 @@ import pytest
 import debate
 from debate.app.mcp import progress
 from debate.app.mcp.results import FIRST_PAGE_CHARACTERS, PAGE_CHARACTERS
-from debate.core.files import home
 from debate.core.history import History
 from debate.core.plan import RunOptions
 from debate.engine.client import gather
@@ -115,7 +113,7 @@ async def test_a_long_report_comes_in_pieces_that_add_up(monkeypatch):
 
 async def test_the_history_is_searched_and_paged_without_evaluations():
     run_options = RunOptions(folder=".")
-    with closing(History(home())) as history:
+    with History() as history:
         history.create("batch", "evaluation", "Tea topics", run_options, run_options)
         for number in range(25):
             history.create(

@@ -4,7 +4,6 @@ import base64
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -29,7 +28,7 @@ def test_a_debate_runs_to_its_report(site, capsys):
     id = site.start()
     messages = site.all_messages(id)
     assert [seat["label"] for seat in messages[0]["seats"]] == ["For", "Against"]
-    assert [event["seq"] for event in stored(messages)] == list(range(1, len(History(home()).events(id)) + 1))
+    assert [event["seq"] for event in stored(messages)] == list(range(1, len(History().events(id)) + 1))
     assert {m["text"] for m in messages if m["type"] == "turn"} == {*FOR[:2], *AGAINST[:2]}
     assert messages[-1] == {"type": "end", "status": "complete"}
 
@@ -111,7 +110,7 @@ def test_stopping_leaves_the_others_running_and_resuming_goes_on(site, cast):
 def test_a_restart_leaves_debates_resumable(provider):
     with served() as site:
         id = site.start(**WITH_PERSON, rounds=1)
-    assert History(home()).events(id)[-1].status == "interrupted"
+    assert History().events(id)[-1].status == "interrupted"
     with served() as site:
         site.post(f"/api/debates/{id}/resume")
         with site.listen(id) as socket:
@@ -203,7 +202,7 @@ def test_deleting_says_when_a_reader_keeps_the_text_on_the_disk(site, monkeypatc
     site.all_messages(id := site.start(rounds=1))
     site.patch("/api/conversations/flat", json={"notes": {"user": "I can pay 920."}})
 
-    with closing(History(home())) as history, history.database() as reader:
+    with History() as history, history.database() as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM runs").fetchall()
         answers = [site.delete(path).json() for path in (f"/api/debates/{id}", "/api/conversations/flat")]

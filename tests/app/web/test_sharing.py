@@ -6,7 +6,6 @@ import sys
 
 import anyio
 
-from debate.core.files import home
 from debate.core.history import History
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import make_run_options
@@ -63,4 +62,4 @@ def test_the_command_serves_until_it_is_stopped(provider):
                 assert process.communicate(timeout=TIMEOUT_SECONDS) == ("", "")
         finally:
             process.kill()
-    assert History(home()).events(id)[-1].status == "interrupted"
+    assert History().events(id)[-1].status == "interrupted"

@@ -3,12 +3,10 @@
 import re
 import threading
 import time
-from contextlib import closing
 
 import pytest
 
 from debate.core.events import Summary
-from debate.core.files import home
 from debate.core.history import History
 from tests.loopback import Fault
 from tests.support.cast import prompt
@@ -38,7 +36,7 @@ def con(request):
 
 
 def stored_summaries():
-    with closing(History(home())) as history:
+    with History() as history:
         return [event for event in history.events(history.entries()[0].id) if isinstance(event, Summary)]
 
 

@@ -1,7 +1,5 @@
 """What leaves the machine is said first, and holds no secret."""
 
-from contextlib import closing
-
 import pytest
 
 from debate.core.files import home
@@ -62,7 +60,7 @@ def test_a_secret_in_a_document_that_an_earlier_release_stored_is_not_sent(user)
     id = user.command(
         "run", TOPIC, *SEATS, "-r", "1", "--source", write("a.md", "Log in with XYZ daily."), "--json"
     ).json["id"]
-    with closing(History(home())) as history, history.database() as database:
+    with History() as history, history.database() as database:
         database.execute(
             "UPDATE runs SET plan = json_remove(replace(plan, 'XYZ', ?), '$.sources[0].screened')", (TOKEN,)
         )

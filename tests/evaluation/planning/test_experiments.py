@@ -1,7 +1,6 @@
 import json
 import shlex
 import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -250,7 +249,7 @@ def test_a_call_that_a_killed_process_left_in_flight_counts_against_the_budget(s
     server.respond = lambda r: Fault("quota")
     id = evaluate().json["id"]
     lost = CallStarted(id="lost", purpose="speech", estimate=Call(model=MODEL, usage=Usage(cost_usd=5)))
-    with closing(History(home())) as history:
+    with History() as history:
         history.append(f"{id}-1", StatusChanged(status="running"), lost)
 
     server.respond, before = steady, len(server.requests)

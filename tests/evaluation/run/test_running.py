@@ -28,7 +28,6 @@ def test_a_dry_run_needs_no_key_stores_nothing_and_counts_right(server, evaluate
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--fallback", OTHER], "takes no --fallback"),
         (["--enforce", "off,strict"], "Choose from"),
         (["--repeats", 0], "--repeats is 0"),
         (["--concurrency", 0], "--concurrency is 0"),
