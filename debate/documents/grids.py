@@ -12,6 +12,8 @@ from debate.documents.tables import MAX_LABEL_CHARACTERS
 from debate.documents.values import NIL, is_amount, read_dates
 from debate.records import Table
 
+NO_SAVED_VALUE = "(formula with no saved value)"
+
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _NO_VALUE = re.compile(r"tb[acd]|n/?a|none|unknown|pending|free|yes|no|\?+|#.+[!?A]|未定|不明|なし", re.IGNORECASE)
 # `Company, Acme / Revenue, 1200` and `Company, Revenue / Acme, 1200` differ only in which words name a field.
@@ -125,7 +127,8 @@ def _read_part(rows: Sequence[GridRow], name: str) -> Iterator[SourceParagraph]:
     if not rows:
         return
     depth = _header_depth(rows)
-    units = [row for row in rows[1:depth] if _filled(row) == 1 and _text(row).startswith(("(", "（"))]
+    units = [row for row in rows[1:-1][:depth] if _is_line(row) and _text(row).startswith(("(", "（"))]
+    depth += rows[depth] in units
     header = _merge_headers([row.cells for row in rows[:depth] if row not in units])
     body = [row for row in rows[depth:] if not depth or row.cells != rows[0].cells]  # printouts repeat the header
     table = Table(
@@ -203,7 +206,7 @@ def _is_labelled(rows: Sequence[GridRow], *, at_least: int) -> bool:
 def _has_values(row: GridRow) -> bool:
     cells = [cell for cell in row.cells if cell and not _YEAR.fullmatch(cell)]
     has_gap = any(_NO_VALUE.fullmatch(cell) for cell in row.cells[1:]) and not _FIELD.search(row.cells[-1])
-    return has_gap or any(map(is_amount, cells))
+    return has_gap or NO_SAVED_VALUE in cells or any(map(is_amount, cells))
 
 
 def _is_period(cell: str) -> bool:

@@ -27,16 +27,15 @@ def check_length(name: str, characters: int) -> None:
         raise too_large(name, f"{MAX_CHARACTERS:,} characters of text")
 
 
-def check_grid(name: str, *, rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+def check_grid(name: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or max(cells, rows * columns) > MAX_CELLS:
         raise too_large(name, f"{MAX_ROWS:,} rows, {MAX_COLUMNS} columns and {MAX_CELLS:,} cells")
 
 
 def check_tables(name: str, tables: Sequence[Table]) -> None:
     """Headings count once for each row, because the index repeats them."""
     rows = [row for table in tables for row in table.rows]
-    if len(rows) > MAX_ROWS or sum(map(len, rows)) > MAX_CELLS:
-        raise too_large(name, f"{MAX_ROWS:,} rows and {MAX_CELLS:,} cells in all tables")
+    check_grid(name, rows=len(rows), cells=sum(map(len, rows)))
     headings = sum(len("".join(table.header) + table.title) * len(table.rows) for table in tables)
     if headings + sum(len("".join(row)) for row in rows) > MAX_TABLE_CHARACTERS:
         raise too_large(name, f"{MAX_TABLE_CHARACTERS:,} characters in tables, with the headings of each row")

@@ -5,7 +5,6 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, islice
@@ -13,16 +12,16 @@ from pathlib import PurePath
 
 import regex
 
+from debate.documents.formats.sheets import is_xls, read_csv, read_sheets
 from debate.documents.grids import GridRow, number_paragraphs, read_grid
-from debate.documents.limits import MAX_HTML_CHARACTERS, check_grid, check_length, check_tables, too_large
+from debate.documents.limits import MAX_HTML_CHARACTERS, check_length, check_tables, too_large
 from debate.documents.own_output import OWN_OUTPUT, is_own_output
 from debate.documents.passages import SourceParagraph, split_passages
 from debate.documents.pdf import read_pdf
 from debate.documents.tables import cell_lines, with_cell_lines
 from debate.documents.word import read_word
 from debate.errors import InputError
-from debate.inputs.files import InputFile, Notice, decode, reject_unsupported
-from debate.inputs.tables import DataTable, read_delimited, read_workbook
+from debate.inputs.files import Notice, decode, reject_unsupported
 from debate.records import Passage
 from debate.text import language
 from debate.text.redaction import MARK, is_only_secrets, names_secret, without_secrets
@@ -106,20 +105,19 @@ def _markdown_row(line: str, number: int, first: int) -> GridRow:
 def _read_paragraphs(raw: bytes, label: str, suffix: str, notice: Notice) -> list[SourceParagraph]:
     if raw.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in raw[:1024]):
         return read_pdf(raw, label, notice)
+    if is_xls(raw) or (raw.startswith(b"PK\x03\x04") and (suffix in (".xlsx", ".xlsm") or _is_workbook(raw))):
+        return read_sheets(raw, label, notice)
     if raw.startswith(b"PK\x03\x04"):
-        if suffix in (".xlsx", ".xlsm") or _is_workbook(raw):
-            return _read_tables(read_workbook(InputFile(label, "xlsx", raw=raw), notice, as_shown=True), label)
         return read_word(raw, label, notice)
     reject_unsupported(raw, label, formats=".docx, .xlsx or PDF")
-    if raw and suffix in (".pdf", ".docx", ".doc", ".xlsx", ".xls", ".pptx", ".ppt", ".odt"):
+    if raw and suffix in (".pdf", ".docx", ".doc", ".xlsx", ".pptx", ".ppt", ".odt"):
         raise InputError(f"{label} is not a readable {suffix} file. Save it again as PDF, .docx, .xlsx or .txt.")
     # The default advice is --encoding, which cannot apply to several documents at once.
     text = decode(raw, source=label, fix="Save it as UTF-8 text, PDF or .docx.")
     if suffix in (".html", ".htm", ".xhtml") or _WEB_PAGE.match(text):
         return _read_html(text, label)
-    source = InputFile(label, "csv", text.removesuffix("\x1a"))
-    if suffix in (".csv", ".tsv") and (table := read_delimited(source, lambda _: True)):
-        return _read_tables([table], label)
+    if suffix in (".csv", ".tsv", ".xls") and (tables := read_csv(text, label)):  # some exports call text .xls
+        return tables
     return read_plain(text, label)
 
 
@@ -127,21 +125,6 @@ def _is_workbook(raw: bytes) -> bool:
     with suppress(zipfile.BadZipFile, NotImplementedError, ValueError), zipfile.ZipFile(io.BytesIO(raw)) as archive:
         return "xl/workbook.xml" in archive.namelist()
     return False
-
-
-def _read_tables(tables: Sequence[DataTable], name: str) -> list[SourceParagraph]:
-    paragraphs = []
-    for table in tables:
-        check_grid(name, rows=len(table.rows), columns=max((len(row.filled) for row in table.rows), default=0))
-        rows: list[GridRow] = []
-        for row in table.rows:
-            unit, _, number = row.place.rpartition(" ")
-            if rows and int(number) > rows[-1].number + 1 + "".join(rows[-1].cells).count("\n") * (unit == "line"):
-                rows.append(GridRow((), unit, int(number) - 1))
-            rows.append(GridRow(row.cells, unit, int(number)))
-        paragraphs += read_grid(rows, title=table.sheet if len(tables) > 1 else "")
-    check_length(name, sum(len(each.text) for each in paragraphs))
-    return paragraphs
 
 
 def _read_html(text: str, name: str) -> list[SourceParagraph]:

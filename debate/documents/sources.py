@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from debate.documents.limits import MAX_CHARACTERS, too_large
+from debate.documents.limits import MAX_CHARACTERS, check_tables, too_large
 from debate.documents.read import LeftOutError, read_document, strip_invisible
 from debate.errors import InputError
 from debate.inputs.files import Notice, read_bytes
@@ -113,6 +113,7 @@ def _read_folder(folder: _Folder, notice: Notice) -> list[_Document]:
         else:
             documents.append((file._replace(raw=b""), passages))
             characters += sum(len(passage.text) for passage in passages)
+            check_tables(folder.label, [each.table for _, read in documents for each in read if each.table])
         if len(documents) + len(skipped.get(_UNREADABLE, ())) > MAX_FOLDER_FILES:
             raise _folder_too_large(folder.label, f"{MAX_FOLDER_FILES} files")
         if characters > MAX_CHARACTERS:

@@ -1,9 +1,11 @@
-"""Write a table as text: as Markdown, as labelled rows, or as lines to search for secrets."""
+"""Write a table as text: as Markdown, as totals, as labelled rows, or as lines to search for secrets."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from itertools import chain, islice
 
+from debate.documents.columns import MERGED, Column, find_totals, has_different_measures, is_dotted, read_columns
 from debate.records import Table
 from debate.text.redaction import MARK, names_secret, without_secrets
 from debate.text.sentences import estimate_tokens
@@ -25,6 +27,42 @@ def as_markdown(table: Table, rows: Iterable[int] | None = None) -> str:
 def markdown_row(cells: Iterable[str]) -> str:
     escaped = (re.sub(r"(\\*)(\||\Z)", r"\1\1\2", " ".join(cell.split())).replace("|", r"\|") for cell in cells)
     return f"|{'|'.join(escaped)}|"
+
+
+def totals(table: Table) -> dict[str, str]:
+    """By heading, the sum of each column for which a sum is complete and means something."""
+    columns = read_columns(table)
+    left_out, doubtful = find_totals(columns)
+    if doubtful or not table.header or has_different_measures(columns):
+        return {}
+    rows = sorted(set(range(len(table.rows))) - set(left_out))
+    found = {}
+    for at, column in enumerate(columns, 1):
+        if not column.is_quantity or column.unread(rows):
+            continue
+        # The author's own totals show which columns add up. If several disagree with the sum, they are of other things.
+        stated = [column.value(row) for row in left_out if column.amounts[row]]
+        added = sum(map(column.value, rows))
+        agrees = any(abs(each - added) <= abs(added) / 500 for each in (*stated, sum(stated)))
+        if (agrees or len(stated) == 1 or not left_out) and (total := _total(column, rows)):
+            is_unique = column.heading and table.header.count(column.heading) == 1
+            found[column.heading if is_unique else f"{column.heading} (column {at})".strip()] = total
+    return found
+
+
+def _total(column: Column, rows: Sequence[int]) -> str | None:
+    amounts = [amount for row in rows if (amount := column.amounts[row])]
+    if not amounts or len(column.units(rows)) > 1 or any(cell.endswith(MERGED) for cell in column.cells):
+        return None
+    total = sum((amount.value for amount in amounts), Decimal(0))
+    currency, unit = max(amount.currency for amount in amounts), max(amount.unit for amount in amounts)
+    if len({amount.scale for amount in amounts}) == 1:
+        total, unit = total / amounts[0].scale, amounts[0].multiple + unit
+    # Zeros at the end are kept where the cells show them: 1.250 + 2.400 is 3.650, whatever the dot means.
+    shown = max(len(end) for row in rows for end in re.findall(r"[.,](\d+)", column.cells[row])[-1:] or [""])
+    decimals = min(-int(total.as_tuple().exponent), shown if shown < 3 or is_dotted(column.cells) else 2)
+    places = max(0, decimals, -int(total.normalize().as_tuple().exponent))
+    return f"{'-' * (total < 0)}{currency}{' ' * currency[-1:].isalpha()}{abs(total):,.{min(places, 6)}f}{unit}"
 
 
 def labelled_rows(table: Table, max_tokens: int) -> Iterator[tuple[int, str]]:

@@ -16,7 +16,7 @@ _CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥₹₩₽₺₪฿]|Rs\.?|USD|EUR|GB
 _JAPANESE_POWERS = {"百": 2, "千": 3, "万": 4, "億": 8, "兆": 12}
 _POWERS = {"k": 3, "K": 3, "thousand": 3, "lakh": 5, "m": 6, "M": 6, "million": 6, "crore": 7, "bn": 9, "billion": 9}
 _UNIT = r"(?!st|nd|rd|th|[ap]m)[a-zł]{1,7}|[円人名件個台本枚回社点日]|時間"
-_PART = re.compile(r"(\.?\d(?:[\d,.' ]*\d)?) ?([百千万億兆]*)")
+_PART = re.compile(r"(\.?\d(?:[\d,.' ]*\d)?)(?: ?([百千万億兆]+) ?)?")
 _AMOUNT = re.compile(
     rf"(?P<before>[-+( ]*(?P<currency>{_CURRENCY.pattern})?[-+( ]*)(?P<parts>(?>{_PART.pattern})+)"
     rf"(?P<exponent>[eE][-+]\d\d?)?(?P<multiple> ?(?:{'|'.join(_POWERS)})\b)?(?P<close>\)?)"

@@ -8,7 +8,7 @@ import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
@@ -41,11 +41,7 @@ _UNCOMPUTED = "#FORMULA!"
 """The placeholder for a formula that was saved without its value."""
 _CELL_ERRORS = frozenset({_UNCOMPUTED, "#REF!", "#N/A", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"})
 
-_EAST_ASIAN_DATES = frozenset([*range(27, 37), *range(50, 59)])
-# An Excel number format: a currency in brackets; colours and padding; the text around the digits.
-_FORMAT_CURRENCY = re.compile(r"\[\$([^]-]*)[^]]*\]")
-_FORMAT_LAYOUT = re.compile(r'("[^"]*")|\[[^]]*\]|[_*].')
-_FORMAT_PARTS = re.compile(r'((?:"[^"]*"|[^"#0?])*)([#0?][#0?,.]*|General)((?:"[^"]*"|[^"#0?])*)')
+EAST_ASIAN_DATES = frozenset([*range(27, 37), *range(50, 59)])
 
 _MAX_YAML_CHARACTERS = 1_000_000
 _NEXT_VALUE = re.compile(r"(?:[\s\ufeff]|(?://|#)[^\n]*)*+(?=.)")
@@ -157,17 +153,21 @@ def read_single_column(source: InputFile) -> DataTable:
     return DataTable(rows)
 
 
-def read_workbook(source: InputFile, notice: Notice, *, as_shown: bool = False) -> list[DataTable]:
-    """The visible, non-empty sheets. With `as_shown`, a number keeps the unit that its format gives it."""
+def read_workbook(source: InputFile, notice: Notice) -> list[DataTable]:
+    """The visible, non-empty sheets."""
+    with reading_workbook(source.name):
+        return list(_read_sheets(source, notice))
+
+
+@contextmanager
+def reading_workbook(name: str) -> Iterator[None]:
     try:
-        _check_archive(source)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about styles and extensions, which are not read
-            return list(_read_sheets(source, notice, _shown_text if as_shown else _cell_text))
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
+            yield
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever zipfile, zlib, the XML parser or its own checks raise
-        raise InputError(f"{source.name} is a damaged workbook. Save it again as .xlsx or .csv.") from error
+        raise InputError(f"{name} is a damaged workbook, or has a password. Save it again as .xlsx or .csv.") from error
 
 
 def parse_json_values(source: InputFile) -> list[Value]:
@@ -283,32 +283,29 @@ def _csv_rows(text: str, delimiter: str, padded: bool, source: str) -> Iterator[
         ) from None
 
 
-def _check_archive(source: InputFile) -> None:
-    with zipfile.ZipFile(io.BytesIO(source.raw)) as archive:
+def unpack_workbook(raw: bytes, name: str) -> io.BytesIO:
+    """The archive in the form that openpyxl reads."""
+    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise InputError(
-                f"{source.name} is an archive or a document (.zip, .docx, .ods), not an Excel workbook. "
+                f"{name} is an archive or a document (.zip, .docx, .ods), not an Excel workbook. "
                 "Save it as .xlsx, .csv or plain text."
             )
         # zipfile never returns more than the declared size, so the declaration can be trusted.
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise InputError(f"{source.name} unpacks to more than 100 MB, the limit. Save the one sheet as .csv.")
-
-
-def _transitional(raw: bytes) -> bytes:
-    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            raise InputError(f"{name} unpacks to more than 100 MB, the limit. Save the one sheet as .csv.")
         if to_transitional(workbook := archive.read("xl/workbook.xml")) == workbook:
-            return raw
+            return io.BytesIO(raw)
         with zipfile.ZipFile(converted := io.BytesIO(), "w") as copy:
-            for name in archive.namelist():
-                copy.writestr(name, to_transitional(archive.read(name)))
-    return converted.getvalue()
+            for path in archive.namelist():
+                copy.writestr(path, to_transitional(archive.read(path)))
+    return converted
 
 
-def _read_sheets(source: InputFile, notice: Notice, text_of: Callable[[Any, Any], str]) -> Iterator[DataTable]:
+def _read_sheets(source: InputFile, notice: Notice) -> Iterator[DataTable]:
     from openpyxl import load_workbook
 
-    raw = _transitional(source.raw)
+    raw = unpack_workbook(source.raw, source.name).getvalue()
     # openpyxl loads either formulas or values. Both are needed to detect a formula with no saved value.
     with (
         closing(load_workbook(io.BytesIO(raw), read_only=True, data_only=True, keep_links=False)) as values,
@@ -324,7 +321,9 @@ def _read_sheets(source: InputFile, notice: Notice, text_of: Callable[[Any, Any]
             for number, (shown, formula_cell) in enumerate(
                 zip(_sheet_rows(sheet), _sheet_rows(formula_sheet), strict=True), 1
             ):
-                row = Row(f"{prefix}row {number}", [text_of(*pair) for pair in zip(shown, formula_cell, strict=True)])
+                row = Row(
+                    f"{prefix}row {number}", [_cell_text(*pair) for pair in zip(shown, formula_cell, strict=True)]
+                )
                 if row.filled:
                     rows.append(row)
                     count += 1
@@ -351,26 +350,12 @@ def _cell_value(cell: Any) -> Any:
     """openpyxl lacks the built-in date and time formats of East Asian Excel, and gives such a cell as a number."""
     from openpyxl.utils.datetime import from_excel
 
-    if cell.value is not None and cell.data_type == "n" and cell.style_array.numFmtId in _EAST_ASIAN_DATES:
+    if cell.value is not None and cell.data_type == "n" and cell.style_array.numFmtId in EAST_ASIAN_DATES:
         with suppress(OverflowError, ValueError):  # too large for a date
             # 32 and 33 are times in every locale. Some others are in Chinese only, and come as a fraction of a day.
             value = cell.value % 1 if cell.style_array.numFmtId in (32, 33) else cell.value
             return from_excel(value, cell.parent.parent.epoch)
     return cell.value
-
-
-def _shown_text(shown: Any, formula_cell: Any) -> str:
-    """0.12 as 12%, and 1200 as $1,200. The value is not rounded or scaled as the format would."""
-    value = _cell_value(shown)
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return _cell_text(shown, formula_cell).removesuffix(" 00:00:00")
-    code = _FORMAT_CURRENCY.sub(r'"\1"', shown.number_format.partition(";")[0])
-    parts = _FORMAT_PARTS.fullmatch(_FORMAT_LAYOUT.sub(r"\1", code))
-    if not parts or parts[2].endswith(","):  # a trailing comma shows thousands, which a unit such as "k" refers to
-        return f"{value:.12g}"
-    before, after = (re.sub(r'["\\]', "", text) for text in (parts[1], parts[3]))
-    number = abs(value) * (100 if "%" in re.sub(r'"[^"]*"|\\.', "", parts[3]) else 1)
-    return f"{'-' * (value < 0)}{before}{number:{',' * (',' in parts[2])}.12g}{after}".strip()
 
 
 def _without_duplicate_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
