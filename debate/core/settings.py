@@ -115,53 +115,6 @@ class CacheSettings(ConfigModel):
     disk_days: float = Field(default=7, ge=0)
 
 
-class ServiceSettings(ConfigModel):
-    """Only `providers` and `endpoints` decide where a key is sent."""
-
-    providers: dict[str, Provider]
-    endpoints: dict[str, Endpoint] = Field(default_factory=dict)
-    capabilities: dict[str, Capability] = Field(default_factory=dict)
-    prices: dict[str, Price] = Field(default_factory=dict)
-    limits: Limits = Field(default_factory=Limits)
-    cache: CacheSettings = Field(default_factory=CacheSettings)
-
-    @field_validator("providers")
-    @classmethod
-    def _check_providers(cls, providers: dict[str, Provider]) -> dict[str, Provider]:
-        if unknown := sorted(providers.keys() - PROVIDERS.keys()):
-            raise ValueError(f"`{unknown[0]}` is none of {', '.join(PROVIDERS)}. Put other servers under `endpoints`")
-        return providers
-
-    @field_validator("endpoints")
-    @classmethod
-    def _check_names(cls, endpoints: dict[str, Endpoint]) -> dict[str, Endpoint]:
-        for name in endpoints:
-            if name in RESERVED_NAMES:
-                raise ValueError(f"The name `{name}` is taken. Call the endpoint something else")
-            if not re.fullmatch(r"[\w.-]+", name):
-                raise ValueError(f"`{name}` cannot be the prefix of a model's name. Use letters, digits and hyphens")
-        return endpoints
-
-    @field_validator("prices")
-    @classmethod
-    def _drop_copied_price(cls, prices: dict[str, Price]) -> dict[str, Price]:
-        """Copies made by an earlier `debate init` hold this entry, which hides the model's prices for its cache."""
-        copied = ("anthropic:claude-sonnet-5-6", Price(input=2, output=10))
-        return dict(entry for entry in prices.items() if entry != copied)
-
-    def capability(self, spec: str) -> Capability:
-        """Every entry that matches `spec`; where two give the same key, the more specific pattern wins."""
-        values: dict[str, Any] = {}
-        for pattern in _matching(list(self.capabilities), spec):
-            values |= self.capabilities[pattern].model_dump(exclude_unset=True)
-        return Capability(**values)
-
-    def given_price(self, spec: str) -> Price | None:
-        """The user's own price for `spec`, if there is one."""
-        patterns = _matching(list(self.prices), spec)
-        return self.prices[patterns[-1]] if patterns else None
-
-
 class LocalSettings(ConfigModel):
     models: tuple[str, ...] = Field(min_length=1)
     context_tokens: int = Field(ge=512, le=1_000_000)
@@ -213,7 +166,15 @@ class WebSettings(ConfigModel):
         return int(self.max_body_megabytes * 1_000_000)
 
 
-class Settings(ServiceSettings):
+class Settings(ConfigModel):
+    """Only `providers` and `endpoints` decide where a key is sent."""
+
+    providers: dict[str, Provider]
+    endpoints: dict[str, Endpoint] = Field(default_factory=dict)
+    capabilities: dict[str, Capability] = Field(default_factory=dict)
+    prices: dict[str, Price] = Field(default_factory=dict)
+    limits: Limits = Field(default_factory=Limits)
+    cache: CacheSettings = Field(default_factory=CacheSettings)
     seats: Names
     agents: int = Field(ge=MIN_SEATS, le=MAX_SEATS)
     rounds: int = Field(ge=1, le=MAX_ROUNDS)
@@ -230,6 +191,42 @@ class Settings(ServiceSettings):
     profiles: dict[str, Profile]
     local: LocalSettings
     web: WebSettings
+
+    @field_validator("providers")
+    @classmethod
+    def _check_providers(cls, providers: dict[str, Provider]) -> dict[str, Provider]:
+        if unknown := sorted(providers.keys() - PROVIDERS.keys()):
+            raise ValueError(f"`{unknown[0]}` is none of {', '.join(PROVIDERS)}. Put other servers under `endpoints`")
+        return providers
+
+    @field_validator("endpoints")
+    @classmethod
+    def _check_names(cls, endpoints: dict[str, Endpoint]) -> dict[str, Endpoint]:
+        for name in endpoints:
+            if name in RESERVED_NAMES:
+                raise ValueError(f"The name `{name}` is taken. Call the endpoint something else")
+            if not re.fullmatch(r"[\w.-]+", name):
+                raise ValueError(f"`{name}` cannot be the prefix of a model's name. Use letters, digits and hyphens")
+        return endpoints
+
+    @field_validator("prices")
+    @classmethod
+    def _drop_copied_price(cls, prices: dict[str, Price]) -> dict[str, Price]:
+        """Copies made by an earlier `debate init` hold this entry, which hides the model's prices for its cache."""
+        copied = ("anthropic:claude-sonnet-5-6", Price(input=2, output=10))
+        return dict(entry for entry in prices.items() if entry != copied)
+
+    def capability(self, spec: str) -> Capability:
+        """Every entry that matches `spec`; where two give the same key, the more specific pattern wins."""
+        values: dict[str, Any] = {}
+        for pattern in _matching(list(self.capabilities), spec):
+            values |= self.capabilities[pattern].model_dump(exclude_unset=True)
+        return Capability(**values)
+
+    def given_price(self, spec: str) -> Price | None:
+        """The user's own price for `spec`, if there is one."""
+        patterns = _matching(list(self.prices), spec)
+        return self.prices[patterns[-1]] if patterns else None
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from debate.core.plan import Enforcement, Plan, Seat
 from debate.core.settings import Profile
 from debate.core.state import Debate
 from debate.errors import InputError
-from debate.evaluation.planning.snapshot import ConfigSnapshot
 from debate.evaluation.results import DEFAULT_VARIANT, EvaluationResult, Provenance
+from debate.evaluation.snapshot import ConfigSnapshot
 from debate.records import Position, Record, Source
 
 E = TypeVar("E")

@@ -28,7 +28,6 @@ _LOCK_SECONDS = 2
 _MEMORY_ENTRIES = 1024
 _BACKOFF_SECONDS = 30
 _CHECK_SECONDS = 60
-_NEWER_FIELDS = ("stop", "grammar", "ceiling")
 
 
 @dataclass(frozen=True)
@@ -218,10 +217,9 @@ class Cached(Wrapper):
         return None
 
     def _key(self, request: Request) -> str:
-        # The newer fields are left out when empty, so that replies stored without them still match.
         # A schema's keys stay in their order, which is the order in which the model answers.
         return self._digest(
-            {name: value for name, value in vars(request).items() if value or name not in _NEWER_FIELDS}
+            vars(request)
             | {
                 "messages": [(message.role, message.text) for message in request.messages],
                 "sampling": sorted((name, float(value)) for name, value in request.sampling.items()),

@@ -18,9 +18,9 @@ from debate.core.model_name import ModelName
 from debate.errors import InputError, ModelError, TransientError
 from debate.models.cache import ResponseCache
 from debate.models.hosted.adapter import PARSE_ERRORS, Connection
+from debate.models.hosted.errors import ProviderErrorInfo, ServiceError
 from debate.models.hosted.pricing import Pricing
 from debate.models.hosted.tokens import max_tokens_in
-from debate.models.hosted.wire import ProviderErrorInfo, ServiceError
 from debate.models.local.download import fetch_checkpoint, first_line
 from debate.models.local.transformer import LOCAL_ONLY, NEEDS_EXTRA, load_weights, set_up_torch
 from debate.models.protocol import Message, Model, Observer, Reply, Request

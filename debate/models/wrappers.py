@@ -11,7 +11,7 @@ from aiolimiter import AsyncLimiter
 
 from debate.core.settings import Limits
 from debate.errors import AccountError, BudgetError, ModelError, TransientError
-from debate.models.hosted.wire import duration
+from debate.models.hosted.errors import duration
 from debate.models.protocol import (
     DeadlineError,
     Model,
@@ -212,37 +212,25 @@ class Retrying(Wrapper):
         self._outages: dict[OnFailure, _Outage] = {}
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
-        import tenacity  # a rerun from the cache never gets here
-
-        def notify(state: tenacity.RetryCallState) -> None:
-            observer.retrying(self.name, str(failures[-1]), state.upcoming_sleep)
-
-        async def attempt() -> Reply:
-            nonlocal request
-            try:
-                return await self._send(request, observer)
-            except TransientError as error:
-                failures.append(error)
-                if isinstance(error, OutputCapError):
-                    request = replace(request, max_tokens=error.max_tokens)
-                raise
-
         if (outage := self._outages.get(observer.on_failure)) and anyio.current_time() < outage.retry_at:
             raise TransientError(outage.message)
         failures: list[TransientError] = []
-        retrying = tenacity.AsyncRetrying(
-            sleep=anyio.sleep,
-            stop=lambda _: self._is_spent(failures, observer),
-            wait=lambda state: self._delay(failures[-1], state.attempt_number),
-            retry=tenacity.retry_if_exception_type(TransientError),
-            before_sleep=notify,
-        )
-        try:
-            reply: Reply = await retrying(attempt)
-        except tenacity.RetryError:
-            raise self._give_up(failures, observer) from None
-        self._outages.pop(observer.on_failure, None)
-        return reply
+        while True:
+            try:
+                reply = await self._send(request, observer)
+            except TransientError as error:
+                failures.append(error)
+            else:
+                self._outages.pop(observer.on_failure, None)
+                return reply
+            if self._is_spent(failures, observer):
+                raise self._give_up(failures, observer)
+            last = failures[-1]
+            if isinstance(last, OutputCapError):
+                request = replace(request, max_tokens=last.max_tokens)
+            delay = self._delay(last, len(failures))
+            observer.retrying(self.name, str(last), delay)
+            await anyio.sleep(delay)
 
     def _give_up(self, failures: list[TransientError], observer: Observer) -> TransientError:
         last = failures[-1]

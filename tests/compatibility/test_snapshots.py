@@ -4,13 +4,19 @@ UPDATE_SNAPSHOTS=1 python -m pytest tests/compatibility
 """
 
 import re
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from tests.compatibility.scenarios import SNAPSHOTS, STORED
+from debate.core.events import ModelCalled
+from debate.core.files import home
+from debate.core.history import History
+from debate.core.settings import CacheSettings
+from debate.models.cache import ResponseCache
+from tests.compatibility.scenarios import SNAPSHOTS
 from tests.compatibility.snapshot import as_json, as_text, assert_matches, steady
-from tests.compatibility.stored_home import ReleasedHome, fixed_addresses
+from tests.compatibility.stored_home import ReleasedHome
 from tests.support.speeches import AGAINST
 
 
@@ -55,14 +61,16 @@ def test_resuming_the_stopped_debate(user, cast, ids):
     assert_matches("resumed/report.md", steady(done.report, ids["stopped"]))
 
 
-@pytest.mark.parametrize("name", ["rejudged", "japanese"])
-def test_a_rerun_takes_its_speeches_from_the_released_cache(user, monkeypatch, name):
-    for variable, value in fixed_addresses(user.server).items():
-        monkeypatch.setenv(variable, value)
-    user.keep_cache()
-    ReleasedHome(2).restore_cache()
+def test_deleting_a_released_debate_erases_its_replies_from_the_released_cache(user):
+    released = ReleasedHome(2)
+    id = released.restore_history()["japanese"]
+    released.restore_cache()
+    with closing(History(home())) as history:
+        keys = {event.cache_key for event in history.events(id) if isinstance(event, ModelCalled)}
+    with closing(ResponseCache(home() / "cache", CacheSettings(memory_hours=0))) as cache:
+        assert all(map(cache.get, keys))
 
-    done = STORED[name].play(user.server, user.command)
+        assert user.command("delete", id, "--yes").code == 0
 
-    assert done.code == 0, done.err
-    assert [request.model for request in user.server.requests if not request.schema] == []
+        assert not any(map(cache.get, keys))
+        assert cache.figures().entries

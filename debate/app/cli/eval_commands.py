@@ -162,7 +162,7 @@ def label(
 
     from debate.app.cli.console import notice
     from debate.app.cli.evaluation import EvaluationProgress, show_results, show_sample
-    from debate.evaluation.retention import labels
+    from debate.evaluation import labels
     from debate.inputs.turns import LABEL_FIELDS, read_turns
 
     if export and not (import_ or by):

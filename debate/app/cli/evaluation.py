@@ -12,6 +12,7 @@ from rich.text import Text
 
 from debate.app.cli.console import err, money, notice, out, print_json, say
 from debate.evaluation.compare import Comparison
+from debate.evaluation.labels import Sample
 from debate.evaluation.plan import EvaluationPlan
 from debate.evaluation.planning.planning import Estimate
 from debate.evaluation.planning.roles import conflicts
@@ -26,7 +27,6 @@ from debate.evaluation.report.formatting import (
     scorer_line,
 )
 from debate.evaluation.results import DEFAULT_VARIANT, EvaluationResult
-from debate.evaluation.retention.labels import Sample
 from debate.evaluation.run.batch import EvaluationListener
 from debate.evaluation.run.lifecycle import EvaluationOutcome, look_up
 from debate.text.safe import printable

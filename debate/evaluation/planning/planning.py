@@ -22,8 +22,8 @@ from debate.evaluation.plan import EvaluationPlan, Topic, Variant
 from debate.evaluation.planning.lineups import make_lineups
 from debate.evaluation.planning.provenance import unchanged_variants
 from debate.evaluation.planning.roles import conflicts, default_moderator, default_scorer
-from debate.evaluation.planning.snapshot import ConfigSnapshot
 from debate.evaluation.results import DEFAULT_VARIANT
+from debate.evaluation.snapshot import ConfigSnapshot
 from debate.inputs.topics import read_topics, shipped_topics
 from debate.models.spec import ModelSpec
 from debate.records import Record

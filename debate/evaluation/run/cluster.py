@@ -29,8 +29,8 @@ from debate.engine.client import gather
 from debate.engine.log import EventLog, RunListener
 from debate.engine.session import Session, open_session
 from debate.errors import BudgetError, DebateError, ErrorCode, InputError, ModelError, StoppedError
-from debate.evaluation.planning.snapshot import ConfigSnapshot
 from debate.evaluation.run.executor import LocalExecutor, Round, Scoring, Step, local_executor
+from debate.evaluation.snapshot import ConfigSnapshot
 from debate.inputs.files import ignore
 from debate.records import Call, Record, Usage
 

@@ -13,9 +13,9 @@ from debate.engine.rounds import run_round
 from debate.engine.session import Session
 from debate.engine.verdict import choose_winner
 from debate.errors import AccountError
-from debate.evaluation.planning.snapshot import ConfigSnapshot
 from debate.evaluation.results import DEFAULT_VARIANT
 from debate.evaluation.retention.scoring import score_debate
+from debate.evaluation.snapshot import ConfigSnapshot
 from debate.records import Record
 
 

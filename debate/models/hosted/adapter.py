@@ -14,6 +14,7 @@ import anyio.to_thread
 from debate.core.model_name import ModelName
 from debate.core.settings import Capability
 from debate.errors import AccountError, ContextError, ModelError, TransientError
+from debate.models.hosted.errors import ProviderErrorInfo, ServiceError, redact
 from debate.models.hosted.parameters import RequestBuilder, with_local_features
 from debate.models.hosted.pricing import Pricing
 from debate.models.hosted.servers import QueuedDeadlines, can_identify, identify
@@ -23,12 +24,9 @@ from debate.models.hosted.wire import (
     ModelEntry,
     OverrunError,
     ProviderClient,
-    ProviderErrorInfo,
     ProviderRequest,
     ProviderResponse,
-    ServiceError,
     likely_tokens,
-    redact,
 )
 from debate.models.protocol import DeadlineError, Observer, Reply, Request, ServerInfo, SettingError
 from debate.models.replies import choice_odds, fits, parse_json

@@ -9,17 +9,10 @@ from urllib.parse import quote
 import anthropic
 import httpx2
 
+from debate.models.hosted.errors import WORKSPACE_VARIABLE, ServiceError
 from debate.models.hosted.services import Service
 from debate.models.hosted.transport import TIMEOUT, http_client
-from debate.models.hosted.wire import (
-    WORKSPACE_VARIABLE,
-    FinishReason,
-    ModelEntry,
-    ProviderRequest,
-    ProviderResponse,
-    ServiceError,
-    token_count,
-)
+from debate.models.hosted.wire import FinishReason, ModelEntry, ProviderRequest, ProviderResponse, token_count
 from debate.text.sentences import estimate_tokens
 
 _MIN_CACHED_TOKENS = 512

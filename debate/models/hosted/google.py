@@ -9,16 +9,10 @@ import httpx2
 from google import genai
 from google.genai import errors, types
 
+from debate.models.hosted.errors import ServiceError
 from debate.models.hosted.services import Service
 from debate.models.hosted.transport import http_client
-from debate.models.hosted.wire import (
-    FinishReason,
-    ModelEntry,
-    ProviderRequest,
-    ProviderResponse,
-    ServiceError,
-    token_count,
-)
+from debate.models.hosted.wire import FinishReason, ModelEntry, ProviderRequest, ProviderResponse, token_count
 
 _BLOCK_REASONS = (
     *("SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE", "MODEL_ARMOR"),

@@ -9,17 +9,10 @@ from urllib.parse import urlsplit
 import httpx2
 
 from debate.errors import UnknownModelError
+from debate.models.hosted.errors import TOO_LONG, ServiceError
 from debate.models.hosted.services import Service
 from debate.models.hosted.transport import http_client
-from debate.models.hosted.wire import (
-    TOO_LONG,
-    TOP_LOGPROBS,
-    ModelEntry,
-    ProviderRequest,
-    ProviderResponse,
-    ServiceError,
-    token_count,
-)
+from debate.models.hosted.wire import TOP_LOGPROBS, ModelEntry, ProviderRequest, ProviderResponse, token_count
 from debate.text.sentences import estimate_tokens
 
 _MIN_CONTEXT_TOKENS = 4096

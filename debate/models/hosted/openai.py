@@ -12,6 +12,7 @@ from urllib.parse import quote
 import httpx2
 import openai
 
+from debate.models.hosted.errors import ServiceError
 from debate.models.hosted.services import Service
 from debate.models.hosted.transport import TIMEOUT, http_client
 from debate.models.hosted.wire import (
@@ -20,7 +21,6 @@ from debate.models.hosted.wire import (
     ModelEntry,
     ProviderRequest,
     ProviderResponse,
-    ServiceError,
     token_count,
 )
 

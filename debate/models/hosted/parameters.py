@@ -5,7 +5,8 @@ import re
 from dataclasses import replace
 
 from debate.core.settings import Capability
-from debate.models.hosted.wire import ProviderErrorInfo, ProviderRequest
+from debate.models.hosted.errors import ProviderErrorInfo
+from debate.models.hosted.wire import ProviderRequest
 from debate.models.protocol import Request, ServerInfo
 from debate.text.sentences import estimate_tokens
 

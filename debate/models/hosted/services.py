@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from debate.core.model_name import EMBEDDED, PROVIDERS, ModelName
-from debate.core.settings import Endpoint, ServiceSettings, web_address
+from debate.core.settings import Endpoint, Settings, web_address
 from debate.errors import InputError
 
 _FAMILIES = {"gpt": "openai", "chatgpt": "openai", "claude": "anthropic", "gemini": "google"}
@@ -89,7 +89,7 @@ def first_set(variables: tuple[str, ...]) -> str | None:
     return next((name for name in variables if os.environ.get(name, "").strip()), None)
 
 
-def find_service(spec: str, services: ServiceSettings) -> Service:
+def find_service(spec: str, services: Settings) -> Service:
     """The service behind `spec`. Raises `InputError` if `spec` names none."""
     prefix, name = ModelName(spec).provider, ModelName(spec).id
     if name and name.isprintable() and name == name.strip():
@@ -123,7 +123,7 @@ def find_service(spec: str, services: ServiceSettings) -> Service:
     )
 
 
-def _suggest(spec: str, services: ServiceSettings) -> str | None:
+def _suggest(spec: str, services: Settings) -> str | None:
     prefix, name = ModelName(spec).provider.strip(), ModelName(spec).id.strip()
     if not name and "/" in prefix:
         prefix, _, name = prefix.partition("/")
