@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ("side_by_side", "run_ahead", "scale", "money", "web_load", "soak", "embedded")
+NAMES = ("side_by_side", "run_ahead", "scale", "pdf_reading", "money", "web_load", "soak", "embedded")
 
 
 def main() -> None:

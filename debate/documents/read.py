@@ -17,7 +17,6 @@ from debate.documents.grids import GridRow, number_paragraphs, read_grid
 from debate.documents.limits import MAX_HTML_CHARACTERS, check_length, check_tables, too_large
 from debate.documents.own_output import OWN_OUTPUT, is_own_output
 from debate.documents.passages import SourceParagraph, split_passages
-from debate.documents.pdf import read_pdf
 from debate.documents.tables import cell_lines, with_cell_lines
 from debate.documents.word import read_word
 from debate.errors import InputError
@@ -104,6 +103,8 @@ def _markdown_row(line: str, number: int, first: int) -> GridRow:
 
 def _read_paragraphs(raw: bytes, label: str, suffix: str, notice: Notice) -> list[SourceParagraph]:
     if raw.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in raw[:1024]):
+        from debate.documents.formats.pdf.read import read_pdf
+
         return read_pdf(raw, label, notice)
     if is_xls(raw) or (raw.startswith(b"PK\x03\x04") and (suffix in (".xlsx", ".xlsm") or _is_workbook(raw))):
         return read_sheets(raw, label, notice)

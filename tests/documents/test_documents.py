@@ -2,29 +2,26 @@ import gzip
 import io
 import re
 import zipfile
-import zlib
 from pathlib import Path
 
 import docx
 import openpyxl
-import pypdf
 import pytest
 from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from debate.documents import sources, word
 from debate.documents.passages import MAX_PASSAGE_TOKENS, excerpts_of, split_passages
-from debate.documents.pdf import unwrap
 from debate.documents.read import read_plain
 from debate.documents.sources import read_sources
 from debate.errors import InputError
 from debate.records import Source
 from debate.text.sentences import estimate_tokens
 from debate.text.terms import find_quote
+from tests.support.pdfs import PICTURE, pdf, text_at
 
 PARAGRAPH = "The lease on the office ends in spring, and the landlord wants a long renewal. " * 3
 
@@ -32,28 +29,6 @@ PARAGRAPH = "The lease on the office ends in spring, and the landlord wants a lo
 def read(folder: Path, name: str, raw: bytes, notices: list[str] | None = None) -> Source:
     (folder / name).write_bytes(raw)
     return read_sources([str(folder / name)], notice=pytest.fail if notices is None else notices.append)[0]
-
-
-def pdf(*pages: str | None, password: str | None = None) -> bytes:
-    """A page of None is a picture."""
-    writer = pypdf.PdfWriter()
-    font = DictionaryObject(
-        {NameObject("/Subtype"): NameObject("/Type1"), NameObject("/BaseFont"): NameObject("/Helvetica")}
-    )
-    for text in pages:
-        page = writer.add_blank_page(600, 800)
-        page[NameObject("/Resources")] = DictionaryObject(
-            {NameObject("/Font"): DictionaryObject({NameObject("/F"): font})}
-        )
-        lines = "".join(f"({line}) Tj T* " for line in (text or "").splitlines())
-        drawing = f"BT /F 10 Tf 12 TL 50 700 Td {lines}ET" if text else "q BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
-        stream = StreamObject()
-        stream.set_data(drawing.encode())
-        page.replace_contents(stream)
-    if password is not None:
-        writer.encrypt(password, "owner")
-    writer.write(file := io.BytesIO())
-    return file.getvalue()
 
 
 def archive(path: str, size: int = 1) -> bytes:
@@ -88,33 +63,6 @@ def test_names_are_unique_and_repeats_are_read_once(tmp_path: Path, monkeypatch:
     assert len(notices) == 1
 
 
-def test_a_pdf_is_placed_by_page_and_its_scanned_pages_are_named(tmp_path: Path) -> None:
-    notices: list[str] = []
-    source = read(tmp_path, "a.pdf", pdf("Our produc-\ntivity rose.", None, "Rent fell.", password=""), notices)
-    assert [(each.place, each.text) for each in source.passages] == [
-        ("p. 1", "Our productivity rose."),
-        ("p. 3", "Rent fell."),
-    ]
-    assert "page 2 of 3" in notices[0]
-
-
-@pytest.mark.parametrize(
-    ("page", "paragraphs"),
-    [
-        (
-            "Costs\nWe took a long-\nterm view of the ofﬁce\nlease.",
-            ["Costs", "We took a long-term view of the office lease."],
-        ),
-        ("A cloud-\nbased tool.", ["A cloud-based tool."]),
-        ("在宅勤務により離職\n率は下がった。\n・⼈件費", ["在宅勤務により離職率は下がった。", "・人件費"]),
-        ("⻑期の⺠間10⁶⼾", ["長期の民間10⁶戸"]),
-        ("Rent 12%\nFood 30%", ["Rent 12%", "Food 30%"]),
-    ],
-)
-def test_wrapped_lines_are_joined(page: str, paragraphs: list[str]) -> None:
-    assert unwrap(page, {"cloud-based"}) == paragraphs
-
-
 def test_a_docx_gives_tables_and_tracked_insertions(tmp_path: Path) -> None:
     document = docx.Document()
     paragraph = document.add_paragraph("Rent is ")._p
@@ -125,35 +73,6 @@ def test_a_docx_gives_tables_and_tracked_insertions(tmp_path: Path) -> None:
     document.save(file := io.BytesIO())
     passages = excerpts_of(read(tmp_path, "a.docx", file.getvalue()))
     assert [(each.place, each.text) for each in passages] == [("¶ 1", "Rent is high."), ("¶ 2", "Attrition | 12%")]
-
-
-def raw_pdf(drawing: bytes, font: bytes = b"/Subtype /Type1 /BaseFont /Helvetica") -> bytes:
-    objects = [
-        b"<< /Type /Catalog /Pages 2 0 R >>",
-        b"<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        b"<< /Type /Page /MediaBox [0 0 600 800] /Contents 4 0 R /Resources << /Font << /F 5 0 R >> >> >>",
-        b"<< /Length %d /Filter /FlateDecode >>\nstream\n%s\nendstream" % (len(data := zlib.compress(drawing)), data),
-        b"<< /Type /Font %s >>" % font,
-    ]
-    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
-    return b"%PDF-1.4\n" + body + b"trailer\n<< /Root 1 0 R >>\n%%EOF"
-
-
-def test_a_japanese_pdf_without_a_unicode_table_is_read(tmp_path: Path) -> None:
-    font = (
-        b"/Subtype /Type0 /BaseFont /Mincho /Encoding /Identity-H /DescendantFonts [<< /Type /Font /Subtype "
-        b"/CIDFontType0 /BaseFont /Mincho /CIDSystemInfo << /Registry (Adobe) /Ordering (Japan1) /Supplement 4 >> >>]"
-    )
-    cids = b"".join(b"%04x" % cid for cid in (3949, 2540, 3952, 888, 1340, 853, 876, 872, 635))
-    source = read(tmp_path, "a.pdf", raw_pdf(b"BT /F 10 Tf 50 700 Td <%s> Tj ET" % cids, font))
-    assert source.passages[0].text == "離職率は下がった。"
-
-
-def test_a_pdf_keeps_footnote_marks_apart_and_table_rows_together(tmp_path: Path) -> None:
-    drawing = b"BT /F 10 Tf 50 700 Td (Staff grew to 40) Tj /F 6 Tf 4 Ts (2) Tj /F 10 Tf 0 Ts (.) Tj "
-    drawing += b"0 -30 Td (Rent) Tj 300 0 Td (12%) Tj -300 -12 Td (Food) Tj 300 0 Td (30%) Tj ET"
-    text = read(tmp_path, "a.pdf", raw_pdf(drawing)).passages[0].text
-    assert " ".join(text.split()) == "Staff grew to 40². Rent 12% Food 30%"
 
 
 def word_file(*runs: tuple[str, dict]) -> bytes:
@@ -215,7 +134,7 @@ def test_an_html_fragment_is_read_as_it_is_shown(tmp_path: Path) -> None:
 
 
 REFUSED = {
-    "bomb.pdf": (raw_pdf(b" " * 31_000_000), "30 MB unpacked"),
+    "bomb.pdf": (pdf(" " * 31_000_000), "30 MB unpacked"),
     "empty.txt": (b" \n", "is empty"),
     "binary.txt": (bytes(range(256)), "binary data"),
     "photo.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(20), "a picture"),
@@ -224,9 +143,9 @@ REFUSED = {
     "book.xlsx": (archive("xl/workbook.xml"), "damaged workbook"),
     "page.html": (b"<!DOCTYPE html><script>show()</script>", "is empty"),
     "text.pdf": (b"Not found", "not a readable .pdf"),
-    "cut.pdf": (pdf("Rent fell.")[:200], "damaged"),
-    "scan.pdf": (pdf(None), "scanned"),
-    "locked.pdf": (pdf("Rent fell.", password="secret"), "encrypted"),
+    "cut.pdf": (pdf(text_at(50, 700, "Rent fell."))[:200], "damaged"),
+    "scan.pdf": (pdf(PICTURE), "scanned"),
+    "locked.pdf": (pdf("", password="secret"), "encrypted"),
     "cut.docx": (archive("word/document.xml")[:40], "damaged"),
     "bomb.docx": (archive("word/document.xml", 1_000_001), "1 MB unpacked"),
     "long.txt": (b"a " * 1_000_001, "2,000,000 characters"),

@@ -1,0 +1,1 @@
+"""PDF: from what a page draws to paragraphs and tables."""
