@@ -4,6 +4,7 @@ import cmath
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -11,7 +12,7 @@ from pdfminer.pdfdevice import PDFTextDevice
 from pdfminer.pdffont import PDFUnicodeNotDefined
 from pdfminer.pdftypes import dict_value, list_value, resolve1
 from pdfminer.psparser import PSLiteral
-from pdfminer.utils import apply_matrix_pt, decode_text
+from pdfminer.utils import MATRIX_IDENTITY, apply_matrix_pt, decode_text, mult_matrix
 
 from debate.documents.formats.pdf.pieces import RIGHT_TO_LEFT, WIDE_GAP, Piece
 from debate.text.scripts import raised
@@ -20,7 +21,7 @@ from debate.text.scripts import raised
 _WORD_GAP, _CELL_GAP, _OVERPRINT = 0.1, 0.2, 0.15
 _SUPERSCRIPT_SIZE, _SUPERSCRIPT_RISE = 0.85, 0.2
 _SKEW = 10  # degrees by which the text layer of a scan may lean
-_RULE_WIDTH = 3  # points
+_RULE_WIDTH, _BAND = 3, 8  # points
 _HIDDEN_FIELD, _PASSWORD_FIELD, _PUSH_BUTTON = 1 << 1 | 1 << 5, 1 << 13, 1 << 16
 
 
@@ -35,7 +36,8 @@ class Drawing(PDFTextDevice):
         self.rules: list[tuple[complex, complex]] = []
         self.has_picture = False
         self._page_matrix = ctm
-        self._drawn: defaultdict[tuple[str, int], list[complex]] = defaultdict(list)
+        self._glyph = cache(_glyph)
+        self._drawn: defaultdict[tuple[str, float], list[complex]] = defaultdict(list)
         self._after_space = False
         self._actual_text: str | None = None
 
@@ -63,41 +65,38 @@ class Drawing(PDFTextDevice):
                 self.rules += pairwise(shape)
 
     def render_string(self, textstate: Any, seq: Any, ncs: Any, graphicstate: Any) -> None:
+        a, b, c, d, _, _ = mult_matrix(textstate.matrix, self.ctm or MATRIX_IDENTITY)
+        angle = round(math.degrees(math.atan2(b * textstate.fontsize, a * textstate.fontsize)))
+        self._angle = round(angle / 90) * 90 % 360 if abs((angle + 45) % 90 - 45) < _SKEW else angle
+        self._turn = cmath.rect(1, -math.radians(self._angle))
+        self._rise = complex(c, d) * textstate.rise
+        self._scale, self._size = math.hypot(a, b), abs(textstate.fontsize) * math.hypot(c, d) or 1
         self._starts_string = True
         super().render_string(textstate, seq, ncs, graphicstate)
 
     def render_char(
-        self, matrix: Any, font: Any, fontsize: float, scaling: float, rise: float, cid: int, *_colours: Any
+        self, matrix: Any, font: Any, fontsize: float, scaling: float, _: float, cid: int, *__: Any
     ) -> float:
-        try:
-            text = font.to_unichr(cid)
-        except PDFUnicodeNotDefined:
-            text = "\ufffd"
+        text, width = self._glyph(font, cid)
+        advance = width * fontsize * scaling
         if self._actual_text is not None:
             text, self._actual_text = self._actual_text, ""
-        advance: float = font.char_width(cid) * fontsize * scaling
         if text.isspace():
             self._after_space, self._spaces = True, self._spaces + 1
             return advance
-        a, b, c, d, x, y = matrix
-        angle = round(math.degrees(math.atan2(b * fontsize, a * fontsize)))
-        if abs((angle + 45) % 90 - 45) < _SKEW:
-            angle = round(angle / 90) * 90 % 360
-        at = complex(x + c * rise, y + d * rise) * (cmath.rect(1, -math.radians(angle)) if angle else 1)
-        width = abs(advance) * math.hypot(a, b)
-        size = abs(fontsize) * math.hypot(c, d) or 1
-        if not self._is_overprint(text, at, min(0.7 * width, _OVERPRINT * size)):
-            self._add(text, at.real, at.real + width, at.imag, size, angle)
+        at, width = (complex(matrix[4], matrix[5]) + self._rise) * self._turn, abs(advance) * self._scale
+        if not self._is_overprint(text, at, min(0.7 * width, _OVERPRINT * self._size, _BAND / 2)):
+            self._add(text, at.real, at.real + width, at.imag, self._size, self._angle)
         self._after_space = self._starts_string = False
         return advance
 
     def _is_overprint(self, text: str, at: complex, distance: float) -> bool:
         """Bold is often made by drawing a letter again, slightly shifted."""
-        for band in range(int((at.real - distance) // 8), int((at.real + distance) // 8) + 1):
-            for earlier in self._drawn.get((text, band), ()):
-                if abs(earlier - at) < distance:
-                    return True
-        self._drawn[text, int(at.real // 8)].append(at)
+        for earlier in self._drawn[text, at.real // _BAND]:
+            if abs(earlier - at) < distance:
+                return True
+        for band in {(at.real - distance) // _BAND, (at.real + distance) // _BAND}:
+            self._drawn[text, band].append(at)
         return False
 
     def _add(self, text: str, left: float, right: float, y: float, size: float, angle: int) -> None:
@@ -143,6 +142,13 @@ class Drawing(PDFTextDevice):
             if kind and value and len(box := [resolve1(each) for each in list_value(widget.get("Rect", []))]) == 4:
                 name = _field_text(field.get("TU") or field.get("T"))
                 yield name, value, _point(self._page_matrix, *box[:2]), _point(self._page_matrix, *box[2:])
+
+
+def _glyph(font: Any, cid: int) -> tuple[str, float]:
+    try:
+        return font.to_unichr(cid), font.char_width(cid)
+    except PDFUnicodeNotDefined:
+        return "\ufffd", font.char_width(cid)
 
 
 def _point(matrix: Any, x: float = 0, y: float = 0) -> complex:

@@ -27,6 +27,7 @@ _LABEL = regex.compile(
     r"[^\p{L}\p{N}]|[(（]?(?:\d{1,2}|\p{L}|[ivx]+)[.)）]|\w\d?(?:\.\d+)+\.?|第.{1,4}[条章項]|.*[:：]"
 )
 _WORDY = regex.compile(r"(?:\S+ ){3}\S|.*[\p{Han}\p{Hiragana}\p{Katakana}ー、。]{8}")
+_SIGN_AND_AMOUNT = regex.compile(r"\p{Sc}[(-]?\d")
 _NUMBER = regex.compile(r"\d{1,4}")
 _PAGE_NUMBER = regex.compile(r"(?i)(?:page|p\.)?\W*#(?:\W*(?:of|/)\W*\d+)?\W*(?:ページ|頁)?")
 _LONG_LINE = 20  # letters
@@ -119,10 +120,10 @@ def _phrases(words: Iterable[Piece], verticals: Sequence[Rule]) -> list[Piece]:
     phrases: list[Piece] = []
     for word in words:
         if phrases and (last := phrases[-1]).angle == word.angle and abs(last.y - word.y) < 0.6 * last.size:
-            is_sign = regex.fullmatch(r"\p{Sc}", last.text) and word.text.lstrip("(-")[:1].isdigit()  # set apart
+            is_sign = len(last.text) == 1 and _SIGN_AND_AMOUNT.match(last.text + word.text)  # accounts set them apart
             is_near = word.left - last.right < WIDE_GAP * last.size and not word.apart
-            is_parted = any(last.right <= at <= word.left and start <= word.y <= end for at, start, end in verticals)
-            if (is_sign or is_near) and word.left > last.right and not is_parted:
+            between = (at for at, start, end in verticals if last.right <= at <= word.left and start <= word.y <= end)
+            if (is_sign or is_near) and word.left > last.right and not any(between):
                 last.text, last.right = last.text + ("" if is_sign else " ") + word.text, word.right
                 continue
         phrases.append(word)

@@ -59,6 +59,7 @@ def _read_pages(raw: bytes, name: str) -> Iterator[Page | None]:
         ) from None
     if len(pages) > MAX_PAGES:
         raise too_large(name, f"{MAX_PAGES:,} pages")
+    has_fields = b"/Widget" in raw or any("AcroForm" in page.doc.catalog for page in pages)  # links are slow to read
     drawing = Drawing(resources := PDFResourceManager())
     characters, room = 0, MAX_UNPACKED_MEGABYTES * 1_000_000
     for page in pages:
@@ -66,7 +67,7 @@ def _read_pages(raw: bytes, name: str) -> Iterator[Page | None]:
             if (room := room - _unpacked_size(stream, room)) < 0:
                 raise too_large(name, f"{MAX_UNPACKED_MEGABYTES} MB unpacked, not counting pictures")
         PDFPageInterpreter(resources, drawing).process_page(page)
-        fields = list(drawing.fields(page))
+        fields = list(drawing.fields(page)) if has_fields else []
         text = " ".join([*(piece.text for piece in drawing.pieces), *(field[1] for field in fields)])
         check_length(name, characters := characters + len(text))
         width, height = page.mediabox[2] - page.mediabox[0], page.mediabox[3] - page.mediabox[1]
