@@ -26,8 +26,9 @@ _ONLY_TOTAL = re.compile(rf"\W*(?:{_TOTAL_WORD}|計)\W*(?:[(（].*)?", re.IGNORE
 _WITH_TOTAL = re.compile(rf"^\W*(?:{_TOTAL_WORD})\b|\b(?:{_TOTAL_WORD})\W*\Z|[合小総\s]計|[^時設会]計\Z", re.IGNORECASE)
 # Rows with such labels are different measures, or parts of one another.
 _MEASURE = re.compile(
-    r"^(?:net|gross|less|revenues?|income|turnover|adjusted|includ(?:es|ing))\b|\b(?:profit|loss|margin|ebitda?|earnings|balance|assets"
-    r"|liabilities|per share|of which|outstanding|beginning|headcount|(?:operating|net) income|non-gaap)\b|^(?:as )?at\b"
+    r"^(?:net|gross|less|revenues?|income|turnover|adjusted|includes|including|(?:as )?at)\b|\b(?:profit|loss|margin"
+    r"|ebitda?|earnings|balance|assets|liabilities|per share|of which|outstanding|beginning|headcount"
+    r"|(?:operating|net) income|non-gaap)\b"
     r"|利益|損失|残高|売上高|資産|負債|うち|収入",
     re.IGNORECASE,
 )

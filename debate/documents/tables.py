@@ -42,8 +42,8 @@ def totals(table: Table) -> dict[str, str]:
             continue
         # The author's own totals show which columns add up. If several disagree with the sum, they are of other things.
         stated = [column.value(row) for row in left_out if column.amounts[row]]
-        added = sum(map(column.value, rows))
-        agrees = any(abs(each - added) <= abs(added) / 500 for each in (*stated, sum(stated)))
+        added = sum(map(column.value, rows), Decimal(0))
+        agrees = any(abs(each - added) <= abs(added) / 500 for each in (*stated, sum(stated, Decimal(0))))
         if (agrees or len(stated) == 1 or not left_out) and (total := _total(column, rows)):
             is_unique = column.heading and table.header.count(column.heading) == 1
             found[column.heading if is_unique else f"{column.heading} (column {at})".strip()] = total

@@ -34,9 +34,7 @@ def show_number(value: float, code: str, epoch: datetime) -> tuple[str, float | 
     if re.fullmatch(r"0+(?:\\?-0+)+", section) and number == abs(int(number)):  # a postcode
         digits = iter(f"{number:0{section.count('0')}f}")
         return re.sub("0", lambda _: next(digits), section.replace("\\", "")) + "".join(digits), None
-    parts = _PARTS.fullmatch(_LAYOUT.sub(r"\1", _CURRENCY.sub(r'"\1"', section))) or _PARTS.fullmatch("General")
-    assert parts
-    before, whole, point, decimals, commas, after = parts.groups("")
+    before, whole, point, decimals, commas, after = _parts(section)
     percents = re.sub(r'"[^"]*"|\\.', "", before + after).count("%")
     # Japanese sheets show 万 with a literal point before the last digits.
     number = number.scaleb(2 * percents - 3 * len(commas) - (len(decimals) if len(point) > 1 else 0))
@@ -57,6 +55,13 @@ def _is_date(code: str) -> bool:
     from openpyxl.styles.numbers import is_date_format
 
     return bool(is_date_format(code))
+
+
+@lru_cache(maxsize=256)
+def _parts(section: str) -> tuple[str, ...]:
+    """A fraction, an exponent or any other format that is not understood gives the plain value."""
+    match = _PARTS.fullmatch(_LAYOUT.sub(r"\1", _CURRENCY.sub(r'"\1"', section)))
+    return match.groups("") if match else ("", "General", "", "", "", "")
 
 
 def _section(value: float, code: str) -> str:

@@ -131,11 +131,17 @@ def _xlsx_sheets(raw: bytes, name: str) -> Iterator[_Sheet]:
     from openpyxl import load_workbook
     from openpyxl.cell.read_only import ReadOnlyCell
     from openpyxl.utils.escape import unescape
-    from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+    from openpyxl.worksheet._reader import FORMULA_TAG, INLINE_STRING, WorkSheetParser
 
     class Parser(WorkSheetParser):
         def parse_cell(self, element: Any) -> Any:
+            inline = element.find(INLINE_STRING)
+            is_plain = inline is not None and len(inline) == 1 and inline[0].tag.endswith("}t")
+            if is_plain:  # openpyxl takes several times as long over it
+                element.remove(inline)
             cell: Any = super().parse_cell(element)
+            if is_plain:
+                cell["value"] = inline[0].text or ""
             if cell["value"] is None and cell["data_type"] != "str" and element.find(FORMULA_TAG) is not None:
                 cell["value"] = NO_SAVED_VALUE
             return cell
