@@ -1,9 +1,10 @@
 """Check labelled claims against their documents, as the moderator does before a verdict.
 
-    python benchmarks/claim_check.py [FOLDER] [--model local] [--show]
+    python benchmarks/claim_check.py [FOLDER] [--model local] [--show] [--cache]
 
 FOLDER has the documents and `claims.jsonl`, with `sources`, `text` and `label` on each line. The default is
-`benchmarks/claims`, whose documents and claims are model-written and model-labelled. `--show` lists every claim.
+`benchmarks/claims`, whose documents and claims are model-written and model-labelled. `--show` lists every claim, and
+`--cache` reuses earlier replies.
 """
 
 import argparse
@@ -42,10 +43,10 @@ async def check(row, folder, model, session):
     return next((finding.status.replace("_", " ") for finding in findings.values()), "unchecked")
 
 
-async def main(folder, model, show):
+async def main(folder, model, show, cache):
     rows = [json.loads(line) for line in (folder / "claims.jsonl").read_text("utf-8").splitlines()]
     counts, start = Counter(), time.monotonic()
-    async with open_session(make_run_options(use_cache=False), RunListener()) as session:
+    async with open_session(make_run_options(use_cache=cache), RunListener()) as session:
         for row in rows:
             status = await check(row, folder, model, session)
             counts[row["label"], status] += 1
@@ -63,5 +64,6 @@ if __name__ == "__main__":
     parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).with_name("claims"))
     parser.add_argument("--model", default="local")
     parser.add_argument("--show", action="store_true")
+    parser.add_argument("--cache", action="store_true")
     arguments = parser.parse_args()
-    anyio.run(main, arguments.folder, arguments.model, arguments.show)
+    anyio.run(main, arguments.folder, arguments.model, arguments.show, arguments.cache)

@@ -1,52 +1,98 @@
-"""Check a calculation that a model proposes, and find the simple ones that give a figure."""
+"""Check a calculation that a model proposes, and compare rounded figures."""
 
 import ast
 import operator
 import re
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from fractions import Fraction
-from itertools import permutations
+from typing import NamedTuple
 
-from debate.claims.numbers import MEASURES, Figure
+from debate.claims.numbers import MEASURES, Figure, with_decimals
+
+CONSTANTS = frozenset(map(Fraction, (0, 1, 2, 4, 7, 12, 24, 52, 60, 100, 365, 1000, 10**6)))
+"""Those that need no source: for percentages, means and periods."""
 
 _OPERATORS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
+    ast.Pow: lambda base, power: Fraction(float(base) ** float(power)),  # an exact power could fill the memory
 }
-_SYMBOLS = str.maketrans("×x÷−", "**/-", "$€£¥円%")
-_CONSTANTS = frozenset(map(Fraction, (1, 2, 4, 7, 12, 52, 100, 365, 1000)))  # for percentages, means and periods
-_MAX_CHARACTERS = 200
+_SYMBOLS = {r"×|\bx\b|(?<=\d)x(?=\d)": "*", "÷": "/", r"\^": "**", r"[^\d.+*/()%-]": " ", r"\( *\)|/ *(?![ \d(])": ""}
+_SCALES = (1, 10**3, 10**4, 10**6, 10**9)  # a calculation may be in thousands or millions
+_MAX_CHARACTERS = 1000
 _MAX_ROUNDING = Fraction(3, 100)
 
 
-def gives(expression: str, figure: Figure, known: Set[Fraction]) -> bool:
-    """Whether `expression` uses only the numbers in `known`, and its result rounds to `figure`."""
+class Step(NamedTuple):
+    """One expression of a calculation."""
+
+    text: str
+    value: Fraction
+    terms: frozenset[Fraction]
+    """The known numbers that it uses, itself or through earlier steps."""
+    scales: frozenset[int]
+
+    def gives(self, figure: Figure) -> bool:
+        scales = (1, 100) if figure.unit in ("%", "points") else (1, *self.scales)
+        return any(rounds_to(self.value * scale, figure) for scale in scales)
+
+
+def work(calculation: str, known: Set[Fraction], earlier: Sequence[Step] = ()) -> list[Step]:
+    """The steps of `calculation` that use only `known` numbers, ordinary constants and the results of earlier steps."""
+    steps: list[Step] = []
+    for line in re.split(r"[;；\n]", calculation[:_MAX_CHARACTERS]):
+        sides = (_step(side.strip(), known, [*earlier, *steps]) for side in re.split("[=＝≈:：]", line))
+        steps += [step for step in sides if step][:1]
+    return steps
+
+
+def source_of(number: Fraction, known: Set[Fraction]) -> Fraction | None:
+    """The known number that `number` stands for: 700 may be 700,000, and 0.05, 0.95 or 1.05 may be 5%."""
+    forms = [number * scale for scale in _SCALES] + ([number * 100, abs(1 - number) * 100] if number < 2 else [])
+    return next((each for each in ([number] if number in CONSTANTS else forms) if each in known), None)
+
+
+def _step(text: str, known: Set[Fraction], earlier: Sequence[Step]) -> Step | None:
+    expression = with_decimals(re.sub(r"\bE\d+\b", "", text))
+    for pattern, symbol in _SYMBOLS.items():
+        expression = re.sub(pattern, symbol, expression)
     operands: list[Fraction] = []
-
-    def value(node: ast.expr) -> Fraction:
-        match node:
-            case ast.Constant(value=int() | float() as number):
-                operands.append(Fraction(str(number)))
-                return operands[-1]
-            case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
-                return _OPERATORS[type(op)](value(left), value(right))
-        raise ValueError
-
-    text = re.sub(r"(?<=\d),(?=\d{3})", "", expression.partition("=")[0]).translate(_SYMBOLS).strip()
     try:
-        result = abs(value(ast.parse(text, mode="eval").body)) if len(text) <= _MAX_CHARACTERS else None
-    except (SyntaxError, ValueError, ZeroDivisionError):
-        return False
-    cited = [number for number in operands if number in known or number * 100 in known or number * 1000 in known]
-    if result is None or len(operands) < 2 or not cited or not set(operands) <= {*cited, *_CONSTANTS}:
-        return False
-    if any(rounds_to(number, figure) for number in cited):
-        return False  # the figure was only multiplied by one
-    in_thousands = any(number not in known and number * 1000 in known for number in cited)
-    scales = (1, 100) if figure.unit == "%" else (1, 1000) if in_thousands else (1,)
-    return any(rounds_to(result * scale, figure) for scale in scales)
+        value = abs(
+            _evaluate(ast.parse(re.sub(r"([\d.]+) *%", r"\1e-2", expression).strip(), mode="eval").body, operands)
+        )
+    except (SyntaxError, ValueError, TypeError, ArithmeticError, RecursionError, MemoryError):
+        return None
+    terms: set[Fraction] = set()
+    scales: set[int] = set()
+    for number in operands:
+        before = [
+            step for step in earlier if any(abs(step.value * by - number) <= _tolerance(number) for by in (1, 100))
+        ]
+        if before:
+            terms, scales = terms | before[-1].terms, scales | before[-1].scales
+        elif (source := source_of(number, known)) is not None:
+            terms.add(source)
+            scales.update(scale for scale in _SCALES if number * scale == source)
+        elif number not in CONSTANTS:
+            return None
+    is_echo = len(operands) < 2 or (value in operands and not {0, 1}.isdisjoint(operands))
+    return Step(text, value, frozenset(terms), frozenset(scales)) if terms and not is_echo else None
+
+
+def _evaluate(node: ast.expr, operands: list[Fraction]) -> Fraction:
+    """The value of `node`. Its numbers are added to `operands`."""
+    match node:
+        case ast.Constant(value=float() as number):
+            operands.append(Fraction(str(number)))
+            return operands[-1]
+        case ast.UnaryOp(ast.USub(), operand):
+            return -_evaluate(operand, operands)
+        case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
+            return _OPERATORS[type(op)](_evaluate(left, operands), _evaluate(right, operands))
+    raise ValueError
 
 
 def rounds_to(value: Fraction, figure: Figure) -> bool:
@@ -59,47 +105,11 @@ def rounds_to(value: Fraction, figure: Figure) -> bool:
 def is_same(stated: Figure, figure: Figure) -> bool:
     """Whether `figure` may be `stated`, rounded. A bare number, such as a table's cell, fits any unit."""
     units = {stated.unit, figure.unit}
-    if len(units - {""}) == 2 and "ratio" not in units and units & MEASURES and units != {"%", "points"}:
+    if len(units - {""}) == 2 and "ratio" not in units and units & MEASURES:
         return False
-    shares = (1, 100) if stated.unit == "ratio" else (1,)
+    is_share = stated.unit == "ratio" or (not stated.unit and figure.unit == "%" and abs(stated.values[0]) < 1)
+    shares = (1, 100) if is_share else (1,)
     return any(rounds_to(value * scale, figure) for value in stated.values for scale in shares)
-
-
-def find_calculation(figure: Figure, groups: Sequence[Sequence[Figure]]) -> tuple[str, set[int]] | None:
-    """A calculation on two numbers that gives `figure`, and the indexes of their groups. Earlier groups come first."""
-    numbers = [(index, each) for index, group in enumerate(groups) for each in group if len(each.values) == 1]
-    numbers = [(index, each) for index, each in numbers if not rounds_to(each.values[0], figure)]
-    pairs = sorted(permutations(numbers, 2), key=lambda pair: (pair[0][0] != pair[1][0], pair[0][0] + pair[1][0]))
-    for (first, one), (second, other) in pairs:
-        for expression, result in _calculations(one, other, figure.unit):
-            if result > 0 and rounds_to(result, figure):
-                return expression, {first, second}
-    return None
-
-
-def _calculations(one: Figure, other: Figure, unit: str) -> Iterator[tuple[str, Fraction]]:
-    """Those that make sense for the units."""
-    (a,), (b,) = one.values, other.values
-    left, right = _written(a), _written(b)
-    is_share = unit in ("%", "points")
-    units = {one.unit, other.unit}
-    are_alike = len(units) == 1 or ("" in units and "%" not in units) or (is_share and not units & MEASURES)
-    if not (a and b):
-        return
-    if are_alike and (one.unit == "%" if is_share else one.unit in (unit, "") or not unit):
-        yield f"{left} - {right}", a - b
-        yield f"{left} + {right}", a + b
-    if are_alike and one.unit != "%" and unit == "%":
-        yield f"{left} / {right} * 100", a / b * 100 if a < b else Fraction(0)
-        yield f"({_written(max(a, b))} - {_written(min(a, b))}) / {right} * 100", abs(a - b) / b * 100
-    if are_alike and unit in ("times", "ratio"):
-        yield f"{left} / {right}", a / b
-    if not is_share and other.unit == unit and one.unit != unit:
-        yield (f"{left} / 100 * {right}", a / 100 * b) if one.unit == "%" else (f"{left} * {right}", a * b)
-
-
-def _written(number: Fraction) -> str:
-    return f"{float(number):,.12g}"
 
 
 def _tolerance(written: Fraction) -> Fraction:

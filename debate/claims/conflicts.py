@@ -25,6 +25,11 @@ _TREND = _kinds(
     down=r"\b(?:f[ae]ll(?:s|en|ing)?|drop\w*|decreas\w+|declin\w+|reduc\w+|cut(?:s|ting)?|down|lower\w*|shr[aiu]nk)\b"
     r"|減|低下|下落|下[がげ]",
 )
+_RESULT = _kinds(
+    gain=r"\b(?:profit(?:s|able)?|surplus|gain\w*|earn\w*|positive|plus|sav(?:e[ds]?|ings?))\b|黒字|利益|節約|プラス",
+    loss=r"\b(?:los(?:e|es|t|s|ses|ing)|deficit|shortfall|negative|minus|in the red)\b|赤字|損失|マイナス",
+)
+_LEVEL = regex.compile(rf"(?i)\b(?:from|to|at) {_ABOUT}@|@(?:から|に|へ|まで)")
 _OPPOSITES = (
     _TREND,
     _kinds(start=rf"\bfrom {_ABOUT}@|@から", end=rf"(?<!\bup )\bto {_ABOUT}@|@(?:に|へ|まで)(?=[上下増減低伸な改悪])"),
@@ -34,10 +39,7 @@ _OPPOSITES = (
         least=r"\b(?:at least|no (?:less|fewer) than|(?<!no )more than|over|minimum(?: of)?) @"
         r"|最低|少なくとも|@(?:以上|超)",
     ),
-    _kinds(
-        gain=r"\b(?:profits?|surplus|sav(?:e[ds]?|ings?))\b|黒字|利益|節約",
-        loss=r"\b(?:los(?:e|es|t|s|ses|ing)|deficit)\b|赤字|損失",
-    ),
+    _RESULT,
     _kinds(
         support=r"\b(?:support(?:s|ed)|favou?r\w*|back(?:s|ed)|approved?|agreed?|accept\w*)\b|@.* support\b|賛成|支持",
         oppose=r"\b(?:oppos\w+|against|reject\w*|object(?:s|ed)?|disagreed?)\b|反対",
@@ -49,7 +51,7 @@ _OPPOSITES = (
         day=r"(?:\b(?:per|an?|each|every) |/)day\b|\bdaily|毎日|日(?:あたり|当たり)",
     ),
 )
-_NEGATION = regex.compile(r"(?i)\b(?:not|never|cannot)\b(?! only| just)|n['’]t\b|(?<!少)ない|なかった|ません")
+NEGATION = regex.compile(r"(?i)\b(?:not|never|cannot)\b(?! only| just)|n['’]t\b|(?<!少)ない|なかった|ません")
 _CLAUSE_END = regex.compile(r"(?i)[;、；|]|,(?!\d)|\b(?:and|but|while|whereas)\b")
 YEAR = regex.compile(r"(?<![\d$€£¥.,])(?:19|20)\d\d(?![\d%]|[.,]\d)")
 
@@ -69,16 +71,34 @@ def has_opposite_trend(claim: str, evidence: str) -> bool:
     return _exclude(_matching(_TREND, claim), _matching(_TREND, evidence))
 
 
+def has_opposite_sign(claim: str, figure: Figure, evidence: str, stated: Figure) -> bool:
+    """Whether one of the two is written as negative, and the other is a gain. A loss of 4% does state -4%."""
+    if figure.values[0] < 0 < stated.values[0]:
+        return not any(pattern.search(evidence) for pattern in (_RESULT["loss"], _TREND["down"]))
+    clause = _clause(claim, figure)
+    words = {*_matching(_RESULT, clause), *(_matching(_TREND, clause) if is_change(claim, figure) else ())}
+    is_gain = bool(words) and words <= {"gain", "up"} and not NEGATION.search(clause)
+    return stated.values[0] < 0 < figure.values[0] and (is_gain or "+@" in clause or "＋@" in clause)
+
+
+def is_change(sentence: str, figure: Figure) -> bool:
+    """Whether `figure` is the size of a rise or fall, and not the level before or after it."""
+    clause = _clause(sentence, figure)
+    return bool(_matching(_TREND, clause)) and not _LEVEL.search(clause)
+
+
 def _clauses(sentence: str) -> Iterator[tuple[Figure, str]]:
+    return ((figure, _clause(sentence, figure)) for figure in find_figures(sentence))
+
+
+def _clause(sentence: str, figure: Figure) -> str:
     sentence = sentence.replace("@", " ")
-    for figure in find_figures(sentence):
-        before, after = _CLAUSE_END.split(sentence[: figure.start]), _CLAUSE_END.split(sentence[figure.end :])
-        yield figure, f"{before[-1]}@{after[0]}"
+    return f"{_CLAUSE_END.split(sentence[: figure.start])[-1]}@{_CLAUSE_END.split(sentence[figure.end :])[0]}"
 
 
 def _differ(one: str, other: str) -> bool:
     return (
-        bool(_NEGATION.search(one)) != bool(_NEGATION.search(other))
+        bool(NEGATION.search(one)) != bool(NEGATION.search(other))
         or _exclude(YEAR.findall(one), YEAR.findall(other))
         or any(_exclude(_matching(kinds, one), _matching(kinds, other)) for kinds in _OPPOSITES)
     )

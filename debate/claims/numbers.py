@@ -1,7 +1,7 @@
 """Find the figures in a sentence, with their values and units.
 
-Numbers may be written as 1,200, twelve hundred, 千二百 or 1億2,000万. Numbers that only identify something, such as
-dates, rounds and list items, are skipped. All patterns here are compiled with IGNORECASE.
+Numbers may be written as 1,200, 12,50,000, 1.250.000, twelve hundred, 千二百 or 1億2,000万. Numbers that only identify
+something, such as dates, rounds and list items, are skipped. All patterns here are compiled with IGNORECASE.
 """
 
 import re
@@ -26,18 +26,23 @@ _SCALES = {
     **dict.fromkeys(("million", "m", "mn"), 10**6),
     **dict.fromkeys(("billion", "b", "bn"), 10**9),
     **dict.fromkeys(("trillion", "tn", "兆"), 10**12),
+    **dict.fromkeys(("lakh", "lakhs", "lac", "lacs"), 10**5),
+    **dict.fromkeys(("crore", "crores", "cr"), 10**7),
     "万": 10**4,
     "億": 10**8,
 }
 # Every number that is spelt out in English contains one of these.
 _NUMBER_WORDS = frozenset(
-    _WORD_VALUES.keys() - {"a"} | {"hundred", "dozen", "thousand", "million", "billion", "trillion"}
+    _WORD_VALUES.keys() - {"a"} | {"hundred", "dozen", "thousand", "million", "billion", "trillion", "lakh", "crore"}
 )
 
-_DIGITS = r"(?:\d{1,3}(?:[, ]\d{3}(?!\d)){1,6}(?:\.\d{1,9})?|\d{1,18}(?:[.,]\d{1,9})?|\.\d{1,9})(?!\d|[.,]\d)"
+# 42.500 alone is a decimal: only its document can show that the dot groups thousands (see `statements.plain_text`).
+_DOTTED = r"(?!192\.168\.)[1-9]\d{0,2}(?:(?:\.\d{3}){2,6}(?:,\d{1,9})?|\.\d{3},\d{1,2})"
+_GROUPED = r"\d{1,3}(?:,\d\d){0,6}(?:[, ]\d{3}(?!\d)){1,6}(?:[.,]\d{1,9})?"
+_DIGITS = rf"(?:{_DOTTED}|{_GROUPED}|\d{{1,18}}(?:[.,]\d{{1,18}})?|\.\d{{1,9}})(?!\d|[.,]\d)"
 _ONES = "|".join(_SMALL.split()[1:10])
 _WORD = rf"(?:(?:{'|'.join(_TENS.split())})(?:[- ](?:{_ONES}))?|{'|'.join(_SMALL.split())})\b"
-_BIG = r"[-\s](?:hundred|dozen|thousand|million|billion|trillion)\b"
+_BIG = r"[-\s](?:hundred|dozen|thousand|million|billion|trillion|(?:lakh|lac|crore)s?|cr)\b"
 _SPELLED = (
     rf"\b(?:{_WORD}(?: and a half)?|(?:half )?a(?={_BIG}))(?:{_BIG}(?:(?: and)? {_WORD})?){{0,6}}"
     rf"(?: point(?: (?:zero|{_ONES})\b){{1,3}}(?!{_BIG}))?"
@@ -47,7 +52,7 @@ _JAPANESE = (
     rf"(?: ?[十百千万億兆](?:{_DIGITS}|[一二三四五六七八九])?){{0,12}}"
 )
 # A lone "m" is metres or minutes unless a currency sign says otherwise.
-_SHORT_SCALE = r"(?:k|mn|bn|tn|(?-i:[MB])|(?<=[$€£¥][-–\d.,]{1,20})[mb])(?![a-z])"
+_SHORT_SCALE = r"(?:k|mn|bn|tn|cr|(?-i:[MB])|(?<=[$€£¥][-–\d.,]{1,20})[mb])(?![a-z])"
 # One number with its multipliers.
 _NUMBER = rf"(?-x:{_DIGITS}(?:(?:{_BIG}){{1,2}}|{_SHORT_SCALE}| bn\b)|{_JAPANESE}|{_SPELLED})"
 
@@ -57,7 +62,7 @@ _CURRENCIES = {
     "EUR": "€|EUR",
     "GBP": "£|GBP",
     "JPY": "¥|JPY",
-    "INR": "₹|INR",
+    "INR": r"₹|INR|(?-i:Rs)\.?",
     "AUD": r"AU?\$|AUD",
     "CAD": r"CA?\$|CAD",
 }
@@ -66,9 +71,10 @@ _UNITS = {
     "points": r"percentage[- ]points?|% ?points?|%?ポイント|points?|pts?|pp|点",
     "%": r"%|per ?cent|pct|パーセント|割",
     "times": r"x|×|times|fold|倍",
-    "USD": r"(?:US )?dollars?|USD|米?ドル",
-    "EUR": r"euros?|EUR|€|ユーロ",
-    "GBP": r"pounds?|GBP|ポンド",
+    "USD": r"(?:US )?dollars?|USD|\$(?!\d)|米?ドル",
+    "EUR": r"euros?|EUR|€(?!\d)|ユーロ",
+    "GBP": r"pounds?|GBP|£(?!\d)|ポンド",
+    "INR": r"rupees?|INR|₹(?!\d)|ルピー",
     "JPY": r"yen|JPY|円",
     "cent": r"cents?|セント",
     "year": r"years?|yrs?|年間?",
@@ -127,7 +133,8 @@ _FIGURE = rf"""
         | (?P<part>(?&NUMBER)) (?:(?<!\d\d)\ in\ |\ out\ of\ |/(?=\d+\ of)) (?!(?:19|20)\d\d) (?P<whole>(?>(?&NUMBER)))
           (?!\ ?(?&UNIT)(?<!people|employees|workers|staff))
         | (?P<part>(?&NUMBER)|\ba)[-\ ](?P<share>(?-i:third|quarter|fifth|tenth))s?(?=\ of\b)
-        | (?P<minus>(?<![\w%])-|[▲△]|マイナス)? (?:(?P<sign>{_SIGN})\ ?)?
+        | (?P<minus>(?<![a-z\d%)万億円人件])-|(?<!\S)–|[▲△]|マイナス)?
+          (?:(?P<sign>{_SIGN})\ ?(?P<minus>-)?)?
           (?: (?P<low>(?&NUMBER)) (?:(?P<twice>(?&UNIT))(?={_THROUGH}(?&NUMBER)(?P=twice)))? {_THROUGH} (?P=sign)? )?
           (?P<number>(?&NUMBER)) \+?
           (?: [-\s]{{0,3}} (?P<unit>(?&UNIT)) (?:(?<=割)(?P<tenths>[\d一二三四五六七八九])分)? | (?![a-z]) )
@@ -136,6 +143,10 @@ _FIGURE = rf"""
 _NOUNS = regex.compile(r"(?:[-\s]{1,3}(\p{Ll}{2,})){1,3}|(\p{Katakana}[\p{Katakana}ー]+)")
 _PRODUCT_NAME = regex.compile(r"(?<=\w[,:]? )\p{Lu}\w* \Z")
 _POINTS_OF_CHANGE = re.compile(r"\b(?:up|down|by|rose|fell|dropped|gained|lost) \Z")
+_AGE_GROUP = re.compile(
+    r"[- ]olds\b|[- ]old (?:can|could|is|has|may|who|will|would)\b"
+    r"|(?<=歳)(?:[とや・、]\d+歳|の(?:若者|人|子|高校生|有権者))"
+)
 _RHETORICAL_NOUNS = frozenset(
     terms("reasons arguments things ways questions claims sides options flaws problems issues")
 )
@@ -155,7 +166,7 @@ class Figure:
     unit: str
     """A canonical unit name, the thing counted, or empty for a bare number."""
     notable: bool = True
-    """False for phrases that are usually not factual claims: "one day", "three reasons"."""
+    """False for phrases that are usually not factual claims: "one day", "three reasons", "18-year-olds"."""
 
     def equals(self, other: "Figure") -> bool:
         return (self.values, self.unit) == (other.values, other.unit)
@@ -174,6 +185,12 @@ def may_have_figures(sentence: str) -> bool:
     """A quick first test, which most sentences fail."""
     plain = sentence if sentence.isascii() else sentence.translate(_NARROW)
     return bool(_NUMERAL.search(plain)) or not _FIGURE_WORDS.isdisjoint(_LETTERS.findall(plain.lower()))
+
+
+def with_decimals(text: str) -> str:
+    """`text` with each number as a plain decimal, for a calculation."""
+    number = regex.compile(_NUMBER, regex.IGNORECASE)
+    return number.sub(lambda match: f"{float(_parse_number(match[0])):.12f}", text.translate(_NARROW | {ord("*"): "*"}))
 
 
 @cache
@@ -236,6 +253,8 @@ def _is_notable(match: regex.Match[str], unit: str, value: Fraction) -> bool:
     spelled = not re.search(r"\d", match[0])
     if match["sign"] or unit == "%":
         return True
+    if _AGE_GROUP.match(match.string, match.end()):
+        return False
     if unit in MEASURES:
         if unit == "points" and value < 10 and value.denominator == 1:
             before = match.string[: match.start()][-12:]
@@ -283,8 +302,10 @@ def _scale(number: str) -> int:
 
 
 def _parse_digits(token: str) -> Fraction:
-    # A comma before anything but three digits is a decimal comma.
-    plain = regex.sub(r"[, ](?=\d{3}(?!\d))", "", token).replace(",", ".").replace(" ", "")
+    if regex.fullmatch(_DOTTED, token):
+        token = token.translate(str.maketrans(",", ".", "."))
+    # A comma that starts no group of three digits, or of an Indian two, is a decimal comma.
+    plain = regex.sub(r"[, ](?=(?:\d\d,)*\d{3}(?!\d))", "", token).replace(",", ".").replace(" ", "")
     whole, _, decimals = plain.rpartition(".") if "." in plain else (plain, "", "")
     return Fraction(f"0{whole.replace('.', '')}.{decimals}0")
 

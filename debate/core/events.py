@@ -239,9 +239,9 @@ class Claim(Record):
     quote: str | None = None
     """Verified to be in the document."""
     calculation: str | None = None
-    """For a derived claim, the arithmetic, which code has checked."""
+    """For a derived claim, the queries and the arithmetic, which code has checked."""
     false_citation: str | None = None
-    """The file or place that the sentence cites, if that does not exist."""
+    """The file, place, evidence or quotation that the sentence cites, if that does not exist."""
 
 
 class ClaimsChecked(Record):

@@ -48,6 +48,8 @@ class Excerpt:
     gap: str = "\n\n"
     table: Table | None = field(default=None, compare=False)
     row: int = 0
+    query: str = ""
+    """The SQL or the calculation of which `text` is the result."""
 
     @property
     def citation(self) -> str:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+from debate.claims.evidence import Evidence
 from debate.claims.statements import Statement, verbatim
-from debate.core.claims import claims_of, find_claims
+from debate.core.claims import claims_of, find_claims, notes_of
 from debate.core.events import Analysed, Analysis, Ballot, Claim, ClaimsChecked, Turn, Verdict
 from debate.core.state import Debate
+from debate.documents.passages import Excerpt
 from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.moderator.base import Moderator
@@ -70,11 +72,19 @@ async def choose_winner(debate: Debate, moderators: Sequence[str], ctx: RunConte
     ctx.client.emit(outcome.verdict)
 
 
-async def read_statements(statements: Sequence[Statement], reader: Moderator) -> dict[str, Finding]:
-    """Findings by the statement's text. Raises `ModelError`."""
+async def read_statements(
+    statements: Sequence[Statement],
+    reader: Moderator,
+    *,
+    notes: Sequence[Excerpt] = (),
+    results: Sequence[Excerpt] = (),
+) -> dict[str, Finding]:
+    """Findings by the statement's text. See `Evidence` for `notes` and `results`. Raises `ModelError`."""
     findings = _copied(statements, reader)
     unread = [each for each in statements if each.text not in findings]
-    return findings | await reader.read_claims(unread) if unread and reader.sources.excerpts else findings
+    if unread and (reader.sources.excerpts or results):
+        findings |= await reader.read_claims(unread, Evidence(reader.sources, notes, results))
+    return findings
 
 
 def _copied(statements: Sequence[Statement], reader: Moderator) -> dict[str, Finding]:
@@ -92,8 +102,9 @@ async def _check_claims(debate: Debate, model: str, ctx: RunContext) -> ClaimsCh
     found = list(find_claims(debate, sources))
     pending = {claim.text: statement for claim, statement in found if claim.status == "unchecked"}
     statements = [statement for text, statement in pending.items() if text not in known]
+    read = partial(read_statements, statements, notes=notes_of(debate.plan))
     try:
-        model, findings = await _with_fallback(model, partial(read_statements, statements), ctx)
+        model, findings = await _with_fallback(model, read, ctx)
     except ModelError as error:
         ctx.client.notice(f"The claims were not checked. {error}")
         findings = _copied(statements, ctx.moderator(model))

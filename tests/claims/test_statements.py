@@ -6,13 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from debate.claims.arithmetic import find_calculation, gives
+from debate.claims.arithmetic import work
 from debate.claims.conflicts import has_conflict
 from debate.claims.numbers import find_figures
 from debate.claims.statements import (
     candidates,
     factual_clauses,
-    figures_in,
     find_statements,
     missing_figures,
     relevant_cells,
@@ -55,6 +54,17 @@ def statement(speech, *texts):
         ("We should stop, because costs rose 12%.", ["12%"]),
         ("まず3か月間、5店舗で試すべきです。", []),
         ("Set `retries = 250` and it works.", []),
+        ("まず借り上げ社宅で2名を採り、半年後に見直します。", []),
+        ("まず借り上げ社宅で2名を採り、残り3名は来期に回すべきです。", []),
+        ("5店舗で値上げを試し、結果を見るのがよいでしょう。", []),
+        ("まず、昨年は5名を採りました。", ["5名"]),
+        ("まず、この案で500万円を削減できます。", ["500万円"]),
+        ("離職率が12%に上がり、対策をとるべきです。", ["12%"]),
+        ("賃料に300万円を払っているため、2名を減らし、移転すべきです。", ["300万円"]),
+        ("Fuel alone comes to ₹47,00,000 a year.", ["₹4,700,000"]),
+        ("It costs Rs 2.5 crore, or 250 lakh rupees.", ["₹25 million", "₹25 million"]),
+        ("Insurance adds €2.400.000, or 1.234,56 € a van, at 1.125%.", ["€2,400,000", "€1,234.56", "1.125%"]),
+        ("It was $-40, or –4%, on 192.168.100.200.", ["-$40", "-4%"]),
     ],
 )
 def test_finds_the_figures_that_are_asserted(speech, figures):
@@ -62,6 +72,67 @@ def test_finds_the_figures_that_are_asserted(speech, figures):
     assert [figure.values for each in found for figure in each.figures] == [
         figure.values for text in figures for figure in find_figures(text)
     ]
+
+
+@pytest.mark.parametrize(
+    ("given", "speech", "is_claim"),
+    [
+        ("The voting age should be lowered to 16", "Even 16-year-olds know as much as 18-year-olds.", False),
+        ("The voting age should be lowered to 16", "A vote at 16 empowers teenagers who are 16 years old.", False),
+        ("選挙権年齢を16歳に引き下げるべきだ", "16歳と18歳の若者に差はありません。", False),
+        ("They now offer 3.60", "The price is $3.60.", False),
+        ("The voting age should be lowered to 16", "Turnout rose by 16%.", True),
+        ("The voting age should be lowered to 16", "Already 16 countries allow it.", True),
+    ],
+)
+def test_a_figure_that_repeats_the_user_is_no_claim(given, speech, is_claim):
+    assert bool(find_statements(speech, source_index(), given=given)) == is_claim
+
+
+def test_inline_code_is_kept():
+    speech = 'Reading with `load("memo.md") .x` takes 40 ms'
+    assert statement(f"{speech} [memo.md, line 1].", "It is slow.").content == f"{speech}."
+
+
+@pytest.mark.parametrize(
+    ("speech", "cited"),
+    [
+        ("Rent is $40 [E3].", ""),
+        ("Rent is $40. (E3, E12)", ""),
+        ("Rent is $40 (E3, E13).", "E13"),
+        ("賃料は$40です【E4】。", "E4"),
+        ("Petrol (E10) is $40.", ""),
+    ],
+)
+def test_a_citation_of_evidence_is_no_figure_and_must_exist(speech, cited):
+    (found,) = find_statements(speech, source_index("We buy E10."), evidence_ids=("E3", "E12"))
+    assert ([figure.values for figure in found.figures], found.false_citation) == ([(40,)], cited)
+
+
+@pytest.mark.parametrize(
+    ("speech", "is_invented"),
+    [
+        ('The memo says "staff are leaving in droves this year".', True),
+        ('According to your own report, "staff are leaving in droves this year".', True),
+        ('"Staff are leaving in droves this year" [memo.md, line 1].', True),
+        ('As memo.md puts it, "errors are rare … and staff are leaving".', True),
+        ('The memo says "Errors are rare, and the staff are content".', False),
+        ('The memo says "errors are rare … the staff are content".', False),
+        ('The memo never says "staff are leaving in droves this year".', False),
+        ('The proposal treats staff as "cogs in a big machine".', False),
+        ('According to the union, "staff are leaving in droves this year".', False),
+        ("資料には「誤りはまれで、職員は満足している」とあります。", False),
+    ],
+)
+def test_a_quotation_that_the_document_lacks_is_a_false_citation(speech, is_invented):
+    found = statement(speech, "Errors are rare and the staff are content.")
+    assert found.false_citation.startswith("“") == is_invented
+
+
+def test_an_invented_japanese_quotation_is_a_false_citation():
+    document = "誤りはまれで、職員は満足している。"
+    assert statement("メモには「職員の離職が止まらない状況である」とあります。", document).false_citation
+    assert not statement("メモには「誤りはまれで、職員は満足している」とあります。", document).false_citation
 
 
 @pytest.mark.parametrize(
@@ -182,26 +253,40 @@ def test_an_opponents_words_are_skipped_but_not_their_figures():
         ("520 / 0", "27%", False),
         ("__import__('os').getpid()", "27%", False),
         ("520 ** 410", "27%", False),
+        ("520 - 410 = 110; 110 / 410 = 26.8%", "27%", True),
+        ("rise: 520 - 410; share = 110 ÷ 410; 0.27 × 520", "140 people", True),
+        ("520 - 410 = 120; 120 / 410", "29%", False),
+        ("$520/month x 12 months", "$6,240", True),
+        ("410 * 1.05 ^ 2", "452 people", True),
+        ("5% * 520", "26 people", True),
+        ("-410 + 520", "110 people", True),
+        ("12 * 100", "1,200 people", False),
     ],
 )
 def test_a_calculation_must_use_the_documents_numbers_and_give_the_figure(expression, written, is_right):
-    assert gives(expression, find_figures(written)[0], {Fraction(520), Fraction(410)}) == is_right
+    steps = work(expression, {Fraction(520), Fraction(410), Fraction(5)})
+    assert any(step.gives(find_figures(written)[0]) for step in steps) == is_right
 
 
-def test_a_simple_calculation_is_found():
-    groups = [figures_in("Replacing one costs $9,000."), figures_in("Six agents left.")]
-    assert find_calculation(find_figures("$54,000")[0], groups) == ("6 * 9,000", {0, 1})
-    assert find_calculation(find_figures("$61,000")[0], groups) is None
-    assert find_calculation(find_figures("$916k")[0], [figures_in("It is $916,000, and 30 more.")]) is None
-
-
-PARTS = [*'0129,.-/ %$割万億十三〇点・分の人年\n"「」٣@', "a", " million", " point ", "one", " in ", "k", " to ", "ſix"]
+PARTS = [
+    *'0129,.-/ %$割万億十三〇点・分の人年\n"「」٣@`€()*^',
+    ".000",
+    "a",
+    " million",
+    " point ",
+    "one",
+    " in ",
+    "k",
+    " to ",
+    "ſix",
+]
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PARTS), max_size=14).map("".join))
 def test_any_jumble_of_numbers_is_read(text):
     documents = source_index(f"Rent {text}")
+    assert all(step.value >= 0 for step in work(text, {Fraction(2), Fraction(9)}))
     for found in find_statements(f"Rent {text}", documents):
         assert found.text in f"Rent {text}"
         assert not has_conflict(found.content, found.content)

@@ -17,6 +17,7 @@ from fastapi.responses import HTMLResponse, Response
 from debate import report
 from debate.app.web.guard import or_not_found, public, public_debate, without_paths
 from debate.app.web.runner import RunnerDep
+from debate.core.claims import notes_of
 from debate.core.events import Status
 from debate.core.history import History, HistoryEntry, Kind
 from debate.core.result import Result, to_result
@@ -127,7 +128,8 @@ def get_passage(id: str, place: str, quote: str = "") -> CitedPassage:
     """The passage of the documents at a claim's `place`. Its `quote` chooses among several that share the place."""
     with _open_entry(id) as (entry, history), or_not_found():
         plan = history.debate(entry.id).plan
-    there = [each for each in SourceIndex(plan.sources, plan.language).excerpts if each.citation == place]
+    excerpts = (*SourceIndex(plan.sources, plan.language).excerpts, *notes_of(plan))
+    there = [each for each in excerpts if each.citation == place]
     if not there:
         raise HTTPException(404, "The debate's documents have no such place. Give the `place` of one of its claims.")
     return CitedPassage(place=place, text=next((each for each in there if find_quote(quote, each.text)), there[0]).text)

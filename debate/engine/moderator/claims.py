@@ -1,19 +1,21 @@
 """Have a model read claims against the documents, and check its quotations and arithmetic in code."""
 
+import json
 from collections.abc import Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
 from pydantic import OnErrorOmit
 
-from debate.claims.arithmetic import find_calculation, gives
+from debate.claims.arithmetic import is_same
 from debate.claims.conflicts import has_conflict, has_opposite_trend
+from debate.claims.evidence import Evidence
 from debate.claims.numbers import Figure, find_figures
 from debate.claims.statements import (
+    EVIDENCE_ID,
     Statement,
     candidates,
     factual_clauses,
-    figures_in,
     missing_figures,
     relevant_cells,
     values_in,
@@ -26,7 +28,7 @@ from debate.engine.prompts.role import Role
 from debate.models.protocol import Message, Request
 from debate.models.structured import StructuredReply
 from debate.text.sentences import estimate_tokens
-from debate.text.terms import alphanumerics
+from debate.text.terms import alphanumerics, terms
 
 MAX_BATCH_CLAIMS = 50
 MAX_BATCHES = 2
@@ -35,11 +37,15 @@ MAX_LEAN_CLAIMS = 24
 _DOCUMENT_TOKENS = 8000
 _CANDIDATES = 4
 _TOKENS_PER_FINDING = 120
-_MIN_QUOTE_BYTES = 8  # a bare number could come from anywhere
 _WORST_FIRST = ("contradicted", "unsupported", "unchecked", "derived", "supported")
 _MIN_TRUE = 0.5
 _MIN_FALSE = 0.75  # calling a true claim contradicted misleads more than leaving a false one unchecked
 _MIN_ODDS = 0.1
+_GAP_TOKENS = 48
+_SUM_GRAMMAR = """root ::= " "? term (sign term){1,3} " ="
+term ::= number | "(" number sign number ")"
+sign ::= " " [-+*/] " "
+number ::= """
 
 
 class Finding(NamedTuple):
@@ -67,16 +73,16 @@ class ClaimReadings(StructuredReply):
 class ClaimReader(Role):
     """Both methods return findings by the statement's text, and may leave out what stays unchecked."""
 
-    async def read_by_json(self, statements: Sequence[Statement]) -> dict[str, Finding]:
+    async def read_by_json(self, statements: Sequence[Statement], evidence: Evidence) -> dict[str, Finding]:
         size = max(1, min(MAX_BATCH_CLAIMS, self.profile.reads_tokens // (2 * _TOKENS_PER_FINDING)))
         statements = self._latest(statements, size * MAX_BATCHES)
         batches = [statements[start : start + size] for start in range(0, len(statements), size)]
-        results = await gather([partial(self._read_batch, batch) for batch in batches])
+        results = await gather([partial(self._read_batch, batch, evidence) for batch in batches])
         return {text: finding for result in results for text, finding in result.items()}
 
-    async def read_by_odds(self, statements: Sequence[Statement]) -> dict[str, Finding]:
-        """For a local model: code picks the evidence and does the arithmetic, and the model answers in one token."""
-        return {each.text: await self._read_one(each) for each in self._latest(statements, MAX_LEAN_CLAIMS)}
+    async def read_by_odds(self, statements: Sequence[Statement], evidence: Evidence) -> dict[str, Finding]:
+        """For a local model: code picks the sentences, and the model answers in one token or one short line."""
+        return {each.text: await self._read_one(each, evidence) for each in self._latest(statements, MAX_LEAN_CLAIMS)}
 
     def _latest(self, statements: Sequence[Statement], limit: int) -> Sequence[Statement]:
         """Those with figures come first, since they are the easiest to get wrong."""
@@ -88,13 +94,14 @@ class ClaimReader(Role):
         )
         return sorted(statements, key=lambda statement: bool(statement.figures))[-limit:]
 
-    async def _read_batch(self, statements: Sequence[Statement]) -> dict[str, Finding]:
+    async def _read_batch(self, statements: Sequence[Statement], evidence: Evidence) -> dict[str, Finding]:
         phrases, shown = self.phrases, self._evidence(statements)
         documents = (quoted("source", each.text, name=each.source, place=each.place) for each in shown)
         claims = (quoted("claim", each.content, id=number) for number, each in enumerate(statements, 1))
+        task = join_blocks(self._added(evidence), join_lines(*claims), phrases("claims"))
         request = Request(
             system=join_blocks(phrases("claims-shared"), join_lines(*documents)),
-            messages=(Message("user", join_blocks(join_lines(*claims), phrases("claims"))),),
+            messages=(Message("user", task),),
             max_tokens=200 + _TOKENS_PER_FINDING * len(statements),
             sampling={"temperature": 0},
         )
@@ -104,7 +111,17 @@ class ClaimReader(Role):
             return {}
         numbered = dict(enumerate(statements, 1))
         read = [(numbered[each.id], each) for each in reply.claims if each.id in numbered]
-        return {statement.text: finding for statement, each in read if (finding := self._check(each, statement))}
+        return {each.text: finding for each, reading in read if (finding := _check(reading, each, evidence))}
+
+    def _added(self, evidence: Evidence) -> str:
+        """The prompt's blocks on the user's notes and on the results."""
+        notes = [quoted("source", each.text, name=each.citation) for each in evidence.notes]
+        results = [
+            quoted("source", join_lines(each.query, each.text), name=each.source or each.place)
+            for each in evidence.results
+        ]
+        blocks = {"claims-notes": notes, "claims-results": results}
+        return join_blocks(*(join_lines(self.phrases(key), *parts) for key, parts in blocks.items() if parts))
 
     def _evidence(self, statements: Sequence[Statement]) -> list[Excerpt]:
         """The documents if they fit. Otherwise each statement's best candidate, then its second best, and so on."""
@@ -119,65 +136,87 @@ class ClaimReader(Role):
             shown.append(excerpt)
         return shown
 
-    def _check(self, reading: ClaimReading, statement: Statement) -> Finding | None:
-        """The model's finding, if the documents and the arithmetic bear it out."""
-        status, quote, calculation = reading.status, reading.quote, reading.calculation
-        if status in ("unsupported", "not_a_claim"):
-            return Finding(status)
-        passage = self.sources.locate(quote) if len(alphanumerics(quote).encode()) >= _MIN_QUOTE_BYTES else None
-        place, found = (passage.citation, quote) if passage else (None, None)
-        if status == "contradicted":
-            return Finding("contradicted", place, found) if passage else None
-        if passage and status == "supported" and not missing_figures(statement, [passage.text, quote]):
-            return Finding("supported", place, found)
-        texts = [each.text for each in (*candidates(statement, self.sources, 2 * _CANDIDATES), passage) if each]
-        known = {value for text in texts for value in values_in(text)}
-        steps = [step.strip() for step in calculation.split(";")]
-        worked = {figure: [step for step in steps if gives(step, figure, known)] for figure in statement.figures}
-        if any(worked.values()) and all(worked[figure] for figure in missing_figures(statement, texts)):
-            used = dict.fromkeys(each[0] for each in worked.values() if each)
-            return Finding("derived", place, found, "; ".join(used))
-        return Finding("unsupported") if status == "derived" and calculation else None
-
-    async def _read_one(self, statement: Statement) -> Finding:
+    async def _read_one(self, statement: Statement, evidence: Evidence) -> Finding:
         """A sentence is as good as its worst clause."""
-        findings = [await self._read_clause(each) or Finding("unchecked") for each in factual_clauses(statement)]
+        clauses = factual_clauses(statement)
+        findings = [await self._read_clause(each, evidence) or Finding("unchecked") for each in clauses]
         return min(findings, key=lambda finding: _WORST_FIRST.index(finding.status))
 
-    async def _read_clause(self, statement: Statement) -> Finding | None:
-        near = candidates(statement, self.sources, _CANDIDATES)
+    async def _read_clause(self, statement: Statement, evidence: Evidence) -> Finding | None:
+        near = evidence.near(statement, _CANDIDATES)
         if not near:
             return Finding("unsupported")
-        texts = {each: relevant_cells(statement, each.text) for each in near}
+        texts = {each: relevant_cells(statement, evidence.text(each)) for each in near}
         used, missing = [near[0]], missing_figures(statement, [texts[near[0]]])
-        for each in near[1:] if len(statement.figures) > 1 else ():  # its figures may come from several sentences
-            if len(fewer := missing_figures(statement, [texts[other] for other in (*used, each)])) < len(missing):
+        for each in near[1:]:  # its figures may come from several sentences, or from a result
+            fewer = missing_figures(statement, [texts[other] for other in (*used, each)])
+            if len(fewer) < len(missing) and (len(statement.figures) > 1 or each.query):
                 used, missing = [*used, each], fewer
-        if len(missing) == 1 and (derived := await self._derive(statement, missing[0], texts)):
+        if len(missing) == 1 and (derived := await self._derive(statement, missing[0], texts, evidence)):
             return derived
-        evidence = " ".join(texts[each] for each in used)
-        if not (odds := await self._odds(statement, _with_equivalents(statement, evidence))):
+        shown = _shown(used, texts)
+        if not (odds := await self._odds(statement, _with_equivalents(statement, shown))):
             return None
-        cited = used[0].citation, used[0].text
         if odds["false"] >= _MIN_FALSE:
-            return Finding("contradicted", *cited)
+            return _cite("contradicted", used[0], used[0].text)
         if missing or odds["not"] >= _MIN_TRUE:
             return Finding("unsupported")
-        is_supported = odds["true"] >= _MIN_TRUE and not has_conflict(statement.content, evidence)
-        return Finding("supported", *cited) if is_supported else None
+        if await self._misplaces(statement, " ".join(texts[each] for each in used)):
+            return _cite("contradicted", used[0], used[0].text)
+        if odds["true"] < _MIN_TRUE or has_conflict(statement.content, shown):
+            return None
+        if queries := [each for each in used if each.query]:
+            return Finding("derived", queries[0].citation, None, "; ".join(each.query for each in queries))
+        return _cite("supported", used[0], used[0].text)
 
-    async def _derive(self, statement: Statement, figure: Figure, texts: dict[Excerpt, str]) -> Finding | None:
-        """Numbers can give a figure by chance, so the model must agree that the calculation is what the claim means."""
-        if not (worked := find_calculation(figure, [figures_in(text) for text in texts.values()])):
+    async def _misplaces(self, statement: Statement, text: str) -> bool:
+        """A small model accepts any figure that is in the sentence. Asked to fill a gap, it picks the right one."""
+        for figure in statement.figures:
+            rivals = [each for each in find_figures(text) if each.unit == figure.unit and not is_same(each, figure)]
+            if rivals:
+                same = [each for each in find_figures(text) if is_same(each, figure)]
+                spellings = [text[each.start : each.end] for each in sorted(rivals + same, key=lambda each: each.start)]
+                grammar = f'root ::= " "? ({" | ".join(json.dumps(each, ensure_ascii=False) for each in spellings)})'
+                answer = await self._fill("lean-gap", statement, figure, text, grammar)
+                if same and any(is_same(each, rival) for each in find_figures(answer)[:1] for rival in rivals):
+                    return True
+        return False
+
+    async def _derive(
+        self, statement: Statement, figure: Figure, texts: dict[Excerpt, str], evidence: Evidence
+    ) -> Finding | None:
+        """The model does not see `figure` while it proposes the calculation, so it cannot fit one to a false figure."""
+        own = {term for term in terms(_with_gap(statement, figure)) if not term[0].isdigit()}
+        near = [each for each in texts if own.intersection(terms(f"{texts[each]} {each.query}")) or not own]
+        numbers = {value for each in near for value in values_in(texts[each])}
+        if not numbers:
             return None
-        calculation, used = worked[0], [each for index, each in enumerate(texts) if index in worked[1]]
-        evidence = " ".join(texts[each] for each in used)
-        if has_conflict(statement.content, evidence) or has_opposite_trend(statement.content, evidence):
+        spellings = " | ".join(f'"{float(each):.12g}"' for each in sorted(numbers | {12, 100}))
+        calculation = await self._fill("lean-sum", statement, figure, _shown(near, texts), _SUM_GRAMMAR + spellings)
+        if not (worked := evidence.derive(statement, calculation, near, near)) or not worked[1]:
             return None
-        odds = await self._odds(statement, f"{evidence} ({calculation} = {statement.written(figure)})")
+        calculation, used = worked
+        shown = _shown(used, texts)
+        if has_conflict(statement.content, shown) or has_opposite_trend(statement.content, shown):
+            return None
+        odds = await self._odds(statement, f"{shown} ({calculation} = {statement.written(figure)})")
         if odds.get("true", 0) >= _MIN_TRUE:
-            return Finding("derived", used[0].citation, used[0].text, calculation)
+            return _cite("derived", used[0], used[0].text, calculation)
         return Finding("unchecked") if odds.get("true", 0) > odds.get("false", 0) else None
+
+    async def _fill(self, task: str, statement: Statement, figure: Figure, shown: str, grammar: str) -> str:
+        """What the model puts in place of `figure`. Ollama takes no grammar, so the reply may be anything."""
+        prefill = self.phrases(f"{task}-start")
+        request = Request(
+            system=self.phrases("lean-claim-shared"),
+            messages=(Message("user", self.phrases(task, evidence=shown, claim=_with_gap(statement, figure))),),
+            prefill=prefill,
+            max_tokens=_GAP_TOKENS,
+            sampling={"temperature": 0},
+            stop=("\n", "="),
+            grammar=grammar,
+        )
+        return (await self.client.ask(self.model, request, "claims")).reply.text.removeprefix(prefill).strip(" .")
 
     async def _odds(self, statement: Statement, evidence: str) -> dict[str, float]:
         """The shares of the three answers; empty if the model was about to write something else."""
@@ -191,6 +230,50 @@ class ClaimReader(Role):
         odds = (await self.client.ask(self.model, request, "claims")).reply.odds
         total = sum(odds.values())
         return {answer: each / total for answer, each in odds.items()} if total >= _MIN_ODDS else {}
+
+
+def _check(reading: ClaimReading, statement: Statement, evidence: Evidence) -> Finding | None:
+    """The model's finding, if the documents and the arithmetic bear it out."""
+    status, quote, calculation = reading.status, reading.quote, reading.calculation
+    if status in ("unsupported", "not_a_claim"):
+        return Finding(status)
+    run = evidence.locate(quote)
+    if status == "contradicted":
+        return _cite(status, run[0], quote) if run else None
+    if (
+        run
+        and not run[0].query
+        and status == "supported"
+        and not missing_figures(statement, [*map(evidence.text, run)])
+    ):
+        return _cite(status, run[0], quote)
+    # A figure may be in some result by chance, so only those count that the model means.
+    ids = EVIDENCE_ID.findall(calculation) or (EVIDENCE_ID.findall(statement.text) if status == "derived" else [])
+    means_any = status == "derived" and not ids and not any(map(str.isdigit, calculation))
+    quoted_rows = [
+        each for each in evidence.rows if alphanumerics(quote) and alphanumerics(quote) in alphanumerics(each.text)
+    ]
+    named = [each for each in evidence.rows if each.source in ids or (each.query or each.place) in calculation]
+    rows = [row for each in named or quoted_rows or (evidence.rows if means_any else ()) for row in evidence.rows[each]]
+    near = [*run, *candidates(statement, evidence.sources, 2 * _CANDIDATES, evidence.notes)]
+    terms = [*rows, *near, *evidence.containing(calculation)]
+    if worked := evidence.derive(statement, calculation, terms, [*near, *rows]):
+        cited = next((each for each in worked[1] if each.query), run[0] if run else None)
+        return _cite("derived", cited, quote, worked[0]) if cited else Finding("derived", calculation=worked[0])
+    return Finding("unsupported") if status == "derived" and calculation else None
+
+
+def _cite(status: ClaimStatus, excerpt: Excerpt, quote: str, calculation: str | None = None) -> Finding:
+    """A result is no document's wording, so its query stands in place of a quotation."""
+    return Finding(status, excerpt.citation, None if excerpt.query else quote, calculation or excerpt.query or None)
+
+
+def _shown(excerpts: Sequence[Excerpt], texts: dict[Excerpt, str]) -> str:
+    return " ".join(f"{each.query} → {texts[each]}" if each.query else texts[each] for each in excerpts)
+
+
+def _with_gap(statement: Statement, figure: Figure) -> str:
+    return f"{statement.content[: figure.start]}___{statement.content[figure.end :]}"
 
 
 def _with_equivalents(statement: Statement, evidence: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from debate.claims.evidence import Evidence
 from debate.claims.numbers import find_figures
 from debate.claims.statements import Statement
 from debate.core.events import Analysis, Argument, Ballot, Question, Turn, is_lead_in
@@ -65,8 +66,8 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
             objection=objection,
         )
 
-    async def read_claims(self, statements: Sequence[Statement]) -> dict[str, Finding]:
-        return await self.read_by_odds(statements)
+    async def read_claims(self, statements: Sequence[Statement], evidence: Evidence) -> dict[str, Finding]:
+        return await self.read_by_odds(statements, evidence)
 
     def answer_request(self, follow_up: FollowUp) -> Request:
         """It shares the prefix of the speeches, so it adds only the passages that the prefix lacks."""

@@ -81,3 +81,31 @@ def test_the_moderator_and_the_report_lead_with_what_is_contradicted(user, cast)
     assert all('status="contradicted"' in prompt(request) for request in user.asked("ballot"))
     assert done.report.index("Claims not to rely on") < done.report.index("## Transcript")
     assert "memo.md, line 1-3" in done.report
+
+
+def test_an_invented_quotation_leads_the_report(user, cast):
+    done = check(user, cast, 'The memo says "teachers are quitting over this policy".', reader("unsupported"))
+
+    assert "teachers are quitting" in done.report.partition("Claims not to rely on")[2].partition("\n## ")[0]
+
+
+def test_the_reader_sees_the_context_and_the_notes_and_may_compute_with_them(user, cast):
+    cast["claims"] = reader("derived", calculation="520 * 3.60 + 250")
+    first = user.debate("--source", write("memo.md", MEMO), "--context", "The fixed fee is $250.")
+    cast["pro"] = f"{FOR[1]} At $3.60 each, the complaints cost $2,122."
+
+    done = user.command("extend", first.json["id"], "--note", "They now offer 3.60", "--json")
+
+    (request,) = user.asked("claims")
+    assert ("They now offer 3.60" in request.user, "The fixed fee is $250." in request.user) == (True, True)
+    assert [claim["status"] for claim in done.json["claims"]] == ["derived"]
+
+
+@pytest.mark.parametrize("quote", ["|Net|($40,000)|", "| Net | ($40,000) |", "Item: Net | 2026: ($40,000)"])
+def test_a_row_is_found_as_the_prompt_shows_it_and_keeps_its_sign(user, cast, quote):
+    cast["pro"] = f"{FOR[0]} We lost $40,000 in 2026. We gained $40,000 in 2026."
+    cast["claims"] = reader("supported", quote)
+
+    done = user.debate("--source", write("year.csv", 'Item,2026\nNet,"($40,000)"\nMargin,-4%\n'))
+
+    assert [claim["status"] for claim in done.json["claims"]] == ["supported", "unchecked"]

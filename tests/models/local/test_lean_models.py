@@ -35,12 +35,15 @@ class Scripted:
         self.lines = {label: list(lines) for label, lines in LINES.items()}
         self.sure = True
         self.answer = None
+        self.fills = {"The figure is": "52", "The calculation is": "52 - 41"}
 
     async def complete(self, request, observer):
         self.requests.append(request)
         asked = request.messages[-1].text
         if request.choices:
             return Reply(model=MODEL, text="", odds=self._odds(asked, request.choices))
+        if request.prefill in self.fills:
+            return Reply(model=MODEL, text=f"{request.prefill} {self.fills[request.prefill]}")
         if seat := re.search(rf"You are ({'|'.join(self.lines)})\.", asked):
             space = " " if request.prefill.isascii() else ""
             return Reply(model=MODEL, text=f"{request.prefill}{space}{self.lines[seat[1]].pop(0)}".strip())
@@ -185,8 +188,10 @@ def test_a_japanese_run_shows_no_english(model, capsys):
         ("Fires rose to 52 cases.", "not", "unsupported"),
         ("Fires rose by 11 cases.", "true", "derived"),
         ("Fires rose by 19 cases.", "true", "unsupported"),
+        ("Fires rose by 93 cases.", "true", "unsupported"),  # 41 + 52, which the model did not propose
+        ("Fires rose to 41 cases.", "true", "contradicted"),
         ("Fires fell from 52 cases to 41 cases.", "false", "contradicted"),
-        ("Fires fell from 52 cases to 41 cases.", "true", "unchecked"),
+        ("Fires fell to 52 cases.", "true", "unchecked"),
     ],
 )
 def test_a_claim_is_supported_only_if_the_model_and_code_agree(model, claim, answer, status):

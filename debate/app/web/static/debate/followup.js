@@ -35,8 +35,9 @@ export function followUp(debate, reconnect) {
 
 function claimList(debate) {
   const order = Object.keys(CLAIM_TONES);
-  const claims = debate.claims.toSorted((one, other) => order.indexOf(one.status) - order.indexOf(other.status));
-  return h("details.fold", { open: claims[0].status === "contradicted" },
+  const rank = (claim) => (claim.false_citation ? 0.5 : order.indexOf(claim.status)); // right after the contradicted
+  const claims = debate.claims.toSorted((one, other) => rank(one) - rank(other));
+  return h("details.fold", { open: rank(claims[0]) < 1 },
     h("summary", say("followUp.claims"), h("span.note", claims.length)),
     h("ul.claims", claims.map((claim) => h("li",
       h(`span.badge${CLAIM_TONES[claim.status]}`, say(`claim.${claim.status}`)), " ",
@@ -44,7 +45,7 @@ function claimList(debate) {
       h("span.note", say("common.turn", { seat: debate.seat(claim.agent).label, round: claim.round })),
       claim.calculation && h("p.note", say("claim.calculation", { text: claim.calculation })),
       claim.false_citation && h("p.note", say("claim.falseCitation", { text: claim.false_citation })),
-      claim.place && passage(debate.plan.id, claim)))));
+      claim.quote && passage(debate.plan.id, claim)))));
 }
 
 function passage(id, { place, quote }) {
