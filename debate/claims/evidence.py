@@ -68,8 +68,8 @@ class Evidence:
         texts |= {each: each.text for each in self.notes} | {
             rows[0]: each.text for each, rows in self.rows.items() if rows
         }
-        quote = _BAR.sub("|", quote)
-        return [each for each, text in texts.items() if find_quote(quote, _BAR.sub("|", text))][:1]
+        row = _BAR.sub("|", f"|{quote.strip('| ')}|")
+        return [each for each, text in texts.items() if find_quote(quote, text) or row in _BAR.sub("|", text)][:1]
 
     def containing(self, text: str) -> list[Excerpt]:
         """Everything in which the numbers of `text` may be."""

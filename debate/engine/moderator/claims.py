@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -171,14 +172,16 @@ class ClaimReader(Role):
 
     async def _misplaces(self, statement: Statement, text: str) -> bool:
         """A small model accepts any figure that is in the sentence. Asked to fill a gap, it picks the right one."""
+        stated = find_figures(text)
         for figure in statement.figures:
-            rivals = [each for each in find_figures(text) if each.unit == figure.unit and not is_same(each, figure)]
-            if rivals:
-                same = [each for each in find_figures(text) if is_same(each, figure)]
-                spellings = [text[each.start : each.end] for each in sorted(rivals + same, key=lambda each: each.start)]
-                grammar = f'root ::= " "? ({" | ".join(json.dumps(each, ensure_ascii=False) for each in spellings)})'
-                answer = await self._fill("lean-gap", statement, figure, text, grammar)
-                if same and any(is_same(each, rival) for each in find_figures(answer)[:1] for rival in rivals):
+            alike = [each for each in stated if is_same(replace(each, values=figure.values), figure)]
+            rivals = [each for each in alike if not is_same(each, figure)]
+            if 0 < len(rivals) < len(alike):
+                spellings = (json.dumps(text[each.start : each.end], ensure_ascii=False) for each in alike)
+                answer = await self._fill(
+                    "lean-gap", statement, figure, text, f'root ::= " "? ({" | ".join(spellings)})'
+                )
+                if any(each.values == rival.values for each in find_figures(answer)[:1] for rival in rivals):
                     return True
         return False
 
