@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from debate.documents.values import NIL, Amount, has_decimal_comma, read_amounts
+from debate.documents.values import NIL, Amount, has_decimal_comma, is_amount, read_amounts
 from debate.records import Table
 
 MERGED = " (merged)"
@@ -153,3 +153,8 @@ def has_different_measures(columns: Sequence[Column]) -> bool:
     entries = [label for label in entries if label and not _WITH_TOTAL.search(label)]
     has_sections = bool(labels[0]) and not any(column.cells[0] for column in columns[1:]) and len(columns) > 1
     return any(map(_MEASURE.search, labels)) or (has_sections and len(set(entries)) < len(entries))
+
+
+def repeated(text: str) -> str:
+    """The text for the further cells that a merged cell covers."""
+    return text + MERGED if is_amount(text) and not re.fullmatch(r"(?:19|20)\d\d", text) else text

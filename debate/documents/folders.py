@@ -37,11 +37,15 @@ def walk_folder(folder: Path, skipped: defaultdict[str, list[str]]) -> Iterator[
         yield from ((parent / each).relative_to(root) for each in sorted(files) if is_wanted(parent / each, rules))
 
 
+def is_skipped_name(name: str) -> bool:
+    return any(fnmatch(name.lower(), pattern) for pattern in _SKIPPED)
+
+
 def _reason_to_skip(path: Path, rules: IgnoreRules) -> str | None:
     """Links are not followed, since they may lead out of the folder."""
     is_folder = os.path.isdir(path)  # noqa: PTH112 (`Path`'s tests raise below a folder that may not be entered)
     is_plain = (is_folder or os.path.isfile(path)) and path.resolve() == path  # noqa: PTH113
-    if not is_plain or any(fnmatch(path.name.lower(), pattern) for pattern in _SKIPPED):
+    if not is_plain or is_skipped_name(path.name):
         return "hidden, linked, generated or possibly secret"
     if rules.ignores(path, is_folder=is_folder):
         return "ignored by git"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -48,17 +47,6 @@ def read_grid(rows: Sequence[GridRow], *, title: str = "") -> list[SourceParagra
     check_grid(title or "A table", rows=sum(any(row.cells) for row in rows), columns=len(used))
     parts = _split([_select(row, used) for row in rows]) if used else ()
     return [paragraph for part in parts for paragraph in _read_part(part, title)]
-
-
-def number_paragraphs(paragraphs: Sequence[SourceParagraph]) -> list[SourceParagraph]:
-    """For a format with no lines or pages. Each row of a table counts as a paragraph."""
-    numbered, number = [], 1
-    for each in paragraphs:
-        places = tuple(f"¶ {number + index}" for index in range(len(each.table.rows) if each.table else 1))
-        table = each.table.model_copy(update={"places": places}) if each.table else None
-        numbered.append(replace(each, unit="¶", number=number, table=table))
-        number += len(places)
-    return numbered
 
 
 def _select(row: GridRow, columns: Sequence[int]) -> GridRow:

@@ -241,7 +241,7 @@ def chunks(text: str, budget: int) -> Iterator[str]:
 
 
 def _ends_passage(text: str, previous: SourceParagraph, following: SourceParagraph) -> bool:
-    if following.unit == "p." and following.number != previous.number:
+    if following.unit != previous.unit or (following.unit in ("p.", "slide") and following.number != previous.number):
         return True  # otherwise a citation would name the wrong page
     if previous.heading:
         return False

@@ -1,34 +1,35 @@
-"""Read one document: text, Markdown, source code, HTML, tables, Word and PDF."""
+"""Read one document: text, Markdown, source code, HTML, email, tables, Office files and PDF."""
 
 import io
 import re
 import unicodedata
-import warnings
 import zipfile
-from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import PurePath
 
 import regex
 
+from debate.documents.formats.body import Body
 from debate.documents.formats.sheets import is_xls, read_csv, read_sheets
-from debate.documents.grids import GridRow, number_paragraphs, read_grid
-from debate.documents.limits import MAX_HTML_CHARACTERS, check_length, check_tables, too_large
+from debate.documents.grids import GridRow, read_grid
+from debate.documents.limits import check_length, check_tables, too_large
 from debate.documents.own_output import OWN_OUTPUT, is_own_output
 from debate.documents.passages import SourceParagraph, split_passages
 from debate.documents.tables import cell_lines, with_cell_lines
-from debate.documents.word import read_word
 from debate.errors import InputError
-from debate.inputs.files import Notice, decode, reject_unsupported
+from debate.inputs.files import OLD_OFFICE, Notice, decode, reject_unsupported
 from debate.records import Passage
 from debate.text import language
 from debate.text.redaction import MARK, is_only_secrets, names_secret, without_secrets
-from debate.text.scripts import lowered, raised
 
+BINARY_SUFFIXES = (".pdf", ".docx", ".doc", ".xlsx", ".pptx", ".ppt", ".odt")
+
+_FORMATS = "PDF, .docx, .xlsx, .pptx or text"
+_MAX_MAIL_DEPTH = 3
 _HEADING = re.compile(r"#{1,6} [^\n]*|[^\n]+\n(?:={3,}|-{3,})")
 _WEB_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE)
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.IGNORECASE)
+_MAIL = re.compile(rb"(?:[\w-]+:.*\n|[ \t].*\n){0,999}?(?i:MIME-Version): ?1")
 _TABLE_ROW = re.compile(r"\s*\|.*\|\s*")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 _PICTURE_DATA = re.compile(r"data:image/[\w.+-]+;base64,[A-Za-z0-9+/=]+")
@@ -101,60 +102,82 @@ def _markdown_row(line: str, number: int, first: int) -> GridRow:
     return GridRow(cells, "line", number, is_header=number == first and len(cells) > 2)
 
 
-def _read_paragraphs(raw: bytes, label: str, suffix: str, notice: Notice) -> list[SourceParagraph]:
+def _read_paragraphs(raw: bytes, label: str, suffix: str, notice: Notice, depth: int = 0) -> list[SourceParagraph]:
+    """`depth` counts the emails that the file is attached within."""
     if raw.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in raw[:1024]):
         from debate.documents.formats.pdf.read import read_pdf
 
         return read_pdf(raw, label, notice)
-    if is_xls(raw) or (raw.startswith(b"PK\x03\x04") and (suffix in (".xlsx", ".xlsm") or _is_workbook(raw))):
+    if is_xls(raw):
         return read_sheets(raw, label, notice)
     if raw.startswith(b"PK\x03\x04"):
-        return read_word(raw, label, notice)
-    reject_unsupported(raw, label, formats=".docx, .xlsx or PDF")
-    if raw and suffix in (".pdf", ".docx", ".doc", ".xlsx", ".pptx", ".ppt", ".odt"):
-        raise InputError(f"{label} is not a readable {suffix} file. Save it again as PDF, .docx, .xlsx or .txt.")
+        return _read_archive(raw, label, suffix, notice)
+    if raw.startswith(OLD_OFFICE):
+        raise InputError(
+            f"{label} cannot be read: it is an old (.doc, .ppt, .msg) or password-protected Office file. "
+            f"Save it as {_FORMATS}, with no password."
+        )
+    reject_unsupported(raw, label)
+    if raw and suffix in BINARY_SUFFIXES:
+        raise InputError(f"{label} is not a readable {suffix} file. Save it again as {_FORMATS}.")
+    if raw.strip() and (suffix == ".eml" or (not suffix and _MAIL.match(raw))):
+        return _read_mail(raw, label, notice, depth)
     # The default advice is --encoding, which cannot apply to several documents at once.
     text = decode(raw, source=label, fix="Save it as UTF-8 text, PDF or .docx.")
-    if suffix in (".html", ".htm", ".xhtml") or _WEB_PAGE.match(text):
-        return _read_html(text, label)
+    if (
+        suffix in (".html", ".htm", ".xhtml")
+        or _WEB_PAGE.match(text)
+        or (suffix == ".xls" and "<table" in text.lower())
+    ):
+        from debate.documents.formats.html import add_html
+
+        add_html(text, body := Body(label), notice)
+        return body.paragraphs
     if suffix in (".csv", ".tsv", ".xls") and (tables := read_csv(text, label)):  # some exports call text .xls
         return tables
     return read_plain(text, label)
 
 
-def _is_workbook(raw: bytes) -> bool:
-    with suppress(zipfile.BadZipFile, NotImplementedError, ValueError), zipfile.ZipFile(io.BytesIO(raw)) as archive:
-        return "xl/workbook.xml" in archive.namelist()
-    return False
+def _read_archive(raw: bytes, label: str, suffix: str, notice: Notice) -> list[SourceParagraph]:
+    from debate.documents.formats.opendocument import OpenDocumentReader
+    from debate.documents.formats.powerpoint import PowerPointReader
+    from debate.documents.formats.word import WordReader
 
-
-def _read_html(text: str, name: str) -> list[SourceParagraph]:
-    """Numbered paragraphs, without scripts, menus, and hidden or struck text."""
-    from bs4 import BeautifulSoup
-    from markdownify import MarkdownConverter
-
-    if len(text) > MAX_HTML_CHARACTERS:
-        raise too_large(name, f"{MAX_HTML_CHARACTERS:,} characters of HTML")
-    converter = MarkdownConverter(
-        strip=["a", "img", "b", "strong", "i", "em"],
-        heading_style="atx",
-        escape_asterisks=False,
-        escape_underscores=False,
-        table_infer_header=True,
-    )
-    with warnings.catch_warnings(action="ignore"):  # that the text looks like XML or a file name
-        page = BeautifulSoup(text, "lxml")
-    for element in page.select("head, script, style, noscript, template, svg, nav, [hidden], s, del, strike"):
-        element.extract()
-    for element in page.find_all(style=_HIDING_STYLE):
-        element.extract()
-    for element in page.select("sup, sub"):
-        element.replace_with((raised if element.name == "sup" else lowered)(element.get_text()))
     try:
-        paragraphs = read_plain(converter.convert_soup(page), name)
-    except RecursionError:
-        raise InputError(f"{name} is nested too deeply. Print it to PDF, or save it as plain text.") from None
-    return number_paragraphs(paragraphs)
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            folders = {path.partition("/")[0] for path in archive.namelist()}
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise InputError(f"{label} is damaged. Save or download it again.") from None
+    if "xl" in folders or suffix in (".xlsx", ".xlsm"):
+        return read_sheets(raw, label, notice)
+    for folder, reader in (("word", WordReader), ("ppt", PowerPointReader), ("content.xml", OpenDocumentReader)):
+        if folder in folders:
+            return reader.read(raw, label, notice)
+    kind = f"an e-book. Save it as {_FORMATS}" if "mimetype" in folders else "an archive. Unpack it first"
+    raise InputError(f"{label} cannot be read: it is {kind}.")
+
+
+def _read_mail(raw: bytes, label: str, notice: Notice, depth: int) -> list[SourceParagraph]:
+    from debate.documents.folders import is_skipped_name
+    from debate.documents.formats.mail import add_mail
+
+    def attach(content: bytes, written: str) -> None:
+        name = without_secrets(strip_invisible(written))
+        try:
+            if is_skipped_name(name) or names_secret(PurePath(name).stem):
+                raise InputError(f"{name} is hidden, generated or possibly secret. Save it, and give that file.")
+            found = _read_paragraphs(content, name, PurePath(name).suffix.lower(), notice, depth + 1)
+            if not found:
+                raise InputError(f"{name} holds no text.")
+        except InputError as error:
+            notice(f"{label}: an attachment is left out. {error}")
+        else:
+            body.add_attachment(found, name[-80:])
+
+    if depth >= _MAX_MAIL_DEPTH:
+        raise too_large(label, f"{_MAX_MAIL_DEPTH} emails within each other")
+    add_mail(raw, body := Body(label), notice, attach)
+    return body.paragraphs
 
 
 def strip_invisible(text: str) -> str:

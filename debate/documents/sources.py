@@ -12,7 +12,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from debate.documents.limits import MAX_CHARACTERS, check_tables, too_large
-from debate.documents.read import LeftOutError, read_document, strip_invisible
+from debate.documents.read import BINARY_SUFFIXES, LeftOutError, read_document, strip_invisible
 from debate.errors import InputError
 from debate.inputs.files import Notice, read_bytes
 from debate.records import Passage, Source
@@ -25,6 +25,7 @@ MAX_DOWNLOAD_SECONDS = 30
 MAX_REDIRECTS = 5
 
 _ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_SIGN_IN = re.compile(r"/(?:log[-_]?[io]n|sign[-_]?in|sso|authorize)(?:[/.]|$)", re.IGNORECASE)
 _UNREADABLE = "unreadable or empty"
 _MAX_NAMED = 5  # in a notice
 
@@ -178,17 +179,25 @@ def _download(address: str, label: str) -> _File:
     log.addFilter(is_public)
     try:
         with start_blocking_portal() as portal:  # only an event loop can set one deadline for the whole exchange
-            raw, media_type = portal.call(_fetch, address, label)
+            raw, media_type, final_path = portal.call(_fetch, address, label)
     finally:
         log.removeFilter(is_public)
     host, *path = unquote(_ADDRESS.sub("", label)).strip("/").split("/")
     suffix = Path(path[-1]).suffix if path else ""
-    if media_type not in ("", "text/plain", "application/octet-stream"):
+    is_page = media_type in ("text/html", "application/xhtml+xml") and re.match(rb"\W*<[!?\w]", raw)
+    is_sign_in = _SIGN_IN.search(final_path) and not _SIGN_IN.search(label)
+    if is_page and (is_sign_in or suffix.lower() in (*BINARY_SUFFIXES, ".xls", ".csv", ".tsv", ".eml")):
+        raise InputError(
+            f"{label} leads to a web page, such as one to sign in, and not to the document. "
+            "Download it in a browser, and give that file."
+        )
+    if is_page or media_type not in ("", "text/plain", "text/html", "application/octet-stream"):
         suffix = mimetypes.guess_extension(media_type) or suffix
     return _File(label, "/".join([host, *path[-1:]])[:100], raw, suffix)
 
 
-async def _fetch(address: str, label: str) -> tuple[bytes, str]:
+async def _fetch(address: str, label: str) -> tuple[bytes, str, str]:
+    """The content, its media type, and the path at which the redirects end."""
     from importlib.metadata import version
 
     import anyio
@@ -217,7 +226,8 @@ async def _fetch(address: str, label: str) -> tuple[bytes, str]:
                     raw += data
                     if len(raw) > MAX_DOWNLOAD_MEGABYTES * 1_000_000:
                         raise too_large(label, f"{MAX_DOWNLOAD_MEGABYTES} MB for an address")
-                return bytes(raw), reply.headers.get("content-type", "").partition(";")[0].strip().lower()
+                media_type = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
+                return bytes(raw), media_type, reply.url.path
     except TimeoutError:
         raise InputError(f"{label} took more than {MAX_DOWNLOAD_SECONDS} s, the limit. {fix}") from None
     except (httpx2.InvalidURL, UnicodeError, OverflowError):  # their messages can quote part of a password

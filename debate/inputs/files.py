@@ -14,6 +14,8 @@ from debate.text.redaction import public_address
 Notice = Callable[[str], None]
 Kind = Literal["text", "markdown", "csv", "json", "yaml", "xlsx"]
 
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys((".md", ".markdown"), "markdown"),
     **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
@@ -23,7 +25,7 @@ _KINDS: dict[str, Kind] = {
 # Checked before decoding: PDF and RTF can be plain ASCII, and filetype misses Parquet and many OLE files.
 _SIGNATURES = {
     b"%PDF-": "a PDF. Copy its text into a .txt or .csv file",
-    b"\xd0\xcf\x11\xe0": "an old (.xls, .doc) or password-protected Office file. Save it as plain {formats}",
+    OLD_OFFICE: "an old (.xls, .doc) or password-protected Office file. Save it as plain .xlsx or .csv",
     b"{\\rtf": "rich text. Save it as plain text",
     b"PAR1\x15": "a Parquet file. Export it as CSV or JSON Lines",
 }
@@ -54,7 +56,7 @@ def open_input(path: Path, *, encoding: str | None, max_megabytes: int) -> Input
         raise InputError(f"{name} is larger than {max_megabytes} MB, the limit. Split it into smaller files.")
     if raw.startswith(b"PK\x03\x04"):
         return InputFile(name, "xlsx", raw=raw)
-    reject_unsupported(raw, name, formats=".xlsx or .csv")
+    reject_unsupported(raw, name)
     text = decode(raw, source=name, encoding=encoding).removesuffix("\x1a")  # the end-of-file mark of DOS
     if not text.strip():
         raise InputError(f"{name} is empty. Check that it was saved or exported.")
@@ -89,11 +91,11 @@ def read_bytes(path: str, name: str, size: int, *, folder_fix: str) -> bytes:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check the path and its permissions.") from None
 
 
-def reject_unsupported(raw: bytes, name: str, *, formats: str) -> None:
-    """Raise InputError for a known format that cannot be read as text. `formats` are the ones to suggest."""
+def reject_unsupported(raw: bytes, name: str) -> None:
+    """Raise InputError for a known format that cannot be read as text."""
     for signature, description in _SIGNATURES.items():
         if raw.startswith(signature):
-            raise InputError(f"{name} cannot be read: it is {description.format(formats=formats)}.")
+            raise InputError(f"{name} cannot be read: it is {description}.")
 
 
 def decode(raw: bytes, *, source: str, encoding: str | None = None, fix: str = _ENCODING_FIX) -> str:

@@ -13,7 +13,8 @@ from docx.oxml.ns import nsdecls
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from debate.documents import sources, word
+from debate.documents import sources
+from debate.documents.formats import office
 from debate.documents.passages import MAX_PASSAGE_TOKENS, excerpts_of, split_passages
 from debate.documents.read import read_plain
 from debate.documents.sources import read_sources
@@ -155,7 +156,7 @@ REFUSED = {
 
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_refusal_names_the_file_and_the_cause(tmp_path: Path, monkeypatch: pytest.MonkeyPatch, name: str) -> None:
-    monkeypatch.setattr(word, "MAX_UNPACKED_MEGABYTES", 1)
+    monkeypatch.setattr(office, "MAX_UNPACKED_MEGABYTES", 1)
     monkeypatch.setattr(sources, "MAX_FILE_MEGABYTES", 3)
     raw, cause = REFUSED[name]
     with pytest.raises(InputError, match=f"{name}.*{cause}") as refusal:

@@ -13,6 +13,9 @@ from debate.documents.sources import read_sources, read_uploads
 from debate.errors import InputError
 
 PAGE = b"<html><head><style>p{}</style></head><body><script>track()</script><p>Rent is &pound;40.</p></body></html>"
+REDIRECTS = {"/moved": "/page", "/loop": "/loop", "/offer.PDF": "/page", "/plan.csv": "/page", "/d/1": "/login?to=1"}
+CSV = b"Item,Cost\nRent,40\n"
+CSV_TYPES = {"/a.csv": "application/vnd.ms-excel", "/export": "application/vnd.ms-excel", "/b.csv": "text/html"}
 
 
 def read(*places, notices=None):
@@ -79,11 +82,11 @@ def site():
             if path == "/slow":
                 done.wait(30)
                 return
-            self.send_response({"/moved": 302, "/loop": 302, "/gone": 404}.get(path, 200))
-            self.send_header("Location", "/loop" if path == "/loop" else "/page")
-            self.send_header("Content-Type", "text/html; charset=utf-8")
+            self.send_response(302 if path in REDIRECTS else 404 if path == "/gone" else 200)
+            self.send_header("Location", REDIRECTS.get(path, ""))
+            self.send_header("Content-Type", CSV_TYPES.get(path, "text/html; charset=utf-8"))
             self.end_headers()
-            self.wfile.write(b"x " * 600_000 if path == "/large" else PAGE)
+            self.wfile.write(b"x " * 600_000 if path == "/large" else CSV if path in CSV_TYPES else PAGE)
 
         def log_message(self, *arguments):
             pass
@@ -137,6 +140,17 @@ def test_an_address_has_limits(site, monkeypatch, path, message):
 
     with pytest.raises(InputError, match=message):
         read(f"{site[0]}/{path}")
+
+
+@pytest.mark.parametrize("path", ["/offer.PDF", "/plan.csv", "/d/1"])
+def test_a_page_in_place_of_the_document_is_refused(site, path):
+    with pytest.raises(InputError, match="leads to a web page, such as one to sign in"):
+        read(site[0] + path)
+
+
+@pytest.mark.parametrize("path", CSV_TYPES)
+def test_a_csv_is_read_though_it_is_served_as_another_type(site, path):
+    assert texts(read(site[0] + path)[0]) == ["Item: Rent | Cost: 40"]
 
 
 def test_an_upload_named_like_an_address_is_not_fetched(site):

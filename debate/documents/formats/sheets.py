@@ -1,7 +1,6 @@
 """Read CSV files and Excel workbooks as their user sees them: without hidden or struck cells."""
 
 import io
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,16 +8,14 @@ from datetime import datetime
 from itertools import pairwise, product
 from typing import Any
 
-from debate.documents.columns import MERGED
+from debate.documents.columns import repeated
 from debate.documents.formats.number_formats import show_number
 from debate.documents.grids import NO_SAVED_VALUE, GridRow, read_grid
 from debate.documents.limits import check_grid, check_length
 from debate.documents.passages import SourceParagraph
 from debate.documents.values import is_amount
-from debate.inputs.files import InputFile, Notice
+from debate.inputs.files import OLD_OFFICE, InputFile, Notice
 from debate.inputs.tables import EAST_ASIAN_DATES, read_delimited, read_single_column, reading_workbook, unpack_workbook
-
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
 @dataclass
@@ -77,13 +74,13 @@ def read_csv(text: str, name: str) -> list[SourceParagraph] | None:
 def is_xls(raw: bytes) -> bool:
     """By the names of its streams. A Word or PowerPoint file may have a workbook inside it."""
     names = [name for name in ("Workbook", "WordDocument", "PowerPoint Document") if name.encode("utf-16-le") in raw]
-    return raw.startswith(_OLD_OFFICE) and names == ["Workbook"]
+    return raw.startswith(OLD_OFFICE) and names == ["Workbook"]
 
 
 def read_sheets(raw: bytes, name: str, notice: Notice) -> list[SourceParagraph]:
     """The visible sheets of an .xlsx or .xls file."""
     with reading_workbook(name):
-        sheets = list(_xls_sheets(raw) if raw.startswith(_OLD_OFFICE) else _xlsx_sheets(raw, name))
+        sheets = list(_xls_sheets(raw) if raw.startswith(OLD_OFFICE) else _xlsx_sheets(raw, name))
     paragraphs = []
     for sheet in sheets:
         where = f"{name}, sheet {sheet.name!r}" if len(sheets) > 1 else name
@@ -109,7 +106,7 @@ def _visible_rows(sheet: _Sheet, name: str, unit: str) -> Iterator[GridRow]:
     numbers, covered = sorted(sheet.cells), 0
     for rows, across in sheet.merged:
         if text := sheet.cells.get(rows[0], {}).get(across[0]):
-            repeat = text + MERGED if is_amount(text) and not re.fullmatch(r"(?:19|20)\d\d", text) else text
+            repeat = repeated(text)
             inside = [
                 row for row in (rows if len(rows) < len(numbers) else numbers) if row in rows and row in sheet.cells
             ]

@@ -352,7 +352,7 @@ export default {
     account: "The key for {model} was refused, or its quota is spent. Mend that at the service, or choose another model.",
     "already-running": "It is already running, perhaps in another tab.",
     "budget-reached": "The budget is too small for this. Raise it.",
-    document: "{name} could not be read. Save it as PDF, Word, Excel or text, and add it again.",
+    document: "{name} could not be read. Save it as PDF, Word, Excel, PowerPoint or text, and add it again.",
     "document-encrypted": "{name} needs a password. Save a copy without one.",
     "document-secret": "{name} holds only a key or a password, which is never sent. Add another document.",
     "document-scanned": "{name} has no text, and seems to be scanned. Run it through OCR, or add the original.",

@@ -349,7 +349,7 @@ export default {
     account: "{model} のキーが拒否されたか、利用枠を使い切りました。サービス側で対処するか、別のモデルを選んでください。",
     "already-running": "別のタブなどで、すでに実行中です。",
     "budget-reached": "予算が足りません。予算を増やしてください。",
-    document: "{name} を読み取れませんでした。PDF、Word、Excel、テキストのいずれかで保存し、追加し直してください。",
+    document: "{name} を読み取れませんでした。PDF、Word、Excel、PowerPoint、テキストのいずれかで保存し、追加し直してください。",
     "document-encrypted": "{name} にはパスワードがかかっています。パスワードなしで保存し直してください。",
     "document-secret": "{name} の内容は鍵またはパスワードだけのため、送信しません。別の文書を追加してください。",
     "document-scanned": "{name} には文字情報がなく、スキャンされたもののようです。OCR をかけるか、元の文書を追加してください。",
