@@ -22,7 +22,9 @@ context:
 # What a seat is told of the rounds before those: a summary, commitments and recalled passages.
 memory:
   tokens: 400      # for all three; 0 switches the memory off
-  embedding: null  # a model that recalls by meaning too, such as openai:text-embedding-3-small or local:HUB_REPO
+  # The model that searches the memory and long documents by meaning: `local`, `off`, or one such as
+  # openai:text-embedding-3-small. null means `local` where the embedded model is in use, and `off` elsewhere.
+  embedding: null
 
 # How each family of models is asked. Every profile that matches applies, later ones over earlier ones.
 #   sampling      sent only where the model accepts it (see `capabilities`)

@@ -89,9 +89,8 @@ async def arm(options: argparse.Namespace, language: str, memory: dict, summaris
 async def main(options: argparse.Namespace) -> None:
     size = {"tokens": options.tokens} if options.tokens else {}
     arms = {"summary": (size, options.summariser)} if options.summariser else {}
-    arms |= {"window only": ({"tokens": 0}, ""), "text search": (size, "")}
-    if options.embedding:
-        arms["text search and embeddings"] = (size | {"embedding": options.embedding}, "")
+    arms |= {"window only": ({"tokens": 0}, ""), "text search": (size | {"embedding": "off"}, "")}
+    arms["text search and embeddings"] = (size | {"embedding": options.embedding}, "")
     for language in ("en", "ja"):
         asked = Counter(fact.difficulty for fact in facts(language, 0 if options.tuning else 1))
         for name, (memory, summariser) in arms.items():
@@ -106,7 +105,7 @@ async def main(options: argparse.Namespace) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--embedding", metavar="MODEL")
+    parser.add_argument("--embedding", metavar="MODEL", default="local", help="by default, as in a debate with no key")
     parser.add_argument("--summariser", metavar="MODEL")
     parser.add_argument("--tokens", type=int, help="override `memory.tokens`")
     parser.add_argument("--tuning", action="store_true", help="use the half that the ranking was tuned on")

@@ -25,6 +25,7 @@ from debate.core.state import Totals
 from debate.engine.budget import Budget
 from debate.engine.context import RunContext
 from debate.engine.log import EventLog
+from debate.engine.memory.embeddings import Embeddings, embedding_model
 from debate.engine.memory.memory import Memory
 from debate.engine.memory.recall import Line
 from debate.engine.planning.planning import choose_language
@@ -137,7 +138,8 @@ class Coach:
         model, moderator, *fallback = self.models((language, spoken))
         prompts = load_coach_prompts(language, session.stance_folders)
         ctx = session.run_context(language, self._log.emit, self._budget, fallback=tuple(fallback))
-        ctx = replace(ctx, memory=Memory(ctx.settings, ctx.phrases, ctx.client, self._vectors))
+        embedding = embedding_model(ctx.settings.memory.embedding, (model, moderator))
+        ctx = replace(ctx, memory=Memory(ctx.phrases, Embeddings(embedding, ctx.client, self._vectors)))
         self._last_run = moderator, ctx, prompts
         earlier = conversation.advice.replies if conversation.advice and request else ()
         context = CoachContext(

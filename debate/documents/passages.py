@@ -1,6 +1,7 @@
 """Split documents into passages, and select those that fit a prompt."""
 
 import math
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, islice
 
+from debate.documents.places import find_place
 from debate.documents.tables import cell_lines, labelled_rows, with_cell_lines
 from debate.records import Passage, Source, Table
 from debate.text import sentences
@@ -24,6 +26,10 @@ TAG_TOKENS = 20  # for the tag around each run of neighbouring excerpts in a pro
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.75
 
+_SENTENCE_END = re.compile(r"[.!?:。！？：][\"'”’」)）]*\Z")
+_CLAUSE_START = re.compile(r"(?:[A-Z]|\d+)\.[\d. ]|[(（]\w{1,3}[)）]|[-*•・]|第\w{1,5}条")
+_SHORT_LINE_TOKENS = 15  # a heading or a label, which has no full stop though it is complete
+
 
 @dataclass(frozen=True)
 class SourceParagraph:
@@ -34,9 +40,8 @@ class SourceParagraph:
     heading: bool = False
     table: Table | None = None
     """In place of `text`."""
-
-    def number_at(self, lines_down: int) -> int:
-        return self.number + (lines_down if self.unit == "line" else 0)
+    page_breaks: tuple[int, ...] = ()
+    """The offsets in `text` at which a new page begins."""
 
 
 @dataclass(frozen=True)
@@ -89,8 +94,8 @@ class SourceIndex:
         self.names = tuple(source.name for source in sources)
         by_source = [list(excerpts_of(source)) for source in sources]
         self.excerpts = tuple(excerpt for excerpts in by_source for excerpt in excerpts)
-        self.sizes = [_size(excerpt) for excerpt in self.excerpts]
-        """The tokens that each excerpt takes in a prompt."""
+        self.sizes = [0 if self.repeats_row(at) else _size(excerpt) for at, excerpt in enumerate(self.excerpts)]
+        """The tokens that each excerpt takes in a prompt. A row of several excerpts is counted at its first."""
         self._positions = [position for excerpts in by_source for position in range(len(excerpts))]
 
     def index(self) -> None:
@@ -120,6 +125,16 @@ class SourceIndex:
         before, excerpt = self.excerpts[position - 1], self.excerpts[position]
         return before.source == excerpt.source and before.table is excerpt.table
 
+    def repeats_row(self, position: int) -> bool:
+        """Whether an excerpt is a further part of a long row."""
+        if not 0 < position < len(self.excerpts) or not self.excerpts[position].table:
+            return False
+        return self.adjoins(position) and self.excerpts[position - 1].row == self.excerpts[position].row
+
+    def at(self, place: str) -> list[int]:
+        """The positions of the excerpts at a document's name, a page, lines, a row, a clause or a heading."""
+        return find_place(self.excerpts, place)
+
     def select(self, query: str, budget_tokens: int) -> list[Excerpt]:
         """Everything if it fits; else the passages that best match `query`, or the documents' starts. In order."""
         if sum(self.sizes) <= budget_tokens or not self.excerpts:
@@ -140,14 +155,19 @@ class SourceIndex:
         return [self.excerpts[index] for index in sorted(chosen)]
 
     def rank(self, query: str) -> list[int]:
-        """The indexes in `excerpts` of the passages that share a term with `query`, best first by BM25."""
+        """The indexes in `excerpts` of the passages that share a term with `query`, best first."""
+        scores = self.scores(query)
+        return sorted(scores, key=lambda index: (-scores[index], index))
+
+    def scores(self, query: str) -> dict[int, float]:
+        """The BM25 score of each passage that shares a term with `query`."""
         scores: defaultdict[int, float] = defaultdict(float)
         for term in dict.fromkeys(terms(query)):
             postings = self._postings.get(term, [])
             idf = math.log(1 + (len(self.excerpts) - len(postings) + 0.5) / (len(postings) + 0.5))
             for index, weight in postings:
                 scores[index] += idf * weight
-        return sorted(scores, key=lambda index: (-scores[index], index))
+        return scores
 
     def locate(self, quote: str) -> Excerpt | None:
         """The passage in which `quote` begins, though it may run on into the next ones."""
@@ -180,39 +200,70 @@ class SourceIndex:
 
 def _size(excerpt: Excerpt) -> int:
     """A table's row is shown as a Markdown row, without its headings."""
-    return estimate_tokens(f"| {' | '.join(excerpt.table.rows[excerpt.row])} |\n" if excerpt.table else excerpt.text)
+    if excerpt.table:
+        return estimate_tokens(f"| {' | '.join(excerpt.table.rows[excerpt.row])} |\n")
+    return estimate_tokens(excerpt.text) + len(excerpt.gap) // 4
 
 
 def split_passages(paragraphs: Iterable[SourceParagraph], language: str) -> tuple[Passage, ...]:
-    """Passages of at most `MAX_PASSAGE_TOKENS` tokens, each labelled with its location. No text is lost."""
+    """Passages of at most `MAX_PASSAGE_TOKENS` tokens, each labelled with its location.
+
+    Joined by their gaps, they give the text as written.
+    """
     passages: list[Passage] = []
     text = place = ""
-    first = 0
+    gap = space = "\n\n"
+    first = last = 0
     previous: SourceParagraph | None = None
-    for paragraph in paragraphs:
+    for paragraph in _joined_over_pages(paragraphs):
         if paragraph.table:
-            passages += [Passage(place=place, text=text.strip())] if text else []
+            passages += [Passage(place=place, text=text, gap=gap)] if text else []
             passages.append(_table_passage(paragraph, paragraph.table))
-            text = ""
+            text, previous = "", None
             continue
         ends = previous is not None and _ends_passage(text, previous, paragraph)
-        separator, lines_down = "\n\n", 0
+        has_lines = paragraph.unit == "line"
+        space = "\n" * (paragraph.number - last) if has_lines and text and paragraph.number > last else "\n\n"
+        breaks = [match.end() for match in re.finditer("\n", paragraph.text)] if has_lines else paragraph.page_breaks
+        offset = 0
         for piece in _pieces(paragraph.text, language):
-            if text and (ends or estimate_tokens(text + separator + piece.rstrip()) > MAX_PASSAGE_TOKENS):
-                passages.append(Passage(place=place, text=text.strip()))
-                text = ""
-            if text:
-                text += separator + piece
-            elif piece.strip():
-                text, first = piece, paragraph.number_at(lines_down)
-            if piece.strip():
-                last = paragraph.number_at(lines_down + piece.rstrip().count("\n"))
+            if words := piece.rstrip():
+                if text and (ends or estimate_tokens(text + space + words) > MAX_PASSAGE_TOKENS):
+                    passages.append(Passage(place=place, text=text, gap=gap))
+                    text = ""
+                if not text:
+                    gap, space, first = space, "", paragraph.number + bisect_right(breaks, offset)
+                text, space, ends = text + space + words, "", False
+                last = paragraph.number + bisect_right(breaks, offset + len(words) - 1)
                 place = f"{paragraph.unit} {first}" + (f"-{last}" if last > first else "")
-            separator, ends, lines_down = "", False, lines_down + piece.count("\n")
+            space += piece[len(words) :]
+            offset += len(piece)
         previous = paragraph
     if text:
-        passages.append(Passage(place=place, text=text.strip()))
+        passages.append(Passage(place=place, text=text, gap=gap))
     return tuple(passages)
+
+
+def _joined_over_pages(paragraphs: Iterable[SourceParagraph]) -> list[SourceParagraph]:
+    joined: list[SourceParagraph] = []
+    for paragraph in paragraphs:
+        if joined and _runs_over(before := joined[-1], paragraph):
+            is_unspaced = before.text.endswith("-") or (before.text[-1] > "\u2e7f" and paragraph.text[0] > "\u2e7f")
+            start = before.text if is_unspaced else f"{before.text} "
+            joined[-1] = replace(before, text=start + paragraph.text, page_breaks=(*before.page_breaks, len(start)))
+        else:
+            joined.append(paragraph)
+    return joined
+
+
+def _runs_over(before: SourceParagraph, after: SourceParagraph) -> bool:
+    """Whether a sentence goes on at the top of the next page."""
+    is_next_page = before.unit == after.unit == "p." and after.number == before.number + len(before.page_breaks) + 1
+    if not (is_next_page and before.text and after.text) or before.heading or after.heading:
+        return False
+    if _SENTENCE_END.search(before.text[-10:]) or _CLAUSE_START.match(after.text):
+        return False
+    return after.text[0].islower() or estimate_tokens(before.text) > _SHORT_LINE_TOKENS
 
 
 def _table_passage(paragraph: SourceParagraph, table: Table) -> Passage:
@@ -245,9 +296,14 @@ def _ends_passage(text: str, previous: SourceParagraph, following: SourceParagra
         return True  # otherwise a citation would name the wrong page
     if previous.heading:
         return False
-    return estimate_tokens(text) >= (MIN_PASSAGE_TOKENS // 2 if following.heading else MIN_PASSAGE_TOKENS)
+    return bool(following.heading or following.page_breaks) or estimate_tokens(text) >= MIN_PASSAGE_TOKENS
 
 
 def _pieces(text: str, language: str) -> Iterator[str]:
+    """Sentences, or the lines of a long one. A line's indentation is at the start of its piece."""
+    indent = ""
     for sentence in [text] if estimate_tokens(text) <= MIN_PASSAGE_TOKENS else sentences.split(text, language):
-        yield from chunks(sentence, MAX_PASSAGE_TOKENS)
+        body, newline, indent = (indent + sentence).rpartition("\n")
+        body, indent = (body + newline, indent) if indent.isspace() else (body + newline + indent, "")
+        for part in [body] if estimate_tokens(body) <= MAX_PASSAGE_TOKENS else body.splitlines(keepends=True):
+            yield from chunks(part, MAX_PASSAGE_TOKENS)

@@ -79,6 +79,8 @@ def _traces(id: str, history: History) -> tuple[set[str | None], list[str]]:
         except StoreError:  # a damaged debate can be deleted too
             keys.add(None)
             continue
-        keys |= {None if e.purpose == "embedding" else e.cache_key for e in events if isinstance(e, ModelCalled)}
+        calls = [event for event in events if isinstance(event, ModelCalled)]
+        # Earlier releases did not mark their vectors.
+        keys |= {None if call.purpose == "embedding" and not call.cache_key else call.cache_key for call in calls}
         reports += [event.path for event in events if isinstance(event, ReportWritten)]
     return keys, list(dict.fromkeys(reports))

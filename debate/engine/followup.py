@@ -68,7 +68,9 @@ async def ask_in(
         written = report.markdown(debate)
         log = EventLog(session.listener, debate, session.history)
         budget = follow_up_budget(debate, budget_usd, session.history)
-        ctx = session.run_context(plan.language, log.emit, budget, fallback=plan.fallback, sources=plan.sources)
+        ctx = session.run_context(
+            plan.language, log.emit, budget, fallback=plan.fallback, sources=plan.sources, models=[*plan.models, model]
+        )
         if model not in plan.models:
             disclose(debate, [model], session, ctx)
         transcript = Transcript(plan, debate.motion, tuple(debate.speeches), tuple(claims_of(debate)))

@@ -188,7 +188,9 @@ async def rejudge(id: str, moderators: Sequence[str], changes: RunOptions, liste
             await session.check_models(panel)
             log, plan = EventLog(listener, debate, session.history), debate.plan
             budget = follow_up_budget(debate, changes.budget_usd, session.history)
-            ctx = session.run_context(plan.language, log.emit, budget, sources=plan.sources)
+            ctx = session.run_context(
+                plan.language, log.emit, budget, sources=plan.sources, models=[*plan.models, *panel]
+            )
             disclose(debate, panel, session, ctx)
             if error := await conclude(debate, panel, ctx):
                 ctx.client.notice(f"The analysis is missing. {error}")
@@ -297,7 +299,13 @@ async def _run(
     log.emit(*([extended] if extended else []), StatusChanged(status="running"))
     plan, budget = debate.plan, Budget(session.run_options.budget_usd, spent_usd=debate.spent_usd)
     ctx = session.run_context(
-        plan.language, log.emit, budget, fallback=plan.fallback, sources=plan.sources, words=plan.words
+        plan.language,
+        log.emit,
+        budget,
+        fallback=plan.fallback,
+        sources=plan.sources,
+        words=plan.words,
+        models=plan.models,
     )
     ctx.client.coach = partial(coach, debate, session, ctx) if coach else None
 

@@ -24,6 +24,7 @@ from debate.engine.client import ModelClient, gather
 from debate.engine.context import RunContext
 from debate.engine.judge.classifier import Classifiers
 from debate.engine.log import RunListener
+from debate.engine.memory.embeddings import Embeddings, embedding_model
 from debate.engine.memory.memory import Memory
 from debate.engine.memory.search import Search
 from debate.errors import InputError, ModelError, UnknownModelError
@@ -146,12 +147,18 @@ class Session:
         fallback: tuple[str, ...] = (),
         sources: tuple[Source, ...] = (),
         words: int | None = None,
+        models: Iterable[str] = (),
+        free_embeddings: bool = False,
     ) -> RunContext:
+        """`models` decide the default embedding model. With `free_embeddings`, a hosted one is not used."""
         client = ModelClient(self.registry, budget, emit, self.listener, fallback)
         index = SourceIndex([screened(source) for source in sources], language)
         phrases = self.phrases(language)
-        memory = Memory(self.settings, phrases, client, self.registry)
-        rules, search = self.rules(language), Search(index)
+        model = embedding_model(self.settings.memory.embedding, models)
+        if free_embeddings and model and self.registry.spec(model).kind != "embedded":
+            model = None
+        embeddings = Embeddings(model, client, self.registry)
+        rules, memory, search = self.rules(language), Memory(phrases, embeddings), Search(index, embeddings)
         return RunContext(self.settings, phrases, rules, index, self.classifiers, client, memory, search, words)
 
     async def check_models(self, models: Iterable[str], *, lenient: bool = False, occasion: str = "") -> None:

@@ -28,6 +28,8 @@ _LOCK_SECONDS = 2
 _MEMORY_ENTRIES = 1024
 _BACKOFF_SECONDS = 30
 _CHECK_SECONDS = 60
+VECTORS = "vectors"
+"""The tag of every embedding. As a key, it stands for all of them: they are keyed by text, and runs share them."""
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,10 @@ class ResponseCache:
             return stored[0]
         return None
 
-    def put(self, key: str, value: str) -> None:
+    def put(self, key: str, value: str, tag: str | None = None) -> None:
         self._memory[key] = value, float("inf")
         if self._disk_seconds:
-            self._on_disk("written", lambda disk: disk.put(key, value, self._disk_seconds))
+            self._on_disk("written", lambda disk: disk.put(key, value, self._disk_seconds, tag))
 
     def take_problem(self) -> str | None:
         """The first disk error. It is returned only once."""
@@ -255,12 +257,14 @@ class _DiskCache:
         value, expiry = self._cache.get(key, expire_time=True)
         return None if value is None else (value, float(expiry or "inf"))
 
-    def put(self, key: str, value: str, seconds: float) -> None:
-        self._cache.set(key, value, expire=seconds)
+    def put(self, key: str, value: str, seconds: float, tag: str | None) -> None:
+        self._cache.set(key, value, expire=seconds, tag=tag)
 
     def delete(self, keys: Iterable[str]) -> None:
         with self._cache.transact():
             for key in keys:
+                if key == VECTORS:
+                    self._cache.evict(VECTORS)
                 self._cache.delete(key)
 
     def clear(self) -> None:

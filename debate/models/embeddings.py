@@ -3,10 +3,10 @@
 import base64
 import hashlib
 import json
-import re
 import threading
-import warnings
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, cast
 
@@ -16,13 +16,13 @@ from cachetools import LRUCache
 
 from debate.core.model_name import ModelName
 from debate.errors import InputError, ModelError, TransientError
-from debate.models.cache import ResponseCache
+from debate.models.cache import VECTORS, ResponseCache
 from debate.models.hosted.adapter import PARSE_ERRORS, Connection
 from debate.models.hosted.errors import ProviderErrorInfo, ServiceError
 from debate.models.hosted.pricing import Pricing
 from debate.models.hosted.tokens import max_tokens_in
-from debate.models.local.download import fetch_checkpoint, first_line
-from debate.models.local.transformer import LOCAL_ONLY, NEEDS_EXTRA, load_weights, set_up_torch
+from debate.models.local import download
+from debate.models.local.llama import start_server
 from debate.models.protocol import Message, Model, Observer, Reply, Request
 from debate.records import Call, Usage
 
@@ -34,10 +34,9 @@ Vectors: TypeAlias = "NDArray[np.float32]"
 """One unit vector for each text."""
 _REQUEST_BATCH = 96  # Gemini takes 100 at most
 _MEMORY_ENTRIES = 20_000
-EXAMPLE = "local:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_SAFE_MODULE = re.compile(r"sentence_transformers\.[\w.]+\.(Transformer|Pooling|Normalize|Dense)")
-_MAX_TOKENS = 256
-_LOCAL_BATCH = 8
+_BUILT_IN = "ibm-granite/granite-embedding-107m-multilingual"
+_BUILT_IN_GGUF = "lmstudio-community/granite-embedding-107m-multilingual-GGUF:Q8_0"  # half the download
+_LOCAL_TOKENS = 512
 
 
 class Embedder:
@@ -55,15 +54,18 @@ class Embedder:
         self._vectors: LRUCache[str, str] = LRUCache(_MEMORY_ENTRIES)
         self._lock = anyio.Lock()
 
-    async def embed(self, texts: Sequence[str], observer: Observer) -> Vectors:
-        """Raises a `ModelError` or `BudgetError`."""
+    async def embed(
+        self, texts: Sequence[str], observer: Observer, progress: Callable[[int, int], None] = lambda done, total: None
+    ) -> Vectors:
+        """`progress` counts the texts that were not cached. Raises a `ModelError`, `BudgetError` or `InputError`."""
+        observer.cache_key = VECTORS
         async with self._lock:  # the seats of a round request the same texts concurrently
             # Reading the known vectors first marks them as recent, so that the new ones do not evict them.
             missing = [text for text in dict.fromkeys(texts) if self._vectors.get(text) is None]
             if len(texts) > self._vectors.maxsize:
                 smaller, self._vectors = self._vectors, LRUCache(2 * len(texts))
                 self._vectors.update(smaller)
-            await self._fetch(missing, observer)
+            await self._fetch(missing, observer, progress)
             try:
                 return _unpack([self._vectors[text] for text in texts])
             except ValueError:
@@ -72,7 +74,7 @@ class Embedder:
     async def aclose(self) -> None:
         await self._model.aclose()
 
-    async def _fetch(self, texts: list[str], observer: Observer) -> None:
+    async def _fetch(self, texts: list[str], observer: Observer, progress: Callable[[int, int], None]) -> None:
         missing = []
         for text in texts:
             if stored := self._cache.get(self._key(text)):
@@ -87,10 +89,11 @@ class Embedder:
             reply = await self._model.complete(request, observer)
             for text, vector in zip(batch, reply.text.split(), strict=True):
                 self._vectors[text] = vector
-                self._cache.put(self._key(text), vector)
+                self._cache.put(self._key(text), vector, VECTORS)
+            progress(start + len(batch), len(missing))
 
     def _key(self, text: str) -> str:
-        return hashlib.sha256(json.dumps(["embedding", self._origin, self.name, text]).encode()).hexdigest()
+        return hashlib.sha256(json.dumps([VECTORS, self._origin, self.name, text]).encode()).hexdigest()
 
 
 class HostedEncoder:
@@ -129,7 +132,7 @@ class HostedEncoder:
         raise failure  # outside `except`, it has no link to the SDK's error, which contains the key
 
     async def check(self) -> None:
-        """Nothing to check: if embedding fails, recall uses full-text search."""
+        """Nothing to check: if embedding fails, the search is by full text."""
 
     async def aclose(self) -> None:
         await self._connection.aclose()
@@ -139,63 +142,48 @@ class HostedEncoder:
 
 
 class LocalEncoder:
+    """`local` or `local:NAME`, run by llama.cpp. The weights are fetched and loaded at the first request."""
+
     def __init__(self, spec: str, *, threads: int | None) -> None:
-        self.name = spec
-        self._source = ModelName(spec).id
+        self._source = ModelName(spec).id or _BUILT_IN
+        self.name = f"local:{self._source}"
+        self.fingerprint = download.fingerprint(self._source) if download.is_path(self._source) else "hub"
         self._threads = threads
         self._lock = threading.Lock()
-        self._model: Any = None
-
-    @property
-    def fingerprint(self) -> str:
-        """Changes when the weights in a folder do, so that the cache does not mix two models' vectors."""
-        try:
-            return str(
-                [path.stat().st_mtime_ns for path in sorted(Path(self._source).expanduser().glob("*.safetensors"))]
-            )
-        except (OSError, ValueError):
-            return ""
+        self._server: Any = None
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
-        texts = [message.text for message in request.messages]
+        # llama.cpp refuses a long text. After normalisation, no character takes more than one token.
+        texts = [unicodedata.normalize("NFKC", message.text)[: _LOCAL_TOKENS - 8] for message in request.messages]
         return await anyio.to_thread.run_sync(self._encode, texts, abandon_on_cancel=True)
 
     async def check(self) -> None:
-        """Nothing to check: if embedding fails, recall uses full-text search."""
+        """Nothing to check: if embedding fails, the search is by full text."""
 
     async def aclose(self) -> None:
-        """The weights are freed with the object."""
+        self._server = None
 
     def _encode(self, texts: list[str]) -> Reply:
+        with self._lock:
+            server = self._server = self._server or start_server(self._source, self._fetch(), self._threads, _configure)
         try:
-            with self._lock:
-                model = self._model = self._model or self._load()
-                vectors = model.encode(texts, batch_size=_LOCAL_BATCH, show_progress_bar=False)
-                tokens = model.tokenizer(texts, truncation=True, max_length=_MAX_TOKENS)["input_ids"]
-            usage = Usage(input_tokens=sum(map(len, tokens)))
-            return Reply(model=self.name, text=_pack(vectors, len(texts)), usage=usage)
-        except ImportError:
-            raise ModelError(f"{self.name} {NEEDS_EXTRA}") from None
-        except InputError as error:
-            raise ModelError(str(error)) from None
-        except Exception as error:  # each library raises its own errors
-            raise ModelError(
-                f"Cannot use {self.name} for embeddings ({first_line(error)}). Check its files, or use {EXAMPLE}."
-            ) from None
+            result = server.handle_embeddings({"input": texts})
+            vectors = _pack([row["embedding"] for row in result["data"]], len(texts))
+        except (RuntimeError, *PARSE_ERRORS):
+            raise ModelError(f"{self.name} gives no embeddings. Set `memory.embedding` to `local`.") from None
+        return Reply(model=self.name, text=vectors, usage=Usage(input_tokens=result["usage"]["prompt_tokens"]))
 
-    def _load(self) -> Any:
-        set_up_torch(self._threads)
-        from sentence_transformers import SentenceTransformer
-        from transformers import AutoModel
+    def _fetch(self) -> Path:
+        if self._source == _BUILT_IN and not download.is_downloaded(_BUILT_IN):
+            with suppress(ModelError, InputError):
+                return download.fetch(_BUILT_IN_GGUF)
+        return download.fetch(self._source)
 
-        folder = fetch_checkpoint(self._source)
-        _require_safe_modules(folder)
-        options = {"use_safetensors": True, "dtype": "float32"}
-        with warnings.catch_warnings(action="ignore"):
-            load_weights(AutoModel, folder, unused=("pooler.",))  # SentenceTransformer does not report missing weights
-            model = SentenceTransformer(str(folder), device="cpu", model_kwargs=options, **LOCAL_ONLY)
-        model.max_seq_length = _MAX_TOKENS
-        return model
+
+def _configure(params: Any) -> None:
+    params.embedding = True
+    params.n_parallel = 1  # in a batch, a vector would depend slightly on the texts beside it
+    params.n_ctx = params.n_batch = params.n_ubatch = _LOCAL_TOKENS
 
 
 class _EmbeddingClient(Protocol):
@@ -219,13 +207,3 @@ def _unpack(lines: Sequence[str]) -> Vectors:
     import numpy as np
 
     return np.array([np.frombuffer(base64.b64decode(line), "<f2") for line in lines], dtype=np.float32)
-
-
-def _require_safe_modules(folder: Path) -> None:
-    """SentenceTransformer imports the classes that modules.json names, and falls back to pickled weights for them."""
-    listing = folder / "modules.json"
-    for module in json.loads(listing.read_bytes()) if listing.is_file() else ():
-        if not _SAFE_MODULE.fullmatch(module["type"]):
-            raise ValueError(f"its module {module['type']} is not supported")
-        if module["type"].endswith("Dense") and not (folder / module["path"] / "model.safetensors").is_file():
-            raise ValueError(f"{folder / module['path']} has no safetensors weights")

@@ -10,7 +10,7 @@ import anyio
 from debate.core.settings import Limits, Price, Settings
 from debate.errors import InputError
 from debate.models.cache import Cached, ResponseCache
-from debate.models.embeddings import EXAMPLE, Embedder, HostedEncoder, LocalEncoder
+from debate.models.embeddings import Embedder, HostedEncoder, LocalEncoder
 from debate.models.hosted.adapter import Connection, HostedModel
 from debate.models.hosted.servers import PrefixQueue
 from debate.models.hosted.services import Service, first_set
@@ -159,7 +159,7 @@ class ModelRegistry:
         if not self.spec(name).gives_embeddings:
             raise InputError(
                 f"`memory.embedding` is {name}, which gives no embeddings. "
-                f"Name an embedding model, such as openai:text-embedding-3-small or {EXAMPLE}."
+                "Name an embedding model, such as openai:text-embedding-3-small, or write `local` or `off`."
             )
         if self.spec(name).kind == "embedded":
             local = LocalEncoder(name, threads=self._threads)

@@ -61,7 +61,7 @@ class ModelSpec(ModelName):
     @property
     def gives_embeddings(self) -> bool:
         """Whether the name can be that of an embedding model."""
-        return bool(self.id) if self.kind == "embedded" else self.kind == "hosted" and self.provider != "anthropic"
+        return self.kind == "embedded" or (self.kind == "hosted" and self.provider != "anthropic")
 
     @property
     def context_tokens(self) -> int | None:

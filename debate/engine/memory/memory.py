@@ -6,17 +6,14 @@ storage and no chat model.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
-
-import anyio
 
 from debate.core.catalog import Phrases
 from debate.core.events import Turn
 from debate.core.plan import Plan
-from debate.core.settings import Profile, Settings
+from debate.core.settings import Profile
 from debate.documents.passages import clip
 from debate.engine.cleaning.flaws import looped
-from debate.engine.client import CallObserver, ModelClient
+from debate.engine.memory.embeddings import Embeddings
 from debate.engine.memory.recall import (
     Line,
     PassageIndex,
@@ -28,16 +25,11 @@ from debate.engine.memory.recall import (
     render_line,
 )
 from debate.engine.prompts.blocks import fit_texts, join_blocks, join_lines, quoted
-from debate.errors import BudgetError, InputError, ModelError
 from debate.models.protocol import Message, Reply, Request
-from debate.models.registry import ModelRegistry
 from debate.text.language import is_foreign
 from debate.text.safe import printable
 from debate.text.sentences import estimate_tokens, truncate_tokens
 from debate.text.terms import terms
-
-if TYPE_CHECKING:
-    from debate.models.embeddings import Vectors
 
 _SENTENCE_ENDS = tuple(".!?。！？\"'”」)）")
 _MIN_EXTRACT_TOKENS = 40
@@ -45,14 +37,9 @@ _RELEVANT_LINES, _RECENT_LINES = 100, 1000
 
 
 class Memory:
-    """Model errors are logged as notices, not raised."""
-
-    def __init__(self, settings: Settings, phrases: Phrases, client: ModelClient, registry: ModelRegistry) -> None:
+    def __init__(self, phrases: Phrases, embeddings: Embeddings) -> None:
+        self.embeddings = embeddings
         self._phrases = phrases
-        self._client = client
-        self._registry = registry
-        self._embedding_model = settings.memory.embedding
-        self._embedding_lock = anyio.Lock()
         self._index = PassageIndex((), phrases.language)
 
     async def recall(
@@ -73,26 +60,13 @@ class Memory:
             self._index = PassageIndex(lines, self._phrases.language)
         index, queries, vectors = self._index, queries_of(query, self._phrases), None
         if by_meaning and index.passages and queries and budget_tokens:
-            vectors = await self._embed([*(p.text for p in index.passages), *(q.text for q in queries)])
+            vectors = await self.embeddings.embed([*(p.text for p in index.passages), *(q.text for q in queries)])
         ranked = index.rank(queries, vectors)
         # Only the most relevant and the most recent commitments can be chosen, so a long chat is not searched whole.
         relevant, recent = {passage.number for passage in ranked[:_RELEVANT_LINES]}, len(lines) - _RECENT_LINES
         searched = [line for at, line in enumerate(lines) if at >= recent or line.number in relevant]
         promises = by_relevance_and_recency(commitments(searched, self._phrases), ranked, speaker)
         return choose(summary, promises, ranked, budget_tokens, self._phrases)
-
-    async def _embed(self, texts: Sequence[str]) -> "Vectors | None":
-        """After one failure the model is not called again, or every later turn would wait through the same retries."""
-        async with self._embedding_lock:
-            if self._embedding_model is None:
-                return None
-            try:
-                embedder = self._registry.embedder(self._embedding_model)
-                return await embedder.embed(texts, CallObserver(self._client, "embedding"))
-            except (ModelError, BudgetError, InputError) as error:
-                self._embedding_model = None
-                self._client.notice(f"Recall goes on by full text alone, as `memory.embedding` failed. {error}")
-                return None
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from debate.core.plan import Enforcement, Plan, RunOptions
 from debate.core.settings import MAX_CONTEXT_CHARACTERS, MAX_ROUNDS, MAX_TOPIC_CHARACTERS, MAX_WORDS, MIN_WORDS
 from debate.core.stances import load_phases
 from debate.engine.context import cleaner_for
+from debate.engine.memory.embeddings import embedding_model
 from debate.engine.planning.seating import make_seats
 from debate.engine.planning.selection import default_judge, default_moderator, validate_model
 from debate.engine.session import Session
@@ -104,8 +105,8 @@ def make_plan(
     for seat in seats:
         for model in (seat.model, *fallback):
             cleaner_for(seat.stance, session.registry.spec(model).profile(), session.rules(language))
-    if settings.memory.embedding:
-        session.registry.embedder(settings.memory.embedding)
+    if embedding := embedding_model(settings.memory.embedding, ()):
+        session.registry.embedder(embedding)
     return Plan(
         topic=topic,
         language=language,

@@ -62,7 +62,10 @@ class LocalExecutor:
 
     async def run(self, debate: Debate, step: Step, log: EventLog, budget: Budget) -> None:
         session = self._sessions[step.variant if isinstance(step, Round) else DEFAULT_VARIANT]
-        ctx = session.run_context(debate.plan.language, log.emit, budget, sources=debate.plan.sources)
+        plan = debate.plan  # an evaluation pays only for the calls that it estimated
+        ctx = session.run_context(
+            plan.language, log.emit, budget, sources=plan.sources, models=plan.models, free_embeddings=True
+        )
         match step:
             case Round():
                 await run_round(debate, step.number, ctx)

@@ -1,9 +1,10 @@
-"""Write a Llama, Granite or SmolLM3 safetensors checkpoint as one quantised GGUF file, a tensor at a time."""
+"""Write the safetensors checkpoint of a chat or embedding model as one quantised GGUF file, a tensor at a time."""
 
+import base64
 import json
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,13 @@ from debate.errors import InputError
 
 KINDS = ("Q4_0", "Q8_0")
 
-# These differ from Llama only in settings, so they share its tensors.
+# The chat models differ from Llama only in settings, so they share its tensors.
 _ARCHITECTURES = {
     "llama": gguf.MODEL_ARCH.LLAMA,
     "granite": gguf.MODEL_ARCH.GRANITE,
     "smollm3": gguf.MODEL_ARCH.SMOLLM3,
+    "bert": gguf.MODEL_ARCH.BERT,
+    "xlm-roberta": gguf.MODEL_ARCH.BERT,
 }
 _PRE_TOKENIZERS = {"granite": "refact", "smollm3": "smaug-bpe"}
 _DTYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
@@ -36,7 +39,8 @@ def require_convertible(folder: Path, source: object) -> dict[str, Any]:
     if config.get("model_type") not in _ARCHITECTURES or config.get("quantization_config"):
         raise InputError(
             f"{source} cannot be converted: its type is {config.get('model_type')!r}, and only unquantised Llama, "
-            "Granite and SmolLM3 checkpoints can. Use a GGUF file or repo of this model: local:OWNER/NAME-GGUF."
+            "Granite, SmolLM3, BERT and XLM-RoBERTa checkpoints can. "
+            "Use a GGUF file or repo of this model: local:OWNER/NAME-GGUF."
         )
     return config
 
@@ -44,18 +48,32 @@ def require_convertible(folder: Path, source: object) -> dict[str, Any]:
 def convert(folder: Path, target: Path, progress: Callable[[int, int], None], *, kind: str = "") -> None:
     """Convert the checkpoint in `folder`, to one of `KINDS` or else by size. `progress` gets (done, total)."""
     config = require_convertible(folder, folder)
-    names = gguf.get_tensor_name_map(_ARCHITECTURES[config["model_type"]], config["num_hidden_layers"])
+    architecture = _ARCHITECTURES[config["model_type"]]
+    is_encoder = architecture == gguf.MODEL_ARCH.BERT
+    names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
     tensors = {
         name: tensor for tensor in _tensors(folder) if (name := names.get_name(tensor.name, (".weight", ".bias")))
     }
+    if is_encoder:  # the pooler is for classification
+        tensors = {name: tensor for name, tensor in tensors.items() if not name.startswith("cls.")}
+    if config["model_type"] == "xlm-roberta":  # its positions start after the padding token's
+        tensors["position_embd.weight"] = tensors["position_embd.weight"].without_rows(config["pad_token_id"] + 1)
     large = sum(math.prod(tensor.shape) for tensor in tensors.values()) >= _MIN_PARAMETERS_FOR_Q4
     four_bits = kind.upper() == "Q4_0" if kind else large
     kinds = {name: _quantisation_type(name, tensor.shape, four_bits=four_bits) for name, tensor in tensors.items()}
 
-    writer = gguf.GGUFWriter(target, config["model_type"])
+    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture])
     try:
-        _add_hyperparameters(writer, config)
-        _add_tokenizer(writer, folder, config)
+        writer.add_embedding_length(config["hidden_size"])
+        writer.add_block_count(config["num_hidden_layers"])
+        writer.add_feed_forward_length(config["intermediate_size"])
+        writer.add_head_count(config["num_attention_heads"])
+        if is_encoder:
+            writer.add_context_length(tensors["position_embd.weight"].shape[0])
+            _add_encoder(writer, folder, config)
+        else:
+            _add_hyperparameters(writer, config)
+            _add_tokenizer(writer, folder, config)
         for name, tensor in tensors.items():
             size = math.prod(gguf.quant_shape_to_byte_shape(tensor.shape, kinds[name]))
             writer.add_tensor_info(name, tensor.shape, np.dtype(np.float32), size, raw_dtype=kinds[name])
@@ -90,6 +108,10 @@ class _Tensor:
         values = (raw.astype(np.uint32) << 16).view(np.float32) if self.dtype == "BF16" else raw.astype(np.float32)
         return values.reshape(count, *self.shape[1:])
 
+    def without_rows(self, count: int) -> "_Tensor":
+        size = count * math.prod(self.shape[1:]) * np.dtype(_DTYPES[self.dtype]).itemsize
+        return replace(self, offset=self.offset + size, shape=(self.shape[0] - count, *self.shape[1:]))
+
 
 def _tensors(folder: Path) -> Iterator[_Tensor]:
     # Read by hand because the safetensors package cannot hand bfloat16 to numpy.
@@ -103,7 +125,7 @@ def _tensors(folder: Path) -> Iterator[_Tensor]:
 
 
 def _quantisation_type(name: str, shape: tuple[int, ...], *, four_bits: bool) -> gguf.GGMLQuantizationType:
-    if len(shape) == 1 or shape[-1] % 32:
+    if len(shape) == 1 or shape[-1] % 32 or name in ("position_embd.weight", "token_types.weight"):
         return gguf.GGMLQuantizationType.F32
     if four_bits and name.startswith("blk."):
         return gguf.GGMLQuantizationType.Q4_0
@@ -111,7 +133,7 @@ def _quantisation_type(name: str, shape: tuple[int, ...], *, four_bits: bool) ->
 
 
 def _quantised(name: str, tensor: _Tensor, kind: gguf.GGMLQuantizationType, config: dict[str, Any]) -> NDArray[Any]:
-    if ".attn_q." in name or ".attn_k." in name:
+    if (".attn_q." in name or ".attn_k." in name) and _ARCHITECTURES[config["model_type"]] != gguf.MODEL_ARCH.BERT:
         # llama.cpp rotates neighbouring pairs within a head; the checkpoint keeps the two halves apart.
         values = tensor.rows(0, tensor.shape[0])
         halves = values.reshape(-1, 2, _head_size(config) // 2, *values.shape[1:])
@@ -132,10 +154,6 @@ def _rope(config: dict[str, Any]) -> dict[str, Any]:
 def _add_hyperparameters(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     rope = _rope(config)
     writer.add_context_length(config["max_position_embeddings"])
-    writer.add_embedding_length(config["hidden_size"])
-    writer.add_block_count(config["num_hidden_layers"])
-    writer.add_feed_forward_length(config["intermediate_size"])
-    writer.add_head_count(config["num_attention_heads"])
     writer.add_head_count_kv(config.get("num_key_value_heads") or config["num_attention_heads"])
     writer.add_key_length(_head_size(config))
     writer.add_value_length(_head_size(config))
@@ -188,3 +206,32 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]
     writer.add_token_list(tokens)
     writer.add_token_types(types)
     gguf.SpecialVocab(folder, load_merges=not sentencepiece, n_vocab=size).add_to_gguf(writer, quiet=True)
+
+
+def _add_encoder(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
+    """The pooling and the tokenizer of an embedding model. Multilingual ones use XLM-RoBERTa's tokenizer."""
+    tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
+    if tokenizer["model"]["type"] != "Unigram":
+        raise InputError(f"{folder} cannot be converted: its tokenizer is not XLM-RoBERTa's. Use a GGUF file of it.")
+    pooling = json.loads((folder / "1_Pooling" / "config.json").read_bytes())
+    writer.add_pooling_type(gguf.PoolingType.CLS if pooling["pooling_mode_cls_token"] else gguf.PoolingType.MEAN)
+    writer.add_causal_attention(False)
+    writer.add_layer_norm_eps(config["layer_norm_eps"])
+    writer.add_token_type_count(config["type_vocab_size"])
+    pieces, special = tokenizer["model"]["vocab"], {added["id"] for added in tokenizer["added_tokens"]}
+    unused = range(len(pieces), config["vocab_size"])
+    types = [gguf.TokenType.CONTROL if index in special else gguf.TokenType.NORMAL for index in range(len(pieces))]
+    writer.add_tokenizer_model("t5")
+    writer.add_token_list([piece for piece, _ in pieces] + [f"[PAD{index}]" for index in unused])
+    writer.add_token_scores([float(score) for _, score in pieces] + [0.0] * len(unused))
+    writer.add_token_types(types + [gguf.TokenType.UNUSED] * len(unused))
+    for step in tokenizer["normalizer"].get("normalizers", [tokenizer["normalizer"]]):
+        if step["type"] == "Precompiled":
+            writer.add_precompiled_charsmap(base64.b64decode(step["precompiled_charsmap"]))
+    writer.add_add_space_prefix(True)
+    writer.add_remove_extra_whitespaces(True)
+    writer.add_bos_token_id(0)
+    writer.add_eos_token_id(2)
+    writer.add_unk_token_id(3)
+    writer.add_add_bos_token(True)
+    writer.add_add_eos_token(True)

@@ -21,9 +21,10 @@ _REPO = re.compile(r"([\w.-]+/[\w.-]+)(?::([\w.-]+))?")
 _PREFERRED_QUANTISATIONS = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")
 _CONVERSION_FILES = re.compile(
     r"model[\w-]*\.safetensors|(tokenizer|tokenizer_config|special_tokens_map)\.json|chat_template\.jinja"
+    r"|1_Pooling/config\.json"
 )
-# Other weight formats can run code when loaded. Folders such as 1_Pooling hold sentence-transformers modules.
-_CHECKPOINT_FILES = re.compile(r"(\d+_\w+/)?(model[\w-]*\.safetensors|[^/]+\.(json|txt|model)|README\.md)")
+# Other weight formats can run code when loaded.
+_CHECKPOINT_FILES = re.compile(r"model[\w-]*\.safetensors|[^/]+\.(json|txt|model)|README\.md")
 _CONVERTED_SHARE = 0.3  # of the size of 16-bit weights, at four bits
 _TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
 
@@ -214,7 +215,7 @@ def _download_checkpoint(repo: str, files: Iterable[str], check_config: Callable
     folder = Path(hf_hub_download(repo, "config.json")).parent
     check_config(folder)
     # The main weights come last, so that their presence means that the checkpoint is complete.
-    for file in sorted(files, key=lambda file: (file.endswith(".safetensors"), "/" not in file)):
+    for file in sorted(files, key=lambda file: file.endswith(".safetensors")):
         hf_hub_download(repo, file)
     return folder
 

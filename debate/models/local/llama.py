@@ -5,6 +5,7 @@ import secrets
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -114,35 +115,12 @@ class EmbeddedModel:
     def _load(self) -> Any:
         file = download.fetch(self._source)
         self._served = f"{file.name} ({file.stat().st_size:,} bytes)"
-        xllamacpp = import_llama_cpp()
-        params = xllamacpp.CommonParams()
-        params.model.path = str(file)
+        return start_server(self._source, file, self._settings.threads, self._configure)
+
+    def _configure(self, params: Any) -> None:
         params.n_ctx = self._settings.context_tokens * (self._contexts or 1)
         params.n_parallel = self._contexts or self._settings.parallel
         params.kv_unified = not self._contexts
-        params.cache_ram_mib = 0  # otherwise up to 8 GB of old prompts are kept
-        params.cache_idle_slots = False
-        params.warmup = False
-        if not xllamacpp.get_device_info()[1:]:  # on a CPU, flash attention slows generation by a third
-            params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
-        params.verbosity = -1
-        # Mapped weights would stay in memory beside the copy that is rearranged for the CPU.
-        params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
-        if threads := self._settings.threads or _allowed_cores():
-            params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
-        # The library always opens a loopback port. We call the library directly, so the key is never shared.
-        params.hostnames = ["127.0.0.1"]
-        params.api_keys = [secrets.token_urlsafe(32)]
-        params.cors_origins = "https://closed.invalid"
-        params.ui = False
-        params.endpoint_slots = False
-        try:
-            return xllamacpp.Server(params)
-        except RuntimeError:
-            raise ModelError(
-                f"llama.cpp cannot load {file}. There is too little memory (choose a smaller model, or lower "
-                f"local.context_tokens), or the file is damaged. {download.repair_advice(self._source, file)}"
-            ) from None
 
     def _reply(self, request: Request, chunks: list[Chunk]) -> Reply:
         if error := next((chunk["error"] for chunk in chunks if "error" in chunk), None):
@@ -175,6 +153,37 @@ class EmbeddedModel:
             usage=usage,
             served=self._served,
         )
+
+
+def start_server(source: str, file: Path, threads: int | None, configure: Callable[[Any], None]) -> Any:
+    """Load `file`, the weights of the model `source`. `configure` sets the sizes in llama.cpp's parameters."""
+    xllamacpp = import_llama_cpp()
+    params = xllamacpp.CommonParams()
+    params.model.path = str(file)
+    configure(params)
+    params.cache_ram_mib = 0  # otherwise up to 8 GB of old prompts are kept
+    params.cache_idle_slots = False
+    params.warmup = False
+    if not xllamacpp.get_device_info()[1:]:  # on a CPU, flash attention slows generation by a third
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+    params.verbosity = -1
+    # Mapped weights would stay in memory beside the copy that is rearranged for the CPU.
+    params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
+    if threads := threads or _allowed_cores():
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
+    # The library always opens a loopback port. We call the library directly, so the key is never shared.
+    params.hostnames = ["127.0.0.1"]
+    params.api_keys = [secrets.token_urlsafe(32)]
+    params.cors_origins = "https://closed.invalid"
+    params.ui = False
+    params.endpoint_slots = False
+    try:
+        return xllamacpp.Server(params)
+    except RuntimeError:
+        raise ModelError(
+            f"llama.cpp cannot load {file}. There is too little memory (choose a smaller model, or lower "
+            f"local.context_tokens), or the file is damaged. {download.repair_advice(source, file)}"
+        ) from None
 
 
 def _body(request: Request) -> dict[str, Any]:

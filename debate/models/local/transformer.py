@@ -19,11 +19,11 @@ def set_up_torch(threads: int | None) -> None:
     transformers.logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **{**options, "disable": True}))
 
 
-def load_weights(auto_class: Any, folder: Path, *, unused: tuple[str, ...] = ()) -> Any:
-    """Raises `ValueError` for missing weights, which the library would randomise, unless their prefix is `unused`."""
+def load_weights(auto_class: Any, folder: Path) -> Any:
+    """Raises `ValueError` for missing weights, which the library would randomise."""
     model, info = auto_class.from_pretrained(
         folder, use_safetensors=True, dtype="float32", output_loading_info=True, **LOCAL_ONLY
     )
-    if missing := [key for key in info["missing_keys"] if not key.startswith(unused)]:
+    if missing := info["missing_keys"]:
         raise ValueError(f"the weights lack {min(missing)}")
     return model

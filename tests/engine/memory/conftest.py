@@ -22,9 +22,9 @@ async def ctx(user, events):  # noqa: F811
     """Makes a kit in a workspace of its own, as a new process would."""
     sessions = []
 
-    def make(language="en", *, budget=None, fallback=()):
+    def make(language="en", *, budget=None, **options):
         sessions.append(Session(make_run_options(), RunListener()))
-        return sessions[-1].run_context(language, events.append, budget or Budget(None), fallback=fallback)
+        return sessions[-1].run_context(language, events.append, budget or Budget(None), **options)
 
     yield make
     for session in sessions:

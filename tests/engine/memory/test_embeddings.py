@@ -1,17 +1,13 @@
-"""Recall by meaning, through the real SDKs and, where it is on disk, a real local model."""
-
-import json
-import sys
-from importlib.util import find_spec
-from pathlib import Path
+"""Recall by meaning, through the real SDKs."""
 
 import pytest
-from huggingface_hub import try_to_load_from_cache
 
 from debate.core.events import ModelCalled, Notice
 from debate.engine.budget import Budget
+from debate.engine.memory.embeddings import embedding_model
 from debate.engine.memory.recall import Line
-from debate.models.embeddings import _require_safe_modules
+from debate.errors import UnknownModelError
+from debate.records import Passage, Source
 from tests.loopback import KEYS, Fault
 
 pytestmark = pytest.mark.anyio
@@ -20,7 +16,7 @@ FACT = Line(1, "Me", "My physician forbade running until the knee has healed com
 LINES = [FACT, *(Line(n, "Them", f"The weather on day {n} was mild, and the garden grew.") for n in range(2, 130))]
 QUESTION = "What did the doctor say?"
 HOSTED = ["openai:text-embedding-3-small", "google:gemini-embedding-001", "ollama:nomic-embed-text"]
-WEIGHTS = try_to_load_from_cache("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "model.safetensors")
+DIARY = (Source(name="diary", passages=tuple(Passage(place="", text=line.text) for line in reversed(LINES))),)
 
 
 def of(kind, events):
@@ -80,15 +76,53 @@ async def test_the_budget_stops_the_request(user, ctx, events):
     assert "budget" in of(Notice, events)[0].text
 
 
-async def test_without_torch_the_notice_names_the_extra(user, ctx, events, monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", None)
-    user.configure(memory={"embedding": "local:some/model"})
+@pytest.mark.parametrize(
+    ("setting", "models", "expected"),
+    [
+        (None, ["openai:gpt", "ollama:granite"], None),
+        (None, ["openai:gpt", "local:some/model"], "local"),
+        ("off", ["local:some/model"], None),
+        (HOSTED[0], ["local:some/model"], HOSTED[0]),
+    ],
+)
+def test_only_the_embedded_model_brings_embeddings_by_default(setting, models, expected):
+    assert embedding_model(setting, models) == expected
 
-    assert (await ctx().memory.recall(LINES, ["And the knee?"], budget_tokens=100)).passages == (FACT,)
-    assert "nli extra" in of(Notice, events)[0].text
+
+async def test_a_model_that_cannot_be_fetched_leaves_one_notice(user, ctx, events, monkeypatch):
+    def refuse(name):
+        raise UnknownModelError(f"Cannot download {name}.")
+
+    monkeypatch.setattr("debate.models.local.download.fetch", refuse)
+    context = ctx(sources=DIARY, models=["local"])
+
+    assert await context.search.find("knee", 100) == [len(LINES) - 1]
+    assert (await context.memory.recall(LINES, ["And the knee?"], budget_tokens=100)).passages == (FACT,)
+    [notice] = of(Notice, events)
+    assert "Cannot download" in notice.text
 
 
-@pytest.mark.parametrize("model", ["anthropic:claude-haiku-5-5", "local", "text-embedding-3-small"])
+async def test_documents_are_embedded_only_if_they_do_not_fit(user, ctx):
+    user.configure(memory={"embedding": HOSTED[0]})
+    user.server.vector = lambda text: [1, 0] if "physician" in text or "doctor" in text else [0, 3]
+    search = ctx(sources=DIARY).search
+
+    assert len(await search.fill(QUESTION, 10_000)) == len(LINES)
+    assert not user.server.embeddings
+    assert len(LINES) - 1 in await search.fill(QUESTION, 100)
+
+
+async def test_of_a_long_document_only_a_part_and_the_matches_are_embedded(user, ctx, monkeypatch):
+    monkeypatch.setattr("debate.engine.memory.search._EMBEDDED_TOKENS", 150)
+    user.configure(memory={"embedding": HOSTED[0]})
+
+    assert await ctx(sources=DIARY).search.find("knee", 40) == [len(LINES) - 1]
+    sent = [text for request in user.server.embeddings for text in request.user.splitlines()]
+    assert FACT.text in sent
+    assert len(sent) < 15
+
+
+@pytest.mark.parametrize("model", ["anthropic:claude-haiku-5-5", "human", "text-embedding-3-small"])
 def test_a_name_that_gives_no_embeddings_is_refused_before_any_call(user, model):
     user.configure(memory={"embedding": model})
 
@@ -96,28 +130,6 @@ def test_a_name_that_gives_no_embeddings_is_refused_before_any_call(user, model)
 
     assert (outcome.code, user.server.requests) == (2, [])
     assert model in outcome.err
-
-
-@pytest.mark.skipif(
-    not (isinstance(WEIGHTS, str) and find_spec("sentence_transformers")),
-    reason="needs the nli extra and the model on disk",
-)
-async def test_a_real_model_finds_a_paraphrase_in_either_language(user, ctx, events):
-    user.configure(memory={"embedding": f"local:{Path(WEIGHTS).parent}"}, local={"threads": 1})
-    memory = ctx().memory
-
-    for question in (QUESTION, "お医者さんは何と言いましたか。"):
-        assert (await memory.recall(LINES[:20], [question], budget_tokens=55)).passages == (FACT,)
-    assert not of(Notice, events)
-
-
-@pytest.mark.parametrize(
-    ("module", "problem"), [("custom.Pooling", "not supported"), ("sentence_transformers.models.Dense", "safetensors")]
-)
-def test_a_local_model_with_custom_code_or_pickled_weights_is_rejected(tmp_path, module, problem):
-    (tmp_path / "modules.json").write_text(json.dumps([{"type": module, "path": "2_Dense"}]))
-    with pytest.raises(ValueError, match=problem):
-        _require_safe_modules(tmp_path)
 
 
 async def test_more_texts_than_the_memory_holds_are_still_embedded_once(user, ctx, monkeypatch):

@@ -4,9 +4,11 @@ from hypothesis import strategies as st
 
 from debate.documents.passages import SourceIndex, split_passages
 from debate.documents.read import read_plain
+from debate.engine.memory.embeddings import Embeddings
 from debate.engine.memory.search import Search
-from debate.records import Source
+from debate.records import Passage, Source, Table
 
+NO_MODEL = Embeddings(None, None, None)
 FILLER = "The kitchen on the second floor is cleaned every evening, and staff are asked to wash their own cups. " * 2
 HANDBOOK = "\n\n".join(f"## Section {number}\n\n{FILLER}" for number in range(200))
 RULE = "## Sabbaticals\n\nYou may take unpaid leave if:\n\n" + "\n".join(
@@ -21,11 +23,11 @@ def index_of(**texts):
 
 
 def fill(index, query, budget):
-    return anyio.run(Search(index).fill, query, budget)
+    return anyio.run(Search(index, NO_MODEL).fill, query, budget)
 
 
 def find(index, query, budget, skip=()):
-    return anyio.run(lambda: Search(index).find(query, budget, skip=skip))
+    return anyio.run(lambda: Search(index, NO_MODEL).find(query, budget, skip=skip))
 
 
 def text_of(index, positions):
@@ -73,6 +75,26 @@ def test_a_search_gives_the_best_run_first_and_skips_what_was_shown():
     assert (index.excerpts[best].source, index.excerpts[second].source) == ("c", "a")
     assert find(index, "parking permits for bicycles", 500, skip={best}) == [second]
     assert find(index, "zebra", 500) == []
+
+
+def with_table(rows):
+    places = tuple(f"row {number}" for number in range(2, len(rows) + 2))
+    table = Table(header=("Site", "Note"), rows=tuple(rows), places=places)
+    return SourceIndex([Source(name="sites.csv", passages=(Passage(place="", text="", table=table),))], "en")
+
+
+def test_a_large_table_gives_its_first_rows_and_a_few_matches():
+    index = with_table([("York" if number > 900 else "Leeds", f"order {number}") for number in range(3000)])
+    assert fill(index, "York", 5000) == [0, 1, 2, *range(901, 921)]
+    assert fill(index, "zebra", 5000) == [0, 1, 2]
+
+
+def test_a_long_row_is_chosen_whole_and_counted_once():
+    index = with_table([("Leeds", "none")] * 400 + [("York", f"{FILLER * 4}Flooded.")])
+    found = find(index, "flooded", 300)
+    assert found == list(range(400, len(index.excerpts)))
+    assert len(found) > 1
+    assert index.cost(found) < 240
 
 
 TEXT = st.lists(st.sampled_from(["rent ", "Desk. ", "離職率。", "\n\n# A\n\n", ":\n\n* b", "x" * 90]), max_size=60).map(

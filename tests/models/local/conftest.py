@@ -59,11 +59,15 @@ def write_checkpoint(folder):
         **{f"model.layers.0.{name}": random.normal(0, 0.01, (WIDTH, WIDTH)) for name in matrices},
         **{f"model.layers.0.{name}_layernorm": np.ones(WIDTH) for name in ("input", "post_attention")},
     }
+    return write_weights(folder, {f"{name}.weight": values for name, values in tensors.items()})
+
+
+def write_weights(folder, tensors):
     header, data = {}, b""
     for name, values in tensors.items():
         raw = (values.astype("<f4").view("<u4") >> 16).astype("<u2").tobytes()
         offsets = [len(data), len(data) + len(raw)]
-        header[f"{name}.weight"] = {"dtype": "BF16", "shape": values.shape, "data_offsets": offsets}
+        header[name] = {"dtype": "BF16", "shape": values.shape, "data_offsets": offsets}
         data += raw
     encoded = json.dumps(header).encode()
     (folder / "model.safetensors").write_bytes(len(encoded).to_bytes(8, "little") + encoded + data)
