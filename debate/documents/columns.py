@@ -20,8 +20,9 @@ _NOT_A_QUANTITY = re.compile(
 )
 _PER_PERIOD = re.compile(r"\b(?:per|a|each|this|last|next) (?:year|annum|quarter|month|week|day)\b", re.IGNORECASE)
 _YEAR_OR_DATE = re.compile(r"(?:19|20)\d\d(?:[01]\d(?:[0-3]\d)?)?")
+_MONEY = re.compile(r"cost|price|amount|fee|sales|revenue|[$€£¥円額]", re.IGNORECASE)
 _DOTTED = re.compile(r"\D*[1-9]\d{0,2}\.\d{3}[^\d%]*")
-_TOTAL_WORD = r"(?:(?:grand|sub)[ -]?)?totals?|sum|overall|average|mean|summe|gesamt|総?[合小総累]\s?計|平均"
+_TOTAL_WORD = r"(?:(?:grand|sub)[ -]?)?totals?|sum|overall|average|mean|amount due|総?[合小総累]\s?計|平均|ご?請求金?額"
 _ONLY_TOTAL = re.compile(rf"\W*(?:{_TOTAL_WORD}|計)\W*(?:[(（].*)?", re.IGNORECASE)
 _WITH_TOTAL = re.compile(rf"^\W*(?:{_TOTAL_WORD})\b|\b(?:{_TOTAL_WORD})\W*\Z|[合小総\s]計|[^時設会]計\Z", re.IGNORECASE)
 # Rows with such labels are different measures, or parts of one another.
@@ -62,6 +63,7 @@ class Column(NamedTuple):
         is_dated = all(_YEAR_OR_DATE.fullmatch(cell) for cell in self.cells if cell) and any(
             cell[-2:] != "00" and cell[-2:] != "50" for cell in self.cells if cell
         )
+        is_dated = is_dated and not _MONEY.search(self.heading)
         return not (is_counter or is_dated or all(each.unit.strip() == "%" for each in self.amounts if each))
 
 
@@ -117,12 +119,16 @@ def find_totals(columns: Sequence[Column]) -> TotalRows:
         is_named = any(map(_WITH_TOTAL.search, words)) and len(set(words)) < 3
         is_suspect = is_named or not words or row == count - 1 or count <= _MAX_STATEMENT_ROWS
         adds_up = is_suspect and any(_adds_up(values, running, start, length) for start in (starts[0], *starts[-9:]))
-        if (any(map(_ONLY_TOTAL.fullmatch, words[:2])) and (adds_up or len(set(words)) < 3)) or (
+        if (any(map(_ONLY_TOTAL.fullmatch, words[:2])) and (adds_up or len(set(words)) < 2)) or (
             adds_up and (is_named or (length != 1 and not words))
         ):
             found.certain.append(row)
         else:
-            is_unlikely = adds_up and length > 1 and any(len(each.normalize().as_tuple().digits) > 2 for each in values)
+            is_unlikely = (
+                adds_up
+                and (length > 1 or bool(found.certain))
+                and any(len(each.normalize().as_tuple().digits) > 2 for each in values)
+            )
             if any(values) and (is_named or is_unlikely or (adds_up and any(map(_MEASURE.search, words)))):
                 found.doubtful.append(row)
             running = [before + value for before, value in zip(running, values, strict=True)]

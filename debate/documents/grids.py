@@ -24,6 +24,8 @@ _FIELD = re.compile(
     r"|[名者日額数費率価高署先所]|会社|項目|科目|内容|備考|担当|売上|利益|予算|実績|期間|単位|部門|値)(?: ?[(（].*)?\Z",
     re.IGNORECASE,
 )
+_HEADS_LIST = re.compile(r"items?|category|description|department|team|type|role|[項科]目|部[署門]", re.IGNORECASE)
+_NOTE = re.compile(r"(?:sources?|notes?|注|出典)\b.*[:：].*|[*※#`].*|.{40,}[.。]", re.IGNORECASE)
 _MAX_TITLES = 3
 _MAX_HEADER_ROWS = 5
 _SAMPLE_ROWS = 30
@@ -62,9 +64,9 @@ def _split(rows: Sequence[GridRow]) -> Iterator[list[GridRow]]:
     table: list[GridRow] = []
     lines: list[GridRow] = []
     follows_blank = False
-    for index, row in enumerate(rows):
+    for index, row in enumerate([*rows, GridRow((), "", 0)]):
         if not _filled(row):
-            if table and not follows_blank:
+            if table and not follows_blank and lines and not _NOTE.fullmatch(_text(lines[0])):
                 table, lines = table + lines, []
             follows_blank = True
         elif _is_line(row):
@@ -76,7 +78,7 @@ def _split(rows: Sequence[GridRow]) -> Iterator[list[GridRow]]:
                 table = []
             table += [*lines, row]
             lines, follows_blank = [], False
-    yield from (table, lines) if follows_blank else [table + lines]
+    yield from (table, lines)
 
 
 def _starts_table(
@@ -140,6 +142,8 @@ def _header_depth(rows: Sequence[GridRow]) -> int:
         has_no_label = row.cells[0] in ("", "-", upper.cells[0]) or row.cells[0].startswith(("(", "（"))
         heads_values = any(row.cells[1:]) and any(map(_has_values, sample[depth + 1 :]))
         continues = (is_merged or has_no_label) and (heads_values or (is_merged and has_no_label))
+        if upper.cells[0] and not has_no_label:  # a column with no heading does not make the first entry a header
+            continues = continues and any(_FIELD.search(cell) or _is_period(cell) for cell in row.cells)
         if not (row.is_header or (continues and _is_header(row, sample[depth + 1 :]))):
             break
         depth += 1
@@ -185,7 +189,7 @@ def _is_labelled(rows: Sequence[GridRow], *, at_least: int) -> bool:
     label, value = [*filter(None, rows[0].cells), ""][:2]
     if not rows[0].cells[0] or _FIELD.search(value) or (_YEAR.fullmatch(value) and not label.endswith((":", "："))):
         return False
-    if not label.endswith((":", "：")) and len(rows) > 3 and all(is_amount(row.cells[1]) for row in rows[1:]):
+    if _HEADS_LIST.fullmatch(label) and all(is_amount(row.cells[1]) for row in rows[1:]) and rows[1:]:
         return False
     fields = [bool(_FIELD.search(row.cells[0])) or row.cells[0].endswith((":", "：")) for row in rows]
     return fields[0] and sum(fields) >= max(at_least, len(rows) / 2 + 0.1)

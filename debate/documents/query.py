@@ -31,7 +31,8 @@ _STEPS_BETWEEN_CHECKS = 5_000
 _TOKEN = re.compile(r"""'[^']*'|`[^`]*`|\[[^]]*]|--[^\n]*|/\*.*?\*/|"(?P<name>(?:[^"]|"")*)"|/""", re.DOTALL)
 _DIVISION = "*1.0/"
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
-_FORBIDDEN_FUNCTIONS = ("load_extension", "fts3_tokenizer", "random", "randomblob")
+# One call of printf or format can run for a minute, and cannot be interrupted.
+_FORBIDDEN_FUNCTIONS = ("load_extension", "fts3_tokenizer", "random", "randomblob", "printf", "format")
 # Not every build of SQLite has them.
 _FUNCTIONS = {"pow": math.pow, "power": math.pow, "sqrt": math.sqrt, "exp": math.exp, "ln": math.log}
 
@@ -135,7 +136,7 @@ class _Guard:
         if action not in _READING:
             self.refusal = "Only one SELECT statement on the listed tables is allowed."
         elif action == sqlite3.SQLITE_FUNCTION and second in _FORBIDDEN_FUNCTIONS:
-            self.refusal = f"The function {second} is not available."
+            self.refusal = f"The function {second} is not available. For decimals, use round()."
         elif action == sqlite3.SQLITE_READ:
             self.read.add((first, second))
         return sqlite3.SQLITE_DENY if self.refusal else sqlite3.SQLITE_OK

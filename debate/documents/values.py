@@ -15,7 +15,7 @@ _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.make
 _CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥₹₩₽₺₪฿]|Rs\.?|USD|EUR|GBP|JPY|CHF|INR|CNY|RMB|CAD|AUD|SEK|NOK|DKK")
 _JAPANESE_POWERS = {"百": 2, "千": 3, "万": 4, "億": 8, "兆": 12}
 _POWERS = {"k": 3, "K": 3, "thousand": 3, "lakh": 5, "m": 6, "M": 6, "million": 6, "crore": 7, "bn": 9, "billion": 9}
-_UNIT = r"(?!st|nd|rd|th|[ap]m)[a-zł]{1,7}|[円人名件個台本枚回社点日]|時間"
+_UNIT = r"(?!st|nd|rd|th|[ap]m)[a-zł]{2,7}|[ghlmt]|[円人名件個台本枚回社点日]|時間"
 _PART = re.compile(r"(\.?\d(?:[\d,.' ]*\d)?)(?: ?([百千万億兆]+) ?)?")
 _AMOUNT = re.compile(
     rf"(?P<before>[-+( ]*(?P<currency>{_CURRENCY.pattern})?[-+( ]*)(?P<parts>(?>{_PART.pattern})+)"

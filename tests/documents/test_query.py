@@ -78,6 +78,7 @@ def test_it_is_a_calculator_without_tables():
         ("ATTACH 'new.db' AS new", "Only one SELECT"),
         ("VACUUM INTO 'new.db'", "Only one SELECT"),
         ("SELECT load_extension('new')", "load_extension"),
+        ("SELECT printf('%d', 1)", "use round"),
         ("SELECT zeroblob(1000000000)", "too big"),
         (ENDLESS + "SELECT count(*) FROM n", "needs over"),
     ],

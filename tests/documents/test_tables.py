@@ -39,7 +39,7 @@ def test_markdown_keeps_empty_cells_and_escapes_pipes():
         ("$40;€30", None),
         ("5%;7%", None),
         ("007;120", None),
-        ("2024;2025", None),
+        ("1999;2010", "4,009"),
         ("2026-01-02;2026-01-03", None),
         ("4月;5月", None),
         ("900;900 (merged)", None),
@@ -61,6 +61,8 @@ def test_a_column_is_added_as_it_is_written(cells, total):
         ("Rent;900 / Power;40 / ;940", "940"),
         ("A;1 / B;2 / North total;3 / C;7 / Subtotal;7 / Grand Total;10 / Average;3.3", "10"),
         ("家賃;900 / 設計;40 / 小計;940 / 消費税;94 / 合計（税込）;1034", "1,034"),
+        ("Rent;800 / Gas;100 / Subtotal;900 / VAT;180 / Amount due;1080", "1,080"),
+        ("Rent;800 / Gas;100 / Subtotal;900 / VAT;180 / To pay;1080", None),
         ("Rent;905 / Power;40 / All sites;945", None),
         ("Acme;900 / Total Fitness;40", None),
         ("Revenue;900 / Costs;400 / Profit;500", None),
@@ -71,7 +73,9 @@ def test_a_total_is_never_counted_twice(rows, total):
 
 
 def test_only_quantities_are_added_and_from_their_exact_values():
-    orders = table("Order ID;Unit price;Orders;Cost per year / 17;2;3;48 / 19;4;5;1", exact=[(0, 3, 48.2)])
+    orders = table(
+        "Order ID;Unit price;Orders;Cost per year;Since / 17;2;3;48;2019 / 19;4;5;1;2021", exact=[(0, 3, 48.2)]
+    )
 
     assert totals(orders) == {"Orders": "8", "Cost per year": "49.2"}
 
