@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from debate.core.events import Analysis, Argument, Claim
+from debate.core.paths import model_name
 from debate.core.state import Debate
 from debate.report.document import (
     Block,
@@ -20,7 +21,7 @@ from debate.report.document import (
     join_inlines,
     labelled,
 )
-from debate.report.wording import Wording, excerpt, model_name, turn_link, turn_links
+from debate.report.wording import Wording, excerpt, turn_link, turn_links
 
 _FATE_STYLES: dict[str, Style] = {"answered": "quiet", "dropped": "warning", "conceded": "good"}
 _CLAIM_STYLES: dict[str, Style] = {

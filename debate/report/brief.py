@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from debate.core.events import Claim, Verdict
+from debate.core.paths import file_name, model_name
 from debate.core.state import Debate
 from debate.report.analysis import claim_items, is_flagged
 from debate.report.document import (
@@ -18,7 +19,7 @@ from debate.report.document import (
     labelled,
 )
 from debate.report.stability import is_small_only, no_winner_reason, stability_items
-from debate.report.wording import Wording, excerpt, file_name, get_wording, message_text, model_name, truncate
+from debate.report.wording import Wording, excerpt, get_wording, message_text, truncate
 from debate.text.safe import one_line
 from debate.text.sentences import truncate_tokens
 

@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import groupby
 
 from debate.core.events import Attempt, Turn
+from debate.core.paths import model_name
 from debate.core.plan import HUMAN, Plan, Seat
 from debate.core.state import Debate
 from debate.report.document import (
@@ -24,7 +25,6 @@ from debate.report.wording import (
     dollars,
     excerpt,
     message_text,
-    model_name,
     problem_text,
     status_span,
     truncate,

@@ -4,9 +4,10 @@ from collections import Counter
 from typing import Literal
 
 from debate.core.events import Verdict
+from debate.core.paths import model_name
 from debate.core.state import Debate
 from debate.report.document import ListItem
-from debate.report.wording import Wording, model_name
+from debate.report.wording import Wording
 
 
 def stability_items(debate: Debate, verdict: Verdict, say: Wording) -> list[ListItem]:

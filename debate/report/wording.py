@@ -1,4 +1,4 @@
-"""The wording of reports and of the terminal, and how they refer to turns, models and messages."""
+"""The wording of reports and of the terminal, and how they refer to turns and messages."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,19 +7,13 @@ from pathlib import Path
 
 from debate.core.catalog import PLACEHOLDER, Catalog, load_catalog
 from debate.core.events import DriftKind, FlawKind, Problem, Turn, TurnStatus
-from debate.core.model_name import ModelName
+from debate.core.paths import without_paths
 from debate.core.plan import Plan
 from debate.report.document import Inlines, Span, Style, join_inlines
 from debate.text.safe import one_line
 
 _LOCALES = Path(__file__).parent / "locales"
 
-_NAME = r"""[^\s/\\'"<>|:]+"""
-_FOLDERS = re.compile(
-    rf"""(?<![A-Za-z0-9_/\\.~-])
-    (?:file://|~|\.\.?|[A-Za-z]:|\\)? (?:/|\\{{1,2}}) (?:{_NAME}(?:[ ]{_NAME}){{0,2}}(?:/|\\{{1,2}}))+ (?={_NAME})""",
-    re.VERBOSE,
-)
 _MARKDOWN_MARKERS = re.compile(r"^(?:[-*+•]|[0-9]{1,3}[.)]|#+) |\*\*")
 _STATUS_STYLES: dict[str, Style] = {"held": "good", "drifted": "bad", "failed": "bad", "unknown": "quiet"}
 
@@ -96,22 +90,9 @@ def problem_text(problem: Problem, say: Wording) -> str:
     return say("common.evidence", name=name, text=excerpt(problem.evidence, 200)) if problem.evidence else name
 
 
-def model_name(name: str) -> str:
-    """A model's name without the folders of a local file: reports get shared, and paths contain user names."""
-    model = ModelName(name)
-    if model.second:
-        return f"{model_name(model.first)}+{model_name(model.second)}"
-    is_path = re.match(r"[/\\~.]|[A-Za-z]:[/\\]", model.id) or (model.kind == "embedded" and model.id.endswith(".gguf"))
-    return f"{model.provider}:{file_name(model.id)}" if is_path else name
-
-
-def file_name(path: str) -> str:
-    return re.split(r"[/\\]", path.rstrip("/\\"))[-1]
-
-
 def message_text(text: str) -> str:
     """An error or notice, with each path cut down to its last name."""
-    return truncate(_FOLDERS.sub("", one_line(text)[:2000]), 600)
+    return truncate(without_paths(one_line(text)[:2000]), 600)
 
 
 def excerpt(text: str, limit: int = 1000) -> str:

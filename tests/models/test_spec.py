@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 import debate
+from debate.core.paths import model_name
 from debate.errors import InputError
 from debate.models.hosted.pricing import Pricing
 from debate.models.spec import ModelSpec
-from debate.report.wording import model_name
 from tests.loopback import OllamaModel
 from tests.models.support import GPT, services
 

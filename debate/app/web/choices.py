@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 from itertools import cycle
+from pathlib import Path
 
 from fastapi import APIRouter
 
-from debate.app.web.guard import without_paths
 from debate.app.web.runner import RunnerDep
 from debate.core.settings import MAX_SEATS
 from debate.core.stances import load_stance, names_in
@@ -78,7 +78,7 @@ def _model_choices(session: Session) -> list[str]:
     for model in dict.fromkeys((*named, *listed_models(session.settings))):
         with suppress(InputError):
             session.registry.require_key(model)
-            if session.registry.spec(model).kind != "classifier" and without_paths(model) == model:
+            if session.registry.spec(model).kind != "classifier" and not _names_path(model):
                 usable.append(model)
     return usable
 
@@ -86,4 +86,8 @@ def _model_choices(session: Session) -> list[str]:
 def _default_seats(session: Session) -> list[str]:
     seats = zip(session.settings.seats[:MAX_SEATS], cycle(default_debaters(session)))
     written = [seat if "=" in seat else f"{seat}={model}" for seat, model in seats]
-    return [seat if without_paths(seat) == seat else seat.partition("=")[0] for seat in written]
+    return [seat.partition("=")[0] if _names_path(seat) else seat for seat in written]
+
+
+def _names_path(model: str) -> bool:
+    return bool(Path(model.partition(":")[2]).root)

@@ -13,7 +13,7 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from debate.app.web.guard import Body, Dollars, Name, error_body, or_not_found, without_paths
+from debate.app.web.guard import Body, Dollars, Name, error_body, or_not_found
 from debate.app.web.live import Message
 from debate.app.web.runner import Runner, RunnerDep
 from debate.coach.conversation import Coach, CoachOptions, name_after, tidy_name
@@ -23,6 +23,7 @@ from debate.coach.prompts import load_labels
 from debate.core.conversations import ChatMessage, Conversations, Notes, Speaker
 from debate.core.events import Advice
 from debate.core.history import History
+from debate.core.paths import without_paths
 from debate.core.state import Totals
 from debate.engine import deletion
 from debate.engine.log import RunListener

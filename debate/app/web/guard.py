@@ -9,7 +9,6 @@ import socket
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from fastapi import FastAPI
@@ -22,8 +21,8 @@ from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from debate.core.files import home
 from debate.core.history import History
+from debate.core.paths import model_name, without_paths
 from debate.core.settings import WebSettings
 from debate.core.state import Debate
 from debate.errors import BudgetError, DebateError, InputError, ModelError
@@ -44,10 +43,6 @@ _SECURITY_HEADERS = {
     "cache-control": "no-store",
 }
 R = TypeVar("R", bound=Record)
-_FOLDERS = r"(?:[A-Za-z]:)?[/\\](?:[^\s/\\]+[/\\])+"
-_PATH = re.compile(rf"(?<![\w/\\.:…~-]){_FOLDERS}")
-_MODEL = re.compile(rf"(local:|nli:){_FOLDERS}")
-_WHOLE_MODEL = re.compile(r"\A(local:|nli:)(?:[A-Za-z]:)?[/\\].*[/\\]")
 # Only these fields hold the server's messages. Paths in a speech or a source are left as they are.
 _MESSAGE_FIELDS = ("reason", "error", "note", "warnings", "command")
 Name = Annotated[str, Field(max_length=200)]
@@ -226,13 +221,6 @@ def handle_errors(app: FastAPI) -> None:
         app.add_exception_handler(kind, _handle_error)
 
 
-def without_paths(message: str) -> str:
-    for folder in (home().parent, Path.home()):  # these may hold spaces, at which the pattern would stop
-        if " " in str(folder):
-            message = message.replace(str(folder), str(folder).replace(" ", "_"))
-    return _PATH.sub("…/", _MODEL.sub(r"\1…/", message))
-
-
 def public(record: R) -> R:
     """`record` without the server's folders, which appear in messages and in the names of local models."""
     text = record.model_dump_json()
@@ -278,7 +266,9 @@ def _validation_message(error: RequestValidationError) -> str:
 
 def _strip_paths(value: Any, *, is_message: bool) -> Any:
     if isinstance(value, str):
-        return without_paths(value) if is_message else _WHOLE_MODEL.sub(r"\1…/", value)
+        if is_message:
+            return without_paths(value)
+        return model_name(value) if value.startswith(("local:", "nli:")) else value
     if isinstance(value, list | tuple):
         return [_strip_paths(each, is_message=is_message) for each in value]
     if isinstance(value, dict):

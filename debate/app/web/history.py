@@ -15,7 +15,7 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse, Response
 
 from debate import report
-from debate.app.web.guard import or_not_found, public, public_debate, without_paths
+from debate.app.web.guard import or_not_found, public, public_debate
 from debate.app.web.runner import RunnerDep
 from debate.core.events import Status
 from debate.core.history import History, HistoryEntry, Kind
@@ -108,7 +108,7 @@ def get_markdown_report(id: str) -> Response:
         if entry.kind == "debate":
             text = report.markdown(public_debate(entry.id, history))
         else:
-            text = without_paths(_report_file(entry, "report.md", history).decode(errors="replace"))
+            text = _report_file(entry, "report.md", history).decode(errors="replace")
     return _Markdown(text, headers={"content-disposition": f'attachment; filename="{entry.kind}-{entry.id}.md"'})
 
 

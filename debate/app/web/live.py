@@ -8,10 +8,11 @@ import anyio
 import anyio.lowlevel
 import anyio.to_thread
 
-from debate.app.web.guard import public, without_paths
+from debate.app.web.guard import public
 from debate.core.events import Event, Extended, Problem, Turn
 from debate.core.history import History
 from debate.core.model_name import ModelName
+from debate.core.paths import without_paths
 from debate.core.plan import Plan
 from debate.core.state import Debate
 from debate.engine.log import RunListener

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from debate.core.events import ModelReplaced
 from debate.core.model_name import EMBEDDED, ModelName
+from debate.core.paths import model_name
 from debate.core.plan import HUMAN, Plan, Seat
 from debate.core.settings import Settings
 from debate.engine.session import Session
 from debate.errors import InputError, UnknownModelError
 from debate.models.local import download
 from debate.models.spec import ModelSpec
-from debate.report.wording import get_wording, model_name
+from debate.report.wording import get_wording
 from debate.text import language as languages
 
 # A model's name becomes part of a URL at its service, so it must not change the host or the path.

@@ -1,33 +1,31 @@
 """How an evaluation's figures and model names are written, in the report and in the terminal."""
 
 import math
-import re
 from collections.abc import Iterable
 
+from debate.core.paths import model_name, without_paths
 from debate.evaluation.results import Agreement, Difference, EvaluationResult
 from debate.evaluation.stats import Rate
 
 MISSING = "n/a"
-_PATH_MODEL = re.compile(r"(local|nli):(?:[/~.\\]|[A-Za-z]:[\\/])")
-_FOLDERS = re.compile(r"(?<![\w/.:~-])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\]+[/\\])+")
 
 
 class PathRedactor:
-    """Keeps local paths out of reports, which get shared. Models whose files have the same name are numbered."""
+    """`without_paths` for an evaluation, in which models whose files have the same name are numbered."""
 
     def __init__(self, models: Iterable[str]) -> None:
         self._short: dict[str, str] = {}
         seen: list[str] = []
         for model in dict.fromkeys(models):
-            if match := _PATH_MODEL.match(model):
-                seen.append(name := match[1] + ":" + re.split(r"[/\\]", model.rstrip("/\\"))[-1])
+            if (name := model_name(model)) != model:
+                seen.append(name)
                 self._short[model] = name if seen.count(name) == 1 else f"{name} ({seen.count(name)})"
 
     def __call__(self, text: str) -> str:
         """`text`, a model's name or a message, with each path cut to its last part."""
         for model in sorted(self._short, key=len, reverse=True):
             text = text.replace(model, self._short[model])
-        return _FOLDERS.sub("", text)
+        return without_paths(text)
 
 
 def format_percent(share: float | None) -> str:

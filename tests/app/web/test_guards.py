@@ -7,7 +7,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from debate.app.cli.main import invoke
-from debate.app.web.guard import Access, without_paths
+from debate.app.web.guard import Access
 from debate.core.files import home
 from debate.errors import InputError
 from tests.app.web.support import DEBATE, WITH_PERSON, served, until
@@ -136,13 +136,10 @@ def test_the_choices_and_debates_name_no_path(provider, tmp_path):
         choices = site.get("/api/choices")
         id = site.start(**WITH_PERSON, moderator=None)
         with site.listen(id) as listener:
-            assert until("plan", listener)[0]["moderators"] == ["local:…/own.gguf"]
+            assert until("plan", listener)[0]["moderators"] == ["local:own.gguf"]
         assert "my models" not in choices.text + site.get(f"/api/debates/{id}/report.md").text
     assert choices.json()["stances"][0] == {"name": "for", "label": {"en": "For", "ja": "賛成"}}
     assert {"local", "openai:gpt-6-luna"} <= set(choices.json()["models"])
-    assert without_paths(r"Cannot use /a/b/c.db or C:\a\d. See https://x.example/a/b, and/or a/b/c.") == (
-        "Cannot use …/c.db or …/d. See https://x.example/a/b, and/or a/b/c."
-    )
 
 
 def test_a_taken_port_and_a_missing_extra(capsys, monkeypatch):
