@@ -2,7 +2,6 @@
 
 import io
 import re
-import unicodedata
 import warnings
 import zipfile
 from collections.abc import Sequence
@@ -10,8 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import PurePath
-
-import regex
 
 from debate.documents.cells import SEPARATOR, labelled_rows
 from debate.documents.limits import MAX_HTML_CHARACTERS, check_length, too_large
@@ -25,6 +22,7 @@ from debate.inputs.tables import DataTable, read_delimited, read_workbook
 from debate.records import Passage
 from debate.text import language
 from debate.text.redaction import MARK, is_only_secrets, names_secret, without_secrets
+from debate.text.safe import strip_invisible
 from debate.text.scripts import lowered, raised
 
 _HEADING = re.compile(r"#{1,6} [^\n]*|[^\n]+\n(?:={3,}|-{3,})")
@@ -33,8 +31,6 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-thr
 _TABLE_ROW = re.compile(r"\s*\|.*\|\s*")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 _PICTURE_DATA = re.compile(r"data:image/[\w.+-]+;base64,[A-Za-z0-9+/=]+")
-
-_INVISIBLE = regex.compile(r"\x1b\[[\d;]*[A-Za-z]|(?![\n\t])[\p{Cc}\p{Cs}\u00ad\u200b\ufeff]")
 
 
 class LeftOutError(InputError):
@@ -154,9 +150,3 @@ def _read_html(text: str, name: str) -> list[SourceParagraph]:
     except RecursionError:
         raise InputError(f"{name} is nested too deeply. Print it to PDF, or save it as plain text.") from None
     return [replace(each, unit="¶", number=number) for number, each in enumerate(paragraphs, start=1)]
-
-
-def strip_invisible(text: str) -> str:
-    """Colour codes and control characters would reach the terminal, and lone surrogates cannot be stored."""
-    spaced = regex.sub(r"[\v\f\x85\xa0\u202f]", " ", text)
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", spaced))

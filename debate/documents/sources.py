@@ -12,11 +12,12 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from debate.documents.limits import MAX_CHARACTERS, too_large
-from debate.documents.read import LeftOutError, read_document, strip_invisible
+from debate.documents.read import LeftOutError, read_document
 from debate.errors import InputError
 from debate.inputs.files import Notice, read_bytes
 from debate.records import Passage, Source
 from debate.text.redaction import public_address, without_secrets
+from debate.text.safe import strip_invisible
 
 MAX_FILE_MEGABYTES = 50
 MAX_FOLDER_FILES = 200

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from debate.errors import InputError
 from debate.inputs.tables import HEADER_ROWS, Cell, DataTable, Omissions, Row, Value, check_size, excerpt, is_comment
+from debate.text.safe import strip_invisible
 
 GENERIC_RANK = 1
 """The rank of a heading such as `text`, which could name any column."""
@@ -27,7 +28,6 @@ _CLAIM = re.compile(
 )
 _LIST_TITLE = re.compile(r"\b(?:topics|motions|resolutions|questions|list)\b|論題|議題|テーマ|一覧|リスト", re.I)
 _CJK = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
-_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 _MAX_COLUMNS = 16_384
@@ -139,15 +139,9 @@ def as_table(items: list[Value], source: str) -> DataTable:
     return DataTable([Row("keys", keys), *rows], has_header=True)
 
 
-def strip_invisible(text: str) -> str:
-    """Remove control characters and colour codes, and replace no-break spaces."""
-    return _INVISIBLE.sub("", text).replace("\xa0", " ")
-
-
 def normalise(text: str) -> str:
     """`text` on one line, in NFC, without invisible characters."""
-    spaced = re.sub(r"[^\S\u3000]+", " ", strip_invisible(text))
-    return unicodedata.normalize("NFC", spaced).strip()
+    return re.sub(r"[^\S\u3000]+", " ", strip_invisible(text)).strip()
 
 
 def fold(text: str) -> str:

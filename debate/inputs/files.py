@@ -20,14 +20,16 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
     **dict.fromkeys((".yaml", ".yml"), "yaml"),
 }
-# Checked before decoding: PDF and RTF can be plain ASCII, and filetype misses Parquet and many OLE files.
+# Checked before decoding: PDF and RTF can be plain ASCII.
 _SIGNATURES = {
     b"%PDF-": "a PDF. Copy its text into a .txt or .csv file",
     b"\xd0\xcf\x11\xe0": "an old (.xls, .doc) or password-protected Office file. Save it as plain {formats}",
     b"{\\rtf": "rich text. Save it as plain text",
     b"PAR1\x15": "a Parquet file. Export it as CSV or JSON Lines",
 }
-_ARCHIVES = ("gz", "bz2", "xz", "zst", "7z", "rar", "tar", "zip")
+# These only word the error for binary data. A text may start with the same letters, as "BMW should…" does.
+_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8|BM|II\*\0|MM\0\*|RIFF....WEBP|....ftyp(?:heic|avif)", re.DOTALL)
+_ARCHIVES = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!", b"PK")
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 # Colour codes and the DOS end-of-file mark occur in text, but chardet counts them as binary data.
 _TEXT_CONTROLS = re.compile(rb"\x1b(?=\[)|\x1a\Z")
@@ -121,11 +123,9 @@ def decode(raw: bytes, *, source: str, encoding: str | None = None, fix: str = _
 
 
 def _binary_error(raw: bytes, source: str, fix: str) -> InputError:
-    import filetype  # for binary data only: it identifies the text "BMW should…" as a bitmap
-
-    if filetype.is_image(raw):
+    if _PICTURE.match(raw):
         return InputError(f"{source} cannot be read: it is a picture. Turn it into text with OCR.")
-    if filetype.guess_extension(raw) in _ARCHIVES:
+    if raw.startswith(_ARCHIVES):
         return InputError(f"{source} cannot be read: it is compressed. Unpack it first.")
     return InputError(f"{source} holds binary data, not text. {fix}")
 

@@ -24,6 +24,7 @@ from debate.inputs.tables import (
     read_single_column,
     read_workbook,
 )
+from debate.text.safe import strip_invisible
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -214,7 +215,7 @@ def _parse_markdown(text: str) -> _MarkdownParts:
 
     document = _MarkdownParts([], [], [], [])
     # An invisible character next to a pasted bullet would stop it from being parsed as one.
-    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(columns.strip_invisible(text))
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(strip_invisible(text))
     depth = 0
     for index, token in enumerate(tokens):
         line = token.map[0] + 1 if token.map else 0
@@ -277,7 +278,7 @@ def _distinct(entries: list[Cell], omissions: Omissions) -> list[str]:
     for entry, text in zip(entries, texts, strict=True):
         where = f"{omissions.source}, {entry.place}"
         check_cell_value(text, where)
-        columns.check_surrogates(text, where)
+        columns.check_surrogates(entry.text, where)
         if len(text) > _MAX_TOPIC_LENGTH:
             raise InputError(
                 f"{where}: a topic is longer than {_MAX_TOPIC_LENGTH:,} characters, the limit. "

@@ -54,6 +54,12 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("", _LINE_END.sub("\n", text))
 
 
+def strip_invisible(text: str) -> str:
+    """Text from a file made printable, in NFC, with ordinary spaces and no soft hyphens or zero-width spaces."""
+    spaced = re.sub(r"[\v\f\x85\xa0\u202f]", " ", text)
+    return unicodedata.normalize("NFC", re.sub(r"[\xad\u200b]", "", printable(spaced)))
+
+
 def one_line(text: str) -> str:
     """`text` made printable, with one space for every run of white space."""
     return " ".join(printable(text).split())
