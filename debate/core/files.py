@@ -13,7 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from debate.errors import InputError
 
 if TYPE_CHECKING:
-    from ruamel.yaml.error import MarkedYAMLError
+    from yaml import MarkedYAMLError
 
 
 MAX_FILE_BYTES = 1_000_000
@@ -120,32 +120,20 @@ def nearest(values: dict[str, T], language: str, default: T) -> T:
 @lru_cache(maxsize=64)
 def _parse_cached(text: str, path: Path) -> dict[str, Any]:
     """Parsing is slow, and every plan reads the same files. Keyed by content, so an edit is never missed."""
-    return _parse_fast(text) if path.is_relative_to(_BUNDLED) else _parse_strict(text, path)
-
-
-def _parse_fast(text: str) -> dict[str, Any]:
-    """PyYAML is about 15 times faster, but reads `off` as false and allows duplicate keys: shipped files only."""
     import yaml
 
-    return dict(yaml.load(text, yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader))
-
-
-def _parse_strict(text: str, path: Path) -> dict[str, Any]:
-    from ruamel.yaml import YAML
-    from ruamel.yaml.constructor import DuplicateKeyError
-    from ruamel.yaml.error import MarkedYAMLError, YAMLError
+    from debate.inputs.yaml_loaders import DuplicateKeyError, TypedLoader
 
     try:
-        data = YAML(typ="safe", pure=True).load(text)
+        data = TypedLoader(text).get_single_data()
     except DuplicateKeyError as error:
-        key = str(error.problem).split(" with value")[0].removeprefix("found duplicate key ")
-        raise InputError(f"{path}{_line(error)}: the key {key} is given twice. Keep one of the two.") from None
-    except MarkedYAMLError as error:
+        raise InputError(f"{path}{_line(error)}: {error.problem}. Keep one of the two.") from None
+    except yaml.MarkedYAMLError as error:
         raise InputError(
             f"{path}{_line(error)}: this is not valid YAML ({error.problem}). "
             "Indent with spaces, and put text that holds : # or \\ in single quotes."
         ) from None
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{path}: this is not valid YAML ({error}). Save it as plain text in UTF-8.") from None
     if data is None:
         return {}

@@ -204,13 +204,15 @@ def parse_json_values(source: InputFile) -> list[Value]:
 
 def parse_yaml(source: InputFile, notice: Notice) -> list[Value]:
     """Every document. All scalars stay text, so that `No` and `2030-01-01` arrive as written."""
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import MarkedYAMLError, YAMLError
+    from yaml import MarkedYAMLError, YAMLError, load_all
+
+    from debate.inputs.yaml_loaders import TextLoader
 
     if len(source.text) > _MAX_YAML_CHARACTERS:
         raise InputError(f"{source.name} is longer than {_MAX_YAML_CHARACTERS:,} characters. Save it as JSON or CSV.")
+    text = source.text.replace("\xa0", " ")  # YAML takes a no-break space after a colon for part of the text
     try:
-        documents = list(YAML(typ="base", pure=True).load_all(source.text))
+        documents = list(load_all(text, TextLoader))
     except (YAMLError, ValueError, TypeError, AssertionError, OverflowError, RecursionError) as error:
         marked = error if isinstance(error, MarkedYAMLError) else None
         line = f", line {marked.problem_mark.line + 1}" if marked and marked.problem_mark else ""

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from debate.core.files import _parse_fast, _parse_strict, bundled, home, read_text, read_yaml
+from debate.core.files import home, read_yaml
 from debate.core.settings import load_config
+from debate.errors import InputError
 from tests.loopback import Loopback
 from tests.support.speeches import TOPIC
 from tests.support.user import SEATS, write
@@ -56,9 +57,15 @@ def test_files_as_windows_editors_save_them(encoding):
     assert (settings.rounds, settings.out) == (2, "報告")
 
 
-def test_the_fast_parser_reads_every_shipped_file_as_the_strict_one_does():
-    for path in (bundled("config.yaml"), *bundled("stances").rglob("*.yaml")):
-        assert _parse_fast(read_text(path)) == _parse_strict(read_text(path), path), path
+def test_scalars_are_read_as_in_yaml_1_2():
+    path = Path(write("mine.yaml", "base: &b {a: [off, no, 1:30, true, ~, 010, 1e-3, 1_000]}\ncopy: {<<: *b}"))
+
+    assert read_yaml(path)["copy"] == {"a": ["off", "no", "1:30", True, None, 10, 0.001, 1000]}
+
+
+def test_deep_nesting_is_refused():
+    with pytest.raises(InputError, match="not valid YAML"):
+        read_yaml(Path(write("mine.yaml", "[" * 500_000)))
 
 
 def test_a_file_is_read_again_once_edited_and_callers_get_copies():

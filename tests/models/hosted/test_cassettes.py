@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from ruamel.yaml import YAML
+import yaml
 
 from debate.errors import AccountError, ModelError, RefusalError, TransientError, UnknownModelError
 from tests.loopback import Fault, in_turn
@@ -52,7 +52,7 @@ def play(name, server):
     (path,) = (path for path in FOLDER.glob("*/*") if path.stem == name)
     text = path.read_text(encoding="utf-8")
     if path.suffix == ".yaml":
-        responses = [exchange["response"] for exchange in YAML(typ="safe").load(text)["interactions"]]
+        responses = [exchange["response"] for exchange in yaml.safe_load(text)["interactions"]]
         streamed = "parsed_body" not in responses[0]
         bodies = [r["body"]["string"] if streamed else json.dumps(r["parsed_body"]) for r in responses]
         answers = [Fault("raw", body, status=r["status"]["code"]) for body, r in zip(bodies, responses, strict=True)]
