@@ -1,13 +1,13 @@
 """Run the work that tool calls request: within the budget, and in the background if calls may not last."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
 from functools import partial
 
 import anyio
 import anyio.to_thread
 from anyio.abc import TaskGroup
 
+from debate.app.jobs import Jobs
 from debate.app.mcp.progress import ProgressReporter, SendProgress
 from debate.app.mcp.results import Outcome, error_message, find_debate, outcome_of, running_outcome
 from debate.core.history import History
@@ -24,22 +24,14 @@ _Work = Callable[[RunListener], Awaitable[Outcome]]
 _POLL_SECONDS = 0.5
 
 
-@dataclass
-class _Job:
-    progress: ProgressReporter = field(default_factory=ProgressReporter)
-    done: anyio.Event = field(default_factory=anyio.Event)
-    result: Outcome | Exception | None = None
-
-
 class Host:
     """With `wait_seconds`, work runs in `tasks`, and a call returns after that long at the latest."""
 
     def __init__(self, session: Session, limit_usd: float, tasks: TaskGroup, wait_seconds: float | None) -> None:
         self._session = session
         self._limit_usd = limit_usd
-        self._tasks = tasks
         self._wait_seconds = wait_seconds
-        self._jobs: dict[str, _Job] = {}
+        self._jobs = Jobs[ProgressReporter, Outcome](tasks)
 
     async def start(
         self, topic: str, debate_options: DebateOptions, budget_usd: float | None, send: SendProgress
@@ -59,7 +51,7 @@ class Host:
         return await self._run(id, partial(self._debate, run_options, begin), send)
 
     async def resume(self, id: str, budget_usd: float | None, send: SendProgress) -> Outcome:
-        if self._is_working(id):
+        if self._jobs.is_running(id):
             return await self.wait(id, send)
         id, run_options = self._stored(id, budget_usd)
         return await self._run(id, partial(self._debate, run_options, partial(lifecycle.resume_in, id)), send)
@@ -106,7 +98,7 @@ class Host:
                 while not job and self._session.history.find(id).status == "running":  # noqa: ASYNC110
                     await anyio.sleep(_POLL_SECONDS)
 
-        await (job.progress if job else ProgressReporter()).during(until_done, send)
+        await (job.listener if job else ProgressReporter()).during(until_done, send)
         if job is None:
             debate = find_debate(id)
             budget = self._session.history.run_options(id).budget_usd or 0
@@ -115,30 +107,19 @@ class Host:
                 if debate.status == "running"
                 else outcome_of(self._require_complete(debate, budget))
             )
-        if job.result is None:
-            return running_outcome(id)
-        if self._jobs.get(id) is job:
+        if job.done.is_set() and self._jobs.get(id) is job:
             del self._jobs[id]
-        if isinstance(job.result, Exception):
-            raise job.result
-        return job.result
+        if job.error:
+            raise job.error
+        return job.result or running_outcome(id)
 
     async def _run(self, id: str, work: _Work, send: SendProgress) -> Outcome:
-        job = _Job()
+        progress = ProgressReporter()
         if self._wait_seconds is None:
-            return await job.progress.during(partial(work, job.progress), send)
-        if self._is_working(id):
+            return await progress.during(partial(work, progress), send)
+        if self._jobs.is_running(id):
             raise InputError(f"Debate {id} is still running. Call wait_debate first.")
-
-        async def run() -> None:
-            try:
-                job.result = await work(job.progress)
-            except Exception as error:  # it is raised in the call that waits for it
-                job.result = error
-            job.done.set()
-
-        self._jobs[id] = job
-        self._tasks.start_soon(run)
+        self._jobs.start(id, progress, work)
         return await self.wait(id, send)
 
     async def _debate(
@@ -147,9 +128,6 @@ class Host:
         async with open_session(run_options, listener, parent=self._session) as session:
             debate = await run(session)
         return outcome_of(self._require_complete(debate, run_options.budget_usd))
-
-    def _is_working(self, id: str) -> bool:
-        return id in self._jobs and not self._jobs[id].done.is_set()
 
     def _stored(self, id: str, budget_usd: float | None) -> tuple[str, RunOptions]:
         """The full id, and the debate's own options with a budget that is within the limit."""

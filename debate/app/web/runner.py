@@ -3,17 +3,16 @@
 import logging
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Annotated, TypeVar
 
 import anyio
-import anyio.lowlevel
 import anyio.to_thread
 from anyio.abc import TaskGroup
 from fastapi import Depends, HTTPException
 from starlette.requests import HTTPConnection
 
+from debate.app.jobs import Jobs
 from debate.app.web.live import LiveState
 from debate.core.history import History, HistoryEntry
 from debate.core.plan import RunOptions
@@ -28,43 +27,34 @@ from debate.errors import InputError
 from debate.records import Source
 
 T = TypeVar("T")
-_Job = Callable[[Session], Awaitable[object]]
-
-
-@dataclass
-class _Run:
-    live: LiveState = field(default_factory=LiveState)
-    scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
-    ended: anyio.Event = field(default_factory=anyio.Event)
-    error: Exception | None = None
-    """Why it did not start."""
+_Work = Callable[[Session], Awaitable[object]]
 
 
 class Runner:
     def __init__(self, session: Session, tasks: TaskGroup) -> None:
         self.session = session
         self._tasks = tasks
-        self._runs: dict[str, _Run] = {}
-        self._jobs = 0
+        self._jobs = Jobs[LiveState, None](tasks)
+        self._slots_taken = 0
         self._planner = anyio.CapacityLimiter(1)
 
     def live(self, id: str) -> LiveState | None:
         """None unless this server runs the debate."""
-        return run.live if (run := self._runs.get(id)) else None
+        return job.listener if (job := self._jobs.get(id)) else None
 
     @contextmanager
     def slot(self) -> Iterator[None]:
         """Count a job that calls models against `web.max_running`."""
         limit = self.session.settings.web.max_running
-        if self._jobs >= limit:
+        if self._slots_taken >= limit:
             raise HTTPException(
                 429, f"The server is at its limit of {limit} at once. Wait, stop a debate, or raise `web.max_running`."
             )
-        self._jobs += 1
+        self._slots_taken += 1
         try:
             yield
         finally:
-            self._jobs -= 1
+            self._slots_taken -= 1
 
     def start_soon(self, work: Callable[[], Awaitable[None]]) -> None:
         """Run `work` in the background. An error in it is logged, and does not end the server."""
@@ -126,9 +116,9 @@ class Runner:
                 return (await followup.ask_in(entry.id, question, session, seat=seat, budget_usd=budget))[1]
 
     async def stop(self, entry: HistoryEntry) -> None:
-        if run := self._runs.get(entry.id):
-            run.scope.cancel()
-            await run.ended.wait()
+        if job := self._jobs.get(entry.id):
+            job.scope.cancel()
+            await job.done.wait()
         elif entry.status == "running":
             raise HTTPException(409, f"Another process runs {entry.id}. Stop it there.")
 
@@ -136,35 +126,33 @@ class Runner:
         """The options of a debate that is not running."""
         if entry.kind == "evaluation" or entry.parent:
             raise InputError(f"The server runs no evaluations. Use: debate resume {entry.parent or entry.id}")
-        if entry.id in self._runs or entry.status == "running":
+        if self._jobs.is_running(entry.id) or entry.status == "running":
             message = f"{entry.id} is already running. Wait for it, or stop it first."
             raise InputError(message, code="already-running", id=entry.id)
         run_options = self.session.history.run_options(entry.id)
         return run_options if budget is None else run_options.model_copy(update={"budget_usd": budget})
 
-    async def _launch(self, id: str, run_options: RunOptions, work: _Job) -> None:
+    async def _launch(self, id: str, run_options: RunOptions, work: _Work) -> None:
         """Returns once the debate is stored as running. Errors before that are raised here."""
-        self._runs[id] = run = _Run()
-        self._tasks.start_soon(self._run, id, run, run_options, work)
-        await run.live.launched.wait()
-        if run.error:
-            raise run.error
 
-    async def _run(self, id: str, run: _Run, run_options: RunOptions, work: _Job) -> None:
-        try:
-            with run.scope, self.slot():
-                async with open_session(run_options, run.live, parent=self.session) as session:
-                    await work(session)
-        except Exception as error:  # one debate must not end the others
-            if run.live.launched.is_set():
+        async def run(live: LiveState) -> None:
+            try:
+                with self.slot():
+                    async with open_session(run_options, live, parent=self.session) as session:
+                        await work(session)
+            except Exception:
+                if not live.launched.is_set():
+                    raise
                 logging.getLogger("uvicorn.error").exception("Debate %s stopped on an unexpected error.", id)
-            else:
-                run.error = error
-        finally:
-            del self._runs[id]
-            run.live.launched.set()
-            run.live.notify()
-            run.ended.set()
+            finally:
+                del self._jobs[id]
+                live.launched.set()
+                live.notify()
+
+        job = self._jobs.start(id, LiveState(), run)
+        await job.listener.launched.wait()
+        if job.error:
+            raise job.error
 
 
 async def _read(files: list[tuple[str, bytes]], session: Session, earlier: Sequence[Source] = ()) -> tuple[Source, ...]:
