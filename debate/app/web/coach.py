@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing
 from datetime import datetime
 from functools import partial
 from typing import Annotated
@@ -121,7 +121,7 @@ class Preview(Record):
 class _Progress(RunListener):
     """Collects notices, and passes on retries."""
 
-    def __init__(self, send: Callable[[Message], None] = lambda message: None) -> None:
+    def __init__(self, send: Callable[[Message], None]) -> None:
         self.notices: list[str] = []
         self._send = send
 
@@ -134,28 +134,21 @@ class _Progress(RunListener):
 
 @router.post("/coach", name="coach")
 async def get_advice(body: CoachRequest, runner: RunnerDep) -> CoachResponse:
-    """Add messages to a conversation, get advice on it, and bring its notes up to date."""
-    async with _open_coach(body, runner, progress := _Progress()) as (coach, parsed):
-        coach.keep(parsed)
-        advice = await coach.advise(parsed.request)
-        await coach.take_notes()
-        return _response(advice, coach, progress)
+    """Get advice on a conversation, and bring its notes up to date. The messages are stored only with the advice."""
+    return await _advise(body, runner, lambda message: None)
 
 
 @router.post("/coach/stream", response_class=StreamingResponse)
 async def stream_advice(body: CoachRequest, runner: RunnerDep) -> StreamingResponse:
-    """As `/coach`, in lines of JSON. The messages are stored only with the advice, and disconnecting cancels."""
+    """As `/coach`, in lines of JSON. Disconnecting cancels."""
     sender, receiver = anyio.create_memory_object_stream[Message](math.inf)
     scope = anyio.CancelScope()
 
     async def work() -> None:
         with scope, sender:
             try:
-                async with _open_coach(body, runner, progress := _Progress(sender.send_nowait)) as (coach, parsed):
-                    advice = await coach.advise(parsed.request, parsed)
-                    sender.send_nowait({"type": "advice", **_response(advice, coach, progress).model_dump()})
-                    await coach.take_notes()
-                    sender.send_nowait({"type": "notes", **_response(advice, coach, progress).model_dump()})
+                response = await _advise(body, runner, sender.send_nowait)
+                sender.send_nowait({"type": "notes", **response.model_dump()})
             except DebateError as error:
                 sender.send_nowait({"type": "error", **error_body(error).model_dump()})
             except HTTPException as error:
@@ -236,11 +229,8 @@ def delete_conversation(name: str) -> DeletedConversation:
     return DeletedConversation(conversation=name, erased=obstacle is None)
 
 
-@asynccontextmanager
-async def _open_coach(
-    body: CoachRequest, runner: Runner, listener: RunListener
-) -> AsyncIterator[tuple[Coach, ParsedConversation]]:
-    """A coach whose models can be used, and the request's messages, which are not stored yet."""
+async def _advise(body: CoachRequest, runner: Runner, send: Callable[[Message], None]) -> CoachResponse:
+    """`send` gets any retries, and the advice before the notes are updated."""
     require_permitted([body.model, body.moderator], runner.session.settings)
     messages = [
         ChatMessage(each.speaker, text) for each in body.messages or () if (text := printable(each.text).strip())
@@ -253,9 +243,10 @@ async def _open_coach(
     options = CoachOptions(
         name=body.conversation or None, title=body.title or "", model=body.model, moderator=body.moderator
     )
+    progress = _Progress(send)
     with runner.slot():
         async with (
-            open_session(run_options, listener, parent=runner.session) as session,
+            open_session(run_options, progress, parent=runner.session) as session,
             aclosing(Coach(options, session)) as coach,
         ):
             if not messages and not coach.store.messages(coach.name or ""):
@@ -267,7 +258,11 @@ async def _open_coach(
             model = body.model or coach.conversation.model or default_debaters(session)[0]
             await runner.run_planning(partial(validate_model, model, languages, session))  # it may ask the hub
             coach.models(languages)
-            yield coach, ParsedConversation(messages=messages, request=request, names=coach.conversation.names)
+            parsed = ParsedConversation(messages=messages, request=request, names=coach.conversation.names)
+            advice = await coach.advise(request, parsed)
+            send({"type": "advice", **_response(advice, coach, progress).model_dump()})
+            await coach.take_notes()
+            return _response(advice, coach, progress)
 
 
 def _response(advice: Advice, coach: Coach, progress: _Progress) -> CoachResponse:

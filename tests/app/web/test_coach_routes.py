@@ -27,7 +27,7 @@ def test_a_conversation_from_advice_to_deletion(site, cast):
         assert b"950" not in file.read_bytes() or file.name.endswith("-shm")
 
 
-def test_bad_input_stores_nothing_and_a_failure_keeps_the_text(site, cast):
+def test_bad_input_and_a_failure_store_nothing(site, cast):
     for changes in (
         {"messages": []},
         {"model": "local:someone/model"},
@@ -38,8 +38,8 @@ def test_bad_input_stores_nothing_and_a_failure_keeps_the_text(site, cast):
     assert site.patch("/api/conversations/new", json={"notes": {"user": "x" * 501}}).status_code == 422
     assert site.get("/api/conversations").json() == []
     cast.advice = Fault("overloaded")
-    assert [site.post("/api/coach", json=STRETCH).status_code for _ in range(2)] == [502, 502]
-    assert [each["messages"] for each in site.get("/api/conversations").json()] == [2]
+    assert site.post("/api/coach", json=STRETCH).status_code == 502
+    assert site.get("/api/conversations").json() == []
 
 
 def test_what_the_user_wrote_in_a_note_outlives_rewrites_until_they_change_it(site):
