@@ -256,8 +256,8 @@ class History:
             )
             return [_event_adapter().validate_json(body) for (body,) in rows]
 
-    def debate(self, id: str, transform: Callable[[Any], Any] = lambda record: record) -> Debate:
-        """Rebuild a stored debate. Its plan and each of its events pass through `transform` first."""
+    def debate(self, id: str, transform: Callable[[Any], Any] = lambda record: record, *, limit: int = -1) -> Debate:
+        """Rebuild a stored debate, from up to `limit` events. Its plan and events pass through `transform` first."""
         entry = self.find(id)
         if entry.kind == "evaluation":
             raise InputError(f"{entry.id} is an evaluation, not a debate. For its results: debate show {entry.id}")
@@ -265,7 +265,7 @@ class History:
         if entry.parent and not plan.sources:
             plan = plan.model_copy(update={"sources": self._shared_sources(entry.parent)})
         debate = Debate(entry.id, transform(plan), entry.created)
-        for event in self.events(entry.id):
+        for event in self.events(entry.id, limit=limit):
             debate.apply(transform(event))
         if debate.status == "running":
             debate.status = entry.status

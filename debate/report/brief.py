@@ -1,6 +1,7 @@
 """A report's first screen: the motion, the decision brief, and what an extension changed."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from debate.core.events import Claim, Verdict
 from debate.core.paths import file_name, model_name
@@ -26,6 +27,43 @@ from debate.text.sentences import truncate_tokens
 _WHY_TOKENS = 130
 _CONTEXT_CHARACTERS = 300
 _MAX_FLAGGED = 2
+
+
+@dataclass(frozen=True)
+class VerdictSummary:
+    """The verdict in brief, as the report and the web page show it."""
+
+    result: str
+    caveat: str = ""
+    """Why there is no winner, or why the result is weak."""
+    advice: str = ""
+    why: str = ""
+    conditions: tuple[str, ...] = ()
+    objection: str = ""
+    question: str = ""
+    """What would settle an undecided debate."""
+    next_step: str = ""
+
+
+def summarise(debate: Debate) -> VerdictSummary:
+    """The newest verdict of a debate that has one."""
+    verdict = debate.verdicts[-1]
+    say, digest = get_wording(debate.plan.language), verdict.digest
+    result, next_step = _result_text(debate, verdict, say), next(iter(digest.next_steps), "")
+    if verdict.withheld:
+        return VerdictSummary(result, no_winner_reason(verdict, say))
+    if verdict.winner == "undecided":
+        question = digest.questions[0].question if digest.questions else ""
+        return VerdictSummary(result, no_winner_reason(verdict, say), question=question, next_step=next_step)
+    return VerdictSummary(
+        result,
+        caveat=say("decision.small") if is_small_only(verdict) and verdict.winner else "",
+        advice=advice(debate),
+        why=why(debate),
+        conditions=verdict.ballot.conditions if verdict.ballot else (),
+        objection=_objection(debate, verdict),
+        next_step=next_step,
+    )
 
 
 def report_title(debate: Debate) -> str:
@@ -91,21 +129,22 @@ def decision_blocks(debate: Debate, say: Wording, claims: Sequence[Claim], *, al
     verdict = debate.verdict
     if verdict is None:
         return []
-    lead = Paragraph([_result_text(debate, verdict, say)], "lead")
-    if verdict.withheld:
-        box = Box("open", [lead, Paragraph([no_winner_reason(verdict, say)])])
-    elif verdict.winner == "undecided":
-        reason = Paragraph([no_winner_reason(verdict, say)])
-        box = Box("open", [lead, reason, *_leanings(debate, verdict, say), *_what_would_settle(debate, verdict, say)])
-    elif is_small_only(verdict) and verdict.winner:
-        box = Box("open", [lead, Paragraph([say("decision.small")]), *_reasons(debate, verdict, say)])
-    else:
-        box = Box("decided", [lead, *_reasons(debate, verdict, say)])
+    summary = summarise(debate)
+    lines = [Paragraph([summary.result], "lead"), *_paragraph(summary.caveat)]
+    if verdict.winner == "undecided":
+        lines += [*_leanings(debate, verdict, say), *_what_would_settle(debate, verdict, say)]
+    lines += [
+        *_paragraph(summary.advice),
+        *labelled(say("decision.why"), _paragraph(summary.why)),
+        *labelled(say("decision.conditions"), bullets(summary.conditions)),
+        *labelled(say("decision.against" if verdict.winner else "decision.dissent"), _paragraph(summary.objection)),
+        *labelled(say("decision.next"), _paragraph(summary.next_step)),
+    ]
     items = [] if verdict.withheld else stability_items(debate, verdict, say)
     items += map(ListItem, _claim_warning(debate, say, claims))
     return [
         *_paragraph(outdated_text(debate, say)),
-        box,
+        Box("open" if summary.caveat else "decided", lines),
         *_flagged_claims(debate, say, claims),
         *labelled(say("stability.label"), [ListBlock(items)] if items else []),
         *([] if alone else _earlier_verdicts(debate, say)),
@@ -144,19 +183,6 @@ def _difference(debate: Debate, before: Verdict, after: Verdict, say: Wording) -
     return lines
 
 
-def _reasons(debate: Debate, verdict: Verdict, say: Wording) -> list[Block]:
-    conditions = verdict.ballot.conditions if verdict.ballot else ()
-    return [
-        *_paragraph(advice(debate)),
-        *labelled(say("decision.why"), _paragraph(why(debate))),
-        *labelled(say("decision.conditions"), bullets(conditions)),
-        *labelled(
-            say("decision.against" if verdict.winner else "decision.dissent"), _paragraph(_objection(debate, verdict))
-        ),
-        *labelled(say("decision.next"), _paragraph(next(iter(verdict.digest.next_steps), ""))),
-    ]
-
-
 def _objection(debate: Debate, verdict: Verdict) -> str:
     """The moderator's choice or, if it named none, the first point of a side that lost."""
     if verdict.ballot and verdict.ballot.objection:
@@ -174,8 +200,7 @@ def _what_would_settle(debate: Debate, verdict: Verdict, say: Wording) -> list[B
     ]
     command = Span(f"debate extend {debate.id} --note TEXT", "code")
     settle: list[Block] = [ListBlock(items)] if items else [Paragraph(say.line("decision.add_facts", command=command))]
-    step = _paragraph(next(iter(digest.next_steps), ""))
-    return [*labelled(say("decision.settle"), settle), *labelled(say("decision.next"), step)]
+    return labelled(say("decision.settle"), settle)
 
 
 def _flagged_claims(debate: Debate, say: Wording, claims: Sequence[Claim]) -> list[Block]:

@@ -1,7 +1,7 @@
 """A running debate's drafts and notices, and the stream of messages that one client gets."""
 
 from collections.abc import AsyncGenerator, Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import anyio
@@ -9,7 +9,7 @@ import anyio.lowlevel
 import anyio.to_thread
 
 from debate.app.web.guard import public
-from debate.core.events import Event, Extended, Problem, Turn
+from debate.core.events import Analysed, Event, Extended, Problem, Turn, Verdict
 from debate.core.history import History
 from debate.core.model_name import ModelName
 from debate.core.paths import without_paths
@@ -18,6 +18,7 @@ from debate.core.state import Debate
 from debate.engine.log import RunListener
 from debate.engine.prompts.blocks import claim_of
 from debate.models.local import download
+from debate.report.brief import summarise
 
 Message = dict[str, Any]
 
@@ -118,7 +119,7 @@ async def stream_events(
         changed = live.changed if live else None
         stopped = not live and history.find(id).status != "running"
         events = history.events(id, after=after, limit=_PAGE_SIZE)
-        messages = [_event_message(seq, event) for seq, event in enumerate(events, after + 1)]
+        messages = [_event_message(id, seq, event, history) for seq, event in enumerate(events, after + 1)]
         after += len(events)
         if live and len(events) < _PAGE_SIZE:
             cursor = cursor if cursor and cursor.live is live else _LiveCursor(live)
@@ -184,11 +185,13 @@ class _LiveCursor:
             yield {"type": "waiting", "agent": pending.agent, "round": pending.round, "claim": pending.claim}
 
 
-def _event_message(seq: int, event: Event) -> Message:
-    text = {"text": event.text} if isinstance(event, Turn) else {}
+def _event_message(id: str, seq: int, event: Event, history: History) -> Message:
+    derived: Message = {"text": event.text} if isinstance(event, Turn) else {}
+    if isinstance(event, Verdict | Analysed):
+        derived = {"summary": asdict(summarise(history.debate(id, limit=seq)))}
     if isinstance(event, Extended):  # the plan message names the documents
         event = event.model_copy(update={"sources": ()})
-    return {"seq": seq, **public(event).model_dump(mode="json"), **text}
+    return {"seq": seq, **public(event).model_dump(mode="json"), **derived}
 
 
 def _plan_message(id: str, history: History) -> Message:

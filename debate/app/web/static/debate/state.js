@@ -86,7 +86,7 @@ export class Debate {
         this.verdict = { ...this.verdict, outdated: true };
         break;
       case "analysed":
-        this.verdict = { ...this.verdict, digest: message.analysis, lacks_analysis: false };
+        this.verdict = { ...this.verdict, summary: message.summary, lacks_analysis: false };
         break;
       case "turn":
         this.#turns.set(`${message.round} ${message.agent}`, message);

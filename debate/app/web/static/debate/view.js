@@ -7,7 +7,6 @@ import { controls } from "./controls.js";
 import { Debate } from "./state.js";
 import { feed } from "./feed.js";
 import { humanTurnTitle } from "./human.js";
-import { headline } from "./outcome.js";
 import { livePanel, reportPanel } from "./panels.js";
 import { statusName } from "./turn.js";
 
@@ -76,6 +75,6 @@ function tell(message, debate) {
   } else if (message.type === "waiting") {
     announce(humanTurnTitle(debate));
   } else if (message.type === "verdict") {
-    announce(say("common.pair", { name: say("verdict.title"), value: headline(debate) }));
+    announce(say("common.pair", { name: say("verdict.title"), value: message.summary.result }));
   }
 }
