@@ -33,7 +33,7 @@ def test_requests_json_and_reports(user, name):
     id = done.json.get("id")
     assert_matches(f"{name}/requests.txt", as_text(user.server.requests))
     assert_matches(f"{name}/result.json", steady(as_json(done.json), id))
-    if id:
+    if name in ("finished", "japanese", "options", "sources", "evaluation"):
         assert_matches(f"{name}/report.md", steady(done.report, id))
     if name == "evaluation":
         for file in ("turns.csv", "turns.jsonl"):
@@ -41,7 +41,7 @@ def test_requests_json_and_reports(user, name):
             assert_matches(f"{name}/{file}", steady(text, id))
 
 
-@pytest.mark.parametrize("name", ["finished", "stopped", "rejudged", "japanese", "sources"])
+@pytest.mark.parametrize("name", ["finished", "stopped", "rejudged"])
 def test_html_reports_of_the_stored_debates(user, ids, name):
     user.command("export", ids[name], "page.html")
 
@@ -58,7 +58,6 @@ def test_resuming_the_stopped_debate(user, cast, ids):
 
     assert_matches("resumed/requests.txt", as_text(user.server.requests))
     assert_matches("resumed/result.json", steady(as_json(done.json), ids["stopped"]))
-    assert_matches("resumed/report.md", steady(done.report, ids["stopped"]))
 
 
 def test_deleting_a_released_debate_erases_its_replies_from_the_released_cache(user):

@@ -68,13 +68,16 @@ def test_a_late_listener_gets_the_draft_under_way(site, cast):
     gate = threading.Event()
     cast["judge"] = held(gate, "{}")
     id = site.start(rounds=1)
-    for _ in range(2):
-        with site.listen(id) as socket:
-            text = ""
-            while text != FOR[0]:
-                message = until("preview", socket)[-1]
-                text += message["text"] * (message["agent"] == "for")
+    with site.listen(id) as socket:
+        text = ""
+        while len(text) < len(FOR[0]):
+            message = until("preview", socket)[-1]
+            text += message["text"] if message["agent"] == "for" else ""
+    with site.listen(id) as late:
+        while (caught_up := until("preview", late)[-1])["agent"] != "for":
+            pass
     gate.set()
+    assert caught_up["text"] == text == FOR[0]
 
 
 def test_a_person_speaks_once_and_in_turn(site):
