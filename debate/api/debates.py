@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import partial, wraps
 from logging import getLogger
 from pathlib import Path
-from typing import Any, Literal, TypedDict, TypeVar, Unpack
+from typing import Any, Literal, ParamSpec, TypedDict, TypeVar, Unpack
 
 import anyio
 
@@ -21,6 +21,7 @@ from debate.errors import StoppedError
 
 _log = getLogger("debate")
 
+P = ParamSpec("P")
 T = TypeVar("T")
 _Sources = str | Path | Sequence[str | Path]
 
@@ -88,30 +89,21 @@ def load(id: str) -> Result:
         return to_result(history.debate(id))
 
 
-def run(topic: str, **kwargs: Unpack[_RunKeywords]) -> Result:
-    """`arun`, for code that is not async."""
-    return run_sync(partial(arun, topic, **kwargs))
+def blocking(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
+    """The form of an async function for code that is not async. Its name lacks the leading `a`."""
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        return _run_sync(partial(function, *args, **kwargs))
+
+    call.__name__ = call.__qualname__ = function.__name__.removeprefix("a")
+    return call
 
 
-def resume(
-    id: str, *, budget: float | None = None, fallback: str | Sequence[str] = (), replace: str | Sequence[str] = ()
-) -> Result:
-    """`aresume`, for code that is not async."""
-    return run_sync(partial(aresume, id, budget=budget, fallback=fallback, replace=replace))
-
-
-def ask(
-    id: str, question: str, *, seat: str | None = None, model: str | None = None, budget: float | None = None
-) -> Answer:
-    """`aask`, for code that is not async."""
-    return run_sync(partial(aask, id, question, seat=seat, model=model, budget=budget))
-
-
-def extend(
-    id: str, *, rounds: int = 1, note: str | None = None, sources: _Sources = (), budget: float | None = None
-) -> Result:
-    """`aextend`, for code that is not async."""
-    return run_sync(partial(aextend, id, rounds=rounds, note=note, sources=sources, budget=budget))
+run = blocking(arun)
+resume = blocking(aresume)
+ask = blocking(aask)
+extend = blocking(aextend)
 
 
 class LoggingListener(RunListener):
@@ -163,7 +155,7 @@ def _result(debate: Debate) -> Result:
     return to_result(debate)
 
 
-def run_sync(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+def _run_sync(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
     try:
         anyio.get_current_task()
     except RuntimeError:

@@ -1,13 +1,12 @@
 """The Python API for evaluations and for checking turns."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from pydantic import Field
 
-from debate.api.debates import LoggingListener, as_list, debate_options_of, run_options_of, run_sync
+from debate.api.debates import LoggingListener, as_list, blocking, debate_options_of, run_options_of
 from debate.core.history import History
 from debate.core.state import Totals
 from debate.errors import InputError, StoppedError
@@ -117,14 +116,8 @@ async def acheck(turns: _Turns, **kwargs: Unpack[_CheckKeywords]) -> Check:
     return Check(**checked.model_dump(mode="json"))
 
 
-def evaluate(topics: _Topics = None, **kwargs: Unpack[_EvaluateKeywords]) -> Evaluation:
-    """`aevaluate`, for code that is not async."""
-    return run_sync(partial(aevaluate, topics, **kwargs))
-
-
-def check(turns: _Turns, **kwargs: Unpack[_CheckKeywords]) -> Check:
-    """`acheck`, for code that is not async."""
-    return run_sync(partial(acheck, turns, **kwargs))
+evaluate = blocking(aevaluate)
+check = blocking(acheck)
 
 
 class _Listener(LoggingListener, EvaluationListener):
