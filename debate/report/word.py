@@ -1,7 +1,6 @@
 """Render a report as a Word file. Text goes in as runs only, so it cannot become a field or a link."""
 
 import io
-import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -32,7 +31,6 @@ from debate.report.render import speech_markdown, speech_parser
 from debate.report.wording import truncate
 from debate.text.safe import printable
 
-_NOT_XML = re.compile("[\ufffe\uffff]")
 _GREY = "595959"
 _COLOURS = {"quiet": _GREY, "good": "1E6B34", "warning": "8A5A00", "bad": "B3261E"}
 _ROLES = {"lead": "Lead", "label": "Label", "note": "Note", "aside": "Note", None: "Normal"}
@@ -55,7 +53,7 @@ class _Writer:
     def __init__(self, document: Document) -> None:
         self.file = docx.Document()
         properties, page = self.file.core_properties, self.file.sections[0]
-        properties.title, properties.language = _text(truncate(document.title, 200)), document.language
+        properties.title, properties.language = printable(truncate(document.title, 200)), document.language
         properties.author = properties.comments = ""
         properties.created = properties.modified = datetime.now(UTC)
         page.page_width, page.page_height = Cm(21), Cm(29.7)
@@ -117,7 +115,7 @@ class _Writer:
     def _table(self, block: Table) -> None:
         table = self.file.add_table(1, len(block.head), "Table Grid")
         for cell, name in zip(table.rows[0].cells, block.head, strict=True):
-            cell.paragraphs[0].add_run(_text(name)).bold = True
+            cell.paragraphs[0].add_run(printable(name)).bold = True
         for row in block.rows:
             for cell, line in zip(table.add_row().cells, row, strict=True):
                 _add_line(cell.paragraphs[0], line)
@@ -131,7 +129,7 @@ class _Writer:
             elif token.type == "list_item_close":
                 style, marker = "Normal", ""
             elif token.type == "fence":
-                self.file.add_paragraph(_text(token.content.rstrip("\n")), "Code")
+                self.file.add_paragraph(printable(token.content.rstrip("\n")), "Code")
             elif token.type == "inline":
                 _add_markdown(self.file.add_paragraph(marker, style), token.children or [])
 
@@ -155,11 +153,7 @@ def _add_markdown(paragraph: WordParagraph, tokens: Sequence[Token]) -> None:
 
 
 def _add_run(paragraph: WordParagraph, text: str, *, code: bool) -> Run:
-    run = paragraph.add_run(_text(text))
+    run = paragraph.add_run(printable(text))
     if code:
         run.font.name = _CODE_FONT
     return run
-
-
-def _text(text: str) -> str:
-    return _NOT_XML.sub("", printable(text))
