@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from debate.core.files import home
+from debate.core.model_name import ModelName
 
 _WORD = r"""[^\s/\\'"<>|:]+(?:'\w+)?"""
 _FOLDERS = re.compile(
@@ -30,9 +31,11 @@ def without_paths(message: str) -> str:
 
 def model_name(name: str) -> str:
     """A model's name without the folders of a local file."""
-    service, _, rest = name.partition(":")
-    is_path = re.match(r"[/\\~.]|[A-Za-z]:[/\\]", rest) or (service == "local" and rest.endswith(".gguf"))
-    return f"{service}:{file_name(rest)}" if is_path else name
+    model = ModelName(name)
+    if model.second:
+        return f"{model_name(model.first)}+{model_name(model.second)}"
+    is_path = re.match(r"[/\\~.]|[A-Za-z]:[/\\]", model.id) or (model.kind == "embedded" and model.id.endswith(".gguf"))
+    return f"{model.provider}:{file_name(model.id)}" if is_path else name
 
 
 def file_name(path: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from fastapi import APIRouter
 
 from debate.app.web.runner import RunnerDep
+from debate.core.model_name import ModelName
 from debate.core.settings import MAX_SEATS
 from debate.core.stances import load_stance, names_in
 from debate.engine.planning.selection import default_debaters, listed_models
@@ -86,8 +87,8 @@ def _model_choices(session: Session) -> list[str]:
 def _default_seats(session: Session) -> list[str]:
     seats = zip(session.settings.seats[:MAX_SEATS], cycle(default_debaters(session)))
     written = [seat if "=" in seat else f"{seat}={model}" for seat, model in seats]
-    return [seat.partition("=")[0] if _names_path(seat) else seat for seat in written]
+    return [seat.partition("=")[0] if _names_path(seat.partition("=")[2]) else seat for seat in written]
 
 
 def _names_path(model: str) -> bool:
-    return bool(Path(model.partition(":")[2]).root)
+    return bool(Path(ModelName(model).id).root)

@@ -22,6 +22,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from debate.core.history import History
+from debate.core.model_name import ModelName
 from debate.core.paths import model_name, without_paths
 from debate.core.settings import WebSettings
 from debate.core.state import Debate
@@ -268,7 +269,7 @@ def _strip_paths(value: Any, *, is_message: bool) -> Any:
     if isinstance(value, str):
         if is_message:
             return without_paths(value)
-        return model_name(value) if value.startswith(("local:", "nli:")) else value
+        return model_name(value) if ModelName(value).has_weights else value
     if isinstance(value, list | tuple):
         return [_strip_paths(each, is_message=is_message) for each in value]
     if isinstance(value, dict):
