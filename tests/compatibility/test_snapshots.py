@@ -64,7 +64,7 @@ def test_deleting_a_released_debate_erases_its_replies_from_the_released_cache(u
     released = ReleasedHome(2)
     id = released.restore_history()["japanese"]
     released.restore_cache()
-    with closing(History(home())) as history:
+    with History() as history:
         keys = {event.cache_key for event in history.events(id) if isinstance(event, ModelCalled)}
     with closing(ResponseCache(home() / "cache", CacheSettings(memory_hours=0))) as cache:
         assert all(map(cache.get, keys))
