@@ -6,6 +6,7 @@ from typing import Any
 from yaml.composer import Composer, ComposerError
 from yaml.constructor import SafeConstructor
 from yaml.cyaml import CBaseLoader
+from yaml.events import AliasEvent
 from yaml.nodes import MappingNode, ScalarNode
 
 _SCALARS = {
@@ -15,6 +16,7 @@ _SCALARS = {
     "float": r"[-+]?(?:[0-9][0-9_]*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?",
     "merge": r"<<",
 }
+_ANCHOR = re.compile(r"""^ *(?:- +)*(?:(?:[^\s"'#]+|"[^"\n]*"|'[^'\n]*'): +)?&([^\s,\[\]{}]+)""", re.MULTILINE)
 
 
 class DuplicateKeyError(ComposerError):
@@ -25,8 +27,13 @@ class TextLoader(Composer, CBaseLoader):
     """Every scalar stays text. The tree is built in Python, because deep nesting crashes the builder in C."""
 
     def __init__(self, text: str) -> None:
-        CBaseLoader.__init__(self, text)
+        CBaseLoader.__init__(self, _with_plain_anchors(text))
         Composer.__init__(self)
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if not self.check_event(AliasEvent):  # an anchor may be defined again
+            self.anchors.pop(self.peek_event().anchor, None)
+        return super().compose_node(parent, index)
 
     def compose_mapping_node(self, anchor: Any) -> MappingNode:
         node, seen = super().compose_mapping_node(anchor), set()
@@ -39,6 +46,14 @@ class TextLoader(Composer, CBaseLoader):
 
 class TypedLoader(TextLoader, SafeConstructor):
     """Also reads nulls, booleans and numbers."""
+
+
+def _with_plain_anchors(text: str) -> str:
+    """YAML allows an anchor such as `&共通` or `&gpt-6.1`, but this parser does not."""
+    for name in set(_ANCHOR.findall(text)):
+        if not re.fullmatch(r"[\w-]+", name, re.ASCII):
+            text = re.sub(rf"(?<=[\s\[,][&*]){re.escape(name)}(?![^\s,\]}}])", name.encode().hex(), text)
+    return text
 
 
 for _kind, _pattern in _SCALARS.items():

@@ -63,6 +63,14 @@ def test_scalars_are_read_as_in_yaml_1_2():
     assert read_yaml(path)["copy"] == {"a": ["off", "no", "1:30", True, None, 10, 0.001, 1000]}
 
 
+def test_anchors_may_have_any_name_and_be_defined_again():
+    text = "a: &共通 {x: 1}\nb: *共通\nc: &v1.0 2\nd: &v1.0 3\ne: [*v1.0]\nf: Q &A. 2 *B."
+
+    data = read_yaml(Path(write("mine.yaml", text)))
+
+    assert (data["b"], data["e"], data["f"]) == ({"x": 1}, [3], "Q &A. 2 *B.")
+
+
 def test_deep_nesting_is_refused():
     with pytest.raises(InputError, match="not valid YAML"):
         read_yaml(Path(write("mine.yaml", "[" * 500_000)))
