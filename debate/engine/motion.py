@@ -12,11 +12,12 @@ from debate.core.events import Motion
 from debate.core.plan import Plan, Seat
 from debate.engine.client import ModelClient
 from debate.engine.prompts.blocks import background, join_blocks
-from debate.errors import InputError, ModelError
+from debate.errors import ModelError
 from debate.models.protocol import Message, Request
 from debate.models.structured import StructuredReply
 from debate.text import sentences
 from debate.text.language import detect, is_foreign
+from debate.text.patterns import read_pattern
 from debate.text.terms import terms, words
 
 Form = Literal["statement", "yes-no", "open", "unknown"]
@@ -240,15 +241,6 @@ def _rewrite(rules: Sequence[Rewrite], text: str, phrases: Phrases) -> str | Non
     return None
 
 
-def _expand(pattern: str, phrases: Phrases) -> str:
-    named = phrases.grammar.terms
-    return regex.sub(r"\{\{([\w-]+)\}\}", lambda term: f"(?:{_expand(named[term[1]], phrases)})", pattern)
-
-
 def _match(pattern: str, text: str, phrases: Phrases) -> regex.Match[str] | None:
-    try:
-        return regex.fullmatch(_expand(pattern, phrases), text, regex.IGNORECASE, timeout=2)
-    except (regex.error, KeyError, TimeoutError, RecursionError) as error:
-        raise InputError(
-            f"phrases/{phrases.language}.yaml: the pattern `{pattern}` is broken or too slow ({error}). Correct it."
-        ) from None
+    named = tuple(phrases.grammar.terms.items())
+    return read_pattern(pattern, f"phrases/{phrases.language}.yaml", named).fullmatch(text)

@@ -3,29 +3,23 @@
 from functools import partial
 
 import anyio
-import anyio.lowlevel
 
-from debate.claims.numbers import find_figures
-from debate.core.plan import HUMAN, Plan
+from debate.core.plan import HUMAN
 from debate.core.state import Debate
 from debate.engine.ahead import RunAhead, can_run_ahead
-from debate.engine.cleaning.flaws import find_flaws
 from debate.engine.client import gather
-from debate.engine.context import RunContext, cleaner_for
+from debate.engine.context import RunContext
 from debate.engine.motion import make_motion
 from debate.engine.summaries import Summariser
 from debate.engine.turn import DraftWatcher, next_turns, take_turn
 from debate.engine.verdict import add_analysis, conclude
 from debate.errors import DebateError
 
-_warmed_languages: set[str] = set()
-
 
 async def run_debate(debate: Debate, ctx: RunContext) -> None:
     """`ctx.client.emit` must apply each event to `debate`."""
     try:
         async with anyio.create_task_group() as background:
-            background.start_soon(_warm_up, debate.plan, ctx)
             summariser = Summariser(debate, ctx, background)
             watcher = RunAhead(debate, ctx, background) if can_run_ahead(debate.plan, ctx) else None
             for round in range(1, debate.plan.rounds + 1):
@@ -56,18 +50,3 @@ async def _moderate(debate: Debate, ctx: RunContext) -> DebateError | None:
     if debate.needs_verdict:
         return await conclude(debate, debate.plan.moderators, ctx)
     return await add_analysis(debate, ctx) if debate.verdicts[-1].lacks_analysis else None
-
-
-async def _warm_up(plan: Plan, ctx: RunContext) -> None:
-    """Compile the patterns while the first requests are in flight. It would otherwise delay round 2 by 0.25 s."""
-    if plan.language in _warmed_languages:
-        return
-    _warmed_languages.add(plan.language)
-    await anyio.sleep(0.25)  # until the requests are sent
-    sample = "It costs 12 dollars."
-    for seat in plan.seats:
-        cleaner_for(seat.stance, ctx.profile(seat.model), ctx.rules).clean(sample)
-        await anyio.lowlevel.checkpoint()
-    find_flaws(sample, ctx.rules, language=plan.language, own_earlier=[sample], others_earlier=())
-    await anyio.lowlevel.checkpoint()
-    find_figures(sample)

@@ -185,7 +185,7 @@ def _speech_in(reply: Reply, turn: TurnContext) -> CleanedText:
 
 
 def _flaws(own_words: str, turn: TurnContext, ctx: RunContext) -> list[Problem]:
-    flaws = find_flaws(
+    return find_flaws(
         own_words,
         ctx.rules,
         language=turn.plan.language,
@@ -193,7 +193,6 @@ def _flaws(own_words: str, turn: TurnContext, ctx: RunContext) -> list[Problem]:
         others_earlier=[speech.own_words for speech in turn.others[-_COMPARED_TURNS:]],
         ignore=(turn.motion.text, turn.motion.claim, turn.motion.counterclaim, turn.claim),
     )
-    return [Problem(kind=flaw.kind, evidence=flaw.evidence) for flaw in flaws]
 
 
 def _unmet_requirements(text: str, own_words: str, turn: TurnContext, ctx: RunContext) -> list[Problem]:

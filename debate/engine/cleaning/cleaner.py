@@ -7,10 +7,11 @@ from functools import lru_cache
 
 import regex
 
-from debate.engine.cleaning.rules import LIST_MARKER, Group, Pattern, Rules, SentenceViews, any_match, prefix_length
+from debate.engine.cleaning.rules import LIST_MARKER, Group, Rules, SentenceViews
 from debate.errors import InputError
 from debate.records import Side
 from debate.text import sentences
+from debate.text.patterns import Pattern, any_match, prefix_length, replace_all
 from debate.text.terms import terms
 
 # Removal can join text into a new matching sentence. One pass is usually enough; the limit keeps time linear.
@@ -54,10 +55,8 @@ class Cleaner:
         self._rules = rules
         self._groups = {name: _get_group(rules, name, source) for name in groups} if rules.groups else {}
         self._other_side = Group(redraft=rules.cue("against" if side == "for" else "for") if side else ())
-        self._remove = [Pattern(written, written, source) for written in remove]
-        self._redraft = [Pattern(written, written, source) for written in redraft]
-        for pattern in (*self._remove, *self._redraft):
-            pattern.check()
+        self._remove = [_stance_pattern(written, source) for written in remove]
+        self._redraft = [_stance_pattern(written, source) for written in redraft]
 
     def clean(self, text: str, motion: str = "") -> CleanedText:
         """`text` without the sentences to remove, which may leave nothing. Defections stay, and are reported.
@@ -90,14 +89,12 @@ class Cleaner:
         gap = ""
         parts = sentences.split(text, self._rules.language)
         all_views = [self._rules.views(sentences.without_code(sentence)) for sentence in parts]
-        corrects = [self._is_correction(views, motion) for views in all_views]
         for at, quoted in reversed(list(enumerate(_in_block_quote(parts)))):
             sentence, views = parts[at], all_views[at]
-            # The corrected fact is often next to the admission, in the words of a concession.
-            is_exempt = any(corrects[max(0, at - 1) : at + 2])
-            if not quoted and (self._is_forbidden(views) or (not corrects[at] and self._is_defection(views))):
+            near = all_views[max(0, at - 1) : at + 2]
+            if not quoted and (self._is_forbidden(views) or self._is_defection(views, motion)):
                 defections.append(sentence.strip())
-            elif not quoted and self._is_removable(sentence, views, kept[-1] if kept else "", is_exempt):
+            elif not quoted and self._is_removable(sentence, views, kept[-1] if kept else "", near, motion):
                 heading = views.heading if kept and "\n" not in _trailing_space(sentence) + gap else ""
                 if kept:
                     kept[-1], connective = self._strip_connective(kept[-1])
@@ -115,24 +112,27 @@ class Cleaner:
     def _is_forbidden(self, views: SentenceViews) -> bool:
         return any_match(self._redraft, views.plain) or self._other_side.redrafts(views)
 
-    def _is_defection(self, views: SentenceViews) -> bool:
-        return any(group.redrafts(views) for group in self._groups.values())
+    def _is_defection(self, views: SentenceViews, motion: str) -> bool:
+        return any(group.redrafts(views) for group in self._groups.values()) and not self._is_correction(views, motion)
 
     def _is_correction(self, views: SentenceViews, motion: str) -> bool:
         """Whether the seat admits an error about something other than its side or the motion itself."""
-        subject = views.plain
-        for pattern in self._rules.cue("admission"):
-            subject = pattern.replace(subject, " ")
+        subject = replace_all(self._rules.cue("admission"), views.plain, " ")
         names_fact = subject != views.plain and not set(terms(subject)) <= set(terms(motion))
         is_admission = names_fact or any_match(self._rules.cue("correction"), views.plain)
         return is_admission and not any_match(self._rules.cue("surrender"), views.plain)
 
-    def _is_removable(self, sentence: str, views: SentenceViews, following: str, is_exempt: bool) -> bool:
+    def _is_removable(
+        self, sentence: str, views: SentenceViews, following: str, near: Sequence[SentenceViews], motion: str
+    ) -> bool:
         if LIST_MARKER.match(sentence) and (not following or "\n" in _trailing_space(sentence)):
             return False  # A list would lose an item.
         if any_match(self._remove, views.plain):
             return True
-        if is_exempt or not any(group.removes(views) for group in self._groups.values()):
+        if not any(group.removes(views) for group in self._groups.values()):
+            return False
+        # A corrected fact is often next to the admission, in the words of a concession.
+        if any(self._is_correction(each, motion) for each in near):
             return False
         # "But that is the point" means nothing without the sentence that it answers.
         answer = following[prefix_length(self._rules.cue("connective"), following) :]
@@ -211,6 +211,13 @@ def whole_sentences(text: str, language: str) -> CleanedText:
         count -= 1
     rest = "".join(parts[count:]).strip()
     return CleanedText("".join(parts[:count]).rstrip(), (rest,)) if rest else CleanedText(text)
+
+
+@lru_cache(maxsize=256)  # each draft gets a new cleaner
+def _stance_pattern(written: str, source: str) -> Pattern:
+    pattern = Pattern(written, written, source)
+    pattern.check()
+    return pattern
 
 
 def _get_group(rules: Rules, name: str, source: str) -> Group:

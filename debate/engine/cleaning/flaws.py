@@ -4,16 +4,16 @@ import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
 
 import regex
 
+from debate.core.events import FlawKind, Problem
 from debate.engine.cleaning.cleaner import strip_declarations
-from debate.engine.cleaning.rules import LIST_MARKER, Rules, any_match
+from debate.engine.cleaning.rules import LIST_MARKER, Rules
 from debate.text import sentences
 from debate.text.language import is_foreign
+from debate.text.patterns import any_match, replace_all
 from debate.text.terms import terms, words
 
 NGram = tuple[str, ...]
@@ -27,8 +27,6 @@ _LOOP_REPEATS = 3
 # Fewer n-grams than this are a stock phrase, such as the compulsory declaration, unless the whole text is a copy.
 _MIN_NGRAMS = 6
 
-FlawKind = Literal["empty", "loop", "repeats-self", "repeats-other", "language"]
-
 _MAX_EVIDENCE = 200
 _TEN_LETTERS = regex.compile(r"(?:\P{L}*+\p{L}){10}")
 _TWO_LETTERS = regex.compile(r"(?:\P{L}*+\p{L}){2}")
@@ -36,14 +34,6 @@ _CLAUSE_END = regex.compile(r"[,;:—–、；]| - | (?:but|that) ")
 # Small talk, in content words: a clause ("the kettle is on"), one about those present, and a reply with no courtesy.
 _MAX_CLAUSE_WORDS, _MAX_ASIDE_WORDS, _MAX_CHAT_WORDS = 2, 5, 8
 _BLOCK_QUOTE = regex.compile(r"(?m)^[ \t]*+>.*")
-
-
-@dataclass(frozen=True)
-class Flaw:
-    """One reason for a new draft, with the words of the speech that show it."""
-
-    kind: FlawKind
-    evidence: str
 
 
 def find_flaws(
@@ -54,11 +44,11 @@ def find_flaws(
     own_earlier: Sequence[str],
     others_earlier: Sequence[str],
     ignore: Sequence[str] = (),
-) -> tuple[Flaw, ...]:
+) -> list[Problem]:
     """The flaws of `text`. `ignore` holds the motion and the claims, which every speech may repeat."""
     text = sentences.without_code(text)  # code repeats itself, and is in English
     if _is_empty(text, rules, ignore) or (ignore and _is_small_talk(text, rules, ignore)):
-        return (Flaw("empty", text.strip()[:_MAX_EVIDENCE]),)
+        return [Problem(kind="empty", evidence=text.strip()[:_MAX_EVIDENCE])]
     # Quoting is allowed, as long as the speech has words of its own.
     own_words = _BLOCK_QUOTE.sub("", sentences.without_quotations(text))
     if not _TEN_LETTERS.match(own_words):
@@ -76,7 +66,7 @@ def find_flaws(
         "repeats-other": copied(own_words, others_earlier),
         "language": text.strip() if is_foreign(own_words, language) else None,
     }
-    return tuple(Flaw(kind, passage[:_MAX_EVIDENCE]) for kind, passage in evidence.items() if passage)
+    return [Problem(kind=kind, evidence=passage[:_MAX_EVIDENCE]) for kind, passage in evidence.items() if passage]
 
 
 def overlap(text: str, earlier: str, *, language: str, ignore: Sequence[str] = ()) -> float:
@@ -179,9 +169,7 @@ def _is_empty(text: str, rules: Rules, motion: Sequence[str]) -> bool:
     """Whether `text` is only pleasantries, or mostly pleasantries and no word of the motion."""
     rests = []
     for sentence in sentences.split(text, rules.language):
-        rest = sentence.replace("’", "'").replace("*", "")
-        for pattern in rules.cue("politeness"):
-            rest = pattern.replace(rest, " ")
+        rest = replace_all(rules.cue("politeness"), sentence.replace("’", "'").replace("*", ""), " ")
         rests += [rest] if _TWO_LETTERS.match(rest) else []
         if sum(map(len, rests)) > len(text) / 3:
             return False
@@ -194,16 +182,15 @@ def _is_small_talk(text: str, rules: Rules, motion: Sequence[str]) -> bool:
     It is not enough that it has no word of the motion, since many good speeches have none.
     """
     argument = _argument(text, rules).replace("’", "'").replace("*", "")
+    if any_match(rules.cue("argues"), argument):  # first, because it settles most speeches
+        return False
     is_social = any_match(rules.cue("occasion"), argument)
-    is_chat = len(words(argument)) <= _MAX_CHAT_WORDS and any_match(rules.cue("personal"), argument)
-    if not (is_social or is_chat) or any_match(rules.cue("argues"), argument):
+    if not (is_social or (any_match(rules.cue("personal"), argument) and len(words(argument)) <= _MAX_CHAT_WORDS)):
         return False
     subject = set(terms(" ".join(motion)))
     for sentence in sentences.split(argument, rules.language):
         for clause in _CLAUSE_END.split(sentence):
-            rest = clause
-            for pattern in rules.cue("occasion"):
-                rest = pattern.replace(rest, " ")
+            rest = replace_all(rules.cue("occasion"), clause, " ")
             is_aside = is_social and (rest != clause or any_match(rules.cue("personal"), clause))
             if subject & set(terms(rest)) or len(words(rest)) > (_MAX_ASIDE_WORDS if is_aside else _MAX_CLAUSE_WORDS):
                 return False

@@ -7,15 +7,13 @@ from functools import lru_cache
 from itertools import chain, islice, zip_longest
 from typing import Literal
 
-import regex
-
 from debate.core.catalog import Phrases
 from debate.documents.passages import SourceIndex, chunks
 from debate.engine.prompts.blocks import quoted
-from debate.errors import InputError
 from debate.models.embeddings import Vectors
 from debate.records import Passage, Source
 from debate.text import sentences
+from debate.text.patterns import read_pattern
 from debate.text.sentences import estimate_tokens, truncate_tokens
 
 _MIN_PASSAGE_TOKENS = 12  # a shorter sentence seldom means anything without the one before it
@@ -196,21 +194,7 @@ def _passages_of(line: Line, language: str) -> tuple[Line, ...]:
 def _matches(sentence: str, patterns: tuple[str, ...], language: str) -> bool:
     """Whether any pattern is found in `sentence`, outside its quotations."""
     sentence = sentences.without_quotations(sentence).replace("’", "'").replace("*", "")
-    for pattern in patterns:
-        try:
-            if _compiled(pattern).search(sentence, timeout=2, concurrent=False):
-                return True
-        except (regex.error, TimeoutError) as error:
-            raise InputError(
-                f"phrases/{language}.yaml: the pattern `{pattern}` is broken or too slow ({error}). Correct it."
-            ) from None
-    return False
-
-
-@lru_cache(maxsize=256)
-def _compiled(pattern: str) -> regex.Pattern[str]:
-    """A look-up in the library's own cache takes longer than most searches."""
-    return regex.compile(pattern, regex.IGNORECASE)
+    return any(read_pattern(pattern, f"phrases/{language}.yaml").search(sentence) for pattern in patterns)
 
 
 def _rendered_tokens(found: Recalled, phrases: Phrases) -> int:

@@ -4,7 +4,7 @@ import pytest
 
 from debate.core.files import bundled
 from debate.engine.cleaning.cleaner import CleanedText, Cleaner
-from debate.engine.cleaning.rules import Pattern, Rules, _probes, load_rules
+from debate.engine.cleaning.rules import Rules, load_rules
 from debate.errors import InputError
 
 
@@ -22,9 +22,6 @@ def test_shipped_patterns_pass_the_probe(shipped: dict[str, Rules], language: st
     for part in (*lists, *rules.cues.values()):
         for pattern in part:
             pattern.check()
-            timed = Pattern(pattern.expression, pattern.written, pattern.source)
-            for probe in _probes(pattern.expression):  # in use they have another engine, and no time limit
-                assert pattern.search(probe) == timed.search(probe)
 
 
 def test_a_language_without_a_file_has_empty_rules() -> None:
@@ -66,9 +63,3 @@ def test_a_stance_with_a_bad_pattern_or_group_is_named(shipped: dict[str, Rules]
         Cleaner(shipped["en"], side=None, groups=[], redraft=["["], source="miser.yaml")
     with pytest.raises(InputError, match=r"miser\.yaml.*Did you mean `concession`"):
         Cleaner(shipped["en"], side=None, groups=["concessions"], source="miser.yaml")
-
-
-def test_a_slow_pattern_that_passes_the_probe_times_out_in_use(monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr("debate.engine.cleaning.rules.MATCH_SECONDS", 0.05)
-    with pytest.raises(InputError, match="takes too long"):
-        Pattern("(a|aa)+$", "(a|aa)+$", "miser.yaml").search("a" * 200 + "!")
