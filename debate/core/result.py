@@ -1,13 +1,17 @@
 """The public form of a debate: the `--json` document and the Python API's result. Fields are only ever added."""
 
-from typing import Any, Literal
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
-from debate.core.claims import claims_of
 from debate.core.events import Analysis, Attempt, Claim, Status, Turn, TurnStatus, Verdict
 from debate.core.state import Debate, Totals
 from debate.records import Position, Record
+
+if TYPE_CHECKING:
+    from debate.claims.statements import Statement
+    from debate.documents.passages import SourceIndex
 
 
 class AttemptResult(Record):
@@ -104,6 +108,42 @@ def to_result(debate: Debate) -> Result:
         usage=debate.usage,
         notices=debate.notices,
     )
+
+
+def claims_of(debate: Debate) -> list[Claim]:
+    """The claims as the moderator read them or, where it has not, as unchecked."""
+    stored, done = (debate.checked.claims, debate.checked.rounds) if debate.checked else ((), 0)
+    if all(turn.round <= done for turn in debate.speeches):
+        return list(stored)
+    from debate.documents.passages import SourceIndex
+
+    sources = SourceIndex(debate.plan.sources, debate.plan.language)
+    return [*stored, *(claim for claim, _ in find_claims(debate, sources, after=done))]
+
+
+def find_claims(debate: Debate, sources: "SourceIndex", *, after: int = 0) -> Iterator[tuple[Claim, "Statement"]]:
+    """The claims of the rounds after `after`. Each is unchecked, unless it cites something that does not exist."""
+    from debate.claims.statements import find_statements
+
+    plan, speeches = debate.plan, debate.speeches
+    motion = debate.motion.text if debate.motion else ""
+    stated = (plan.topic, motion, plan.context, *(note.text for note in plan.notes))
+    given = "\n".join(filter(None, (*stated, *(seat.stance.persona for seat in plan.seats))))
+    # Only the turns that a seat was shown: using the whole transcript would make a long debate quadratic.
+    window = (plan.context_rounds + 1) * len(plan.seats)
+    for index, turn in enumerate(speeches):
+        if turn.round <= after:
+            continue
+        heard = [earlier.text for earlier in speeches[max(0, index - window) : index]]
+        for statement in find_statements(turn.own_words, sources, given=given, heard=heard):
+            claim = Claim(
+                round=turn.round,
+                agent=turn.agent,
+                text=statement.text,
+                status="unsupported" if statement.false_citation else "unchecked",
+                false_citation=statement.false_citation or None,
+            )
+            yield claim, statement
 
 
 def _turn_result(turn: Turn, debate: Debate) -> TurnResult:

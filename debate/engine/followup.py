@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from debate import report
-from debate.core.claims import claims_of
 from debate.core.events import Answered
 from debate.core.plan import HUMAN, Plan, RunOptions, Seat
-from debate.core.result import Answer
+from debate.core.result import Answer, claims_of
 from debate.core.settings import MAX_TOPIC_CHARACTERS
 from debate.core.state import Debate, total_usage
 from debate.engine.cleaning.cleaner import strip_declarations, strip_labels, whole_sentences

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from debate.claims.statements import Statement, verbatim
-from debate.core.claims import claims_of, find_claims
 from debate.core.events import Analysed, Analysis, Ballot, Claim, ClaimsChecked, Turn, Verdict
+from debate.core.result import claims_of, find_claims
 from debate.core.state import Debate
 from debate.engine.client import gather
 from debate.engine.context import RunContext

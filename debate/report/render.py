@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from debate.core.claims import claims_of
+from debate.core.result import claims_of
 from debate.core.state import Debate
 from debate.report import analysis, brief, details
 from debate.report.document import (

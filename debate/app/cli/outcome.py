@@ -2,9 +2,8 @@
 
 from debate import report
 from debate.app.cli.console import money, notice, print_json, say, say_wrapped
-from debate.core.claims import claims_of
 from debate.core.plan import Plan
-from debate.core.result import Answer, to_result
+from debate.core.result import Answer, claims_of, to_result
 from debate.core.state import Debate, Totals
 from debate.engine.planning.disclosure import disclosure
 from debate.engine.planning.estimate import DryRun
