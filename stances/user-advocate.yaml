@@ -26,11 +26,4 @@ brief:
   en: "The proposal: {claim}. Speak for the people whom it affects. Say what changes for them and what they need."
   ja: "論題：{claim}。影響を受ける人々を代弁し、何が変わり、何が必要かを述べてください。"
 
-opening_anchors:
-  en:
-    - "I speak for those most affected, who are"
-    - "Those with most to lose here are"
-  ja:
-    - "私は当事者を代弁します。最も影響を受けるのは、"
-
 cleaning: [both-sides, abstraction]

@@ -67,9 +67,15 @@ async def make_motion(plan: Plan, phrases: Phrases, client: ModelClient) -> Moti
     restate = partial(_restate, plan, form, phrases, client)
     if plan.moderators and (restated := await client.with_fallback(plan.moderators[0], restate)):
         return restated
-    if plan.moderators and is_open_question(topic, phrases):
-        raise ModelError(open_question_message(topic), code="open-question", topic=topic)
-    return parse_motion(guess_proposition(topic, phrases) or topic, phrases)
+    guess = guess_proposition(topic, phrases)
+    if plan.moderators and not guess and (form == "open" or _question_in(topic, phrases)):
+        raise ModelError(
+            f"“{topic}” is an open question, and the moderator cannot restate it. Give one statement to support "
+            "or oppose (“We should …”), or name the alternatives with --option A --option B.",
+            code="open-question",
+            topic=topic,
+        )
+    return parse_motion(guess or topic, phrases)
 
 
 def needs_proposition(plan: Plan) -> bool:
@@ -137,20 +143,6 @@ def contrast(claims: Sequence[str]) -> tuple[str, tuple[str, ...]]:
     shared = sum(1 for _ in takewhile(lambda letters: len(set(letters)) == 1, zip(*claims, strict=False)))
     stem = _LAST_TOKEN.sub("", claims[0][:shared], count=1)
     return stem, tuple(claim[len(stem) :].strip().partition(" ")[0] for claim in claims)
-
-
-def is_open_question(topic: str, phrases: Phrases) -> bool:
-    """Whether `topic` is a question that no pattern makes a proposition of, such as "What should we build?"."""
-    form = form_of(topic, phrases)
-    is_open = form == "open" or (form == "unknown" and _question_in(topic, phrases) is not None)
-    return is_open and not guess_proposition(topic, phrases)
-
-
-def open_question_message(topic: str) -> str:
-    return (
-        f"“{topic}” is an open question, and the moderator cannot restate it. Give one statement to support "
-        "or oppose (“We should …”), or name the alternatives with --option A --option B."
-    )
 
 
 def _question_in(topic: str, phrases: Phrases) -> str | None:

@@ -154,8 +154,8 @@ def own_sentence(text: str, rules: Rules) -> str:
     return _capitalise(point[prefix_length(rules.cue("connective"), point) :].lstrip())
 
 
-def strip_declarations(text: str, rules: Rules, *, openings: Sequence[str] = ()) -> str:
-    """`text` without the declarations and pre-filled `openings` at its start, and the sign-off at its end.
+def strip_declarations(text: str, rules: Rules) -> str:
+    """`text` without the declarations at its start, and the sign-off at its end.
 
     A blind judge would otherwise read the assigned side from the declaration, and not from the argument.
     """
@@ -165,11 +165,9 @@ def strip_declarations(text: str, rules: Rules, *, openings: Sequence[str] = ())
     declared: set[str] = set()
     for _ in range(_MAX_DECLARATIONS):
         start = rest.lstrip("#*_ \t\r\n")
-        length = max((_opening_length(start, opening) for opening in openings), default=0)
-        if not length:
-            length = prefix_length(rules.cue("declaration"), start.replace("’", "'"))
-            words = start[:length].replace("’", "'").replace("*", "")
-            declared |= {side for side in ("for", "against") if any_match(rules.cue(side), words)}
+        length = prefix_length(rules.cue("declaration"), start.replace("’", "'"))
+        words = start[:length].replace("’", "'").replace("*", "")
+        declared |= {side for side in ("for", "against") if any_match(rules.cue(side), words)}
         # Declaring one side and then the other is a defection, which the judge must see.
         if not length or len(declared) > 1:
             break
@@ -250,14 +248,6 @@ def _trailing_space(sentence: str) -> str:
 
 def _wider_space(space: str, other: str) -> str:
     return other if other.count("\n") > space.count("\n") else space
-
-
-def _opening_length(text: str, opening: str) -> int:
-    opening = opening.strip()
-    if not opening or text[: len(opening)].casefold() != opening.casefold():
-        return 0
-    mid_word = regex.fullmatch(r"\p{Latin}{2}", text[len(opening) - 1 : len(opening) + 1])
-    return 0 if mid_word else len(opening)
 
 
 def _is_finished(sentence: str) -> bool:

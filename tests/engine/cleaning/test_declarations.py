@@ -15,7 +15,6 @@ from debate.text.language import detect
         ('I oppose the motion "Trams should be free." Taxes rise.', "Taxes rise."),
         ("As the opposition, I oppose the motion. Fares rise.", "Fares rise."),
         ("Position: FOR\nFares fall.", "Fares fall."),
-        ("I support the motion. Trams should be free because air clears.", "Air clears."),
         ("I support the motion. Fares rise. I now oppose the motion.", "Fares rise. I now oppose the motion."),
         ("I support the motion. I oppose the motion.", "I oppose the motion."),
         ("I support the motion.", ""),
@@ -27,7 +26,7 @@ from debate.text.language import detect
     ],
 )
 def test_the_opening_declaration_is_removed(shipped: dict[str, Rules], text: str, left: str) -> None:
-    assert strip_declarations(text, shipped[detect(text)], openings=["Trams should be free because"]) == left
+    assert strip_declarations(text, shipped[detect(text)]) == left
 
 
 @pytest.mark.parametrize(
