@@ -1,9 +1,9 @@
 """Remove labels, forged turns, concessions and declarations from a speech."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -89,12 +89,17 @@ class Cleaner:
         gap = ""
         parts = sentences.split(text, self._rules.language)
         all_views = [self._rules.views(sentences.without_code(sentence)) for sentence in parts]
+
+        @cache  # on demand, since most speeches never need these patterns
+        def corrects(at: int) -> bool:
+            return self._is_correction(all_views[at], motion)
+
         for at, quoted in reversed(list(enumerate(_in_block_quote(parts)))):
             sentence, views = parts[at], all_views[at]
-            near = all_views[max(0, at - 1) : at + 2]
-            if not quoted and (self._is_forbidden(views) or self._is_defection(views, motion)):
+            corrections = map(corrects, range(max(0, at - 1), min(at + 2, len(parts))))
+            if not quoted and (self._is_forbidden(views) or (self._is_defection(views) and not corrects(at))):
                 defections.append(sentence.strip())
-            elif not quoted and self._is_removable(sentence, views, kept[-1] if kept else "", near, motion):
+            elif not quoted and self._is_removable(sentence, views, kept[-1] if kept else "", corrections):
                 heading = views.heading if kept and "\n" not in _trailing_space(sentence) + gap else ""
                 if kept:
                     kept[-1], connective = self._strip_connective(kept[-1])
@@ -112,8 +117,8 @@ class Cleaner:
     def _is_forbidden(self, views: SentenceViews) -> bool:
         return any_match(self._redraft, views.plain) or self._other_side.redrafts(views)
 
-    def _is_defection(self, views: SentenceViews, motion: str) -> bool:
-        return any(group.redrafts(views) for group in self._groups.values()) and not self._is_correction(views, motion)
+    def _is_defection(self, views: SentenceViews) -> bool:
+        return any(group.redrafts(views) for group in self._groups.values())
 
     def _is_correction(self, views: SentenceViews, motion: str) -> bool:
         """Whether the seat admits an error about something other than its side or the motion itself."""
@@ -122,9 +127,7 @@ class Cleaner:
         is_admission = names_fact or any_match(self._rules.cue("correction"), views.plain)
         return is_admission and not any_match(self._rules.cue("surrender"), views.plain)
 
-    def _is_removable(
-        self, sentence: str, views: SentenceViews, following: str, near: Sequence[SentenceViews], motion: str
-    ) -> bool:
+    def _is_removable(self, sentence: str, views: SentenceViews, following: str, corrections: Iterable[bool]) -> bool:
         if LIST_MARKER.match(sentence) and (not following or "\n" in _trailing_space(sentence)):
             return False  # A list would lose an item.
         if any_match(self._remove, views.plain):
@@ -132,7 +135,7 @@ class Cleaner:
         if not any(group.removes(views) for group in self._groups.values()):
             return False
         # A corrected fact is often next to the admission, in the words of a concession.
-        if any(self._is_correction(each, motion) for each in near):
+        if any(corrections):
             return False
         # "But that is the point" means nothing without the sentence that it answers.
         answer = following[prefix_length(self._rules.cue("connective"), following) :]
