@@ -28,6 +28,8 @@ class Pattern:
     is_timed: bool = True
 
     def search(self, text: str) -> bool:
+        if not self.is_timed:  # False is `concurrent`: keyword arguments cost more than most searches
+            return self._compiled.search(text, None, None, False) is not None
         return self._run(self._compiled.search, text) is not None
 
     def fullmatch(self, text: str) -> regex.Match[str] | None:
