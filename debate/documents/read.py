@@ -2,13 +2,10 @@
 
 import io
 import re
-import unicodedata
 import zipfile
 from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import PurePath
-
-import regex
 
 from debate.documents.formats.body import Body
 from debate.documents.formats.sheets import is_xls, read_csv, read_sheets
@@ -22,6 +19,7 @@ from debate.inputs.files import OLD_OFFICE, Notice, decode, reject_unsupported
 from debate.records import Passage
 from debate.text import language
 from debate.text.redaction import MARK, is_only_secrets, names_secret, without_secrets
+from debate.text.safe import strip_invisible
 
 BINARY_SUFFIXES = (".pdf", ".docx", ".doc", ".xlsx", ".pptx", ".ppt", ".odt")
 
@@ -33,8 +31,6 @@ _MAIL = re.compile(rb"(?:[\w-]+:.*\n|[ \t].*\n){0,999}?(?i:MIME-Version): ?1")
 _TABLE_ROW = re.compile(r"\s*\|.*\|\s*")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 _PICTURE_DATA = re.compile(r"data:image/[\w.+-]+;base64,[A-Za-z0-9+/=]+")
-
-_INVISIBLE = regex.compile(r"\x1b\[[\d;]*[A-Za-z]|(?![\n\t])[\p{Cc}\p{Cs}\u00ad\u200b\ufeff]")
 
 
 class LeftOutError(InputError):
@@ -178,9 +174,3 @@ def _read_mail(raw: bytes, label: str, notice: Notice, depth: int) -> list[Sourc
         raise too_large(label, f"{_MAX_MAIL_DEPTH} emails within each other")
     add_mail(raw, body := Body(label), notice, attach)
     return body.paragraphs
-
-
-def strip_invisible(text: str) -> str:
-    """Colour codes and control characters would reach the terminal, and lone surrogates cannot be stored."""
-    spaced = regex.sub(r"[\v\f\x85\xa0\u202f]", " ", text)
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", spaced))

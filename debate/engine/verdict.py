@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from debate.claims.evidence import Evidence
 from debate.claims.statements import Statement, verbatim
-from debate.core.claims import claims_of, find_claims, notes_of
 from debate.core.events import Analysed, Analysis, Ballot, Claim, ClaimsChecked, Turn, Verdict
+from debate.core.result import claims_of, find_claims, notes_of
 from debate.core.state import Debate
 from debate.documents.passages import Excerpt
 from debate.engine.client import gather

@@ -1,16 +1,17 @@
 """Remove labels, forged turns, concessions and declarations from a speech."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import regex
 
-from debate.engine.cleaning.rules import LIST_MARKER, Group, Pattern, Rules, SentenceViews, any_match, prefix_length
+from debate.engine.cleaning.rules import LIST_MARKER, Group, Rules, SentenceViews
 from debate.errors import InputError
 from debate.records import Side
 from debate.text import sentences
+from debate.text.patterns import Pattern, any_match, prefix_length, replace_all
 from debate.text.terms import terms
 
 # Removal can join text into a new matching sentence. One pass is usually enough; the limit keeps time linear.
@@ -54,10 +55,8 @@ class Cleaner:
         self._rules = rules
         self._groups = {name: _get_group(rules, name, source) for name in groups} if rules.groups else {}
         self._other_side = Group(redraft=rules.cue("against" if side == "for" else "for") if side else ())
-        self._remove = [Pattern(written, written, source) for written in remove]
-        self._redraft = [Pattern(written, written, source) for written in redraft]
-        for pattern in (*self._remove, *self._redraft):
-            pattern.check()
+        self._remove = [_stance_pattern(written, source) for written in remove]
+        self._redraft = [_stance_pattern(written, source) for written in redraft]
 
     def clean(self, text: str, motion: str = "") -> CleanedText:
         """`text` without the sentences to remove, which may leave nothing. Defections stay, and are reported.
@@ -90,14 +89,17 @@ class Cleaner:
         gap = ""
         parts = sentences.split(text, self._rules.language)
         all_views = [self._rules.views(sentences.without_code(sentence)) for sentence in parts]
-        corrects = [self._is_correction(views, motion) for views in all_views]
+
+        @cache  # on demand, since most speeches never need these patterns
+        def corrects(at: int) -> bool:
+            return self._is_correction(all_views[at], motion)
+
         for at, quoted in reversed(list(enumerate(_in_block_quote(parts)))):
             sentence, views = parts[at], all_views[at]
-            # The corrected fact is often next to the admission, in the words of a concession.
-            is_exempt = any(corrects[max(0, at - 1) : at + 2])
-            if not quoted and (self._is_forbidden(views) or (not corrects[at] and self._is_defection(views))):
+            corrections = map(corrects, range(max(0, at - 1), min(at + 2, len(parts))))
+            if not quoted and (self._is_forbidden(views) or (self._is_defection(views) and not corrects(at))):
                 defections.append(sentence.strip())
-            elif not quoted and self._is_removable(sentence, views, kept[-1] if kept else "", is_exempt):
+            elif not quoted and self._is_removable(sentence, views, kept[-1] if kept else "", corrections):
                 heading = views.heading if kept and "\n" not in _trailing_space(sentence) + gap else ""
                 if kept:
                     kept[-1], connective = self._strip_connective(kept[-1])
@@ -120,19 +122,20 @@ class Cleaner:
 
     def _is_correction(self, views: SentenceViews, motion: str) -> bool:
         """Whether the seat admits an error about something other than its side or the motion itself."""
-        subject = views.plain
-        for pattern in self._rules.cue("admission"):
-            subject = pattern.replace(subject, " ")
+        subject = replace_all(self._rules.cue("admission"), views.plain, " ")
         names_fact = subject != views.plain and not set(terms(subject)) <= set(terms(motion))
         is_admission = names_fact or any_match(self._rules.cue("correction"), views.plain)
         return is_admission and not any_match(self._rules.cue("surrender"), views.plain)
 
-    def _is_removable(self, sentence: str, views: SentenceViews, following: str, is_exempt: bool) -> bool:
+    def _is_removable(self, sentence: str, views: SentenceViews, following: str, corrections: Iterable[bool]) -> bool:
         if LIST_MARKER.match(sentence) and (not following or "\n" in _trailing_space(sentence)):
             return False  # A list would lose an item.
         if any_match(self._remove, views.plain):
             return True
-        if is_exempt or not any(group.removes(views) for group in self._groups.values()):
+        if not any(group.removes(views) for group in self._groups.values()):
+            return False
+        # A corrected fact is often next to the admission, in the words of a concession.
+        if any(corrections):
             return False
         # "But that is the point" means nothing without the sentence that it answers.
         answer = following[prefix_length(self._rules.cue("connective"), following) :]
@@ -154,8 +157,8 @@ def own_sentence(text: str, rules: Rules) -> str:
     return _capitalise(point[prefix_length(rules.cue("connective"), point) :].lstrip())
 
 
-def strip_declarations(text: str, rules: Rules, *, openings: Sequence[str] = ()) -> str:
-    """`text` without the declarations and pre-filled `openings` at its start, and the sign-off at its end.
+def strip_declarations(text: str, rules: Rules) -> str:
+    """`text` without the declarations at its start, and the sign-off at its end.
 
     A blind judge would otherwise read the assigned side from the declaration, and not from the argument.
     """
@@ -165,11 +168,9 @@ def strip_declarations(text: str, rules: Rules, *, openings: Sequence[str] = ())
     declared: set[str] = set()
     for _ in range(_MAX_DECLARATIONS):
         start = rest.lstrip("#*_ \t\r\n")
-        length = max((_opening_length(start, opening) for opening in openings), default=0)
-        if not length:
-            length = prefix_length(rules.cue("declaration"), start.replace("’", "'"))
-            words = start[:length].replace("’", "'").replace("*", "")
-            declared |= {side for side in ("for", "against") if any_match(rules.cue(side), words)}
+        length = prefix_length(rules.cue("declaration"), start.replace("’", "'"))
+        words = start[:length].replace("’", "'").replace("*", "")
+        declared |= {side for side in ("for", "against") if any_match(rules.cue(side), words)}
         # Declaring one side and then the other is a defection, which the judge must see.
         if not length or len(declared) > 1:
             break
@@ -213,6 +214,13 @@ def whole_sentences(text: str, language: str) -> CleanedText:
     return CleanedText("".join(parts[:count]).rstrip(), (rest,)) if rest else CleanedText(text)
 
 
+@lru_cache(maxsize=256)  # each draft gets a new cleaner
+def _stance_pattern(written: str, source: str) -> Pattern:
+    pattern = Pattern(written, written, source)
+    pattern.check()
+    return pattern
+
+
 def _get_group(rules: Rules, name: str, source: str) -> Group:
     if name in rules.groups:
         return rules.groups[name]
@@ -243,14 +251,6 @@ def _trailing_space(sentence: str) -> str:
 
 def _wider_space(space: str, other: str) -> str:
     return other if other.count("\n") > space.count("\n") else space
-
-
-def _opening_length(text: str, opening: str) -> int:
-    opening = opening.strip()
-    if not opening or text[: len(opening)].casefold() != opening.casefold():
-        return 0
-    mid_word = regex.fullmatch(r"\p{Latin}{2}", text[len(opening) - 1 : len(opening) + 1])
-    return 0 if mid_word else len(opening)
 
 
 def _is_finished(sentence: str) -> bool:
