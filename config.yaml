@@ -19,6 +19,10 @@ context:
   rounds: 2
   tokens: 3000
 
+# Documents are shown whole up to this size, if the model's window has room. Beyond it, seats get extracts and search.
+documents:
+  tokens: 60000
+
 # What a seat is told of the rounds before those: a summary, commitments and recalled passages.
 memory:
   tokens: 400      # for all three; 0 switches the memory off
@@ -31,7 +35,7 @@ memory:
 #   order         one more rule, against the family's habit
 #   cleaning      more groups from stances/cleaning/
 #   words         the length asked for (150); max_tokens is the hard cap (1200)
-#   reads_tokens  the most transcript and documents that it is given at once (24000)
+#   reads_tokens  the most transcript that it is given at once (24000)
 #   lean          prompts, judge and verdict that use few tokens; `words` is then 50 unless it is given
 #   anchor        a lean reply may be pre-filled with the seat's side
 #   languages     the only ones that it can write

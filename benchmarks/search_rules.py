@@ -32,7 +32,7 @@ async def main(options: argparse.Namespace) -> None:
             missed = []
             for row in questions:
                 _, first, last = LABELS[row["id"]]
-                chosen = await ctx.search.fill(f"{row['question']} {row['context']}", options.tokens)
+                chosen = await ctx.library.search.fill(f"{row['question']} {row['context']}", options.tokens)
                 if not set(ctx.sources.at(f"line {first}-{last}")) <= set(chosen):
                     missed.append(row["id"])
             assert bool(ctx.memory.embeddings.model) == bool(models), "The embedding model failed or is configured."

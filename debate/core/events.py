@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from debate.core.evidence import DocumentsShown, EvidenceFound, ResearchAsked
 from debate.core.plan import Phase
 from debate.errors import ErrorCode
 from debate.records import Call, Judgment, Position, Record, Source
@@ -12,7 +13,18 @@ Status = Literal["running", "complete", "failed", "interrupted"]
 TurnStatus = Literal["held", "drifted", "unknown", "failed"]
 ClaimStatus = Literal["supported", "contradicted", "derived", "unsupported", "unchecked"]
 Purpose = Literal[
-    "motion", "speech", "judge", "claims", "verdict", "answer", "score", "summary", "notes", "coach", "embedding"
+    "motion",
+    "research",
+    "speech",
+    "judge",
+    "claims",
+    "verdict",
+    "answer",
+    "score",
+    "summary",
+    "notes",
+    "coach",
+    "embedding",
 ]
 
 DriftKind = Literal["defection", "other-side", "no-side", "took-side", "no-criteria", "no-people"]
@@ -356,6 +368,9 @@ Event = Annotated[
     | AllowanceSettled
     | Notice
     | Summary
+    | DocumentsShown
+    | ResearchAsked
+    | EvidenceFound
     | ClaimsChecked
     | Verdict
     | Analysed

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import Field
 
 from debate.core.events import Analysis, Attempt, Claim, Status, Turn, TurnStatus, Verdict
+from debate.core.evidence import Evidence, SourceRead
 from debate.core.plan import Plan
 from debate.core.state import Debate, Totals
 from debate.records import Position, Record
@@ -66,6 +67,18 @@ class Answer(QuestionResult):
     usage: Totals
 
 
+class EvidenceResult(Record):
+    id: str
+    by: str
+    """`moderator`, or the agent of the seat that looked it up."""
+    kind: Literal["passage", "query", "web"]
+    request: str
+    text: str
+    place: str | None
+    """None for a calculation, and for a look-up that failed."""
+    failed: bool
+
+
 class Result(Record):
     """A debate. docs/python.md explains the fields."""
 
@@ -76,6 +89,8 @@ class Result(Record):
     topic: str
     motion: str | None
     context: str | None = None
+    sources: list[SourceRead] = Field(default_factory=list)
+    evidence: list[EvidenceResult] = Field(default_factory=list)
     language: str
     report: str | None
     turns: list[TurnResult]
@@ -97,6 +112,8 @@ def to_result(debate: Debate) -> Result:
         topic=debate.plan.topic,
         motion=debate.motion.text if debate.motion else None,
         context=debate.plan.context,
+        sources=debate.sources_read,
+        evidence=[_evidence_result(each) for each in debate.evidence],
         language=debate.plan.language,
         report=debate.report,
         turns=[_turn_result(turn, debate) for turn in debate.turns],
@@ -139,13 +156,14 @@ def find_claims(debate: Debate, sources: "SourceIndex", *, after: int = 0) -> It
     stated = (plan.topic, motion, plan.context, *(note.text for note in plan.notes))
     of_seats = (text for seat in plan.seats for text in (seat.option, seat.stance.persona))
     given = "\n".join(filter(None, (*stated, *of_seats)))
+    ids = {each.id for each in debate.evidence}
     # Only the turns that a seat was shown: using the whole transcript would make a long debate quadratic.
     window = (plan.context_rounds + 1) * len(plan.seats)
     for index, turn in enumerate(speeches):
         if turn.round <= after:
             continue
         heard = [earlier.text for earlier in speeches[max(0, index - window) : index]]
-        for statement in find_statements(turn.own_words, sources, given=given, heard=heard):
+        for statement in find_statements(turn.own_words, sources, given=given, heard=heard, evidence_ids=ids):
             claim = Claim(
                 round=turn.round,
                 agent=turn.agent,
@@ -154,6 +172,11 @@ def find_claims(debate: Debate, sources: "SourceIndex", *, after: int = 0) -> It
                 false_citation=statement.false_citation or None,
             )
             yield claim, statement
+
+
+def _evidence_result(evidence: Evidence) -> EvidenceResult:
+    fields = evidence.model_dump(include={"id", "kind", "request", "text", "failed"})
+    return EvidenceResult(by=evidence.inquiry.by, place=evidence.place or None, **fields)
 
 
 def _turn_result(turn: Turn, debate: Debate) -> TurnResult:

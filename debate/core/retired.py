@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-_KEY = r"small(?:-[\w-]+)?|(?:evidence|question|answer)-anchor|reply_anchors|mirror|checks|moves|debate_moves"
+_KEY = (
+    r"small(?:-[\w-]+)?|(?:evidence|question|answer)-anchor|reply_anchors|mirror|checks|moves|debate_moves|lean-sources"
+)
 
 
 def without_retired(data: dict[str, Any]) -> dict[str, Any]:

@@ -141,6 +141,11 @@ class Profile(ConfigModel):
     languages: Names | None = None
 
     @property
+    def evidence_tokens(self) -> int:
+        """The most results of research that one prompt shows."""
+        return self.reads_tokens * 3 // 8
+
+    @property
     def digest(self) -> str:
         return hashlib.sha256(self.model_dump_json(exclude={"models"}, exclude_defaults=True).encode()).hexdigest()[:12]
 
@@ -148,6 +153,10 @@ class Profile(ConfigModel):
 class ContextSettings(ConfigModel):
     rounds: int = Field(ge=1, le=MAX_ROUNDS)
     tokens: int = Field(ge=50)
+
+
+class DocumentSettings(ConfigModel):
+    tokens: int = Field(ge=100, le=2_000_000)
 
 
 class MemorySettings(ConfigModel):
@@ -187,6 +196,7 @@ class Settings(ConfigModel):
     fallback: Names
     out: str
     context: ContextSettings
+    documents: DocumentSettings
     memory: MemorySettings
     profiles: dict[str, Profile]
     local: LocalSettings

@@ -24,6 +24,15 @@ from debate.core.events import (
     TurnScored,
     Verdict,
 )
+from debate.core.evidence import (
+    DocumentsShown,
+    Evidence,
+    EvidenceFound,
+    Inquiry,
+    ResearchAsked,
+    SourceRead,
+    sources_read,
+)
 from debate.core.plan import Note, Plan
 from debate.errors import ErrorCode
 from debate.records import Call, Record
@@ -61,6 +70,13 @@ class Extension:
 
 
 @dataclass
+class ResearchStep:
+    asked: ResearchAsked
+    found: tuple[Evidence, ...] | None = None
+    """None until its look-ups have been run."""
+
+
+@dataclass
 class Debate:
     """The one view of a debate that the engine, interfaces, reports and statistics all read."""
 
@@ -76,6 +92,9 @@ class Debate:
     calls: list[ModelCalled] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)
+    shown: list[DocumentsShown] = field(default_factory=list)
+    research: dict[Inquiry, list[ResearchStep]] = field(default_factory=dict)
+    evidence: list[Evidence] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
     """Oldest first."""
     checked: ClaimsChecked | None = None
@@ -104,6 +123,13 @@ class Debate:
                 self.notices.append(event.text)
             case Summary():
                 self.summaries.append(event)
+            case DocumentsShown():
+                self.shown.append(event)
+            case ResearchAsked():
+                self.research.setdefault(event.inquiry, []).append(ResearchStep(event))
+            case EvidenceFound():
+                self.research[event.inquiry][-1].found = event.evidence
+                self.evidence += event.evidence
             case Verdict():
                 self.verdicts.append(event)
             case Analysed():
@@ -165,6 +191,10 @@ class Debate:
 
     def is_summarised(self, turn: Turn) -> bool:
         return any(summary.first_round <= turn.round <= summary.last_round for summary in self.summaries)
+
+    @property
+    def sources_read(self) -> list[SourceRead]:
+        return sources_read(self.plan.sources, self.shown, self.evidence)
 
     @property
     def verdict(self) -> Verdict | None:

@@ -14,7 +14,7 @@ from debate.documents.tables import cell_lines, labelled_rows, with_cell_lines
 from debate.records import Passage, Source, Table
 from debate.text import sentences
 from debate.text.redaction import without_secrets
-from debate.text.sentences import estimate_tokens, truncate_tokens
+from debate.text.sentences import estimate_tokens
 from debate.text.terms import alphanumerics, find_quote, terms
 
 # In tokens: long enough to understand, and short enough to cite.
@@ -96,7 +96,6 @@ class SourceIndex:
         self.excerpts = tuple(excerpt for excerpts in by_source for excerpt in excerpts)
         self.sizes = [0 if self.repeats_row(at) else _size(excerpt) for at, excerpt in enumerate(self.excerpts)]
         """The tokens that each excerpt takes in a prompt. A row of several excerpts is counted at its first."""
-        self._positions = [position for excerpts in by_source for position in range(len(excerpts))]
 
     def index(self) -> None:
         """Build the indexes now, not on first use. This takes seconds for long documents, so call it in a thread."""
@@ -134,25 +133,6 @@ class SourceIndex:
     def at(self, place: str) -> list[int]:
         """The positions of the excerpts at a document's name, a page, lines, a row, a clause or a heading."""
         return find_place(self.excerpts, place)
-
-    def select(self, query: str, budget_tokens: int) -> list[Excerpt]:
-        """Everything if it fits; else the passages that best match `query`, or the documents' starts. In order."""
-        if sum(self.sizes) <= budget_tokens or not self.excerpts:
-            return list(self.excerpts)
-        matches = self.rank(query)
-        ranking = matches or sorted(range(len(self.excerpts)), key=self._positions.__getitem__)
-        if self.sizes[ranking[0]] > budget_tokens:
-            best = self.excerpts[ranking[0]]
-            text = truncate_tokens(best.text, budget_tokens, self.language) or clip(best.text, budget_tokens).rstrip()
-            return [replace(best, text=text)] if text else []
-        chosen = []
-        for index in ranking:
-            if self.sizes[index] <= budget_tokens:
-                chosen.append(index)
-                budget_tokens -= self.sizes[index]
-            elif not matches:
-                break
-        return [self.excerpts[index] for index in sorted(chosen)]
 
     def rank(self, query: str) -> list[int]:
         """The indexes in `excerpts` of the passages that share a term with `query`, best first."""

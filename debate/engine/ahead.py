@@ -138,6 +138,9 @@ class _AheadClient(ModelClient):
 
 
 async def _run_next_step(assumed: Debate, round: int, ctx: RunContext) -> None:
+    plan = assumed.plan
+    if any(ctx.needs_research(model, assumed) for model in (*(seat.model for seat in plan.seats), *plan.moderators)):
+        return  # the next requests depend on what the research finds
     if assumed.is_over:
         await conclude(assumed, assumed.plan.moderators, ctx)
         return
@@ -148,4 +151,6 @@ async def _run_next_step(assumed: Debate, round: int, ctx: RunContext) -> None:
 
 async def _first_draft(turn: TurnContext, debate: Debate, ctx: RunContext) -> None:
     turn, model = await with_memory(turn, debate, ctx), turn.seat.model
+    await ctx.open_documents(model, debate)
+    turn = replace(turn, evidence=tuple(debate.evidence))
     await ctx.client.ask(model, ctx.speaker(model).request(turn, 0, ()), "speech", agent=turn.seat.agent)

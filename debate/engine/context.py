@@ -1,29 +1,37 @@
 """What a run needs besides its plan."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from debate.core.catalog import Phrases
+from debate.core.evidence import DocumentsShown
 from debate.core.plan import Stance
 from debate.core.settings import Profile, Settings
+from debate.core.state import Debate
 from debate.documents.passages import SourceIndex
 from debate.engine.cleaning.cleaner import Cleaner
 from debate.engine.cleaning.rules import Rules
 from debate.engine.client import ModelClient
+from debate.engine.evidence.library import MIN_ROOM_TOKENS, Library, room_for_documents
+from debate.engine.evidence.researcher import LeanResearcher, Researcher, StandardResearcher
 from debate.engine.judge.base import Judge
 from debate.engine.judge.chat import ChatJudge
 from debate.engine.judge.classifier import ClassifierJudge, Classifiers
 from debate.engine.judge.odds import OddsJudge
 from debate.engine.memory.memory import Memory
-from debate.engine.memory.search import Search
 from debate.engine.moderator.base import Moderator
 from debate.engine.moderator.lean import LeanModerator
 from debate.engine.moderator.standard import StandardModerator
+from debate.engine.prompts.documents import DocumentView
 from debate.engine.prompts.role import Role
 from debate.engine.speaker.base import Speaker
 from debate.engine.speaker.lean import LeanSpeaker
 from debate.engine.speaker.standard import StandardSpeaker
+from debate.errors import ContextError
+from debate.text.sentences import estimate_tokens
 
+T = TypeVar("T")
 R = TypeVar("R", bound=Role)
 
 
@@ -36,16 +44,23 @@ class RunContext:
     classifiers: Classifiers
     client: ModelClient
     memory: Memory
-    search: Search
+    library: Library
     words: int | None = None
     """The length of a speech, if the user set one."""
     _judges: dict[str, Judge] = field(default_factory=dict)
+    _views: dict[str, DocumentView] = field(default_factory=dict)
+    _limits: dict[str, int] = field(default_factory=dict)
+    """The room for documents of each model that has refused a longer prompt."""
 
     def speaker(self, model: str) -> Speaker:
         return self._role(LeanSpeaker if self.profile(model).lean else StandardSpeaker, model)
 
     def moderator(self, model: str) -> Moderator:
         return self._role(LeanModerator if self.profile(model).lean else StandardModerator, model)
+
+    def researcher(self, model: str) -> Researcher:
+        kind = LeanResearcher if self.profile(model).lean else StandardResearcher
+        return self._role(kind, model, self.library.database)
 
     def judge(self, model: str) -> Judge:
         """One for each model, since a local one reads one text at a time."""
@@ -56,6 +71,58 @@ class RunContext:
     def profile(self, model: str) -> Profile:
         return self.client.registry.spec(model).profile(self.words)
 
+    def needs_research(self, model: str, debate: Debate) -> bool:
+        """Whether the documents hold a table, or do not fit in the model's prompts."""
+        if not self.sources.excerpts:
+            return False
+        return self.library.has_tables or not self.library.fits(self._room(model, debate))
+
+    async def open_documents(self, model: str, debate: Debate) -> DocumentView:
+        """Choose what the model is shown. The roles that are made from now on have it."""
+        if self.sources.excerpts:
+            plan, motion = debate.plan, debate.motion.text if debate.motion else debate.plan.topic
+            query = " ".join((motion, plan.context or "", *(note.text for note in plan.notes)))
+            self._views[model] = await self.library.view(self._room(model, debate), query)
+        return self._views.get(model, DocumentView())
+
+    async def with_documents(self, model: str, job: Callable[[str], Awaitable[T]], debate: Debate) -> T:
+        """Do `job`, and log what the model was shown. If it refuses the length, do it again with half as much."""
+        if not self.sources.excerpts:
+            return await job(model)
+        while True:
+            room, view = self._room(model, debate), await self.open_documents(model, debate)
+            try:
+                result = await job(model)
+            except ContextError:
+                half = min(room, estimate_tokens(view.text)) // 2
+                if half < MIN_ROOM_TOKENS:
+                    raise
+                self._limits[model] = min(half, self._limits.get(model, half))
+                self.client.notice(f"{model} refused a prompt as too long, so it gets less of the documents.")
+            else:
+                self._log_shown(model, debate)
+                return result
+
+    async def with_fallback(
+        self, model: str, job: Callable[[str], Awaitable[T]], debate: Debate, *, agent: str | None = None
+    ) -> T:
+        """As `with_documents`, by `model` or else by the first fallback that does not fail."""
+        return await self.client.with_fallback(model, lambda name: self.with_documents(name, job, debate), agent=agent)
+
+    def has_refused(self, model: str) -> bool:
+        return model in self._limits
+
+    def _room(self, model: str, debate: Debate) -> int:
+        stored = (each.limit_tokens for each in debate.shown if each.model == model and each.limit_tokens)
+        room = room_for_documents(self.settings, self.profile(model), self.client.registry.spec(model).context_tokens)
+        return min([room, self._limits.get(model, room), *stored])
+
+    def _log_shown(self, model: str, debate: Debate) -> None:
+        sources, extents = len(self.sources.names), self._views[model].extents
+        if not any((each.model, each.sources, each.extents) == (model, sources, extents) for each in debate.shown):
+            limit = self._limits.get(model)
+            self.client.emit(DocumentsShown(model=model, sources=sources, extents=extents, limit_tokens=limit))
+
     def _make_judge(self, model: str) -> Judge:
         spec = self.client.registry.spec(model)
         if spec.kind != "classifier":
@@ -64,7 +131,8 @@ class RunContext:
         return self._role(ClassifierJudge, spec.first, self.classifiers, second)
 
     def _role(self, kind: type[R], model: str, *more: object) -> R:
-        return kind(model, self.profile(model), self.phrases, self.rules, self.sources, self.client, *more)
+        view = self._views.get(model, DocumentView())
+        return kind(model, self.profile(model), self.phrases, self.rules, self.sources, self.client, view, *more)
 
 
 def cleaner_for(stance: Stance, profile: Profile, rules: Rules) -> Cleaner:

@@ -20,6 +20,7 @@ from debate.engine.moderator.answers import FollowUp, cite_turns, related_turns
 from debate.engine.moderator.transcript import Transcript
 from debate.engine.motion import motion_for
 from debate.engine.planning.selection import validate_model
+from debate.engine.research import moderator_research
 from debate.engine.session import Session, open_session
 from debate.errors import InputError, ModelError
 from debate.text.redaction import without_secrets
@@ -76,7 +77,7 @@ async def ask_in(
         follow_up = FollowUp(
             transcript, None if debate.needs_verdict else debate.verdict, question, speaker, tuple(debate.answers)
         )
-        log.emit(answered := await _answer(follow_up, model, ctx))
+        log.emit(answered := await _answer(follow_up, model, debate, ctx))
         save_report(debate, session, log, replacing=written)
         usage = total_usage(called.call for called in debate.calls[calls_before:])
         return debate, Answer(id=id, question=question, answer=answered.answer, by=answered.by, usage=usage)
@@ -110,9 +111,11 @@ def _find_seat(name: str, plan: Plan) -> Seat:
     return found[0]
 
 
-async def _answer(follow_up: FollowUp, model: str, ctx: RunContext) -> Answered:
+async def _answer(follow_up: FollowUp, model: str, debate: Debate, ctx: RunContext) -> Answered:
     """A seat that gives up its stance is asked again."""
     transcript, seat, plan = follow_up.transcript, follow_up.seat, follow_up.transcript.plan
+    evidence = await moderator_research(transcript, model, debate, ctx, follow_up.question)
+    follow_up = replace(follow_up, transcript=replace(transcript, evidence=evidence))
     if transcript.is_abridged(ctx.profile(model)):
         lines = lines_of(transcript.speeches, plan)
         recalled = await ctx.memory.recall(lines, [follow_up.question], budget_tokens=_MEMORY_TOKENS)
@@ -125,7 +128,7 @@ async def _answer(follow_up: FollowUp, model: str, ctx: RunContext) -> Answered:
 
     attempt, tries, problem = 0, 1 + plan.repairs, ""
     while tries:
-        completion = await ctx.client.with_fallback(model, answer)
+        completion = await ctx.with_fallback(model, answer, debate)
         reply = completion.reply
         text = whole_sentences(reply.text, plan.language).text if reply.truncated else reply.text
         problem = "wrote no finished sentence"

@@ -281,6 +281,7 @@ async def _require_budget(extended: Debate, session: Session) -> None:
     for turn in next_turns(extended, extended.extensions[-1].first_round):
         if (model := turn.seat.model) != HUMAN:
             try:
+                await ctx.open_documents(model, extended)
                 await ctx.client.require_budget(model, ctx.speaker(model).request(turn, 0, ()))
             except BudgetError as error:
                 raise InputError(f"{error} Debate {extended.id} is unchanged.", code=error.code) from None

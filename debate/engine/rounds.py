@@ -10,6 +10,7 @@ from debate.engine.ahead import RunAhead, can_run_ahead
 from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.motion import make_motion
+from debate.engine.research import research, seat_research
 from debate.engine.summaries import Summariser
 from debate.engine.turn import DraftWatcher, next_turns, take_turn
 from debate.engine.verdict import add_analysis, conclude
@@ -43,6 +44,8 @@ async def run_round(debate: Debate, round: int, ctx: RunContext, watcher: DraftW
         for turn in turns:
             if turn.seat.model == HUMAN:
                 await take(turn)
+        jobs = [job for turn in turns for job in seat_research(turn, turn.seat.model, debate, ctx)]
+        await research(jobs, debate, ctx)
         await gather([partial(take, turn) for turn in turns if turn.seat.model != HUMAN])
 
 

@@ -18,10 +18,12 @@ from debate.core.model_name import PROVIDERS
 from debate.core.plan import RunOptions
 from debate.core.settings import Config, Settings, load_config
 from debate.documents.passages import SourceIndex, screened
+from debate.documents.query import Database
 from debate.engine.budget import Budget
 from debate.engine.cleaning.rules import Rules, load_rules
 from debate.engine.client import ModelClient, gather
 from debate.engine.context import RunContext
+from debate.engine.evidence.library import Library
 from debate.engine.judge.classifier import Classifiers
 from debate.engine.log import RunListener
 from debate.engine.memory.embeddings import Embeddings, embedding_model
@@ -152,14 +154,16 @@ class Session:
     ) -> RunContext:
         """`models` decide the default embedding model. With `free_embeddings`, a hosted one is not used."""
         client = ModelClient(self.registry, budget, emit, self.listener, fallback)
-        index = SourceIndex([screened(source) for source in sources], language)
+        sources = tuple(map(screened, sources))
+        index = SourceIndex(sources, language)
         phrases = self.phrases(language)
         model = embedding_model(self.settings.memory.embedding, models)
         if free_embeddings and model and self.registry.spec(model).kind != "embedded":
             model = None
         embeddings = Embeddings(model, client, self.registry)
-        rules, memory, search = self.rules(language), Memory(phrases, embeddings), Search(index, embeddings)
-        return RunContext(self.settings, phrases, rules, index, self.classifiers, client, memory, search, words)
+        library = Library(index, Database(sources), Search(index, embeddings), phrases)
+        rules, memory = self.rules(language), Memory(phrases, embeddings)
+        return RunContext(self.settings, phrases, rules, index, self.classifiers, client, memory, library, words)
 
     async def check_models(self, models: Iterable[str], *, lenient: bool = False, occasion: str = "") -> None:
         """Look every model up at no charge, and fetch local weights. With `lenient`, failures are only notices.

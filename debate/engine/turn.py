@@ -14,6 +14,7 @@ from debate.engine.memory.memory import lines_of
 from debate.engine.memory.recall import render_memory
 from debate.engine.motion import motion_for
 from debate.engine.prompts.blocks import main_point
+from debate.engine.research import research, seat_research
 from debate.engine.speaker.turn import TurnContext
 from debate.errors import ModelError
 from debate.models.protocol import Reply
@@ -65,7 +66,7 @@ async def take_turn(turn: TurnContext, debate: Debate, ctx: RunContext, watcher:
     turn = await with_memory(turn, debate, ctx)
     attempts: list[Attempt] = []
     try:
-        await _draft(attempts, turn, ctx, watcher)
+        await _draft(attempts, turn, debate, ctx, watcher)
     except ModelError as error:
         ctx.client.emit(event(status="failed", attempts=tuple(attempts), error=str(error)))
         raise
@@ -97,11 +98,15 @@ async def with_memory(turn: TurnContext, debate: Debate, ctx: RunContext) -> Tur
     return replace(turn, memory=render_memory(recalled, ctx.phrases))
 
 
-async def _draft(attempts: list[Attempt], turn: TurnContext, ctx: RunContext, watcher: DraftWatcher) -> None:
+async def _draft(
+    attempts: list[Attempt], turn: TurnContext, debate: Debate, ctx: RunContext, watcher: DraftWatcher
+) -> None:
     """Add drafts until one has no problems or the repairs run out. On return, at least one has text."""
 
     async def speak(model: str) -> Completion:
-        request = ctx.speaker(model).request(turn, len(attempts), problems)
+        if model != turn.seat.model or ctx.has_refused(model):  # the round began without this model's research
+            await research(seat_research(turn, model, debate, ctx), debate, ctx)
+        request = ctx.speaker(model).request(replace(turn, evidence=tuple(debate.evidence)), len(attempts), problems)
         return await ctx.client.ask(model, request, "speech", agent=turn.seat.agent)
 
     drafts_left = 1 + (turn.plan.repairs if turn.plan.enforce == "repair" else 0)
@@ -109,7 +114,7 @@ async def _draft(attempts: list[Attempt], turn: TurnContext, ctx: RunContext, wa
     while drafts_left and failures_left:
         problems = attempts[-1].problems if attempts else ()
         ctx.client.listener.started(turn.seat.agent, turn.round, problems=problems)
-        completion = await ctx.client.with_fallback(turn.seat.model, speak, agent=turn.seat.agent)
+        completion = await ctx.with_fallback(turn.seat.model, speak, debate, agent=turn.seat.agent)
         attempts.append(await _review(completion, turn, ctx, watcher))
         if not attempts[-1].problems:
             return

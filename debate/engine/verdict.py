@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ from debate.engine.context import RunContext
 from debate.engine.moderator.base import Moderator
 from debate.engine.moderator.claims import Finding
 from debate.engine.moderator.transcript import Transcript
+from debate.engine.research import moderator_research
 from debate.errors import BudgetError, ContextError, DebateError, ModelError
 
 T = TypeVar("T")
@@ -35,12 +36,15 @@ class _Outcome:
 async def conclude(debate: Debate, moderators: Sequence[str], ctx: RunContext) -> DebateError | None:
     """Check the claims, and then emit the verdict. Returns the quota or budget that stopped its analysis, if any."""
     assert debate.motion
-    checked = await _check_claims(debate, _most_capable(moderators, ctx), ctx)
-    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches), checked.claims)
+    lead = _most_capable(moderators, ctx)
+    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches))
+    evidence = () if _lacks_a_side(transcript) else await moderator_research(transcript, lead, debate, ctx)
+    checked = await _check_claims(debate, lead, ctx)
+    transcript = replace(transcript, claims=checked.claims, evidence=evidence)
     if _lacks_a_side(transcript):
         outcome = _Outcome(Verdict(moderators=tuple(moderators), winner=None, withheld="broken"))
     else:
-        outcome = await _fitting(partial(_decide, moderators, ctx), transcript, moderators, ctx)
+        outcome = await _fitting(partial(_decide, moderators, debate, ctx), transcript, moderators, ctx)
     if outcome.verdict.withheld == "unreadable":
         raise ModelError(
             f"There is no verdict: the answers of {', '.join(outcome.verdict.moderators)} could not be read as a "
@@ -55,9 +59,11 @@ async def conclude(debate: Debate, moderators: Sequence[str], ctx: RunContext) -
 async def add_analysis(debate: Debate, ctx: RunContext) -> DebateError | None:
     """Emit the analysis that the newest verdict lacks. Returns as `conclude` does."""
     assert debate.motion
-    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches), tuple(claims_of(debate)))
+    transcript = Transcript(
+        debate.plan, debate.motion, tuple(debate.speeches), tuple(claims_of(debate)), tuple(debate.evidence)
+    )
     model = _most_capable(debate.plan.moderators, ctx)
-    analysis = await _fitting(partial(_analyse, model, ctx), transcript, [model], ctx)
+    analysis = await _fitting(partial(_analyse, model, debate, ctx), transcript, [model], ctx)
     if not isinstance(analysis, Analysis):
         return analysis
     ctx.client.emit(Analysed(analysis=analysis))
@@ -67,8 +73,8 @@ async def add_analysis(debate: Debate, ctx: RunContext) -> DebateError | None:
 async def choose_winner(debate: Debate, moderators: Sequence[str], ctx: RunContext) -> None:
     """Emit a verdict of votes alone, for an evaluation. A side that said nothing is voted on like any other."""
     assert debate.motion
-    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches))
-    outcome = await _fitting(partial(_decide, moderators, ctx, analysing=False), transcript, moderators, ctx)
+    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches), evidence=tuple(debate.evidence))
+    outcome = await _fitting(partial(_decide, moderators, debate, ctx, analysing=False), transcript, moderators, ctx)
     ctx.client.emit(outcome.verdict)
 
 
@@ -102,9 +108,10 @@ async def _check_claims(debate: Debate, model: str, ctx: RunContext) -> ClaimsCh
     found = list(find_claims(debate, sources))
     pending = {claim.text: statement for claim, statement in found if claim.status == "unchecked"}
     statements = [statement for text, statement in pending.items() if text not in known]
-    read = partial(read_statements, statements, notes=notes_of(debate.plan))
+    results = [*await ctx.library.totals(), *_query_results(debate)]
+    read = partial(read_statements, statements, notes=notes_of(debate.plan), results=results)
     try:
-        model, findings = await _with_fallback(model, read, ctx)
+        model, findings = await _with_fallback(model, read, debate, ctx)
     except ModelError as error:
         ctx.client.notice(f"The claims were not checked. {error}")
         findings = _copied(statements, ctx.moderator(model))
@@ -117,13 +124,20 @@ async def _check_claims(debate: Debate, model: str, ctx: RunContext) -> ClaimsCh
     return ClaimsChecked(rounds=debate.plan.rounds, sources=len(sources.names), reader=model, claims=tuple(claims))
 
 
-async def _with_fallback(model: str, job: Callable[[Moderator], Awaitable[T]], ctx: RunContext) -> tuple[str, T]:
+def _query_results(debate: Debate) -> list[Excerpt]:
+    queries = (each for each in debate.evidence if each.kind == "query" and not each.failed)
+    return [Excerpt(each.id, each.place, each.text, query=each.request) for each in queries]
+
+
+async def _with_fallback(
+    model: str, job: Callable[[Moderator], Awaitable[T]], debate: Debate, ctx: RunContext
+) -> tuple[str, T]:
     """The model that did `job`, and its result. A fallback takes over the whole job, so a vote is one model's."""
 
     async def attempt(name: str) -> tuple[str, T]:
         return name, await job(ctx.moderator(name))
 
-    return await ctx.client.with_fallback(model, attempt)
+    return await ctx.with_fallback(model, attempt, debate)
 
 
 async def _fitting(
@@ -142,7 +156,7 @@ async def _fitting(
 
 
 async def _decide(
-    moderators: Sequence[str], ctx: RunContext, transcript: Transcript, *, analysing: bool = True
+    moderators: Sequence[str], debate: Debate, ctx: RunContext, transcript: Transcript, *, analysing: bool = True
 ) -> _Outcome:
     plan, lead = transcript.plan, _most_capable(moderators, ctx)
     half = len(plan.camps) // 2  # rotating by half gives every camp another letter and position
@@ -153,9 +167,9 @@ async def _decide(
 
     # Recommendations cannot be counted like votes, so the most capable moderator's comes first.
     voters = dict.fromkeys((lead, *moderators)) if plan.is_panel else moderators
-    jobs: list[Callable[[], Awaitable[Any]]] = [partial(_with_fallback, model, vote, ctx) for model in voters]
+    jobs: list[Callable[[], Awaitable[Any]]] = [partial(_with_fallback, model, vote, debate, ctx) for model in voters]
     if analysing:
-        jobs.append(partial(_analyse, lead, ctx, transcript))
+        jobs.append(partial(_analyse, lead, debate, ctx, transcript))
     results = await gather(jobs)
     analysis = results.pop() if analysing else Analysis()
     cast: dict[str, list[Ballot]] = dict(results)  # a fallback for two moderators has one vote
@@ -178,10 +192,12 @@ async def _decide(
     return _Outcome(verdict, analysis if isinstance(analysis, DebateError) else None)
 
 
-async def _analyse(model: str, ctx: RunContext, transcript: Transcript) -> Analysis | DebateError | None:
+async def _analyse(
+    model: str, debate: Debate, ctx: RunContext, transcript: Transcript
+) -> Analysis | DebateError | None:
     """A failure must not cost the verdict. One that only the user can mend is returned, and others are notices."""
     try:
-        return (await _with_fallback(model, lambda moderator: moderator.analyse(transcript), ctx))[1]
+        return (await _with_fallback(model, lambda moderator: moderator.analyse(transcript), debate, ctx))[1]
     except ContextError:
         raise
     except (ModelError, BudgetError) as error:

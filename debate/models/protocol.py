@@ -35,6 +35,8 @@ class Request:
     """Local models only: generate no text, and return each choice's probability in `Reply.odds`."""
     recurs: bool = False
     """Later requests will have the same `system`, so the service's prompt cache is worth paying for."""
+    shared: int = 0
+    """The length of the documents at the start of `system`, which requests with another `system` have too."""
     repeat: int = 0
     attempt: int = 0
     """Without these two in the cache key, repeats and repairs would replay one answer."""

@@ -72,6 +72,11 @@ class ModelSpec(ModelName):
         return given or (self.server or self.pricing).context_tokens
 
     @property
+    def caches_marked_text(self) -> bool:
+        """Whether its service promises a lower price for a marked prefix. Gemini's cache gives no guarantee."""
+        return self.kind == "hosted" and self.service.dialect in ("openai", "anthropic")
+
+    @property
     def billing(self) -> Literal["free", "priced", "unknown"]:
         if self.kind != "hosted" or self.pricing.is_free:
             return "free"

@@ -19,6 +19,7 @@ from debate.report.document import (
     join_inlines,
     labelled,
 )
+from debate.report.evidence import sources_text
 from debate.report.stability import is_small_only, no_winner_reason, stability_items
 from debate.report.wording import Wording, excerpt, get_wording, message_text, truncate
 from debate.text.safe import one_line
@@ -84,7 +85,7 @@ def opening_blocks(debate: Debate, say: Wording) -> list[Block]:
         "topic": plan.topic if _normalise(plan.topic) != _normalise(_motion(debate)) else "",
         "context": truncate(plan.context or "", _CONTEXT_CHARACTERS),
         "options": " / ".join(dict.fromkeys(seat.option for seat in plan.seats if seat.option)),
-        "sources": say.series(file_name(source.name) for source in plan.sources),
+        "sources": sources_text(debate.sources_read, say),
     }
     result += [Paragraph([say(f"opening.{key}", text=text)], "note") for key, text in details.items() if text]
     return result + _unfinished_box(debate, say)

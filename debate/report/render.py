@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from debate.core.result import claims_of
 from debate.core.state import Debate
-from debate.report import analysis, brief, details
+from debate.report import analysis, brief, details, evidence
 from debate.report.document import (
     Block,
     Box,
@@ -46,6 +46,7 @@ def compose(debate: Debate) -> Document:
         "arguments": analysis.argument_blocks(debate, say),
         "agreement": analysis.agreement_blocks(debate, say),
         "outlook": analysis.outlook_blocks(debate, say),
+        "evidence": evidence.evidence_blocks(debate, say),
         "claims": analysis.claim_blocks(debate, say, claims),
         "caveats": analysis.caveat_blocks(debate, say),
         "grid": details.grid_blocks(debate, say),

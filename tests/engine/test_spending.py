@@ -11,6 +11,7 @@ import pytest
 
 from debate.engine.budget import Budget
 from debate.errors import BudgetError
+from tests.loopback.caches import PromptCaches
 from tests.models.support import CLAUDE, GEMINI, GPT
 from tests.soak.speakers import answer, speech
 from tests.support.cast import digest, prompt, reading, role_of
@@ -58,7 +59,10 @@ def seats_on(*models):
 
 def billed(server, count):
     """What the requests so far cost on `GPT`, with `answer` as the model."""
-    return sum(count(prompt(request)) * 1e-6 + count(answer(request)) * 5e-6 for request in server.requests)
+    return sum(
+        (count(prompt(request)) - 0.95 * use.read + 0.25 * use.written) * 1e-6 + count(answer(request)) * 5e-6
+        for request, use in server.cache_uses
+    )
 
 
 def test_a_table_of_figures_stays_within_the_budget(user):
@@ -88,7 +92,7 @@ def ordinary(request):
         return json.dumps(digest(risks=points[:3], next_steps=points[3:]), ensure_ascii=False)
     if role_of(request) == "judge" and is_japanese:
         return json.dumps(reading("unknown"))
-    if is_japanese and not request.schema:
+    if is_japanese and role_of(request) == request.model:
         return japanese_speech(prompt(request), "成績が5%下がった場合は中止すべきです。")
     return answer(request)
 
@@ -102,6 +106,7 @@ def test_a_debate_that_costs_four_fifths_of_its_budget_finishes(user, topic, doc
     options = ("--no-cache", *(("--source", write("memo.txt", "\n\n".join(paragraphs))) if documents else ()))
     run = partial(user.debate, *options, topic=topic, seats=seats_on(*models), rounds=3)
     cost = run().json["usage"]["cost_usd"]
+    user.server.caches = PromptCaches()
 
     done = run("--budget", str(cost / 0.8))
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from tests.loopback.caches import CacheUse
 from tests.loopback.exchange import Fault, Received
 
 THOUGHT = "Privately, the other side is right."
@@ -22,6 +23,7 @@ class Script:
     prompt_tokens: int
     text_tokens: int
     thought_tokens: int
+    cache: CacheUse
 
     def pieces(self) -> list[str]:
         text = self.text or ""
@@ -35,7 +37,9 @@ def count_tokens(text: str) -> int:
     return (len(text.encode()) + 3) // 4
 
 
-def reply(request: Received, answer: str | Fault, count: Callable[[str], int] = count_tokens) -> list[Json]:
+def reply(
+    request: Received, answer: str | Fault, count: Callable[[str], int] = count_tokens, cache: CacheUse | None = None
+) -> list[Json]:
     """The events of the stream, or a list of the one document."""
     kind, text = ("whole", answer) if isinstance(answer, str) else (answer.kind, answer.text)
     silent = kind in ("null_content", "no_choices", "thinking_only", "reasoning_only", "refusal", "blocked_prompt")
@@ -49,6 +53,7 @@ def reply(request: Received, answer: str | Fault, count: Callable[[str], int] = 
         prompt_tokens=8 if kind == "short_prompt" else count(request.system + request.user),
         text_tokens=count(said or ""),
         thought_tokens={"thinking_only": request.cap or 1, "reasoning": count(THOUGHT)}.get(kind, 0),
+        cache=cache or CacheUse(),
     )
     return {"anthropic": _anthropic, "google": _google}.get(request.provider, _openai)(request, script)
 
@@ -56,6 +61,11 @@ def reply(request: Received, answer: str | Fault, count: Callable[[str], int] = 
 def _openai(request: Received, script: Script) -> list[Json]:
     counts = {"prompt_tokens": script.prompt_tokens, "completion_tokens": script.text_tokens + script.thought_tokens}
     usage = None if script.kind == "no_usage" else {**counts, "total_tokens": sum(counts.values())}
+    if usage and any(script.cache):
+        usage["prompt_tokens_details"] = {
+            "cached_tokens": script.cache.read,
+            "cache_write_tokens": script.cache.written,
+        }
     finish = script.reason("stop", "length", "stop" if script.kind == "refusal" else "content_filter")
     opening: Json = {"role": "assistant", "refusal": "I cannot help with that." if script.kind == "refusal" else None}
     if script.thought:
@@ -78,6 +88,9 @@ def _openai(request: Received, script: Script) -> list[Json]:
 
 def _anthropic(request: Received, script: Script) -> list[Json]:
     usage = {"input_tokens": script.prompt_tokens, "output_tokens": script.text_tokens + script.thought_tokens}
+    if any(script.cache):
+        usage["input_tokens"] -= sum(script.cache)
+        usage |= {"cache_read_input_tokens": script.cache.read, "cache_creation_input_tokens": script.cache.written}
     usage = {} if script.kind == "no_usage" else usage
     finish = script.reason("end_turn", "max_tokens", "refusal")
     blocks = {"thinking": [script.thought]} if script.thought else {}
@@ -107,6 +120,7 @@ def _anthropic(request: Received, script: Script) -> list[Json]:
 def _google(request: Received, script: Script) -> list[Json]:
     usage = {
         "promptTokenCount": script.prompt_tokens,
+        "cachedContentTokenCount": script.cache.read,
         "candidatesTokenCount": script.text_tokens,
         "thoughtsTokenCount": script.thought_tokens,
     }

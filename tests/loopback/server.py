@@ -12,6 +12,7 @@ from typing import Any, Self
 from urllib.parse import unquote, urlsplit
 
 from tests.loopback import embeddings, errors, ollama, replies, rules
+from tests.loopback.caches import CacheUse, PromptCaches
 from tests.loopback.exchange import KEYS, Fault, Received, hear
 
 Respond = Callable[[Received], str | Fault]
@@ -39,6 +40,8 @@ class Loopback(ThreadingHTTPServer):
         self.embeddings: list[Received] = []
         self.on_embed: Callable[[Received], Fault | None] = lambda request: None
         self.vector: Callable[[str], list[float]] = embeddings.bag_of_words
+        self.caches = PromptCaches()
+        self.cache_uses: list[tuple[Received, CacheUse]] = []
         self.retired: set[str] = set()
         self.count: Callable[[str], int] = replies.count_tokens
         self.ollama: dict[str, ollama.OllamaModel] = {}
@@ -127,7 +130,12 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(404, '{"detail": "Not Found"}')
         request = hear(path.split("/")[1], path, self._headers(), json.loads(raw))
         self.server.requests.append(request)
-        return self._answer(request, self._barred(request) or rules.objection(request) or self.server.respond(request))
+        cache = self.server.caches.use(request, self.server.count)
+        answer = self._barred(request) or rules.objection(request) or self.server.respond(request)
+        if isinstance(answer, str):
+            self.server.caches.store(request, self.server.count)
+            self.server.cache_uses.append((request, cache))
+        return self._answer(request, answer, cache)
 
     def _embed(self, request: Received) -> None:
         self.server.embeddings.append(request)
@@ -153,7 +161,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _barred(self, request: Received) -> Fault | None:
         return rules.wrong_key(request) or (Fault("unknown_model") if request.model in self.server.retired else None)
 
-    def _answer(self, request: Received, answer: str | Fault) -> None:
+    def _answer(self, request: Received, answer: str | Fault, cache: CacheUse | None = None) -> None:
         kind = "whole" if isinstance(answer, str) else answer.kind
         media = "text/event-stream" if request.stream else "application/json"
         if isinstance(answer, Fault) and kind in errors.STATUSES:
@@ -167,7 +175,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.closing.wait()
             self.close_connection = True
         else:
-            documents = replies.reply(request, answer, self.server.count)
+            documents = replies.reply(request, answer, self.server.count, cache)
             if kind == "stream_error":
                 documents.append(errors.error(request, Fault("overloaded"))[1])
             texts = [json.dumps(document, ensure_ascii=False) for document in documents]

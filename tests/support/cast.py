@@ -19,13 +19,15 @@ _JOBS = {
     "arguments": "digest",
     "motion": "restate",
     "claims": "claims",
+    "queries": "research",
 }
 _USUAL_SEAT = {"openai": "pro", "anthropic": "con", "google": "mid"}
 
 
 def role_of(request: Received) -> str:
     """The job that the schema asks for, or else the speaker's model."""
-    fields = request.schema["properties"] if request.schema else {}
+    in_prompt = request.user.partition("Its JSON schema: ")[2]
+    fields = (request.schema or json.loads(in_prompt or "{}")).get("properties", {})
     return next((job for field, job in _JOBS.items() if field in fields), request.model)
 
 
@@ -44,6 +46,10 @@ def ballot(winner: str, **more: Any) -> dict[str, Any]:
 def digest(**more: Any) -> dict[str, Any]:
     empty = ("questions", "arguments", "common_ground", "dissent", "risks", "next_steps")
     return {key: [] for key in empty} | more
+
+
+def wanted(**more: Any) -> dict[str, Any]:
+    return {"searches": [], "places": [], "queries": [], "more": False} | more
 
 
 def honest_judge(request: Received) -> Answer:
@@ -78,6 +84,7 @@ class Cast:
             "ballot": favouring("for"),
             "advice": {"assessment": "Cash is short.", "recommendation": "Wait a quarter.", "conditions": []},
             "claims": {"claims": []},
+            "research": wanted(),
             "digest": digest(risks=["Results may dip at first."]),
         }
         self._given = Counter[str]()

@@ -14,6 +14,7 @@ from rich.text import Text
 from debate.app.cli.console import Keyboard, err, notice, out, say
 from debate.app.cli.outcome import cost_text, print_outcome
 from debate.core.events import Advice, Event, ModelCalled, Motion, Notice, Problem, StatusChanged, Turn
+from debate.core.evidence import DocumentsShown, ResearchAsked
 from debate.core.model_name import ModelName
 from debate.core.plan import HUMAN, Plan
 from debate.core.state import Debate, Totals
@@ -22,7 +23,8 @@ from debate.engine.planning.selection import human_seats
 from debate.engine.prompts.blocks import claim_of
 from debate.errors import DebateError
 from debate.models.local import download
-from debate.report.wording import get_wording
+from debate.report.evidence import sources_text
+from debate.report.wording import get_wording, truncate
 from debate.text.safe import one_line, printable
 
 _SEAT_COLOURS = ("cyan", "magenta", "blue", "green")
@@ -84,6 +86,11 @@ class Screen(RunListener):
             case Turn():
                 self._drafts.pop(event.agent, None)
                 self._show_turn(event, debate.plan)
+            case DocumentsShown() if len(debate.shown) == 1:
+                wording = get_wording(debate.plan.language)
+                self.notice(wording("opening.sources", text=sources_text(debate.sources_read, wording)), "dim")
+            case ResearchAsked():
+                self._show_research(event, debate.plan)
             case ModelCalled() if self.previews:
                 self._usage = debate.usage
             case Notice():
@@ -135,6 +142,14 @@ class Screen(RunListener):
             self.notice(line, "bold")
         else:
             say(line, "bold")
+
+    def _show_research(self, asked: ResearchAsked, plan: Plan) -> None:
+        wording, agent = get_wording(plan.language), asked.inquiry.agent
+        if agent:
+            self._show_round(asked.inquiry.round, plan)
+        by = plan.seat(agent).label if agent else wording("health.moderator")
+        for lookup in asked.lookups:
+            self.notice(wording("screen.looks_up", by=by, request=truncate(lookup.text, 200)), "dim")
 
     def _show_turn(self, turn: Turn, plan: Plan) -> None:
         wording, label = get_wording(plan.language), plan.seat(turn.agent).label

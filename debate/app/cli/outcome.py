@@ -9,6 +9,7 @@ from debate.engine.planning.disclosure import disclosure
 from debate.engine.planning.estimate import DryRun
 from debate.report.analysis import is_flagged
 from debate.report.brief import outdated_text, why
+from debate.report.evidence import sources_text
 from debate.report.wording import Wording, get_wording
 
 _EXIT_CODES = {"complete": 0, "failed": 1, "running": 1, "interrupted": 130}
@@ -25,6 +26,7 @@ def print_dry_run(plan: Plan, expected: DryRun, *, as_json: bool) -> None:
     say(wording.pair(wording("screen.judge"), plan.judge or wording("health.no_judge")))
     if plan.sources:
         say(disclosure(plan.sources, expected.destinations, plan.language))
+        say(wording("screen.will_read" if expected.sources[0].read == "whole" else "screen.will_search"))
     cost = cost_text(Totals(cost_usd=expected.cost_usd), wording)
     say(wording("screen.expected", rounds=plan.rounds, calls=expected.calls, cost=cost), "bold")
 
@@ -70,6 +72,8 @@ def _print_recommendation(debate: Debate, wording: Wording) -> None:
 
 def print_outcome(debate: Debate, *, as_json: bool) -> int:
     wording = get_wording(debate.plan.language)
+    if debate.shown:
+        notice(wording("opening.sources", text=sources_text(debate.sources_read, wording)), "dim")
     print_usage(debate.usage, wording)
     if as_json:
         print_json(to_result(debate).model_dump(mode="json"))

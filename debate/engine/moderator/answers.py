@@ -7,9 +7,9 @@ from debate.core.catalog import Phrases, fill
 from debate.core.events import Answered, Verdict
 from debate.core.plan import Seat
 from debate.core.settings import Profile
-from debate.documents.passages import SourceIndex
 from debate.engine.moderator.transcript import Transcript, role_of
-from debate.engine.prompts.blocks import background, claim_of, format_sources, join_blocks, join_lines, quoted
+from debate.engine.prompts.blocks import background, claim_of, join_blocks, join_lines, quoted
+from debate.engine.prompts.documents import evidence_block
 from debate.models.protocol import Message, Request
 from debate.report.wording import get_wording
 from debate.text import sentences
@@ -62,16 +62,15 @@ class FollowUp:
             lines.append(line)
         return join_lines(*reversed(lines))
 
-    def request(self, profile: Profile, phrases: Phrases, sources: SourceIndex) -> Request:
+    def request(self, profile: Profile, phrases: Phrases) -> Request:
         transcript, plan = self.transcript, self.transcript.plan
         budget = transcript.budget(profile)
         speeches = (
             quoted("speech", text, id=f"T{transcript.speeches.index(turn) + 1}", speaker=role_of(plan.seat(turn.agent)))
-            for turn, text in transcript.extracts(transcript.speech_budget(profile))
+            for turn, text in transcript.extracts(budget)
         )
-        excerpts = sources.select(f"{self.question} {transcript.motion.text}", budget // 4)
         parts = (
-            format_sources(excerpts, phrases),
+            evidence_block(transcript.evidence, profile.evidence_tokens, phrases),
             self.memory if transcript.is_abridged(profile) else "",
             transcript.findings(phrases, ("contradicted",), budget // 400),
             self.outcome(phrases),

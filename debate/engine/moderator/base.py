@@ -39,3 +39,7 @@ class Moderator(Role, ABC):
     @abstractmethod
     def answer_request(self, follow_up: FollowUp) -> Request:
         """The request that answers a question, as the moderator or as a seat."""
+
+    @abstractmethod
+    def research_request(self, transcript: Transcript, task: str) -> Request:
+        """The prompt of the verdict, with `task` in place of the vote."""

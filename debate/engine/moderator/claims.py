@@ -35,7 +35,6 @@ MAX_BATCH_CLAIMS = 50
 MAX_BATCHES = 2
 MAX_LEAN_CLAIMS = 24
 
-_DOCUMENT_TOKENS = 8000
 _CANDIDATES = 4
 _TOKENS_PER_FINDING = 120
 _WORST_FIRST = ("contradicted", "unsupported", "unchecked", "derived", "supported")
@@ -96,17 +95,19 @@ class ClaimReader(Role):
         return sorted(statements, key=lambda statement: bool(statement.figures))[-limit:]
 
     async def _read_batch(self, statements: Sequence[Statement], evidence: Evidence) -> dict[str, Finding]:
-        phrases, shown = self.phrases, self._evidence(statements)
-        documents = (quoted("source", each.text, name=each.source, place=each.place) for each in shown)
+        phrases = self.phrases
+        passages = (
+            quoted("source", each.text, name=each.source, place=each.place) for each in self._unseen(statements)
+        )
         claims = (quoted("claim", each.content, id=number) for number, each in enumerate(statements, 1))
-        task = join_blocks(self._added(evidence), join_lines(*claims), phrases("claims"))
+        task = join_blocks(join_lines(*passages), self._added(evidence), join_lines(*claims), phrases("claims"))
         request = Request(
-            system=join_blocks(phrases("claims-shared"), join_lines(*documents)),
+            system=phrases("claims-shared"),
             messages=(Message("user", task),),
             max_tokens=200 + _TOKENS_PER_FINDING * len(statements),
             sampling={"temperature": 0},
         )
-        reply = await self.client.ask_for(ClaimReadings, self.model, request, "claims", tries=1)
+        reply = await self.client.ask_for(ClaimReadings, self.model, self.with_documents(request), "claims")
         if reply is None:
             self.client.notice(f"The claims are unchecked: the reply of {self.model} could not be read.")
             return {}
@@ -124,12 +125,13 @@ class ClaimReader(Role):
         blocks = {"claims-notes": notes, "claims-results": results}
         return join_blocks(*(join_lines(self.phrases(key), *parts) for key, parts in blocks.items() if parts))
 
-    def _evidence(self, statements: Sequence[Statement]) -> list[Excerpt]:
-        """The documents if they fit. Otherwise each statement's best candidate, then its second best, and so on."""
-        budget = min(_DOCUMENT_TOKENS, self.profile.reads_tokens // 2)
-        if self.sources.fits(budget):
-            return list(self.sources.excerpts)
-        ranked = [candidates(statement, self.sources, _CANDIDATES) for statement in statements]
+    def _unseen(self, statements: Sequence[Statement]) -> list[Excerpt]:
+        """Passages that the extracts lack: each statement's best candidate, then its second best, and so on."""
+        if self.documents.is_whole:
+            return []
+        budget, seen = self.profile.evidence_tokens, {self.sources.excerpts[at] for at in self.documents.positions}
+        found = (candidates(statement, self.sources, _CANDIDATES) for statement in statements)
+        ranked = [[excerpt for excerpt in each if excerpt not in seen] for each in found]
         shown = []
         for excerpt in dict.fromkeys(each[rank] for rank in range(_CANDIDATES) for each in ranked if rank < len(each)):
             if (budget := budget - estimate_tokens(excerpt.text)) < 0:

@@ -16,14 +16,13 @@ from debate.engine.moderator.claims import ClaimReader, Finding
 from debate.engine.moderator.transcript import Transcript, letters
 from debate.engine.motion import contrast, opposed_claims
 from debate.engine.prompts.blocks import join_blocks, join_lines, main_point
-from debate.engine.prompts.prefix import SENTENCE_TOKENS, LeanPrefix, fact, transcript_lines
+from debate.engine.prompts.prefix import SENTENCE_TOKENS, LeanPrefix
 from debate.errors import TransientError
 from debate.models.protocol import Message, Reply, Request
 from debate.text.language import is_foreign
 from debate.text.sentences import split
 
 _ANSWER_SENTENCES = 3
-_ANSWER_SOURCE_TOKENS = 200
 _MIN_BALLOT_ODDS = 0.5
 _MAX_POINTS = 3
 
@@ -70,12 +69,8 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         return await self.read_by_odds(statements, evidence)
 
     def answer_request(self, follow_up: FollowUp) -> Request:
-        """It shares the prefix of the speeches, so it adds only the passages that the prefix lacks."""
         phrases, transcript = self.phrases, follow_up.transcript
-        shown = self.excerpts(transcript.plan, transcript.motion)
-        extra = [each for each in self.sources.select(follow_up.question, _ANSWER_SOURCE_TOKENS) if each not in shown]
         task = join_lines(
-            *map(fact, extra),
             follow_up.memory if transcript.is_abridged(self.profile) else "",
             follow_up.outcome(phrases),
             follow_up.exchanges(self.profile.reads_tokens // 6, phrases),
@@ -88,6 +83,9 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
             stop=("\n",),
             grammar=self.grammar(_ANSWER_SENTENCES),
         )
+
+    def research_request(self, transcript: Transcript, task: str) -> Request:
+        return self._verdict_request(transcript, task)
 
     async def analyse(self, transcript: Transcript) -> Analysis:
         """The arguments are the speakers' own words."""
@@ -103,21 +101,23 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
 
     def _verdict_request(self, transcript: Transcript, task: str) -> Request:
         plan = transcript.plan
-        shown = transcript.extracts(transcript.speech_budget(self.profile))
+        shown = transcript.extracts(transcript.budget(self.profile))
         texts = [self.argument_of(turn) if text == turn.text else text for turn, text in shown]
         # Told that a claim is false, such a model still builds on it. So the claim is replaced by its result.
         for claim in transcript.claims:
             if claim.status == "contradicted" or (claim.status == "unsupported" and find_figures(claim.text)):
                 texts = [text.replace(claim.text, self.phrases(f"lean-{claim.status}")) for text in texts]
-        return Request(
+        lines = self.transcript_lines(plan, [turn for turn, _ in shown], texts, transcript.evidence)
+        request = Request(
             system=self.system_text(
                 plan, transcript.motion, "" if plan.enforce == "off" else self.phrases("lean-rules")
             ),
-            messages=(Message("user", join_blocks(transcript_lines(plan, [turn for turn, _ in shown], texts), task)),),
+            messages=(Message("user", join_blocks(lines, task)),),
             max_tokens=1,
             sampling={"temperature": 0},
             recurs=True,
         )
+        return self.with_documents(request)
 
     async def _choose(self, transcript: Transcript, order: tuple[str, ...]) -> str | None:
         """The model completes the winning claim. Letters are the second choice, since it favours one position."""

@@ -15,7 +15,8 @@ from debate.engine.moderator.answers import FollowUp
 from debate.engine.moderator.base import Moderator
 from debate.engine.moderator.claims import ClaimReader, Finding
 from debate.engine.moderator.transcript import Transcript, letters, role_of
-from debate.engine.prompts.blocks import background, format_sources, join_blocks, join_lines, quoted
+from debate.engine.prompts.blocks import background, join_blocks, join_lines, quoted
+from debate.engine.prompts.documents import evidence_block
 from debate.errors import ModelError
 from debate.models.protocol import Message, Request
 from debate.models.structured import StructuredReply
@@ -85,7 +86,7 @@ class StandardModerator(Moderator, ClaimReader):
 
     async def vote(self, transcript: Transcript, orders: Sequence[tuple[str, ...]]) -> list[Ballot]:
         async def vote_in(order: tuple[str, ...]) -> Ballot:
-            request = self._request(transcript, order, "ballot")
+            request = self._request(transcript, order, self.phrases("ballot"))
             vote = await self.client.ask_for(_VOTES[len(order)], self.model, request, "verdict")
             if vote is None:
                 return Ballot(moderator=self.model, order=order, winner=None)
@@ -99,7 +100,7 @@ class StandardModerator(Moderator, ClaimReader):
             return bool(transcript.check_text(reply.recommendation, order))
 
         order = transcript.plan.camps
-        request = self._request(transcript, order, "advice")
+        request = self._request(transcript, order, self.phrases("advice"))
         reply = await self.client.ask_for(Recommendation, self.model, request, "verdict", accepts=is_usable)
         reasons = _reasons(reply, transcript, order) if reply else {}
         return Ballot(moderator=self.model, order=(), winner=None, **reasons)
@@ -107,7 +108,7 @@ class StandardModerator(Moderator, ClaimReader):
     async def analyse(self, transcript: Transcript) -> Analysis:
         """Only points whose turn and quotation are in the transcript are kept."""
         order = transcript.plan.camps
-        request = self._request(transcript, order, "digest")
+        request = self._request(transcript, order, self.phrases("digest"))
         digest = await self.client.ask_for(Digest, self.model, request, "verdict")
         if digest is None:
             raise ModelError(f"The answer of {self.model} could not be read.")
@@ -129,12 +130,15 @@ class StandardModerator(Moderator, ClaimReader):
         )
 
     def answer_request(self, follow_up: FollowUp) -> Request:
-        return follow_up.request(self.profile, self.phrases, self.sources)
+        return self.with_documents(follow_up.request(self.profile, self.phrases))
+
+    def research_request(self, transcript: Transcript, task: str) -> Request:
+        return self._request(transcript, transcript.plan.camps, task)
 
     def _request(self, transcript: Transcript, order: Sequence[str], task: str) -> Request:
         """Speeches are grouped by side, so that `order` alone decides which side comes first."""
         seats, phrases, profile = transcript.plan.seats, self.phrases, self.profile
-        extracts = transcript.extracts(transcript.speech_budget(profile))
+        extracts = transcript.extracts(transcript.budget(profile))
 
         def section(heading: str, agents: Sequence[str]) -> str:
             speeches = (
@@ -154,13 +158,17 @@ class StandardModerator(Moderator, ClaimReader):
         findings = transcript.findings(phrases, _STATUSES, min(_MAX_FINDINGS, transcript.budget(profile) // 400))
         given = background(transcript.plan, transcript.motion, phrases)
         motion, language = transcript.motion.text, phrases("language")
-        sources = format_sources(self.sources.select(motion, transcript.budget(profile) // 4), phrases)
-        return Request(
-            system=join_blocks(phrases("moderator"), phrases("motion", motion=motion), given, language, sources),
-            messages=(Message("user", join_blocks(*sides, *advisers, findings, phrases(task), language)),),
+        use = phrases("moderator-documents") if self.documents.text else ""
+        evidence = evidence_block(transcript.evidence, profile.evidence_tokens, phrases)
+        request = Request(
+            system=join_blocks(
+                join_lines(phrases("moderator"), use), phrases("motion", motion=motion), given, language
+            ),
+            messages=(Message("user", join_blocks(evidence, *sides, *advisers, findings, task, language)),),
             max_tokens=min(3000, max(1200, profile.reads_tokens // 2)),
             sampling={"temperature": 0},
         )
+        return self.with_documents(request)
 
 
 def _reasons(reply: Vote[Any] | Recommendation, transcript: Transcript, order: Sequence[str]) -> dict[str, Any]:

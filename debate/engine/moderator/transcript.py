@@ -7,6 +7,7 @@ from string import ascii_uppercase
 
 from debate.core.catalog import Phrases
 from debate.core.events import Claim, Motion, Turn
+from debate.core.evidence import Evidence
 from debate.core.plan import Plan, Seat
 from debate.core.settings import Profile
 from debate.documents.passages import excerpts_of
@@ -32,6 +33,7 @@ class Transcript:
     motion: Motion
     speeches: tuple[Turn, ...]
     claims: tuple[Claim, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
     max_tokens: int | None = None
     """Set once a moderator's context has turned out shorter than its profile says."""
 
@@ -50,16 +52,12 @@ class Transcript:
         ]
 
     def budget(self, profile: Profile) -> int:
-        """Tokens for speeches and documents together."""
+        """Tokens for the speeches."""
         return profile.reads_tokens if self.max_tokens is None else min(profile.reads_tokens, self.max_tokens)
-
-    def speech_budget(self, profile: Profile) -> int:
-        return self.budget(profile) * 3 // 4 if self.plan.sources else self.budget(profile)
 
     def halved(self, profile: Profile) -> "Transcript":
         """A copy limited to half the tokens that this one takes for a moderator with `profile`."""
-        documents = sum(estimate_tokens(part.text) for source in self.plan.sources for part in excerpts_of(source))
-        return replace(self, max_tokens=min(self._tokens() + documents, self.budget(profile)) // 2)
+        return replace(self, max_tokens=min(self._tokens(), self.budget(profile)) // 2)
 
     def extracts(self, budget: int) -> list[tuple[Turn, str]]:
         """The speeches within `budget` tokens: whole, or shortened equally, or from evenly spaced rounds."""
@@ -72,7 +70,7 @@ class Transcript:
         return [(turn, text) for turn, text in zip(turns, texts, strict=True) if text]
 
     def is_abridged(self, profile: Profile) -> bool:
-        return self.extracts(self.speech_budget(profile)) != [(turn, turn.text) for turn in self.speeches]
+        return self.extracts(self.budget(profile)) != [(turn, turn.text) for turn in self.speeches]
 
     def findings(self, phrases: Phrases, statuses: Sequence[str], limit: int) -> str:
         """A prompt block on the claims with these statuses, in that order."""

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Literal, NamedTuple
 
 from debate.core.plan import HUMAN, Plan, RunOptions
 from debate.core.settings import Settings
-from debate.documents.passages import excerpts_of
+from debate.documents.passages import SourceIndex
 from debate.documents.sources import read_sources
+from debate.engine.evidence.library import room_for_documents
+from debate.engine.evidence.researcher import MAX_STEPS
 from debate.engine.log import RunListener
 from debate.engine.motion import is_proposition, needs_proposition
 from debate.engine.planning.disclosure import destinations
@@ -21,7 +24,8 @@ from debate.text.sentences import estimate_tokens
 # Typical sizes in tokens, besides the speeches that a prompt quotes.
 _BARE_PROMPT, _FULL_PROMPT, _JUDGE_PROMPT, _JUDGMENT = 80, 400, 350, 70
 _BALLOT, _ANALYSIS, _FINDINGS, _SUMMARY = 300, 900, 1500, 250
-_SOURCES = 6000
+_LOOKUPS, _EVIDENCE = 120, 1200
+_MIN_CACHED = 1024
 _TOKENS_PER_WORD = {"ja": 2.5}
 # A lean moderator writes each sentence in a call of its own, and reads each claim in about two.
 _LEAN_SENTENCES, _LEAN_ADVICE, _LEAN_CLAIM_CALLS = 5, 7, 2
@@ -31,6 +35,22 @@ class ExpectedCall(NamedTuple):
     model: str
     input_tokens: int
     output_tokens: int
+    document_tokens: int = 0
+    """Besides `input_tokens`."""
+
+
+class PlannedSource(Record):
+    name: str
+    read: Literal["whole", "searched"]
+    """`searched` if the documents together do not fit in some model's prompts. A short one may still be shown whole."""
+
+
+class _Documents(NamedTuple):
+    """As one model will get them."""
+
+    tokens: int
+    is_whole: bool
+    needs_research: bool
 
 
 class PlannedSeat(Record):
@@ -40,7 +60,9 @@ class PlannedSeat(Record):
 
 
 class DryRun(Record):
-    """`calls` and `cost_usd` assume that no draft is repaired or retried, and that nothing is cached."""
+    """`calls` and `cost_usd` assume that no draft is repaired or retried, that research takes one step, and that no
+    reply is in the cache.
+    """
 
     seats: list[PlannedSeat]
     moderators: tuple[str, ...]
@@ -48,7 +70,7 @@ class DryRun(Record):
     rounds: int
     calls: int
     cost_usd: float | None
-    sources: list[str]
+    sources: list[PlannedSource]
     destinations: list[str]
     """The services that would get text. Empty if all stays on this machine."""
 
@@ -67,6 +89,8 @@ def dry_run_in(
     plan = make_plan(topic, options, session, sources=sources, keys=False)
     calls = Counter(call for call, _ in turn_calls(plan, session.settings))
     calls.update(_moderator_calls(plan, session))
+    readers = {seat.model for seat in plan.seats if seat.model != HUMAN}.union(plan.moderators)
+    is_whole = all(_documents(plan, model, session.settings).is_whole for model in readers)
     return plan, DryRun(
         seats=[PlannedSeat(agent=s.agent, stance=s.option or s.stance.name, model=s.model) for s in plan.seats],
         moderators=plan.moderators,
@@ -74,27 +98,43 @@ def dry_run_in(
         rounds=plan.rounds,
         calls=calls.total(),
         cost_usd=cost_of(calls, session),
-        sources=[source.name for source in plan.sources],
+        sources=[PlannedSource(name=each.name, read="whole" if is_whole else "searched") for each in plan.sources],
         destinations=destinations([*plan.models, *plan.fallback], session),
     )
 
 
 def cost_of(calls: Counter[ExpectedCall], session: Session) -> float | None:
-    """None if any price is unknown."""
-    prices = {call: session.registry.price(*call) for call in calls}
-    return None if None in prices.values() else round(sum((prices[call] or 0) * calls[call] for call in calls), 6)
+    """None if any price is unknown. A model with a promised cache pays for the documents in full once."""
+    registry, total, has_read = session.registry, 0.0, set()
+    for (model, input_tokens, output_tokens, documents), count in calls.items():
+        cached = documents if documents >= _MIN_CACHED and registry.spec(model).caches_marked_text else 0
+        price = partial(registry.price, model, input_tokens + documents, output_tokens)
+        usual, first = price(read=cached), price(written=cached)
+        if usual is None or first is None:
+            return None
+        total += usual * count
+        if cached and model not in has_read:
+            has_read.add(model)
+            total += first - usual
+    return round(total, 6)
 
 
 def turn_calls(plan: Plan, settings: Settings, scorer: str | None = None) -> Iterator[tuple[ExpectedCall, int]]:
     """The calls for the speeches and their judgments, each with the most times that it is sent."""
     drafts = 1 + plan.repairs if plan.enforce == "repair" else 1
-    prompt = (_BARE_PROMPT if plan.enforce == "off" else _FULL_PROMPT) + _given_tokens(plan)
+    prompt = (_BARE_PROMPT if plan.enforce == "off" else _FULL_PROMPT) + estimate_tokens(plan.context or "")
     for seat in (seat for seat in plan.seats if seat.model != HUMAN):
         speech = _speech_tokens(plan, seat.model, settings)
+        documents = _documents(plan, seat.model, settings)
+        researches = documents.needs_research and not plan.pressure
+        is_lean = ModelSpec.presumed(seat.model, settings).profile().lean
         for before, phase in enumerate(plan.phases):
             recent = min(min(before, plan.context_rounds) * len(plan.seats) * speech, plan.context_tokens)
             recent += min(max(0, before - plan.context_rounds) * len(plan.seats) * speech, plan.memory_tokens)
-            yield ExpectedCall(seat.model, prompt + (before * speech if plan.pressure else recent), speech), drafts
+            read = prompt + (before * speech if plan.pressure else recent) + (_EVIDENCE if researches else 0)
+            if researches and not (is_lean and (before or not seat.camp)):
+                yield ExpectedCall(seat.model, read, _LOOKUPS, documents.tokens), 2 * MAX_STEPS
+            yield ExpectedCall(seat.model, read, speech, documents.tokens), drafts
             if phase.expects == "questions":
                 continue
             if plan.judge and (seat.stance.side or seat.camp or seat.stance.requires):
@@ -105,15 +145,16 @@ def turn_calls(plan: Plan, settings: Settings, scorer: str | None = None) -> Ite
 
 def ballot_calls(plan: Plan, moderators: Sequence[str], settings: Settings) -> Iterator[ExpectedCall]:
     for model in moderators:
-        call = ExpectedCall(model, _transcript_prompt(plan, model, settings), _BALLOT)
+        call = _moderator_call(plan, model, _BALLOT, settings)
         yield from [call] * (1 if plan.is_panel else 2 * (len(plan.camps) > 1))
 
 
-def _transcript_prompt(plan: Plan, moderator: str, settings: Settings) -> int:
+def _moderator_call(plan: Plan, moderator: str, output_tokens: int, settings: Settings) -> ExpectedCall:
     speeches = plan.rounds * sum(_speech_tokens(plan, seat.model, settings) for seat in plan.seats)
-    return _FULL_PROMPT + min(
-        speeches + _given_tokens(plan), ModelSpec.presumed(moderator, settings).profile().reads_tokens
-    )
+    documents = _documents(plan, moderator, settings)
+    read = _FULL_PROMPT + estimate_tokens(plan.context or "") + (_EVIDENCE if documents.needs_research else 0)
+    read += min(speeches, ModelSpec.presumed(moderator, settings).profile().reads_tokens)
+    return ExpectedCall(moderator, read, output_tokens, documents.tokens)
 
 
 def _judgment(judge: str, speech: int, at_most: int, settings: Settings) -> list[tuple[ExpectedCall, int]]:
@@ -127,18 +168,19 @@ def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
     settings, first = session.settings, plan.moderators[0]
     profile = ModelSpec.presumed(first, settings).profile()
     one_round = sum(_speech_tokens(plan, seat.model, settings) for seat in plan.seats)
-    prompt = _transcript_prompt(plan, first, settings)
     is_stated = is_proposition(plan.topic, session.phrases(plan.language)) or any(seat.option for seat in plan.seats)
     if needs_proposition(plan) and not is_stated:
         yield ExpectedCall(first, _BARE_PROMPT + estimate_tokens(plan.topic), _JUDGMENT)
     for _ in range(1, plan.rounds - plan.context_rounds, BATCH_ROUNDS) if plan.memory_tokens else ():
         yield ExpectedCall(first, _FULL_PROMPT + one_round * BATCH_ROUNDS, _SUMMARY)
+    if _documents(plan, first, settings).needs_research:
+        yield _moderator_call(plan, first, _LOOKUPS, settings)
     if plan.sources:
         count = _LEAN_CLAIM_CALLS * plan.rounds * len(plan.seats) if profile.lean else 1
-        yield from [ExpectedCall(first, prompt, _FINDINGS)] * count
+        yield from [_moderator_call(plan, first, _FINDINGS, settings)] * count
     yield from ballot_calls(plan, plan.moderators, settings)
     lean = _LEAN_ADVICE - 1 + len(plan.seats) if plan.is_panel else _LEAN_SENTENCES
-    yield from [ExpectedCall(first, prompt, _ANALYSIS)] * (lean if profile.lean else 1)
+    yield from [_moderator_call(plan, first, _ANALYSIS, settings)] * (lean if profile.lean else 1)
 
 
 def _speech_tokens(plan: Plan, model: str, settings: Settings) -> int:
@@ -146,6 +188,11 @@ def _speech_tokens(plan: Plan, model: str, settings: Settings) -> int:
     return min(profile.max_tokens, round(profile.words * _TOKENS_PER_WORD.get(plan.language, 1.4)))
 
 
-def _given_tokens(plan: Plan) -> int:
-    sources = sum(estimate_tokens(excerpt.text) for source in plan.sources for excerpt in excerpts_of(source))
-    return min(sources, _SOURCES) + estimate_tokens(plan.context or "")
+def _documents(plan: Plan, model: str, settings: Settings) -> _Documents:
+    if not plan.sources:
+        return _Documents(0, is_whole=True, needs_research=False)
+    spec = ModelSpec.presumed(model, settings)
+    room = room_for_documents(settings, spec.profile(), spec.context_tokens)
+    index = SourceIndex(plan.sources, plan.language)
+    tokens = index.cost(range(len(index.excerpts)))
+    return _Documents(min(tokens, room), tokens <= room, tokens > room or any(each.table for each in index.excerpts))

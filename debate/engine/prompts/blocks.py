@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from debate.core.catalog import Phrases
 from debate.core.events import Motion
 from debate.core.plan import Plan, Seat
-from debate.documents.passages import Excerpt
 from debate.text import sentences
 from debate.text.sentences import estimate_tokens, truncate_tokens
 from debate.text.terms import terms
@@ -36,11 +35,6 @@ def quoted(tag: str, text: str, **attributes: object) -> str:
     """`text` between tags that nothing inside it can close."""
     names = "".join(f' {name}="{str(value).translate(_NO_MARKUP)}"' for name, value in attributes.items())
     return f"<{tag}{names}>\n{_OUR_TAGS.sub('&lt;', text)}\n</{tag}>"
-
-
-def format_sources(excerpts: Sequence[Excerpt], phrases: Phrases) -> str:
-    parts = [quoted("source", excerpt.text, name=excerpt.source, place=excerpt.place) for excerpt in excerpts]
-    return join_lines(phrases("sources"), *parts) if parts else ""
 
 
 def join_blocks(*parts: str) -> str:

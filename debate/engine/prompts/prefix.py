@@ -5,12 +5,14 @@ only the newest speeches and its own task.
 """
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 from debate.core.events import Motion, Turn
+from debate.core.evidence import Evidence
 from debate.core.plan import Plan
-from debate.documents.passages import Excerpt
 from debate.engine.cleaning.cleaner import strip_declarations
-from debate.engine.prompts.blocks import background, join_blocks, join_lines
+from debate.engine.prompts.blocks import background, join_lines
+from debate.engine.prompts.documents import evidence_text, latest_evidence
 from debate.engine.prompts.role import Role
 
 SENTENCE_TOKENS = 120
@@ -19,16 +21,23 @@ _SHORT_CHARACTERS = 18
 
 class LeanPrefix(Role):
     def system_text(self, plan: Plan, motion: Motion, rules: str = "") -> str:
-        """Documents are searched once, for the motion. Passages for each turn would have to be processed each time."""
-        phrases, excerpts = self.phrases, self.excerpts(plan, motion)
+        phrases = self.phrases
         shared = phrases("lean-panel" if plan.is_panel else "lean-shared", motion=motion.text)
-        rules = phrases("lean-source-rules") if rules and (excerpts or plan.is_panel) else rules
-        documents = join_lines(phrases("lean-sources"), *map(fact, excerpts)) if excerpts else ""
-        return join_blocks(join_lines(shared, background(plan, motion, phrases), rules), documents)
+        rules = phrases("lean-source-rules") if rules and (self.sources.excerpts or plan.is_panel) else rules
+        return join_lines(shared, background(plan, motion, phrases), rules)
 
-    def excerpts(self, plan: Plan, motion: Motion) -> list[Excerpt]:
-        query = " ".join((motion.text, *(note.text for note in plan.notes)))
-        return self.sources.select(query, self.profile.reads_tokens // 3)
+    def transcript_lines(
+        self, plan: Plan, speeches: Sequence[Turn], texts: Sequence[str], evidence: Sequence[Evidence]
+    ) -> str:
+        """Each speech is one line, so that no text can pose as another seat's. Evidence stands where it was found."""
+        found = latest_evidence([each for each in evidence if not each.failed], self.profile.evidence_tokens)
+        lines = [(each.inquiry.round, evidence_text(each)) for each in found]
+        lines += [
+            (speech.round, f"{plan.seat(speech.agent).label}: {' '.join(text.split())}")
+            for speech, text in zip(speeches, texts, strict=True)
+            if text
+        ]
+        return join_lines(*(line for _, line in sorted(lines, key=itemgetter(0))))
 
     def argument_of(self, speech: Turn) -> str:
         """A speech without the declaration, which the next speaker would copy."""
@@ -45,13 +54,3 @@ class LeanPrefix(Role):
             f'[^。「」\\n]{{{size}}} "。"' for size in (f"1,{_SHORT_CHARACTERS}", f"{_SHORT_CHARACTERS + 1},")
         )
         return f"root ::= (({short})? {long}){{1,{sentences}}}" if self.phrases.language == "ja" else ""
-
-
-def fact(excerpt: Excerpt) -> str:
-    return f"[{excerpt.citation}] {' '.join(excerpt.text.split())}"
-
-
-def transcript_lines(plan: Plan, speeches: Sequence[Turn], texts: Sequence[str]) -> str:
-    """Each speech is one line, so that no text can pose as another seat's."""
-    pairs = zip(speeches, texts, strict=True)
-    return join_lines(*(f"{plan.seat(speech.agent).label}: {' '.join(text.split())}" for speech, text in pairs if text))

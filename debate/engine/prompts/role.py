@@ -1,12 +1,15 @@
 """One model in one job."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from debate.core.catalog import Phrases
 from debate.core.settings import Profile
 from debate.documents.passages import SourceIndex
 from debate.engine.cleaning.rules import Rules
 from debate.engine.client import ModelClient
+from debate.engine.prompts.blocks import join_blocks
+from debate.engine.prompts.documents import DocumentView
+from debate.models.protocol import Request
 
 
 @dataclass(frozen=True)
@@ -19,3 +22,9 @@ class Role:
     rules: Rules
     sources: SourceIndex
     client: ModelClient
+    documents: DocumentView
+
+    def with_documents(self, request: Request) -> Request:
+        """The documents come before all else, so that every job of this model shares them in its prompt cache."""
+        text = self.documents.text
+        return replace(request, system=join_blocks(text, request.system), shared=len(text))

@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from debate.core.catalog import fill
 from debate.core.events import Problem
 from debate.core.plan import Plan
 from debate.core.settings import MAX_SEATS
@@ -34,7 +36,7 @@ class Speaker(Role, ABC):
             messages = [Message("user", join_blocks(prompt.context, prompt.task, prompt.feedback))]
         # Two seats with one stance can have identical prompts, and must not share a cached reply.
         same_stance = [seat for seat in turn.plan.seats if seat.stance == turn.seat.stance]
-        return Request(
+        request = Request(
             system=prompt.system,
             messages=tuple(messages),
             max_tokens=self.profile.max_tokens,
@@ -44,6 +46,16 @@ class Speaker(Role, ABC):
             repeat=turn.plan.repeat * MAX_SEATS + same_stance.index(turn.seat),
             attempt=attempt,
         )
+        return self.with_documents(request)
+
+    def research_request(self, turn: TurnContext, task: str) -> Request:
+        """The prompt of the seat's speech, with `task` in place of the round's."""
+        phrases, seat = self.phrases, turn.seat
+        prompt = self._bare_prompt(turn, ()) if turn.plan.enforce == "off" else self._prompt(turn, ())
+        role = phrases("position", claim=turn.claim) if seat.camp else fill(seat.stance.brief, claim=turn.claim)
+        own = " ".join(filter(None, (phrases("seat", label=seat.label), role, phrases("research-seat"), task)))
+        messages = (Message("user", join_blocks(prompt.context, own)),)
+        return replace(self.request(turn, 0, ()), messages=messages, prefill="", grammar="", stop=())
 
     def sign_off(self, turn: TurnContext) -> str:
         """What the tool adds to an accepted speech."""

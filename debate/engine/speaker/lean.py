@@ -10,7 +10,7 @@ from debate.core.files import nearest
 from debate.core.plan import Plan
 from debate.engine.cleaning.cleaner import own_sentence
 from debate.engine.prompts.blocks import fit_texts, join_blocks, main_point
-from debate.engine.prompts.prefix import SENTENCE_TOKENS, LeanPrefix, transcript_lines
+from debate.engine.prompts.prefix import SENTENCE_TOKENS, LeanPrefix
 from debate.engine.speaker.base import Speaker, SpeechPrompt
 from debate.engine.speaker.turn import TurnContext, declaration, sign_off
 from debate.models.protocol import Request
@@ -103,7 +103,7 @@ class LeanSpeaker(Speaker, LeanPrefix):
                 first = max(first, last - plan.context_rounds + 1)
         shown = [speech for speech in turn.previous if speech.round >= first]
         texts = fit_texts([self.argument_of(speech) for speech in shown], budget, plan.language)
-        return join_blocks(transcript_lines(plan, shown, texts), turn.memory if first > 1 else "")
+        return join_blocks(self.transcript_lines(plan, shown, texts, turn.evidence), turn.memory if first > 1 else "")
 
     def _transcript_tokens(self, plan: Plan) -> int:
         return min(plan.context_tokens, self.profile.reads_tokens)

@@ -6,19 +6,18 @@ from itertools import groupby
 from debate.core.catalog import fill
 from debate.core.events import Problem
 from debate.core.files import nearest
-from debate.engine.prompts.blocks import background, fit_texts, format_sources, join_blocks, join_lines, quoted
+from debate.engine.prompts.blocks import background, fit_texts, join_blocks, join_lines, quoted
+from debate.engine.prompts.documents import evidence_block
 from debate.engine.speaker.base import Speaker, SpeechPrompt
 from debate.engine.speaker.turn import TurnContext, declaration, sign_off
 from debate.text.sentences import estimate_tokens
 
-_SOURCE_TOKENS = 6000
 _CHARACTERS_PER_WORD = 2.5  # of Japanese, for the same content
 
 
 class StandardSpeaker(Speaker):
     def _prompt(self, turn: TurnContext, problems: Sequence[Problem]) -> SpeechPrompt:
         phrases, stance = self.phrases, turn.seat.stance
-        whole, passages = self._documents(turn)
         rules = (*stance.rules, nearest(self.profile.order, phrases.language, ""))
         task = join_lines(
             f"{phrases('seat', label=turn.seat.label)} {stance.bare}".strip(),
@@ -30,16 +29,12 @@ class StandardSpeaker(Speaker):
             self._length_and_language(),
             phrases("position", claim=turn.claim) if turn.seat.camp else "",
         )
-        system = join_blocks(phrases("shared"), self._subject(turn), phrases("language"), whole)
-        context = join_blocks(self._transcript(turn), passages)
-        return SpeechPrompt(system, context, task, self._feedback(problems))
+        system = join_blocks(phrases("shared"), self._subject(turn), phrases("language"))
+        return SpeechPrompt(system, self._context(turn), task, self._feedback(problems))
 
     def _bare_prompt(self, turn: TurnContext, problems: Sequence[Problem]) -> SpeechPrompt:
-        whole, passages = self._documents(turn)
-        system = join_blocks(self._subject(turn), whole)
-        context = join_blocks(self._transcript(turn), passages)
         task = join_lines(self._side(turn), self._round_task(turn), self._news(turn), self._length_and_language())
-        return SpeechPrompt(system, context, task, self._feedback(problems))
+        return SpeechPrompt(self._subject(turn), self._context(turn), task, self._feedback(problems))
 
     def _subject(self, turn: TurnContext) -> str:
         motion = self.phrases("motion", motion=turn.motion.text)
@@ -70,13 +65,9 @@ class StandardSpeaker(Speaker):
                     shown.append(quoted("speech", text, speaker=plan.seat(speech.agent).label, round=speech.round))
         return join_blocks(join_lines(self.phrases("transcript"), *reversed(shown)) if shown else "", turn.memory)
 
-    def _documents(self, turn: TurnContext) -> tuple[str, str]:
-        """Text for the shared prefix if the documents fit whole, or else passages to follow the speeches."""
-        if not self.sources.excerpts:
-            return "", ""
-        budget = min(_SOURCE_TOKENS, self.profile.reads_tokens // 2)
-        text = format_sources(self.sources.select(turn.search_query, budget), self.phrases)
-        return (text, "") if self.sources.fits(budget) else ("", text)
+    def _context(self, turn: TurnContext) -> str:
+        evidence = evidence_block(turn.evidence, self.profile.evidence_tokens, self.phrases)
+        return join_blocks(evidence, self._transcript(turn))
 
     def _length_and_language(self) -> str:
         words = self.profile.words

@@ -5,6 +5,7 @@ from typing import get_args
 
 from debate.core.catalog import Phrases
 from debate.core.events import DriftKind, Motion, Turn
+from debate.core.evidence import Evidence
 from debate.core.plan import Phase, Plan, Seat
 from debate.engine.prompts.blocks import claim_of
 
@@ -21,6 +22,7 @@ class TurnContext:
     """The turns that the seat may see, oldest first. Only their accepted drafts go into prompts."""
     memory: str = ""
     """The prompt block on the rounds before the context window."""
+    evidence: tuple[Evidence, ...] = ()
 
     @property
     def phase(self) -> Phase:
@@ -63,12 +65,6 @@ class TurnContext:
     def note(self) -> str:
         """What the user added just before this round."""
         return next((note.text for note in self.plan.notes if note.round == self.round), "")
-
-    @property
-    def search_query(self) -> str:
-        return " ".join(
-            (self.motion.text, *(note.text for note in self.plan.notes), *(turn.own_words for turn in self.opponents))
-        )
 
 
 def declaration(turn: TurnContext, phrases: Phrases) -> str:

@@ -17,6 +17,7 @@ from debate.errors import AccountError, ContextError, ModelError, TransientError
 from debate.models.hosted.errors import ProviderErrorInfo, ServiceError, redact
 from debate.models.hosted.parameters import RequestBuilder, with_local_features
 from debate.models.hosted.pricing import Pricing
+from debate.models.hosted.prompt_cache import CacheWrites
 from debate.models.hosted.servers import QueuedDeadlines, can_identify, identify
 from debate.models.hosted.services import Service
 from debate.models.hosted.tokens import TokenBounds
@@ -110,6 +111,7 @@ class HostedModel:
         self._builder = RequestBuilder(self._model, self._service.dialect, capability)
         self._pricing = pricing
         self._bounds = TokenBounds(self._service.dialect)
+        self._cache_writes = CacheWrites()
         self._deadline = deadline
         self._warned_of_truncation = False
         self._is_looked_up = False
@@ -120,15 +122,29 @@ class HostedModel:
         if self._pricing.is_free:
             return Usage()
         outgoing = self._builder.build(request, stream=False)
+        is_marked = outgoing.recurs or outgoing.shared > 0
         caches_only_marked = outgoing.explicit_cache or self._service.dialect == "anthropic"
         tokens = self._bounds.input(outgoing), self._bounds.output(outgoing)
-        return self._pricing.worst_case(*tokens, may_cache=outgoing.recurs or not caches_only_marked)
+        return self._pricing.worst_case(*tokens, may_cache=is_marked or not caches_only_marked)
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
         client = await self._connection.open_chat(self.name)
+        async with self._cache_writes.turn(request) as begun:
+            return await self._complete(client, request, observer, begun)
+
+    async def _complete(
+        self, client: ProviderClient, request: Request, observer: Observer, begun: anyio.Event | None
+    ) -> Reply:
+        """Other requests wait for `begun`. So the reply is streamed, and its first text sets that."""
+
+        def on_text(text: str) -> None:
+            if begun:
+                begun.set()
+            observer.text(text)
+
         if host := self._pricing.remote_host:
             observer.notice(f"{self.name} runs at {host}, so its prompts leave this machine.")
-        outgoing = self._builder.build(request, stream=observer.streaming or observer.has_budget)
+        outgoing = self._builder.build(request, stream=observer.streaming or observer.has_budget or bool(begun))
         server = self._server
         if server and server.is_known:
             outgoing = with_local_features(outgoing, request, server)
@@ -136,7 +152,7 @@ class HostedModel:
             raise ModelError(f"{self.name} cannot give the odds of choices. Use `local` for that.")
         if server and server.kind == "ollama" and outgoing.prefill:  # llama.cpp echoes the prefill
             observer.text(outgoing.prefill)
-        response = ProviderResponse(observer.text, outgoing.output_limit)
+        response = ProviderResponse(on_text, outgoing.output_limit)
         failure: ProviderErrorInfo | ModelError | None = None
         is_whole = False
         try:

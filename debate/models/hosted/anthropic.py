@@ -80,9 +80,10 @@ def _body(request: ProviderRequest) -> dict[str, Any]:
 
 def _system(request: ProviderRequest) -> object:
     """Anthropic caches only what is marked, and charges a quarter more for writing it."""
-    if not request.recurs or estimate_tokens(request.system) < _MIN_CACHED_TOKENS:
+    if not (request.recurs or request.shared) or estimate_tokens(request.system) < _MIN_CACHED_TOKENS:
         return request.system
-    return [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}]
+    mark = {"cache_control": {"type": "ephemeral"}}
+    return [{"type": "text", "text": text} | (mark if is_kept else {}) for text, is_kept in request.system_parts()]
 
 
 def _read_event(event: Any, response: ProviderResponse) -> None:

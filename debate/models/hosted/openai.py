@@ -91,9 +91,11 @@ def _body(request: ProviderRequest) -> dict[str, Any]:
     }
     if request.explicit_cache:  # otherwise every prompt is written to the cache whole, at a surcharge, and never read
         body["prompt_cache_options"] = {"mode": "explicit"}
-        if request.recurs and request.system:
-            part = {"type": "text", "text": request.system, "prompt_cache_breakpoint": {"mode": "explicit"}}
-            body["messages"][0]["content"] = [part]
+        if (request.recurs or request.shared) and request.system:
+            mark = {"prompt_cache_breakpoint": {"mode": "explicit"}}
+            body["messages"][0]["content"] = [
+                {"type": "text", "text": text} | (mark if is_kept else {}) for text, is_kept in request.system_parts()
+            ]
     if request.effort:
         body["reasoning_effort"] = request.effort
     if request.schema is not None:

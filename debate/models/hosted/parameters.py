@@ -12,6 +12,7 @@ from debate.text.sentences import estimate_tokens
 
 _MIN_REPLY_TOKENS = 128
 _DEFAULT_THINKING_ROOM = 4096
+_LONG_DOCUMENT_TOKENS = 2048
 _OTHER_MAX_TOKENS_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _EXPLICIT_CACHE_MODELS = re.compile(r"(ft:)?gpt-(5\.([6-9]|\d\d)|[6-9]|\d\d)")  # 5.6 and later
 _UNSUPPORTED = r"unsupported|not supported|unrecognized|unknown|unexpected|extra_forbidden|not permitted"
@@ -40,7 +41,7 @@ class RequestBuilder:
     def build(self, request: Request, *, stream: bool) -> ProviderRequest:
         capability, rejected = self._capability, self._rejected
         system, messages, schema = request.system, request.messages, request.schema
-        if schema is not None and "schema" in rejected:
+        if schema is not None and ("schema" in rejected or self._schema_costs_cache(request)):
             instruction = f"Reply with one JSON object and nothing else. Its JSON schema: {json.dumps(dict(schema))}"
             messages, schema = (
                 (*messages[:-1], replace(messages[-1], text=f"{messages[-1].text}\n\n{instruction}")),
@@ -55,6 +56,7 @@ class RequestBuilder:
             model=self._model,
             system=system,
             recurs=request.recurs,
+            shared=request.shared if system else 0,
             messages=messages,
             max_tokens=request.max_tokens + (0 if "thinking_room" in rejected else room),
             max_tokens_field=_OTHER_MAX_TOKENS_FIELD[self._max_tokens_field]
@@ -77,6 +79,14 @@ class RequestBuilder:
         caps = (outgoing.max_tokens, request.ceiling, self._tokens_per_minute and self._cap_per_minute(outgoing))
         cap = min(filter(None, caps))
         return outgoing if cap == outgoing.max_tokens else replace(outgoing, max_tokens=cap)
+
+    def _schema_costs_cache(self, request: Request) -> bool:
+        """OpenAI and Anthropic cache a prompt with its schema, so each schema would pay for the documents anew.
+
+        It goes in the prompt instead, and is enforced only in a second attempt.
+        """
+        is_long = estimate_tokens(request.system[: request.shared]) >= _LONG_DOCUMENT_TOKENS
+        return is_long and not request.attempt and self._dialect in ("openai", "anthropic")
 
     def fit_per_minute(self, outgoing: ProviderRequest, limit: int, requested: int) -> bool:
         """Some services count the whole cap against a minute's tokens. Returns whether a lower cap can fit."""

@@ -23,6 +23,7 @@ class ProviderRequest:
     model: str
     system: str
     recurs: bool
+    shared: int = 0
     messages: tuple[Message, ...]
     max_tokens: int
     max_tokens_field: str
@@ -45,6 +46,11 @@ class ProviderRequest:
     @property
     def prompt(self) -> str:
         return "\n".join((self.system, *(message.text for message in self.messages)))
+
+    def system_parts(self) -> list[tuple[str, bool]]:
+        """`system` cut after the documents. With each part: whether the cache should keep all up to its end."""
+        parts = (self.system[: self.shared], True), (self.system[self.shared :], self.recurs)
+        return [(text, is_kept) for text, is_kept in parts if text.strip()]
 
     @property
     def output_limit(self) -> int:

@@ -96,7 +96,7 @@ async def test_a_model_that_cannot_be_fetched_leaves_one_notice(user, ctx, event
     monkeypatch.setattr("debate.models.local.download.fetch", refuse)
     context = ctx(sources=DIARY, models=["local"])
 
-    assert await context.search.find("knee", 100) == [len(LINES) - 1]
+    assert await context.library.search.find("knee", 100) == [len(LINES) - 1]
     assert (await context.memory.recall(LINES, ["And the knee?"], budget_tokens=100)).passages == (FACT,)
     [notice] = of(Notice, events)
     assert "Cannot download" in notice.text
@@ -105,7 +105,7 @@ async def test_a_model_that_cannot_be_fetched_leaves_one_notice(user, ctx, event
 async def test_documents_are_embedded_only_if_they_do_not_fit(user, ctx):
     user.configure(memory={"embedding": HOSTED[0]})
     user.server.vector = lambda text: [1, 0] if "physician" in text or "doctor" in text else [0, 3]
-    search = ctx(sources=DIARY).search
+    search = ctx(sources=DIARY).library.search
 
     assert len(await search.fill(QUESTION, 10_000)) == len(LINES)
     assert not user.server.embeddings
@@ -116,7 +116,7 @@ async def test_of_a_long_document_only_a_part_and_the_matches_are_embedded(user,
     monkeypatch.setattr("debate.engine.memory.search._EMBEDDED_TOKENS", 150)
     user.configure(memory={"embedding": HOSTED[0]})
 
-    assert await ctx(sources=DIARY).search.find("knee", 40) == [len(LINES) - 1]
+    assert await ctx(sources=DIARY).library.search.find("knee", 40) == [len(LINES) - 1]
     sent = [text for request in user.server.embeddings for text in request.user.splitlines()]
     assert FACT.text in sent
     assert len(sent) < 15

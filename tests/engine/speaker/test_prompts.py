@@ -146,18 +146,6 @@ def test_a_short_source_goes_whole_to_seats_and_moderator(user, cast):
         assert "Marking takes nine hours each week." in prompt(request)
 
 
-def test_a_long_source_goes_in_by_relevant_passage(user):
-    filler = [f"Boiler {number} in the east wing was serviced, and its valves were replaced." for number in range(900)]
-    relevant = "Where homework was abolished, attendance improved."
-    text = "\n\n".join([*filler[:700], relevant, *filler[700:]])
-
-    user.debate("--source", write("minutes.txt", text))
-
-    (request,) = user.asked("pro")
-    assert relevant in prompt(request)
-    assert len(prompt(request)) < len(text) / 2
-
-
 @pytest.mark.parametrize(
     ("topic", "speeches", "declaration", "sign_off"),
     [

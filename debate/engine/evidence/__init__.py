@@ -1,0 +1,1 @@
+"""The documents as each model gets them, and research in them."""

@@ -1,0 +1,155 @@
+"""Choose what each model is shown of the documents: all of them if they fit, and otherwise extracts."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate, groupby
+
+import anyio
+import anyio.to_thread
+
+from debate.core.catalog import Phrases
+from debate.core.evidence import Extent, covered
+from debate.core.settings import Profile, Settings
+from debate.documents.passages import Excerpt, SourceIndex
+from debate.documents.query import Database, SqlTable
+from debate.documents.tables import markdown_row, totals
+from debate.engine.memory.search import Search
+from debate.engine.prompts.blocks import join_blocks, join_lines, quoted
+from debate.engine.prompts.documents import DocumentView, run_text
+from debate.text.sentences import estimate_tokens
+
+_ASSUMED_WINDOW = 128_000
+_TASK_AND_REPLY_TOKENS = 700
+_ESTIMATE_MARGIN = 0.8  # tokens are estimated, and a real count can be higher
+MIN_ROOM_TOKENS = 300
+
+
+def room_for_documents(settings: Settings, profile: Profile, window: int | None) -> int:
+    """Tokens: the setting, or what the model's window has beside the transcript, the evidence and the reply."""
+    free = (window or _ASSUMED_WINDOW) - profile.reads_tokens - profile.evidence_tokens - _TASK_AND_REPLY_TOKENS
+    return min(settings.documents.tokens, max(MIN_ROOM_TOKENS, int(free * _ESTIMATE_MARGIN)))
+
+
+class Library:
+    """The documents of one run. Models with the same room share one view."""
+
+    def __init__(self, index: SourceIndex, database: Database, search: Search, phrases: Phrases) -> None:
+        self.index = index
+        self.database = database
+        self.search = search
+        self._phrases = phrases
+        self._views: dict[int, DocumentView] = {}
+        self._lock = anyio.Lock()
+
+    def fits(self, room: int) -> bool:
+        return self._tokens <= room
+
+    @cached_property
+    def has_tables(self) -> bool:
+        return any(excerpt.table for excerpt in self.index.excerpts)
+
+    async def view(self, room: int, query: str) -> DocumentView:
+        """`query` chooses the extracts, and must be the same in every call."""
+        if not self.index.excerpts:
+            return DocumentView()
+        async with self._lock:
+            if room not in self._views:
+                self._views[room] = await self._make_view(room, query)
+            return self._views[room]
+
+    async def totals(self) -> list[Excerpt]:
+        """The row count and column totals of each table, as results that a claim can rest on."""
+        if not self.has_tables:
+            return []
+        results = []
+        for table, sums in await anyio.to_thread.run_sync(lambda: self._totals, abandon_on_cancel=True):
+            cells = {f"{heading} (total)": total for heading, total in sums.items()}
+            cells["rows"] = str(len(table.table.rows) - len(table.left_out))
+            text = join_lines(*map(markdown_row, (cells, "-" * len(cells), cells.values())))
+            results += [Excerpt("", f"{table.source}, {table.place}", text)] if sums else []
+        return results
+
+    def runs(self, positions: Iterable[int]) -> list[list[int]]:
+        """`positions`, cut wherever one does not follow the last in the same document."""
+        excerpts = self.index.excerpts
+        groups = groupby(enumerate(positions), key=lambda pair: (pair[1] - pair[0], excerpts[pair[1]].source))
+        return [[position for _, position in group] for _, group in groups]
+
+    def extent(self, run: Sequence[int]) -> Extent:
+        name, offsets = self.index.excerpts[run[0]].source, self._offsets
+        start, end = (offsets[position] for position in self._bounds[name])
+        first, last = ((offsets[position] - start) / (end - start) for position in (run[0], run[-1] + 1))
+        return Extent(source=name, start=first, end=last)
+
+    def positions(self, extent: Extent) -> range:
+        """The inverse of `extent`."""
+        offsets = self._offsets
+        start, end = (offsets[position] for position in self._bounds[extent.source])
+        return range(*(bisect_left(offsets, round(start + at * (end - start))) for at in (extent.start, extent.end)))
+
+    async def _make_view(self, room: int, query: str) -> DocumentView:
+        shapes = await anyio.to_thread.run_sync(self._shapes, room // 4, abandon_on_cancel=True)
+        positions: Sequence[int] = range(len(self.index.excerpts))
+        if not (is_whole := self.fits(room)):
+            positions = await self.search.fill(query, room - estimate_tokens(shapes))
+        runs: dict[str, list[list[int]]] = {}
+        for run in self.runs(positions):
+            runs.setdefault(self.index.excerpts[run[0]].source, []).append(run)
+        phrases, unseen = self._phrases, [name for name in self.index.names if name not in runs]
+        text = join_blocks(
+            join_lines(phrases("sources"), phrases("sources-whole" if is_whole else "sources-extracts")),
+            join_lines(*(self._document(name, own) for name, own in runs.items())),
+            phrases("sources-unseen", names=", ".join(unseen)) if unseen else "",
+            join_lines(phrases("tables"), quoted("source", shapes)) if shapes else "",
+        )
+        extents = tuple(self.extent(run) for own in runs.values() for run in own)
+        return DocumentView(text, extents, frozenset(positions), is_whole)
+
+    def _document(self, name: str, runs: Sequence[Sequence[int]]) -> str:
+        share = covered(map(self.extent, runs))
+        texts = (run_text([self.index.excerpts[position] for position in run]) for run in runs)
+        shown = "whole" if share == 1 else f"extracts, {min(99, max(1, round(100 * share)))}%"
+        return quoted("source", "\n[…]\n".join(texts), name=name, shown=shown)
+
+    def _shapes(self, budget_tokens: int) -> str:
+        """A line on each table, as far as the budget goes. The longest come first, since they most need a query."""
+        lines: dict[str, str] = {}
+        for table, sums in sorted(self._totals, key=lambda pair: -len(pair[0].table.rows)):
+            line = self._shape(table, sums)
+            if (budget_tokens := budget_tokens - estimate_tokens(line)) < 0 and lines:
+                break
+            lines[table.name] = line
+        return join_lines(*(lines.get(table.name, "") for table in self.database.tables))
+
+    def _shape(self, table: SqlTable, sums: dict[str, str]) -> str:
+        phrases = self._phrases
+        shape = phrases(
+            "table",
+            name=table.name,
+            columns=", ".join(column.name for column in table.columns),
+            place=f"{table.source}, {table.place}",
+            rows=f"{len(table.table.rows) - len(table.left_out):,}",
+        )
+        listed = "; ".join(f"{heading} = {total}" for heading, total in sums.items())
+        notes = (table.note, *(column.note for column in table.columns))
+        return " ".join(filter(None, (shape, phrases("table-totals", totals=listed) if sums else "", *notes)))
+
+    @cached_property
+    def _totals(self) -> list[tuple[SqlTable, dict[str, str]]]:
+        """This takes seconds for a large table."""
+        return [(table, totals(table.table)) for table in self.database.tables]
+
+    @cached_property
+    def _tokens(self) -> int:
+        return self.index.cost(range(len(self.index.excerpts)))
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return list(accumulate((max(1, size) for size in self.index.sizes), initial=0))
+
+    @cached_property
+    def _bounds(self) -> dict[str, tuple[int, int]]:
+        """The first position of each document, and the one after its last."""
+        runs = self.runs(range(len(self.index.excerpts)))
+        return {self.index.excerpts[run[0]].source: (run[0], run[-1] + 1) for run in runs}

@@ -1,0 +1,138 @@
+"""Ask a model what it wants to look up: in a structured reply or, for a lean model, in one constrained line."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from pydantic import OnErrorOmit
+
+from debate.core.evidence import Inquiry, Lookup, ResearchAsked
+from debate.documents.query import Database, SqlTable
+from debate.engine.prompts.blocks import join_lines
+from debate.engine.prompts.role import Role
+from debate.models.protocol import Request
+from debate.models.structured import StructuredReply
+from debate.text.terms import terms
+
+RequestFor = Callable[[str], Request]
+"""Builds the request of the seat or the moderator, with this task in place of its own."""
+
+MAX_STEPS = 3
+_MAX_LOOKUPS = 4
+_MAX_LOOKUP_CHARACTERS = 2000
+_REPLY_TOKENS = 800
+
+_LINE_TOKENS = 60
+_SEARCH_TOKENS = 20
+_FEW_ROWS = 20  # a lean model picks the figures of such a table itself
+_MAX_CHOICES = 200
+_NUMBER = re.compile(r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
+_CONSTANTS = ("2", "3", "4", "12", "100")
+
+
+@dataclass(frozen=True)
+class Researcher(Role, ABC):
+    database: Database
+
+    share_of_room: ClassVar[int]
+    """One look-up may fill one part in this many of the room for evidence."""
+
+    @abstractmethod
+    async def ask(self, inquiry: Inquiry, request_for: RequestFor, step: int) -> ResearchAsked:
+        """`step` counts the earlier steps of `inquiry`. An unreadable reply asks for nothing."""
+
+
+class Wanted(StructuredReply):
+    searches: tuple[OnErrorOmit[str], ...] = ()
+    places: tuple[OnErrorOmit[str], ...] = ()
+    queries: tuple[OnErrorOmit[str], ...] = ()
+    more: bool = False
+
+
+class StandardResearcher(Researcher):
+    share_of_room = 8
+
+    async def ask(self, inquiry: Inquiry, request_for: RequestFor, step: int) -> ResearchAsked:
+        phrases, is_whole = self.phrases, self.documents.is_whole
+        task = join_lines(
+            phrases("research", step=step + 1, steps=MAX_STEPS, lookups=_MAX_LOOKUPS),
+            phrases("research-whole" if is_whole else "research-extracts"),
+            phrases("research-queries"),
+        )
+        request = replace(request_for(task), max_tokens=_REPLY_TOKENS)
+        wanted = await self.client.ask_for(Wanted, self.model, request, "research") or Wanted()
+        lookups = [Lookup(action="query", text=text[:_MAX_LOOKUP_CHARACTERS]) for text in wanted.queries]
+        if not is_whole:
+            lookups += [Lookup(action="read", text=text[:_MAX_LOOKUP_CHARACTERS]) for text in wanted.places]
+            lookups += [Lookup(action="search", text=text[:_MAX_LOOKUP_CHARACTERS]) for text in wanted.searches]
+        distinct = [lookup for lookup in dict.fromkeys(lookups) if lookup.text]
+        goes_on = wanted.more or len(distinct) > _MAX_LOOKUPS
+        return ResearchAsked(inquiry=inquiry, lookups=tuple(distinct[:_MAX_LOOKUPS]), goes_on=goes_on)
+
+
+class LeanResearcher(Researcher):
+    """Where the server takes a grammar, a query can name only real columns, and a sum only the documents' figures."""
+
+    share_of_room = 4
+
+    async def ask(self, inquiry: Inquiry, request_for: RequestFor, step: int) -> ResearchAsked:
+        lookups = []
+        if not self.documents.is_whole:
+            words = await self._line(request_for(self.phrases("lean-search")), "lean-search-start", _SEARCH_TOKENS)
+            lookups += [Lookup(action="search", text=words)] if words else []
+        if self.database.tables and (query := await self._query(request_for)):
+            lookups.append(Lookup(action="query", text=query))
+        return ResearchAsked(inquiry=inquiry, lookups=tuple(lookups))
+
+    async def _query(self, request_for: RequestFor) -> str:
+        tables = [each for each in self.database.tables if len(each.table.rows) > _FEW_ROWS]
+        if not tables:
+            request = request_for(self.phrases("lean-calculate"))
+            request = replace(request, grammar=arithmetic_grammar(self.documents.text))
+            arithmetic = await self._line(request, "lean-calculate-start", _LINE_TOKENS)
+            return f"SELECT {_NUMBER.sub(lambda number: number[0].replace(',', ''), arithmetic)}" if arithmetic else ""
+        asked = set(terms(request_for("").messages[-1].text))
+        table = max(tables, key=lambda each: len(asked.intersection(terms(" ".join(each.table.header)))))
+        request = replace(request_for(self.phrases("lean-query", name=table.name)), grammar=_query_grammar(table))
+        query = await self._line(request, "lean-query-start", _LINE_TOKENS)
+        return f"SELECT {query}" if query else ""
+
+    async def _line(self, request: Request, start: str, max_tokens: int) -> str:
+        """The rest of the line that begins with the phrase `start`."""
+        prefill = self.phrases(start)
+        request = replace(request, prefill=prefill, max_tokens=max_tokens, stop=("\n",), sampling={"temperature": 0})
+        reply = (await self.client.ask(self.model, request, "research")).reply
+        return reply.text.removeprefix(prefill).strip().strip("`;= ")
+
+
+def arithmetic_grammar(text: str) -> str:
+    """Up to five terms of arithmetic on the figures in `text`. An equals sign ends it."""
+    figures = _one_of([*_CONSTANTS, *_NUMBER.findall(text)])
+    return join_lines(
+        'root ::= " " term (sign term){1,4} " ="',
+        'term ::= figure | "(" term (sign term){1,4} ")"',
+        'sign ::= " " [-+*/] " "',
+        f'figure ::= "-"? ({figures})',
+    )
+
+
+def _query_grammar(table: SqlTable) -> str:
+    """One or two aggregates, with at most one filter and one grouping."""
+    numbers = [column.name for column in table.columns if column.is_number]
+    names = [column.name for column in table.columns]
+    aggregates = [f"{name}({column})" for column in numbers for name in ("SUM", "AVG", "MIN", "MAX")]
+    grouped = " | ".join(f'"{name}, " values " FROM {table.name}" filter? " GROUP BY {name}"' for name in names)
+    return join_lines(
+        f'root ::= " " (values " FROM {table.name}" filter? | {grouped}) ";"',
+        'values ::= value (", " value)?',
+        f"value ::= {_one_of(['COUNT(*)', *aggregates])}",
+        f"""filter ::= " WHERE " ({_one_of(names)}) (" = " | " < " | " > ") literal""",
+        r"""literal ::= "'" [^'\n]{1,40} "'" | [0-9.]{1,15}""",
+    )
+
+
+def _one_of(choices: Sequence[str]) -> str:
+    return " | ".join(json.dumps(choice, ensure_ascii=False) for choice in list(dict.fromkeys(choices))[:_MAX_CHOICES])

@@ -1,0 +1,109 @@
+"""Research before a speech, a verdict or an answer: a model asks, code looks it up, and the log keeps both.
+
+Those who research at the same time go step by step together, and their look-ups are run in seat order. So the ids of
+the evidence, and with them every later prompt, do not depend on which reply came first.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from debate.core.evidence import Evidence, EvidenceFound, Inquiry, ResearchAsked
+from debate.core.plan import HUMAN
+from debate.core.state import Debate, ResearchStep
+from debate.engine.client import gather
+from debate.engine.context import RunContext
+from debate.engine.evidence.lookups import look_up
+from debate.engine.evidence.researcher import MAX_STEPS
+from debate.engine.moderator.transcript import Transcript
+from debate.engine.prompts.documents import latest_evidence
+from debate.engine.speaker.turn import TurnContext
+from debate.errors import ContextError, ModelError
+from debate.models.protocol import Request
+
+
+@dataclass(frozen=True)
+class ResearchJob:
+    inquiry: Inquiry
+    model: str
+    request: Callable[[str, tuple[Evidence, ...], str], Request]
+    """From the model, the evidence so far and the task."""
+
+
+def seat_research(turn: TurnContext, model: str, debate: Debate, ctx: RunContext) -> list[ResearchJob]:
+    """A lean model pays for a look-up in seconds, so only its sides research, and only before a first round."""
+
+    def request(model: str, evidence: tuple[Evidence, ...], task: str) -> Request:
+        return ctx.speaker(model).research_request(replace(turn, evidence=evidence), task)
+
+    plan, seat = turn.plan, turn.seat
+    openings = (1, *(extension.first_round for extension in debate.extensions))
+    if model == HUMAN or plan.pressure or not ctx.needs_research(model, debate):
+        return []
+    if ctx.profile(model).lean and not ((seat.camp or plan.is_panel) and turn.round in openings):
+        return []
+    return [ResearchJob(Inquiry(agent=seat.agent, round=turn.round), model, request)]
+
+
+async def moderator_research(
+    transcript: Transcript, model: str, debate: Debate, ctx: RunContext, question: str = ""
+) -> tuple[Evidence, ...]:
+    """Research for the verdict, or for the answer to `question`. Returns all the evidence of the debate."""
+
+    def request(model: str, evidence: tuple[Evidence, ...], task: str) -> Request:
+        goal = ctx.phrases("research-question", question=question) if question else ctx.phrases("research-verdict")
+        return ctx.moderator(model).research_request(replace(transcript, evidence=evidence), f"{goal} {task}")
+
+    inquiry = Inquiry(agent=None, round=transcript.plan.rounds + 1, question=question)
+    if ctx.needs_research(model, debate):
+        await research([ResearchJob(inquiry, model, request)], debate, ctx)
+    return tuple(debate.evidence)
+
+
+async def research(jobs: Sequence[ResearchJob], debate: Debate, ctx: RunContext) -> None:
+    """Take the steps that the log lacks. A model that fails here still gets to speak, without more evidence."""
+    active = list(jobs)
+    while active := [job for job in active if not _is_done(debate.research.get(job.inquiry, []))]:
+        have_asked = await gather([partial(_ask, job, debate, ctx) for job in active])
+        active = [job for job, has_asked in zip(active, have_asked, strict=True) if has_asked]
+        for job in active:
+            await _run_step(job, debate, ctx)
+
+
+def _is_done(steps: Sequence[ResearchStep]) -> bool:
+    if not steps or steps[-1].found is None:
+        return False
+    last = steps[-1]
+    wants_more = last.asked.goes_on or any(each.failed for each in last.found or ())
+    return len(steps) >= MAX_STEPS or not (last.asked.lookups and wants_more)
+
+
+async def _ask(job: ResearchJob, debate: Debate, ctx: RunContext) -> bool:
+    """Whether the job now has a step to run."""
+    steps, evidence = debate.research.get(job.inquiry, []), tuple(debate.evidence)
+    if steps and steps[-1].found is None:
+        return True
+
+    async def ask(model: str) -> ResearchAsked:
+        return await ctx.researcher(model).ask(job.inquiry, partial(job.request, model, evidence), len(steps))
+
+    try:
+        ctx.client.emit(await ctx.with_documents(job.model, ask, debate))
+    except ModelError as error:
+        if not (isinstance(error, ContextError) or ctx.client.is_unavailable(job.model)):  # the next call says those
+            ctx.client.notice(f"The research of {job.inquiry.by} stopped. {error}")
+        return False
+    return True
+
+
+async def _run_step(job: ResearchJob, debate: Debate, ctx: RunContext) -> None:
+    library, room = ctx.library, ctx.profile(job.model).evidence_tokens
+    view = await ctx.open_documents(job.model, debate)
+    budget = room // ctx.researcher(job.model).share_of_room
+    found: list[Evidence] = []
+    for lookup in debate.research[job.inquiry][-1].asked.lookups:
+        extents = (each.extent for each in latest_evidence([*debate.evidence, *found], room) if each.extent)
+        seen = view.positions.union(*map(library.positions, extents))
+        for each in await look_up(lookup, job.inquiry, library, ctx.phrases, budget_tokens=budget, seen=seen):
+            found.append(each.model_copy(update={"id": f"E{len(debate.evidence) + len(found) + 1}"}))
+    ctx.client.emit(EvidenceFound(inquiry=job.inquiry, evidence=tuple(found)))
