@@ -124,6 +124,7 @@ endpoints:
 #   effort         the reasoning effort (Gemini: thinking level) to ask for; null sends none
 #   thinking       Anthropic's thinking type; null sends none
 #   thinking_room  tokens added to the output cap, which thinking spends too
+#   pictures       whether it can see, and so may transcribe pictures and scanned pages
 # A wrong entry is harmless: a setting that the service refuses is dropped, with a notice.
 capabilities:
   "*": {sampling: [temperature, top_p, frequency_penalty, presence_penalty], thinking_room: 2048}
@@ -136,6 +137,8 @@ capabilities:
 
   # GPT takes sampling parameters only while it does not reason.
   "openai:gpt-4*": {thinking_room: 0}
+  "openai:gpt-4[o.]*": {pictures: true}
+  "openai:gpt-[5-9]*": {pictures: true}
   "openai:gpt-5.4*": {thinking_room: 0}
   "openai:gpt-5.4-pro*": {sampling: [], thinking_room: 8192}
   "openai:gpt-5.5*": {effort: none, thinking_room: 0}
@@ -150,7 +153,7 @@ capabilities:
   "openai:gpt-6.1-terra*": *reasoning_off
 
   # Anthropic's current API version refuses sampling parameters on every model.
-  "anthropic:*": {sampling: [], effort: low, thinking_room: 4096}
+  "anthropic:*": {sampling: [], effort: low, thinking_room: 4096, pictures: true}
   "anthropic:claude-haiku-4-5*": {effort: null, thinking_room: 0}
   "anthropic:claude-sonnet-4-6*": {effort: null, thinking_room: 0}
   "anthropic:claude-haiku-5-5*": &thinking_off {effort: null, thinking: disabled, thinking_room: 0}
@@ -159,7 +162,7 @@ capabilities:
   "anthropic:claude-sonnet-5-5*": {thinking: between_tools, thinking_room: 1024}
 
   # Current Gemini models ignore temperature and top_p and refuse penalties, so none is sent.
-  "google:*": {sampling: [], effort: low, thinking_room: 4096}
+  "google:*": {sampling: [], effort: low, thinking_room: 4096, pictures: true}
   "google:gemini-2*": {sampling: [temperature, top_p], effort: null}
   "google:gemini-3.5-flash-lite*": {effort: null}  # its default, `minimal`, is less than `low`
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Side = Literal["for", "against"]
 Position = Literal["for", "against", "neutral", "unknown"]
@@ -80,6 +80,16 @@ class Passage(Record):
     """In place of `text`. Before format 3, each row was a passage of text."""
 
 
+class Scan(Record):
+    """What a model has yet to transcribe."""
+
+    label: str
+    raw: bytes = Field(repr=False)
+    pages: tuple[int, ...]
+    """Of a PDF that has `total` pages. A picture is page 0 of 0."""
+    total: int = 0
+
+
 class Source(Record):
     """One of the user's documents."""
 
@@ -87,3 +97,8 @@ class Source(Record):
     passages: tuple[Passage, ...]
     screened: bool = False
     """Whether secrets have been removed. They were not before format 3."""
+    transcriber: str | None = Field(None, exclude_if=lambda value: not value)
+    """The model that read its pictures or scanned pages."""
+    digest: str | None = Field(None, exclude_if=lambda value: not value)
+    """Of a transcribed file, so that it is known if it is given again."""
+    scan: Scan | None = Field(None, exclude=True)

@@ -409,7 +409,9 @@ def _document(written: str, sources: SourceIndex) -> str | None:
 
 def _has_place(sources: SourceIndex, name: str, cited: regex.Match[str]) -> bool:
     places = [excerpt.place for excerpt in sources.excerpts if excerpt.source == name]
-    last = max((int(number) for place in places for number in regex.findall(r"\d+\Z", place)), default=1)
+    last = max(
+        (int(number) for place in places for number in regex.findall(r"\d+(?=(?:, transcribed)?\Z)", place)), default=1
+    )
     if cited["unit"].lower().startswith(("p", "ペ")) and not places[0].startswith("p."):
         # Such a document has no pages of its own. A printed page holds a few passages at the least.
         last = 1 + len(places) // 3

@@ -25,6 +25,7 @@ Purpose = Literal[
     "notes",
     "coach",
     "embedding",
+    "transcription",
 ]
 
 DriftKind = Literal["defection", "other-side", "no-side", "took-side", "no-criteria", "no-people"]

@@ -82,6 +82,7 @@ class Capability(ConfigModel):
     effort: str | None = None
     thinking: str | None = None
     thinking_room: int = Field(default=0, ge=0, le=100_000)
+    pictures: bool = False
     context_tokens: int | None = Field(default=None, ge=512)
 
 

@@ -9,6 +9,7 @@ from debate.documents.limits import check_grid
 from debate.documents.passages import SourceParagraph
 from debate.documents.tables import MAX_LABEL_CHARACTERS
 from debate.documents.values import NIL, is_amount, read_dates
+from debate.inputs.progress import with_progress
 from debate.records import Table
 
 NO_SAVED_VALUE = "(formula with no saved value)"
@@ -64,7 +65,7 @@ def _split(rows: Sequence[GridRow]) -> Iterator[list[GridRow]]:
     table: list[GridRow] = []
     lines: list[GridRow] = []
     follows_blank = False
-    for index, row in enumerate([*rows, GridRow((), "", 0)]):
+    for index, row in with_progress(enumerate([*rows, GridRow((), "", 0)]), "Finding tables", "rows", len(rows)):
         if not _filled(row):
             if table and not follows_blank and lines and not _NOTE.fullmatch(_text(lines[0])):
                 table, lines = table + lines, []

@@ -52,7 +52,7 @@ def _documents(names: set[str], place: str) -> tuple[set[str], str]:
 
 
 def _overlaps(excerpt: "Excerpt", units: Sequence[str], low: int, high: int) -> bool:
-    match = re.search(rf"(\S+) {_SPAN}$", excerpt.place)
+    match = re.search(rf"(\S+) {_SPAN}(?:, transcribed)?$", excerpt.place)
     if not match or match[1] not in (units if excerpt.table else units[:1]):
         return False
     return int(match[2]) <= high and low <= int(match[3] or match[2])

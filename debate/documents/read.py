@@ -13,10 +13,11 @@ from debate.documents.grids import GridRow, read_grid
 from debate.documents.limits import check_length, check_tables, too_large
 from debate.documents.own_output import OWN_OUTPUT, is_own_output
 from debate.documents.passages import SourceParagraph, split_passages
+from debate.documents.pictures import read_picture
 from debate.documents.tables import cell_lines, with_cell_lines
 from debate.errors import InputError
 from debate.inputs.files import OLD_OFFICE, Notice, decode, reject_unsupported
-from debate.records import Passage
+from debate.records import Passage, Scan
 from debate.text import language
 from debate.text.redaction import MARK, is_only_secrets, names_secret, without_secrets
 from debate.text.safe import strip_invisible
@@ -41,12 +42,17 @@ class LeftOutError(InputError):
         self.reason = reason
 
 
-def read_document(raw: bytes, label: str, suffix: str, notice: Notice, *, named: bool = True) -> tuple[Passage, ...]:
+def read_document(
+    raw: bytes, label: str, suffix: str, notice: Notice, *, named: bool = True, scans: list[Scan] | None = None
+) -> tuple[Passage, ...]:
     """The passages of one file, without its secrets. Messages call it `label`, and `suffix` is in lower case.
 
-    A report of this tool is read only if the user `named` it.
+    A report of this tool is read only if the user `named` it. A picture or scanned pages are added to `scans`.
     """
-    paragraphs = _read_paragraphs(raw, label, suffix, notice)
+    if scans is not None and (picture := read_picture(raw, label)):
+        scans.append(picture)
+        return ()
+    paragraphs = _read_paragraphs(raw, label, suffix, notice, scans=scans)
     check_tables(label, [each.table for each in paragraphs if each.table])
     paragraphs = [
         replace(each, text=strip_invisible(cell_lines(each.table) if each.table else each.text)) for each in paragraphs
@@ -69,7 +75,7 @@ def read_document(raw: bytes, label: str, suffix: str, notice: Notice, *, named:
     marks = sum((cell_lines(each.table) if each.table else each.text).count(MARK) for each in paragraphs)
     if cleaned != text or marks > text.count(MARK):
         notice(f"{label}: what looks like a key, token or password is replaced by {MARK}.")
-    if not (passages := split_passages(paragraphs, language.detect(sample))):
+    if not (passages := split_passages(paragraphs, language.detect(sample))) and not scans:
         raise InputError(f"{label} is empty: it holds no text. Check that it was saved, and is not only pictures.")
     return passages
 
@@ -98,12 +104,14 @@ def _markdown_row(line: str, number: int, first: int) -> GridRow:
     return GridRow(cells, "line", number, is_header=number == first and len(cells) > 2)
 
 
-def _read_paragraphs(raw: bytes, label: str, suffix: str, notice: Notice, depth: int = 0) -> list[SourceParagraph]:
+def _read_paragraphs(
+    raw: bytes, label: str, suffix: str, notice: Notice, depth: int = 0, *, scans: list[Scan] | None = None
+) -> list[SourceParagraph]:
     """`depth` counts the emails that the file is attached within."""
     if raw.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in raw[:1024]):
         from debate.documents.formats.pdf.read import read_pdf
 
-        return read_pdf(raw, label, notice)
+        return read_pdf(raw, label, notice, scans)
     if is_xls(raw):
         return read_sheets(raw, label, notice)
     if raw.startswith(b"PK\x03\x04"):

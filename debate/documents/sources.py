@@ -1,5 +1,6 @@
 """Collect the user's documents from files, folders, web addresses and uploads."""
 
+import hashlib
 import logging
 import mimetypes
 import os
@@ -15,7 +16,8 @@ from debate.documents.limits import MAX_CHARACTERS, check_tables, too_large
 from debate.documents.read import BINARY_SUFFIXES, LeftOutError, read_document
 from debate.errors import InputError
 from debate.inputs.files import Notice, read_bytes
-from debate.records import Passage, Source
+from debate.inputs.progress import with_progress
+from debate.records import Passage, Scan, Source
 from debate.text.redaction import public_address, without_secrets
 from debate.text.safe import strip_invisible
 
@@ -38,6 +40,7 @@ class _File(NamedTuple):
     """How citations refer to it."""
     raw: bytes
     suffix: str
+    scan: Scan | None = None
 
 
 class _Folder(NamedTuple):
@@ -48,44 +51,57 @@ class _Folder(NamedTuple):
 _Document = tuple[_File, tuple[Passage, ...]]
 
 
-def read_sources(places: Sequence[str], *, notice: Notice, earlier: Sequence[Source] = ()) -> tuple[Source, ...]:
+def read_sources(
+    places: Sequence[str], *, notice: Notice, earlier: Sequence[Source] = (), scans: bool = False
+) -> tuple[Source, ...]:
     """The documents at `places`: paths, http(s) addresses, or `-` for standard input.
 
     `earlier` are the documents that a debate already has. Omissions are reported to `notice`.
+    With `scans`, the pictures and scanned pages of named files are kept in `Source.scan`, to be transcribed.
     """
-    return _build_sources(_open_all(places, notice), notice, earlier)
+    notices: list[str] = []  # held back, or they would be printed into a progress bar
+    try:
+        return _build_sources(_open_all(places, notices.append), notices.append, earlier, scans)
+    finally:
+        for text in notices:
+            notice(text)
 
 
 def read_uploads(
-    files: Iterable[tuple[str, bytes]], *, notice: Notice, earlier: Sequence[Source] = ()
+    files: Iterable[tuple[str, bytes]], *, notice: Notice, earlier: Sequence[Source] = (), scans: bool = False
 ) -> tuple[Source, ...]:
     """As `read_sources`, for documents given by name and content. Nothing is opened or fetched."""
     named = ((public_address(name), raw) for name, raw in files)
     return _build_sources(
-        (_File(name, Path(name).name, raw, Path(name).suffix) for name, raw in named), notice, earlier
+        (_File(name, Path(name).name, raw, Path(name).suffix) for name, raw in named), notice, earlier, scans
     )
 
 
-def _build_sources(places: Iterable[_File | _Folder], notice: Notice, earlier: Sequence[Source]) -> tuple[Source, ...]:
+def _build_sources(
+    places: Iterable[_File | _Folder], notice: Notice, earlier: Sequence[Source], scans: bool
+) -> tuple[Source, ...]:
     sources = {source.name: source for source in earlier}
-    for file, passages in _read_all(places, notice):
-        if any(source.passages == passages for source in sources.values()):
+    for file, passages in _read_all(places, notice, scans):
+        digest = hashlib.sha256(file.raw).hexdigest() if file.scan else None
+        if any(each.digest == digest if each.digest else each.passages == passages for each in sources.values()):
             notice(f"{file.label} repeats an earlier source, and is used once.")
             continue
         name = _unused_name(" ".join(without_secrets(strip_invisible(file.name)).split()), sources.keys())
-        sources[name] = Source(name=name, passages=passages, screened=True)
+        sources[name] = Source(name=name, passages=passages, screened=True, digest=digest, scan=file.scan)
     return tuple(sources.values())[len(earlier) :]
 
 
-def _read_all(places: Iterable[_File | _Folder], notice: Notice) -> list[_Document]:
+def _read_all(places: Iterable[_File | _Folder], notice: Notice, scans: bool) -> list[_Document]:
     documents: list[_Document] = []
     keys: list[InputError] = []
-    for place in places:
+    for place in with_progress(places, "Reading", "sources"):
         if isinstance(place, _Folder):
             documents += _read_folder(place, notice)
             continue
         try:
-            documents.append((place, read_document(place.raw, place.label, place.suffix.lower(), notice)))
+            found: list[Scan] | None = [] if scans else None
+            passages = read_document(place.raw, place.label, place.suffix.lower(), notice, scans=found)
+            documents.append((place._replace(scan=found[0] if found else None), passages))
         except InputError as error:
             error.code, error.facts["name"] = error.code or "document", place.name
             if not isinstance(error, LeftOutError):
@@ -105,7 +121,7 @@ def _read_folder(folder: _Folder, notice: Notice) -> list[_Document]:
     documents: list[_Document] = []
     skipped: defaultdict[str, list[str]] = defaultdict(list)
     characters = 0
-    for relative in walk_folder(folder.path, skipped):
+    for relative in with_progress(walk_folder(folder.path, skipped), "Reading", "files"):
         label = str(folder.path / relative)
         try:
             file = _File(label, relative.as_posix(), _read_file(str(Path(label).absolute()), label), relative.suffix)

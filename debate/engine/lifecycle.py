@@ -18,9 +18,10 @@ from debate.documents.sources import read_sources
 from debate.engine.budget import Budget
 from debate.engine.context import RunContext
 from debate.engine.log import EventLog, RunListener, record_stop
-from debate.engine.planning.disclosure import destinations, disclosure
+from debate.engine.planning.disclosure import destinations, disclosure, transcription_notice
 from debate.engine.planning.planning import DebateOptions, background_text, make_plan
 from debate.engine.planning.selection import human_seats, replacements, require_human, validate_model
+from debate.engine.planning.transcription import transcribe, with_transcriber
 from debate.engine.rounds import run_debate
 from debate.engine.session import Session, open_session
 from debate.engine.turn import next_turns
@@ -44,7 +45,7 @@ async def start(
     coach: CoachCallback | None = None,
 ) -> Debate:
     async with open_session(run_options, listener) as session:
-        plan = make_plan(topic, options, session, sources=read_sources(sources, notice=listener.notice))
+        plan = make_plan(topic, options, session, sources=read_sources(sources, notice=listener.notice, scans=True))
         return await begin(History.new_id(), plan, session, coach=coach)
 
 
@@ -55,11 +56,16 @@ async def begin(
     _check_coach(plan, coach)
     report.require_writable(session.out)
     history = session.history
+    sources = with_transcriber(plan.sources, plan, session)
     session.listener.planned(plan)
     refused = await _check_models(plan, session, fetch=fetch)
-    plan = plan.model_copy(update={"profiles": _profile_digests(plan, session)})
+    if refused and any(source.scan for source in sources):  # pictures are not stored, so it could not be resumed
+        raise refused
+    sources, calls = await transcribe(sources, plan, session)
+    plan = plan.model_copy(update={"profiles": _profile_digests(plan, session), "sources": sources})
     with history.claim(id):
         history.create(id, "debate", plan.topic, plan, session.run_options)
+        history.append(id, *calls)
         return await _run(history.debate(id), session, refused, coach)
 
 
@@ -124,7 +130,8 @@ async def extend(
     """Add rounds and a new verdict to a complete debate."""
     id, run_options = stored_run_options(id, changes)
     async with open_session(run_options, listener) as session:
-        added = read_sources(sources, notice=listener.notice, earlier=session.history.debate(id).plan.sources)
+        earlier = session.history.debate(id).plan.sources
+        added = read_sources(sources, notice=listener.notice, earlier=earlier, scans=True)
         return await extend_in(id, session, rounds=rounds, note=note, sources=added, coach=coach)
 
 
@@ -153,7 +160,7 @@ async def extend_in(
         extended = Extended(
             phases=load_extra_phases(plan.format, rounds, plan.language, session.stance_folders),
             note=background_text(note, "--note"),
-            sources=sources,
+            sources=with_transcriber(sources, plan, session),
         )
         _check_coach(plan, coach)
         if human_seats(plan):
@@ -162,6 +169,8 @@ async def extend_in(
         session.listener.planned(plan)
         if refused := await _check_models(plan, session, fetch=fetch):
             raise InputError(f"{refused} Debate {id} is unchanged.", code=refused.code, **refused.facts)
+        sources, _ = await transcribe(extended.sources, plan, session, debate)
+        extended = extended.model_copy(update={"sources": sources})
         await _require_budget(debate.with_extension(extended), session)
         session.history.set_run_options(id, session.run_options)
         return await _run(debate, session, None, coach, extended)
@@ -217,6 +226,9 @@ def disclose(debate: Debate, models: Sequence[str], session: Session, ctx: RunCo
     plan, services = debate.plan, destinations(models, session)
     if plan.sources and services and (text := disclosure(plan.sources, services, plan.language)) not in debate.notices:
         ctx.client.notice(text)
+    for source in plan.sources:
+        if (notice := transcription_notice(source, plan.language)) and notice not in debate.notices:
+            ctx.client.notice(notice)
 
 
 def save_report(debate: Debate, session: Session, log: EventLog, *, replacing: str | None = None) -> None:

@@ -223,7 +223,7 @@ class Cached(Wrapper):
         return self._digest(
             vars(request)
             | {
-                "messages": [(message.role, message.text) for message in request.messages],
+                "messages": [(each.role, each.text, *filter(None, [each.picture.hex()])) for each in request.messages],
                 "sampling": sorted((name, float(value)) for name, value in request.sampling.items()),
             }
         )

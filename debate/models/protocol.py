@@ -14,6 +14,8 @@ OnFailure = Literal["stop", "skip", "fall back"]
 class Message:
     role: Literal["user", "assistant"]
     text: str
+    picture: bytes = field(default=b"", repr=False)
+    """A JPEG file. Only in the last message, and for a model that `sees_pictures`."""
 
 
 @dataclass(frozen=True, kw_only=True)

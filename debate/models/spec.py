@@ -59,6 +59,11 @@ class ModelSpec(ModelName):
         return self.kind == "embedded" or (self.kind == "hosted" and not self.pricing.remote_host)
 
     @property
+    def sees_pictures(self) -> bool:
+        """Whether it takes `Message.picture`. Ollama's own API is not sent any."""
+        return self.kind == "hosted" and self.provider != "ollama" and self.settings.capability(self.name).pictures
+
+    @property
     def gives_embeddings(self) -> bool:
         """Whether the name can be that of an embedding model."""
         return self.kind == "embedded" or (self.kind == "hosted" and self.provider != "anthropic")

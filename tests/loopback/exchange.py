@@ -1,5 +1,6 @@
 """What the server hears, and what it can be told to answer."""
 
+import base64
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
@@ -63,6 +64,23 @@ class Received:
     schema: dict[str, Any] | None = None
     stream: bool = False
     cap: int | None = None
+
+    @property
+    def pictures(self) -> list[tuple[str, bytes]]:
+        """The media type and content of each picture, in the one form that this service takes."""
+        found = []
+        for turn in self.body.get("messages") or self.body.get("contents", []):
+            content = turn.get("content") or turn.get("parts", [])
+            for part in () if isinstance(content, str) else content:
+                if self.provider == "google" and "inlineData" in part:
+                    blob = part["inlineData"]
+                    found.append((blob.get("mimeType") or blob["mime_type"], base64.urlsafe_b64decode(blob["data"])))
+                elif self.provider == "anthropic" and part["type"] == "image" and part["source"]["type"] == "base64":
+                    found.append((part["source"]["media_type"], base64.b64decode(part["source"]["data"])))
+                elif self.provider in ("openai", "compatible") and part["type"] == "image_url":
+                    media, _, data = part["image_url"]["url"].removeprefix("data:").partition(";base64,")
+                    found.append((media, base64.b64decode(data)))
+        return found
 
     @property
     def key(self) -> str:

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+import filetype
+
 from tests.loopback.exchange import KEYS, Fault, Received, text_of
 
 SAMPLING = ("temperature", "top_p", "frequency_penalty", "presence_penalty")
@@ -23,6 +25,8 @@ def objection(request: Received) -> Fault | None:
         return Fault("bad_request", "The conversation must end with a user message.")
     if not all(text_of(turn.get("content") or turn.get("parts", "")).strip() for turn in turns):
         return Fault("bad_request", "Text content must be non-empty.")
+    if any(filetype.guess_mime(data) != media or len(data) > 5_000_000 for media, data in request.pictures):
+        return Fault("bad_request", "The image is too large, or does not match its media type.")
     if request.provider == "anthropic" and re.search(r"'(reasoning|thinking|trace)': {", str(request.schema)):
         return Fault("refusal")
     if request.provider in ("openai", "anthropic") and not _closed(request.schema):

@@ -20,6 +20,7 @@ _JOBS = {
     "motion": "restate",
     "claims": "claims",
     "queries": "research",
+    "legible": "transcript",
 }
 _USUAL_SEAT = {"openai": "pro", "anthropic": "con", "google": "mid"}
 

@@ -33,3 +33,10 @@ def workbook() -> Callable[..., bytes]:
         return buffer.getvalue()
 
     return build
+
+
+def picture(kind="PNG"):
+    from PIL import Image
+
+    Image.new("RGB", (60, 40), "blue").save(file := io.BytesIO(), kind)
+    return file.getvalue()

@@ -5,7 +5,7 @@ from debate.app.cli.console import money, notice, print_json, say, say_wrapped
 from debate.core.plan import Plan
 from debate.core.result import Answer, claims_of, to_result
 from debate.core.state import Debate, Totals
-from debate.engine.planning.disclosure import disclosure
+from debate.engine.planning.disclosure import disclosure, transcription_notice
 from debate.engine.planning.estimate import DryRun
 from debate.report.analysis import is_flagged
 from debate.report.brief import outdated_text, why
@@ -27,6 +27,8 @@ def print_dry_run(plan: Plan, expected: DryRun, *, as_json: bool) -> None:
     if plan.sources:
         say(disclosure(plan.sources, expected.destinations, plan.language))
         say(wording("screen.will_read" if expected.sources[0].read == "whole" else "screen.will_search"))
+    for text in filter(None, (transcription_notice(source, plan.language) for source in plan.sources)):
+        say(text)
     cost = cost_text(Totals(cost_usd=expected.cost_usd), wording)
     say(wording("screen.expected", rounds=plan.rounds, calls=expected.calls, cost=cost), "bold")
 

@@ -156,7 +156,7 @@ class Runner:
 
 
 async def _read(files: list[tuple[str, bytes]], session: Session, earlier: Sequence[Source] = ()) -> tuple[Source, ...]:
-    read = partial(read_uploads, files, notice=session.listener.notice, earlier=earlier)
+    read = partial(read_uploads, files, notice=session.listener.notice, earlier=earlier, scans=True)
     sources = await anyio.to_thread.run_sync(read, abandon_on_cancel=True)
     files.clear()  # or their bytes would stay in memory for the whole debate
     return sources

@@ -15,6 +15,7 @@ from debate.documents.limits import check_grid, check_length
 from debate.documents.passages import SourceParagraph
 from debate.documents.values import is_amount
 from debate.inputs.files import OLD_OFFICE, InputFile, Notice
+from debate.inputs.progress import with_progress
 from debate.inputs.tables import EAST_ASIAN_DATES, read_delimited, read_single_column, reading_workbook, unpack_workbook
 
 
@@ -149,7 +150,7 @@ def _xlsx_sheets(raw: bytes, name: str) -> Iterator[_Sheet]:
     for source in book.worksheets:
         sheet = _Sheet(source.title, book.epoch, source.sheet_state != "visible")
         parser: Any = Parser(source._get_source(), source._shared_strings, data_only=True, rich_text=True)
-        for row, cells in () if sheet.is_hidden else parser.parse():
+        for row, cells in () if sheet.is_hidden else with_progress(parser.parse(), "Reading", "rows", source.max_row):
             for cell in (each for each in cells if each["value"] is not None):
                 if (id := cell["style_id"]) not in styles:
                     look: Any = ReadOnlyCell(source, row, 1, None, style_id=id)

@@ -19,3 +19,8 @@ def disclosure(sources: Sequence[Source], services: Sequence[str], language: str
     return (
         say("screen.sent", services=say.series(services), files=files) if services else say("screen.kept", files=files)
     )
+
+
+def transcription_notice(source: Source, language: str) -> str | None:
+    say = get_wording(language)
+    return source.transcriber and say("screen.transcribed", file=source.name, model=source.transcriber)

@@ -15,6 +15,7 @@ from debate.engine.log import RunListener
 from debate.engine.motion import is_proposition, needs_proposition
 from debate.engine.planning.disclosure import destinations
 from debate.engine.planning.planning import DebateOptions, make_plan
+from debate.engine.planning.transcription import with_transcriber
 from debate.engine.session import Session, open_session
 from debate.engine.summaries import BATCH_ROUNDS
 from debate.models.spec import ModelSpec
@@ -25,6 +26,7 @@ from debate.text.sentences import estimate_tokens
 _BARE_PROMPT, _FULL_PROMPT, _JUDGE_PROMPT, _JUDGMENT = 80, 400, 350, 70
 _BALLOT, _ANALYSIS, _FINDINGS, _SUMMARY = 300, 900, 1500, 250
 _LOOKUPS, _EVIDENCE = 120, 1200
+_PICTURE, _TRANSCRIPT = 2500, 700
 _MIN_CACHED = 1024
 _TOKENS_PER_WORD = {"ja": 2.5}
 # A lean moderator writes each sentence in a call of its own, and reads each claim in about two.
@@ -79,7 +81,7 @@ async def dry_run(
     topic: str, options: DebateOptions, run_options: RunOptions, listener: RunListener, *, sources: Sequence[str] = ()
 ) -> tuple[Plan, DryRun]:
     async with open_session(run_options, listener) as session:
-        return dry_run_in(topic, options, session, read_sources(sources, notice=listener.notice))
+        return dry_run_in(topic, options, session, read_sources(sources, notice=listener.notice, scans=True))
 
 
 def dry_run_in(
@@ -87,7 +89,11 @@ def dry_run_in(
 ) -> tuple[Plan, DryRun]:
     session.downloadable = dict.fromkeys(session.settings.local.models)  # so that the hub is not asked
     plan = make_plan(topic, options, session, sources=sources, keys=False)
+    plan = plan.model_copy(update={"sources": with_transcriber(plan.sources, plan, session)})
     calls = Counter(call for call, _ in turn_calls(plan, session.settings))
+    for source in plan.sources:
+        if source.scan and source.transcriber:
+            calls[ExpectedCall(source.transcriber, _PICTURE, _TRANSCRIPT)] += len(source.scan.pages)
     calls.update(_moderator_calls(plan, session))
     readers = {seat.model for seat in plan.seats if seat.model != HUMAN}.union(plan.moderators)
     is_whole = all(_documents(plan, model, session.settings).is_whole for model in readers)
@@ -195,4 +201,5 @@ def _documents(plan: Plan, model: str, settings: Settings) -> _Documents:
     room = room_for_documents(settings, spec.profile(), spec.context_tokens)
     index = SourceIndex(plan.sources, plan.language)
     tokens = index.cost(range(len(index.excerpts)))
+    tokens += _TRANSCRIPT * sum(len(source.scan.pages) for source in plan.sources if source.scan)
     return _Documents(min(tokens, room), tokens <= room, tokens > room or any(each.table for each in index.excerpts))

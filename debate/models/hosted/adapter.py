@@ -281,7 +281,7 @@ class HostedModel:
                 written = max(written, worst.output_tokens)
         elif not (is_whole and written):
             written = max(written, math.ceil(likely_tokens("".join((*response.thoughts, *response.chunks)))))
-        read = read or math.ceil(likely_tokens(outgoing.prompt))
+        read = read or math.ceil(likely_tokens(outgoing.prompt)) + outgoing.picture_tokens
         cost = self._pricing.cost(read, written, read=response.cache_read, written=response.cache_written)
         return Usage(input_tokens=read, output_tokens=written, cached_input_tokens=response.cache_read, cost_usd=cost)
 

@@ -1,5 +1,6 @@
 """Anthropic's Messages API. As with Chat Completions, plain JSON passes through the SDK."""
 
+import base64
 import contextlib
 import os
 from collections.abc import Iterator
@@ -64,7 +65,11 @@ class Client:
 
 
 def _body(request: ProviderRequest) -> dict[str, Any]:
-    messages = [{"role": message.role, "content": message.text} for message in request.messages]
+    messages: list[dict[str, Any]] = [{"role": message.role, "content": message.text} for message in request.messages]
+    if picture := request.messages[-1].picture:
+        image = {"type": "base64", "media_type": "image/jpeg", "data": base64.b64encode(picture).decode()}
+        parts = [{"type": "image", "source": image}, {"type": "text", "text": request.messages[-1].text}]
+        messages[-1]["content"] = parts
     output: dict[str, Any] = {"effort": request.effort} if request.effort else {}
     if request.schema is not None:
         output["format"] = {"type": "json_schema", "schema": dict(request.schema)}

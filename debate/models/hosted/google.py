@@ -42,6 +42,8 @@ class Client:
             types.Content(role="user" if message.role == "user" else "model", parts=[types.Part(text=message.text)])
             for message in request.messages
         ]
+        if picture := request.messages[-1].picture:
+            contents[-1].parts.insert(0, types.Part.from_bytes(data=picture, mime_type="image/jpeg"))
         model, config = request.model, _config(request)
         with _translate_errors():
             if not request.stream:

@@ -4,6 +4,7 @@ Requests and replies pass through the SDK as plain JSON. Its typed layer costs C
 compatible servers do not keep to its types.
 """
 
+import base64
 import contextlib
 from collections.abc import Iterator
 from typing import Any
@@ -89,6 +90,10 @@ def _body(request: ProviderRequest) -> dict[str, Any]:
         **request.sampling,
         **request.extra,
     }
+    if picture := request.messages[-1].picture:
+        image = {"url": f"data:image/jpeg;base64,{base64.b64encode(picture).decode()}", "detail": "high"}
+        parts = [{"type": "image_url", "image_url": image}, {"type": "text", "text": request.messages[-1].text}]
+        body["messages"][-1]["content"] = parts
     if request.explicit_cache:  # otherwise every prompt is written to the cache whole, at a surcharge, and never read
         body["prompt_cache_options"] = {"mode": "explicit"}
         if (request.recurs or request.shared) and request.system:

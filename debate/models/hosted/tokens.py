@@ -45,7 +45,7 @@ class TokenBounds:
         for known, tokens in self._counted:
             bounds.append(tokens + sum(sizes[line] * max(0, n - known[hash(line)]) for line, n in lines.items()))
         marks = _MESSAGE_TOKENS * (len(request.messages) + 2)
-        return min(bounds) + marks + (0 if request.schema is None else self._schema_tokens)
+        return min(bounds) + marks + request.picture_tokens + (0 if request.schema is None else self._schema_tokens)
 
     def output(self, request: ProviderRequest) -> int:
         """Thinking that the cap does not limit varies, so twice the most that was seen is allowed for."""

@@ -53,6 +53,11 @@ class ProviderRequest:
         return [(text, is_kept) for text, is_kept in parts if text.strip()]
 
     @property
+    def picture_tokens(self) -> int:
+        """The most that pictures of 1,568 pixels a side are billed as. GPT-4o mini counts far more than any other."""
+        return sum(50_000 if "4o-mini" in self.model else 6_500 for message in self.messages if message.picture)
+
+    @property
     def output_limit(self) -> int:
         """The most tokens of a streamed reply, even if the server ignores the cap."""
         limit = math.ceil(self.max_tokens * _OVERRUN_FACTOR) + _OVERRUN_TOKENS

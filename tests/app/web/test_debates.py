@@ -15,6 +15,7 @@ from debate.core.files import home
 from debate.core.history import History
 from tests.app.web.support import DEBATE, TIMEOUT_SECONDS, TOPIC, WITH_PERSON, served, stored, until
 from tests.loopback import Fault
+from tests.support.files import picture
 from tests.support.speeches import AGAINST, FOR
 
 SAID = {"agent": "for", "round": 1, "text": "Children need\ntheir evenings."}
@@ -163,6 +164,18 @@ def test_an_uploaded_source_reaches_the_seats(site, provider):
     messages = site.all_messages(site.start(rounds=1, sources=[{"name": "memo.txt", "content": content}]))
     assert messages[0]["sources"] == ["memo.txt"]
     assert any("93 minutes" in request.system + request.user for request in provider.requests)
+
+
+def test_an_uploaded_picture_is_transcribed_once(site, provider, cast):
+    cast["transcript"] = {"legible": True, "text": "Homework takes 93 minutes a night."}
+    upload = {"name": "photo.png", "content": base64.b64encode(picture()).decode()}
+    id = site.start(rounds=1, moderator="openai:gpt-6-luna", sources=[upload])
+    site.all_messages(id)
+    provider.requests.clear()
+
+    assert site.all_messages(site.post(f"/api/debates/{id}/repeat", json={}).json()["id"])[-1]["status"] == "complete"
+    assert any("93 minutes" in request.system + request.user for request in provider.requests)
+    assert not any(request.pictures for request in provider.requests)
 
 
 def test_a_bug_in_one_debate_spares_the_server(site, monkeypatch):

@@ -3,7 +3,7 @@
 import io
 import logging
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -18,18 +18,21 @@ from debate.documents.formats.pdf.layout import Page, lift_running_lines, new_pa
 from debate.documents.formats.pdf.paragraphs import paragraphs_of
 from debate.documents.limits import MAX_PAGES, MAX_UNPACKED_MEGABYTES, check_length, too_large
 from debate.documents.passages import SourceParagraph
+from debate.documents.pictures import report_unread
 from debate.errors import InputError
 from debate.inputs.files import Notice
+from debate.inputs.progress import with_progress
+from debate.records import Scan
 
 # A scan often carries a page number or a scanner's stamp as real text.
 _STAMP_LETTERS = 30
-_OCR_FIX = "Run it through OCR (such as ocrmypdf), or attach the original document."
 
 # pdfminer logs every flaw that it works around, and Python prints such logs unless they have a handler.
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())
 
 
-def read_pdf(raw: bytes, name: str, notice: Notice) -> list[SourceParagraph]:
+def read_pdf(raw: bytes, name: str, notice: Notice, scans: list[Scan] | None = None) -> list[SourceParagraph]:
+    """Pages with no text layer are added to `scans`, or else reported."""
     try:
         pages = list(_read_pages(raw, name))
     except InputError:
@@ -38,12 +41,12 @@ def read_pdf(raw: bytes, name: str, notice: Notice) -> list[SourceParagraph]:
         raise InputError(
             f"{name} is a damaged PDF ({str(error)[:100] or type(error).__name__}). Export or print it to PDF again."
         ) from None
-    if not any(page and (page.pieces or page.grids) for page in pages):
-        raise InputError(
-            f"{name} has no readable text layer: it seems to be scanned, or blank. {_OCR_FIX}", code="document-scanned"
-        )
-    if missing := [number for number, page in enumerate(pages, start=1) if page is None]:
-        notice(f"{name}: no text could be read on {_page_list(missing)} of {len(pages)}, probably scanned. {_OCR_FIX}")
+    missing = tuple(number for number, page in enumerate(pages, start=1) if page is None)
+    has_text = any(page and (page.pieces or page.grids) for page in pages)
+    if missing and scans is not None:
+        scans.append(Scan(label=name, raw=raw, pages=missing, total=len(pages)))
+    elif missing or not has_text:
+        report_unread(name, missing or [1], len(pages) if has_text else 0, "", notice)
     readable = [page or new_page([], [], [], 0) for page in pages]
     lift_running_lines(readable)
     return list(paragraphs_of(readable))
@@ -62,7 +65,7 @@ def _read_pages(raw: bytes, name: str) -> Iterator[Page | None]:
     has_fields = b"/Widget" in raw or any("AcroForm" in page.doc.catalog for page in pages)  # links are slow to read
     drawing = Drawing(resources := PDFResourceManager())
     characters, room = 0, MAX_UNPACKED_MEGABYTES * 1_000_000
-    for page in pages:
+    for page in with_progress(pages, "Reading", "pages"):
         for stream in page.contents:
             if (room := room - _unpacked_size(stream, room)) < 0:
                 raise too_large(name, f"{MAX_UNPACKED_MEGABYTES} MB unpacked, not counting pictures")
@@ -91,8 +94,3 @@ def _is_readable(text: str, has_picture: bool) -> bool:
     if len(regex.findall(r"(?!\s)[\p{Cc}\p{Co}\ufffd]", text)) > letters // 3:
         return False  # a font that does not say which letters its glyphs are
     return letters >= _STAMP_LETTERS or not has_picture
-
-
-def _page_list(numbers: Sequence[int]) -> str:
-    label = ", ".join(map(str, numbers[:10])) + (f" and {len(numbers) - 10} more" if len(numbers) > 10 else "")
-    return f"page {label}" if len(numbers) == 1 else f"pages {label}"

@@ -349,7 +349,7 @@ export default {
     document: "{name} could not be read. Save it as PDF, Word, Excel, PowerPoint or text, and add it again.",
     "document-encrypted": "{name} needs a password. Save a copy without one.",
     "document-secret": "{name} holds only a key or a password, which is never sent. Add another document.",
-    "document-scanned": "{name} has no text, and seems to be scanned. Run it through OCR, or add the original.",
+    "document-scanned": "{name} is a picture or a scan that could not be read. Choose a hosted model that can see (50 pages at most), or run it through OCR.",
     "document-size": "{name} is too large. Add only the part that matters.",
     "empty-question": "Write a question.",
     "empty-topic": "Write a topic.",

@@ -346,7 +346,7 @@ export default {
     document: "{name} を読み取れませんでした。PDF、Word、Excel、PowerPoint、テキストのいずれかで保存し、追加し直してください。",
     "document-encrypted": "{name} にはパスワードがかかっています。パスワードなしで保存し直してください。",
     "document-secret": "{name} の内容は鍵またはパスワードだけのため、送信しません。別の文書を追加してください。",
-    "document-scanned": "{name} には文字情報がなく、スキャンされたもののようです。OCR をかけるか、元の文書を追加してください。",
+    "document-scanned": "{name} は画像またはスキャンのため読み取れませんでした。画像を読めるクラウドのモデルを選ぶ（50 ページまで）か、OCR をかけてください。",
     "document-size": "{name} は大きすぎます。必要な部分だけを追加してください。",
     "empty-question": "質問を入力してください。",
     "empty-topic": "論題を入力してください。",
