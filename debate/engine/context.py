@@ -73,9 +73,10 @@ class RunContext:
 
     def needs_research(self, model: str, debate: Debate) -> bool:
         """Whether the documents hold a table, or do not fit in the model's prompts."""
-        if not self.sources.excerpts:
-            return False
-        return self.library.has_tables or not self.library.fits(self._room(model, debate))
+        return self.library.has_tables or not self.reads_whole(model, debate)
+
+    def reads_whole(self, model: str, debate: Debate) -> bool:
+        return not self.sources.excerpts or self.library.fits(self._room(model, debate))
 
     async def open_documents(self, model: str, debate: Debate) -> DocumentView:
         """Choose what the model is shown. The roles that are made from now on have it."""

@@ -31,7 +31,10 @@ class ResearchJob:
 
 
 def seat_research(turn: TurnContext, model: str, debate: Debate, ctx: RunContext) -> list[ResearchJob]:
-    """A lean model pays for a look-up in seconds, so only its sides research, and only before a first round."""
+    """A seat with only extracts may research before each speech, and one that has read everything before its first.
+
+    A lean model pays for a look-up in seconds, so only its sides research, and only before their first speech.
+    """
 
     def request(model: str, evidence: tuple[Evidence, ...], task: str) -> Request:
         return ctx.speaker(model).research_request(replace(turn, evidence=evidence), task)
@@ -40,7 +43,10 @@ def seat_research(turn: TurnContext, model: str, debate: Debate, ctx: RunContext
     openings = (1, *(extension.first_round for extension in debate.extensions))
     if model == HUMAN or plan.pressure or not ctx.needs_research(model, debate):
         return []
-    if ctx.profile(model).lean and not ((seat.camp or plan.is_panel) and turn.round in openings):
+    is_lean = ctx.profile(model).lean
+    if is_lean and not (seat.camp or plan.is_panel):
+        return []
+    if turn.round not in openings and (is_lean or ctx.reads_whole(model, debate)):
         return []
     return [ResearchJob(Inquiry(agent=seat.agent, round=turn.round), model, request)]
 

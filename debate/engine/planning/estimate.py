@@ -25,7 +25,7 @@ from debate.text.sentences import estimate_tokens
 # Typical sizes in tokens, besides the speeches that a prompt quotes.
 _BARE_PROMPT, _FULL_PROMPT, _JUDGE_PROMPT, _JUDGMENT = 80, 400, 350, 70
 _BALLOT, _ANALYSIS, _FINDINGS, _SUMMARY = 300, 900, 1500, 250
-_LOOKUPS, _EVIDENCE = 120, 1200
+_LOOKUPS, _EVIDENCE = 400, 2000
 _PICTURE, _TRANSCRIPT = 2500, 700
 _MIN_CACHED = 1024
 _TOKENS_PER_WORD = {"ja": 2.5}
@@ -138,7 +138,8 @@ def turn_calls(plan: Plan, settings: Settings, scorer: str | None = None) -> Ite
             recent = min(min(before, plan.context_rounds) * len(plan.seats) * speech, plan.context_tokens)
             recent += min(max(0, before - plan.context_rounds) * len(plan.seats) * speech, plan.memory_tokens)
             read = prompt + (before * speech if plan.pressure else recent) + (_EVIDENCE if researches else 0)
-            if researches and not (is_lean and (before or not seat.camp)):
+            is_due = not (is_lean or documents.is_whole) if before else bool(seat.camp) or not is_lean
+            if researches and is_due:
                 yield ExpectedCall(seat.model, read, _LOOKUPS, documents.tokens), 2 * MAX_STEPS
             yield ExpectedCall(seat.model, read, speech, documents.tokens), drafts
             if phase.expects == "questions":

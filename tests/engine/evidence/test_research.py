@@ -80,7 +80,7 @@ def test_a_rerun_comes_from_the_cache(user, cast, sheet):
 
     second = user.debate("--source", sheet, "--moderator", "ollama:chair", rounds=2)
 
-    assert [each["by"] for each in first.json["evidence"]] == ["for", "against"] * 2 + ["moderator"]
+    assert [each["by"] for each in first.json["evidence"]] == ["for", "against", "moderator"]
     assert second.json["usage"]["calls"] == 0 and second.json["evidence"] == first.json["evidence"]
 
 
@@ -125,3 +125,11 @@ def test_a_figure_from_a_query_or_a_total_is_derived(user, cast, sheet):
     assert (north["status"], north["calculation"]) == ("derived", NORTH)
     assert total["status"] == "derived"
     assert (south["status"], south["false_citation"]) == ("unsupported", "E7")
+
+
+def test_a_seat_with_extracts_researches_before_every_speech(user, handbook):
+    user.configure(documents={"tokens": 2000})
+
+    user.debate("--source", handbook, "--moderator", "ollama:chair", rounds=2)
+
+    assert sorted(request.model for request in user.asked("research")) == ["chair", "con", "con", "pro", "pro"]
