@@ -177,8 +177,11 @@ def start_server(source: str, file: Path, threads: int | None, configure: Callab
     params.cors_origins = "https://closed.invalid"
     params.ui = False
     params.endpoint_slots = False
+    params.endpoint_metrics = True
     try:
-        return xllamacpp.Server(params)
+        server = xllamacpp.Server(params)
+        server.handle_metrics()  # waits for its loop to start: a server that is freed before then hangs
+        return server
     except RuntimeError:
         raise ModelError(
             f"llama.cpp cannot load {file}. There is too little memory (choose a smaller model, or lower "

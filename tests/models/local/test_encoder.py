@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from debate.errors import InputError
+from debate.errors import InputError, ModelError
 from debate.models.embeddings import LocalEncoder, _unpack
 from debate.models.protocol import Message, Observer, Request
 from tests.models.local.conftest import WIDTH, write_weights
@@ -78,3 +78,10 @@ async def test_another_tokenizer_is_refused(tmp_path):
     encoder = LocalEncoder(f"local:{write_encoder(tmp_path / 'tiny', 'WordPiece')}", threads=1)
     with pytest.raises(InputError, match="GGUF"):
         await encode(encoder, "rent")
+
+
+async def test_a_chat_model_is_refused_and_can_be_freed_at_once(checkpoint):
+    encoder = LocalEncoder(f"local:{checkpoint}", threads=1)
+    with pytest.raises(ModelError, match="no embeddings"):
+        await encode(encoder, "rent")
+    await encoder.aclose()
