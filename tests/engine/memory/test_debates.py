@@ -4,10 +4,13 @@ import re
 import threading
 import time
 
+import diskcache
 import pytest
 
 from debate.core.events import Summary
+from debate.core.files import home
 from debate.core.history import History
+from debate.models.cache import VECTORS
 from tests.loopback import Fault
 from tests.support.cast import prompt
 from tests.support.speeches import TOPIC
@@ -158,3 +161,19 @@ def test_an_evaluation_pays_for_no_memory(user, more):
     assert not user.server.embeddings
     assert not any("You keep a summary" in request.system for request in user.server.requests)
     assert any("<memory>" in request.user for request in user.asked("pro")) == (not more)
+
+
+def test_deleting_a_debate_erases_its_vectors_and_keeps_the_replies_of_others(user):
+    user.keep_cache()
+    user.configure(memory={"embedding": "ollama:vectors"})
+    user.debate(*OPTIONS, "--context", "Another school.", rounds=1)
+    entries = user.command("cache", "--json").json["entries"]
+    embedded = user.debate(*OPTIONS, rounds=5)
+
+    deleted = user.command("delete", embedded.json["id"], "--yes", "--json")
+
+    assert user.server.embeddings
+    assert not deleted.json["cache_cleared"]
+    with diskcache.Cache(str(home() / "cache")) as cache:
+        assert len(cache) >= entries > 0
+        assert cache.evict(VECTORS) == 0
