@@ -40,8 +40,8 @@ class Evidence:
         self.rows: dict[Excerpt, list[Excerpt]] = {}
         """The labelled rows of each result that proves something."""
         self._steps: list[Step] = []  # a claim may build on the result of an earlier one
-        for result in results:
-            if not result.source or self._is_sound(result.query):
+        for result in (*results, *results):  # a query may use a number that a later one shows to be right
+            if result not in self.rows and (not result.source or self._is_sound(result.query)):
                 self.rows[result] = list(_rows(result))
 
     def text(self, excerpt: Excerpt) -> str:

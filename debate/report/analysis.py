@@ -23,6 +23,7 @@ from debate.report.document import (
 )
 from debate.report.wording import Wording, excerpt, turn_link, turn_links
 
+_QUERY_CHARACTERS = 120
 _FATE_STYLES: dict[str, Style] = {"answered": "quiet", "dropped": "warning", "conceded": "good"}
 _CLAIM_STYLES: dict[str, Style] = {
     "contradicted": "bad",
@@ -87,7 +88,7 @@ def claim_items(debate: Debate, say: Wording, claims: Sequence[Claim]) -> list[L
         links = turn_links([turn_link(debate.plan, say, each.round, each.agent) for each in (claim, *others)], say)
         details = (
             claim.quote and say.pair(claim.place or "", say.quote(excerpt(claim.quote, 300))),
-            claim.calculation and say("claims.calculation", text=claim.calculation),
+            claim.calculation and say("claims.calculation", text=_with_ids(claim.calculation, debate)),
             claim.false_citation and say("claims.false_citation", text=claim.false_citation),
         )
         line = [*say.line("common.pair", name=status, value=say.quote(excerpt(claim.text, 240))), " ", *links]
@@ -165,3 +166,11 @@ def _argument_item(debate: Debate, say: Wording, argument: Argument) -> ListItem
     if argument.quote and excerpt(argument.quote) == excerpt(argument.point):
         return ListItem([quote], details)
     return ListItem([excerpt(argument.point)], [[quote], *details] if quote else details)
+
+
+def _with_ids(calculation: str, debate: Debate) -> str:
+    """A long query is named by its id, since the report lists it once under that."""
+    for each in sorted(debate.evidence, key=lambda each: -len(each.request)):
+        if len(each.request) > _QUERY_CHARACTERS:
+            calculation = calculation.replace(each.request, each.id)
+    return calculation

@@ -26,6 +26,7 @@ from debate.text.safe import one_line
 from debate.text.sentences import truncate_tokens
 
 _WHY_TOKENS = 130
+_WHY_TOKENS_WITH_DOCUMENTS = 300  # for figures and clauses
 _CONTEXT_CHARACTERS = 300
 _MAX_FLAGGED = 2
 
@@ -116,7 +117,8 @@ def advice(debate: Debate) -> str:
 def why(debate: Debate) -> str:
     """The start of the moderator's reasoning."""
     reasoning = debate.verdict.ballot.reasoning if debate.verdict and debate.verdict.ballot else ""
-    return truncate_tokens(reasoning, _WHY_TOKENS, debate.plan.language).strip() or truncate(reasoning, 4 * _WHY_TOKENS)
+    tokens = _WHY_TOKENS_WITH_DOCUMENTS if debate.plan.sources else _WHY_TOKENS
+    return truncate_tokens(reasoning, tokens, debate.plan.language).strip() or truncate(reasoning, 4 * tokens)
 
 
 def outdated_text(debate: Debate, say: Wording) -> str:

@@ -6,7 +6,6 @@ import anyio
 import pytest
 
 from debate.core.settings import LocalSettings
-from debate.engine.prompts.blocks import object_of, one_of
 from debate.errors import ContextError, ModelError
 from debate.models.local.llama import EmbeddedModel
 from debate.models.protocol import Message, Observer, Request
@@ -43,7 +42,8 @@ def test_a_reply_goes_on_from_its_prefill_and_is_streamed(model):
 
 
 def test_a_schema_binds_the_reply(model):
-    reply = anyio.run(model.complete, request(schema=object_of(a=one_of("b")), max_tokens=200), Observer())
+    schema = {"type": "object", "properties": {"a": {"enum": ["b"]}}, "required": ["a"], "additionalProperties": False}
+    reply = anyio.run(model.complete, request(schema=schema, max_tokens=200), Observer())
     assert json.loads(reply.text) == {"a": "b"}
 
 
