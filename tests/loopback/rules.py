@@ -1,9 +1,10 @@
 """What the real services reject. Written apart from config.yaml, so that each checks the other."""
 
+import io
 import re
 from typing import Any
 
-import filetype
+from PIL import Image
 
 from tests.loopback.exchange import KEYS, Fault, Received, text_of
 
@@ -25,7 +26,7 @@ def objection(request: Received) -> Fault | None:
         return Fault("bad_request", "The conversation must end with a user message.")
     if not all(text_of(turn.get("content") or turn.get("parts", "")).strip() for turn in turns):
         return Fault("bad_request", "Text content must be non-empty.")
-    if any(filetype.guess_mime(data) != media or len(data) > 5_000_000 for media, data in request.pictures):
+    if any(_media_type(data) != media or len(data) > 5_000_000 for media, data in request.pictures):
         return Fault("bad_request", "The image is too large, or does not match its media type.")
     if request.provider == "anthropic" and re.search(r"'(reasoning|thinking|trace)': {", str(request.schema)):
         return Fault("refusal")
@@ -92,3 +93,7 @@ def _closed(schema: Any) -> bool:
     ):
         return False
     return all(map(_closed, schema.values()))
+
+
+def _media_type(picture: bytes) -> str | None:
+    return Image.open(io.BytesIO(picture)).get_format_mimetype()
