@@ -173,6 +173,8 @@ def _read_mail(raw: bytes, label: str, notice: Notice, depth: int) -> list[Sourc
             found = _read_paragraphs(content, name, PurePath(name).suffix.lower(), notice, depth + 1)
             if not found:
                 raise InputError(f"{name} holds no text.")
+            if is_own_output("\n".join(cell_lines(each.table) if each.table else each.text for each in found)):
+                raise InputError(f"{name} was {OWN_OUTPUT}.")
         except InputError as error:
             notice(f"{label}: an attachment is left out. {error}")
         else:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from debate.documents.columns import MERGED, Column, find_totals, has_different_measures, is_dotted, read_columns
 from debate.records import Table
-from debate.text.redaction import MARK, names_secret, without_secrets
+from debate.text.redaction import MARK, mentions_secret, without_secret_cell
 from debate.text.sentences import estimate_tokens
 
 SEPARATOR = " | "
@@ -100,23 +100,25 @@ def with_cell_lines(table: Table, text: str) -> Table:
     title, *cells = text.split("\n")
     lines = iter(cells)
     header = _without_named_secrets([*islice(lines, len(table.header))], [])
-    named = [(at, name) for at, name in enumerate(header) if _names_secret(name)]
+    named = [(at, name) for at, name in enumerate(header) if mentions_secret(name)]
     rows = tuple(_without_named_secrets([*islice(lines, len(row))], named) for row in table.rows)
     exact = tuple(each for each in table.exact if MARK not in rows[each[0]][each[1]])
     return table.model_copy(update={"title": title, "header": header, "rows": rows, "exact": exact})
 
 
 def _without_named_secrets(row: list[str], headings: Sequence[tuple[int, str]]) -> tuple[str, ...]:
-    labels = [
-        (at, name)
-        for at, name in enumerate(row[:-1], start=1)
-        if _names_secret(name) and not re.fullmatch(r"[A-Za-z _-]+", row[at])  # which may be a heading or a remark
-    ]
-    for at, name in (*headings, *labels):
-        label = f"{name.rstrip(':：')}: "
-        row[at] = without_secrets(label + row[at]).removeprefix(label)
+    labels = [(at, cell) for at, cell in enumerate(row[:-1]) if _is_secrets_label(cell)]
+    for at, name in headings:
+        row[at] = without_secret_cell(name, row[at], is_heading=True)
+    for at, name in labels:
+        # Plain words may be a heading, a type or a remark.
+        values = (each for each in range(at + 1, len(row)) if not re.fullmatch(r"[A-Za-z _-]*", row[each]))
+        for each in values:
+            # Further along the row, a figure is more likely a count or a price.
+            if each == at + 1 or not re.fullmatch(r"[\W\d]+", row[each]):
+                row[each] = without_secret_cell(name, row[each], is_heading=False)
     return tuple(row)
 
 
-def _names_secret(name: str) -> bool:
-    return not name[-1:].isdigit() and (names_secret(name) or name.lower() == "authorization")
+def _is_secrets_label(cell: str) -> bool:
+    return len(cell) <= MAX_LABEL_CHARACTERS and not cell[-1:].isdigit() and mentions_secret(cell)

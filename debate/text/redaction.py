@@ -56,7 +56,7 @@ _IN_CONTEXT = tuple(
 
 # Any value of the first names is a secret. The second are also ordinary words, so their value must look random.
 _SECRET_NAMES = r"""
-    pass(?:word|wd|phrase) | (?<=_)(?:pass|pw) | (?<![a-z])pwd | パスワード | パスフレーズ | 暗証番号 | APIキー
+    pass(?:word|wd|phrase) | (?<=_)pass | (?<![a-z])pwd? | パスワード | パスフレーズ | 暗証番号 | API[ ]?キー
   | (?:api|access|secret|private|account|signing|encryption|master|subscription)[ _-]?key(?:_base|_id)?
   | (?:access|refresh|auth|api|bot|bearer|session)[_-]?token | (?:[_-]|client|app)secret
 """
@@ -66,13 +66,21 @@ _ORDINARY_NAMES = r"""
 """
 _NAME = rf"(?:(?P<certain>{_SECRET_NAMES})|{_ORDINARY_NAMES})"
 _ENDS_IN_NAME = re.compile(rf"{_NAME}[:：]?\Z", re.VERBOSE | re.IGNORECASE)
+_SECRET_NAME = re.compile(_SECRET_NAMES, re.VERBOSE | re.IGNORECASE)
+_QUALIFIER = r"(?:[ ]\([\w ]{1,30}\)|[ ]?（[\w ]{1,30}）)"  # as in "Password (staging)"
+_ON_NEXT_LINE = re.compile(
+    rf"(?:{_SECRET_NAMES}) {_QUALIFIER}? [:：] [ \t\r]{{0,9}}\n\s{{0,40}}+"
+    r"(?P<value>[!-~]{8,300}+) (?<!:) [ \t\r]*+$",
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
+)
 _ASSIGNMENT = re.compile(
     rf"""
-    {_NAME} (?:\\?["'`]\]?|\*\*)? (?::\ ?(?:str|string)(?=\ ?=))?
-    (?: [ \t]{{0,40}}+ (?P<sign>:=|=>|=(?!=)|:(?!:)|[：＝]) (?:\*\*(?=\ ))? | (?P<words>\ is:?\ |は|["'],|\ (?=[!-~]))
+    {_NAME} {_QUALIFIER}? (?:\\?["'`]\]?|\*\*)? (?::\ ?(?:str|string)(?=\ ?=))?
+    (?: ,?\s{{1,40}}+"?value"?:  # a list of names and values, as in Kubernetes' files
+      | [ \t]{{0,40}}+ (?P<sign>:=|=>|=(?!=)|:(?!:)|[：＝]) (?:\*\*(?=\ ))? | (?P<words>\ is:?\ |は|["'],|\ (?=[!-~]))
       | ["']\ value= )
     [ \t　]{{0,40}}+
-    (?= (?: [bru]?(?P<quote>\\?["'`])|(?P<bracket>「) )?
+    (?= (?: [bru]?(?P<quote>\\?["'`])|(?P<bracket>[「“‘]) )?
         (?P<value> (?(quote) (?:(?!(?P=quote))[^\n]){{1,4000}}+ | [!#-&(-_a-{{}}~]{{1,4000}}+ ) ) )
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -134,6 +142,23 @@ def names_secret(name: str) -> bool:
     return bool(_ENDS_IN_NAME.search(name[-40:]))
 
 
+def mentions_secret(name: str) -> bool:
+    """Whether a table's heading or label may announce secrets, such as `API keys` or `Password, staging`."""
+    return names_secret(name) or bool(_SECRET_NAME.search(name)) or name.lower() == "authorization"
+
+
+def without_secret_cell(name: str, cell: str, *, is_heading: bool) -> str:
+    """`cell` without the secret that `name`, its column's heading or its row's label, announces."""
+    name = re.sub(rf"(?:{_QUALIFIER}| \d\d?)?[:：]?\Z", "", name, count=1)
+    if _SECRET_NAME.search(name) and any(map(_is_generated, cell.split())):
+        return MARK
+    # Under a heading, the cell's edges delimit the value as quotes would.
+    quoted = f'{name}: "{cell}"'
+    if is_heading and re.search("[A-Za-z]", cell) and without_secrets(quoted) == f'{name}: "{MARK}"':
+        return MARK
+    return without_secrets(f"{name}: {cell}").removeprefix(f"{name}: ")
+
+
 def is_only_secrets(cleaned: str) -> bool:
     """Whether what `without_secrets` returned was a key or a credentials file, with nothing else to read."""
     if MARK not in cleaned:
@@ -156,6 +181,9 @@ def _find_secrets(text: str) -> Iterator[tuple[int, int]]:
             yield match.span()
     for pattern in _IN_CONTEXT:
         yield from (match.span("value") for match in pattern.finditer(text) if not _is_placeholder(match["value"]))
+    for match in _ON_NEXT_LINE.finditer(text):
+        if _is_generated(match["value"]):
+            yield match.span("value")
     at = 0
     while assignment := _ASSIGNMENT.search(text, at):
         value, start = _assigned_value(assignment), assignment.start("value")
@@ -209,6 +237,12 @@ def _has_random_case(value: str) -> bool:
 
 def _is_random(value: str) -> bool:
     return len(value) >= 12 and value.isascii() and " " not in value and _has_random_case(value)
+
+
+def _is_generated(word: str) -> bool:
+    """Random, and not a date, an address, a setting or a compound such as `PBKDF2-SHA256`."""
+    is_ordinary = re.match(r"\d{4}-\d\d-|https?://|[^@]*+@[^.]*+\.|[\w.]+=[^=]|\w{1,9}(?:[-/]\w{1,9})+\W?\Z", word)
+    return _is_random(word) and _has_letters_and_digits(word) and not (is_ordinary or _is_placeholder(word))
 
 
 def _own_keys() -> Iterator[str]:

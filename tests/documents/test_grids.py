@@ -69,6 +69,35 @@ def test_a_table_that_was_not_read_from_a_file_is_screened():
     assert passage.table.rows == (("ann", MARK),)
 
 
+@pytest.mark.parametrize(
+    ("heading", "cell", "is_secret"),
+    [
+        ("Password (staging)", "hunter22", True),
+        ("パスワード（本番）", "hunter22", True),
+        ("Password 2", "hunter22", True),
+        ("Admin PW", "hunter22", True),
+        ("Password", "correct horse battery", True),
+        ("Password", "p(a'ss.w0rd)", True),
+        ("API keys", "q7Zk2LmX9vBt4NcR", True),
+        ("API keys", "5000", False),
+        ("Password resets", "1200", False),
+        ("Password changed", "2026-04-01T10:00:00Z", False),
+        ("Password hashing", "PBKDF2-SHA256", False),
+        ("Password", "Kept in the vault", False),
+    ],
+)
+def test_a_heading_tells_whether_its_cells_are_secret(heading, cell, is_secret):
+    (passage,) = read(f"System,{heading},Cost / wiki,{cell},30 / crm,,40").passages
+
+    assert passage.table.rows[0] == ("wiki", MARK if is_secret else cell, "30")
+
+
+def test_a_secret_is_found_further_along_its_row():
+    (passage,) = read("Setting,Type,Value,Uses / region,text,eu,1000 / db_password,text,hunter22,2000").passages
+
+    assert passage.table.rows[1] == ("db_password", "text", MARK, "2000")
+
+
 def test_a_table_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 5)
     with pytest.raises(InputError, match=r"a\.csv is too large.*5 cells"):

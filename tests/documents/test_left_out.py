@@ -3,9 +3,11 @@
 import io
 import json
 import re
+from email.message import EmailMessage
 from pathlib import Path
 
 import docx
+import openpyxl
 import pytest
 
 from debate.documents import sources
@@ -145,3 +147,29 @@ def test_the_home_folder_is_left_out(tmp_path, monkeypatch):
     monkeypatch.setenv("DEBATE_HOME", str(tmp_path / "home"))
 
     assert names(write(tmp_path, "memo.md", "home/config.yaml")) == {"memo.md"}
+
+
+def test_an_attached_report_is_left_out_and_its_email_is_read(tmp_path):
+    mail = EmailMessage()
+    mail.set_content("Revenue was flat.")
+    mail.add_attachment(
+        "# Grow\n\nAI debate · 2026-01-02 · 2 rounds · English · `abcdef12`\n\nUp 87%.", filename="a.md"
+    )
+    notices = []
+
+    (source,) = read_uploads([("mail.eml", bytes(mail))], notice=notices.append)
+
+    assert [each.text for each in source.passages] == ["Revenue was flat."]
+    assert "a.md was written by debate itself" in notices[0]
+
+
+def test_a_key_in_a_sheets_name_is_not_in_its_places():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for sheet in (book.active, book.create_sheet(f"sk-{RANDOM[:20]}")):
+        sheet.append(["Item", "Cost"])
+        sheet.append(["Rent", 900])
+    book.save(file)
+
+    (source,) = read_uploads([("a.xlsx", file.getvalue())], notice=lambda _: None)
+
+    assert source.passages[-1].table.places == (f"sheet '{MARK}', row 2",)

@@ -58,6 +58,11 @@ def test_a_key_is_replaced_and_the_lines_keep_their_numbers(key):
         ("パスワードは{}です。", "hunter22"),
         ("パスワード：{}", "hunter2"),
         ("Authorization: Basic {}", "dXNlcjpwYXNz"),
+        ("Password (staging): {}", "hunter22"),
+        ("password: “{}”", "hunter22"),
+        ("Password:\n{}\nUser: ann", RANDOM),
+        ("- name: DB_PASSWORD\n  value: {}", "hunter22"),
+        ('{{"name": "DB_PASSWORD", "value": "{}"}}', "swordfish"),
         ("<password>{}</password>", "swordfish"),
     ],
 )
@@ -80,6 +85,7 @@ def test_a_value_is_known_by_what_surrounds_it(text, secret):
         "risk-adjusted-return-on-capital-2026, sk-learn-compatible-estimators, hf_hub_download_with_retries",
         pem(body="and it ends with\n"),
         pem("PUBLIC KEY"),
+        "password:\n  secretKeyRef2:\nAPI key:\nhttps://example.com/v2/keys",
     ],
 )
 def test_ordinary_text_stays_whole(text):

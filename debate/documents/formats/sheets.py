@@ -17,6 +17,7 @@ from debate.documents.values import is_amount
 from debate.inputs.files import OLD_OFFICE, InputFile, Notice
 from debate.inputs.progress import with_progress
 from debate.inputs.tables import EAST_ASIAN_DATES, read_delimited, read_single_column, reading_workbook, unpack_workbook
+from debate.text.redaction import without_secrets
 
 
 @dataclass
@@ -84,6 +85,7 @@ def read_sheets(raw: bytes, name: str, notice: Notice) -> list[SourceParagraph]:
         sheets = list(_xls_sheets(raw) if raw.startswith(OLD_OFFICE) else _xlsx_sheets(raw, name))
     paragraphs = []
     for sheet in sheets:
+        sheet.name = without_secrets(sheet.name)  # it is in each row's place, which is not screened
         where = f"{name}, sheet {sheet.name!r}" if len(sheets) > 1 else name
         if sheet.is_hidden:
             notice(f"{name}: skipped the hidden sheet {sheet.name!r}.")
