@@ -1,6 +1,7 @@
 """Have a model read claims against the documents, and check its quotations and arithmetic in code."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,7 @@ from typing import Literal, NamedTuple
 from pydantic import OnErrorOmit
 
 from debate.claims.arithmetic import is_same
-from debate.claims.conflicts import has_conflict, has_opposite_trend
+from debate.claims.conflicts import has_conflict, has_opposite_trend, is_change
 from debate.claims.evidence import Evidence
 from debate.claims.numbers import Figure, find_figures
 from debate.claims.statements import (
@@ -17,9 +18,9 @@ from debate.claims.statements import (
     Statement,
     candidates,
     factual_clauses,
+    figures_in,
     missing_figures,
     relevant_cells,
-    values_in,
 )
 from debate.core.events import Claim, ClaimStatus
 from debate.documents.passages import Excerpt
@@ -42,10 +43,13 @@ _MIN_TRUE = 0.5
 _MIN_FALSE = 0.75  # calling a true claim contradicted misleads more than leaving a false one unchecked
 _MIN_ODDS = 0.1
 _GAP_TOKENS = 48
-_SUM_GRAMMAR = """root ::= " "? term (sign term){1,3} " ="
+_SUM_GRAMMAR = """root ::= " "? {expression} " ="
+sum ::= term (sign term){{1,3}}
+share ::= number " / " number " * 100"
+change ::= "(" number " - " number ") / " number " * 100"
 term ::= number | "(" number sign number ")"
 sign ::= " " [-+*/] " "
-number ::= """
+number ::= {numbers}"""
 
 
 class Finding(NamedTuple):
@@ -191,13 +195,15 @@ class ClaimReader(Role):
         self, statement: Statement, figure: Figure, texts: dict[Excerpt, str], evidence: Evidence
     ) -> Finding | None:
         """The model does not see `figure` while it proposes the calculation, so it cannot fit one to a false figure."""
-        own = {term for term in terms(_with_gap(statement, figure)) if not term[0].isdigit()}
-        near = [each for each in texts if own.intersection(terms(f"{texts[each]} {each.query}")) or not own]
-        numbers = {value for each in near for value in values_in(texts[each])}
-        if not numbers:
+        own = {term for term in terms(statement.content) if not term[0].isdigit()}
+        near = [each for each in texts if own.intersection(terms(f"{texts[each]} {each.query}"))]
+        kind = "sum" if figure.unit != "%" else "change" if is_change(statement.content, figure) else "share"
+        stated = [one for each in near for one in figures_in(texts[each]) if kind != "share" or one.unit != "%"]
+        if not (numbers := {abs(value) for each in stated for value in each.values}):
             return None
-        spellings = " | ".join(f'"{float(each):.12g}"' for each in sorted(numbers | {12, 100}))
-        calculation = await self._fill("lean-sum", statement, figure, _shown(near, texts), _SUM_GRAMMAR + spellings)
+        spellings = (f'"{float(each):.12g}"' for each in sorted(numbers | {12, 100} if kind == "sum" else numbers))
+        grammar = _SUM_GRAMMAR.format(expression=kind, numbers=" | ".join(spellings))
+        calculation = await self._fill("lean-sum", statement, figure, _shown(near, texts), grammar)
         if not (worked := evidence.derive(statement, calculation, near, near)) or not worked[1]:
             return None
         calculation, used = worked
@@ -278,7 +284,9 @@ def _shown(excerpts: Sequence[Excerpt], texts: dict[Excerpt, str]) -> str:
 
 
 def _with_gap(statement: Statement, figure: Figure) -> str:
-    return f"{statement.content[: figure.start]}___{statement.content[figure.end :]}"
+    """The unit stays, since it tells a difference from a percentage."""
+    gap, count = re.subn(r"\d[\d.,]*", "___", statement.written(figure))
+    return statement.content[: figure.start] + (gap if count else "___") + statement.content[figure.end :]
 
 
 def _with_equivalents(statement: Statement, evidence: str) -> str:
