@@ -205,6 +205,17 @@ def test_a_claim_is_supported_only_if_the_model_and_code_agree(model, claim, ans
     assert (claim in model.requests[-1].messages[0].text) == (status not in ("contradicted", "unsupported"))
 
 
+def test_the_model_proposes_a_calculation_without_the_figure_or_unrelated_numbers(model):
+    Path("memo.md").write_text("Fires rose to 52 cases. The car park has 41 spaces.", encoding="utf-8")
+    model.lines["For"][0] += " Fires rose by 11 cases."
+    model.answer = "true"
+
+    (found,) = run(rounds=1, sources=["memo.md"]).claims
+
+    (asked,) = (request.messages[0].text for request in model.requests if request.prefill == "The calculation is")
+    assert ("11" in asked, "41" in asked, found.status) == (False, False, "unsupported")
+
+
 @pytest.mark.parametrize(("answer", "objection"), [("agree", "On the other hand,"), ("disagree", "Vet: Dogs panic.")])
 def test_a_panel_reports_dissent_only_in_an_advisers_own_words(model, answer, objection):
     model.lines |= {"Vet": ["Dogs panic."], "Mayor": ["Crowds spend money."]}
