@@ -12,7 +12,7 @@ from debate.documents.passages import Excerpt, SourceIndex
 from debate.documents.tables import SEPARATOR, markdown_row
 from debate.text.terms import alphanumerics, find_quote
 
-_WHOLE_TOKENS = 60_000  # in longer documents, a number is looked up by search
+_MAX_READ_PASSAGES = 1500  # among more, a number is looked up by search, since parsing them all takes seconds
 _SEARCHED_PASSAGES = 20
 _MIN_QUOTE_BYTES = 8  # a bare number could come from anywhere
 _NUMBER = re.compile(r"(?<![A-Za-z\d_.])(?:\d{1,3}(?:,\d{3}(?!\d))+|\d{1,18}|(?=\.\d))(?:\.\d{1,18})?(?:[eE]\d\d?)?")
@@ -74,7 +74,7 @@ class Evidence:
     def containing(self, text: str) -> list[Excerpt]:
         """Everything in which the numbers of `text` may be."""
         excerpts: Sequence[Excerpt] = self.sources.excerpts
-        if not self.sources.fits(_WHOLE_TOKENS):
+        if len(excerpts) > _MAX_READ_PASSAGES:
             queries = (text, *_NUMBER.findall(text))
             excerpts = [excerpts[at] for query in queries for at in self.sources.rank(query)[:_SEARCHED_PASSAGES]]
         return [*excerpts, *self._added()]
