@@ -163,4 +163,4 @@ def has_different_measures(columns: Sequence[Column]) -> bool:
 
 def repeated(text: str) -> str:
     """The text for the further cells that a merged cell covers."""
-    return text + MERGED if is_amount(text) and not re.fullmatch(r"(?:19|20)\d\d", text) else text
+    return text + MERGED if is_amount(text) else text

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from debate.documents.columns import MERGED, read_columns
 from debate.documents.limits import check_grid
 from debate.documents.passages import SourceParagraph
 from debate.documents.tables import MAX_LABEL_CHARACTERS
@@ -41,15 +42,25 @@ class GridRow(NamedTuple):
     """Whether the format marks it as a header."""
     exact: Mapping[int, float] = {}
     """By column, the value of each number that is shown rounded."""
+    merged_years: Sequence[int] = ()
+    """The columns that repeat a merged cell such as 2000. Only the whole column shows whether that is an amount."""
 
 
 def read_grid(rows: Sequence[GridRow], *, title: str = "") -> list[SourceParagraph]:
     """The tables in `rows`, which include the blank ones, and any text around them. `title` names the whole grid."""
-    rows = [row._replace(cells=[" ".join(cell.split()) for cell in row.cells]) for row in rows]
+    rows = [_normalised(row) for row in rows]
     used = sorted({column for row in rows for column, cell in enumerate(row.cells) if cell})
     check_grid(title or "A table", rows=sum(any(row.cells) for row in rows), columns=len(used))
     parts = _split([_select(row, used) for row in rows]) if used else ()
     return [paragraph for part in parts for paragraph in _read_part(part, title)]
+
+
+def _normalised(row: GridRow) -> GridRow:
+    cells = [" ".join(cell.split()) for cell in row.cells]
+    years = [at for at, cell in enumerate(cells) if cell.endswith(MERGED) and _YEAR.fullmatch(cell[: -len(MERGED)])]
+    for at in years:
+        cells[at] = cells[at].removesuffix(MERGED)
+    return row._replace(cells=cells, merged_years=years)
 
 
 def _select(row: GridRow, columns: Sequence[int]) -> GridRow:
@@ -57,7 +68,8 @@ def _select(row: GridRow, columns: Sequence[int]) -> GridRow:
     if len(filled := [*filter(None, cells)]) > 1 and cells[0] and len(set(filled)) == 1 and _is_text(cells[0]):
         cells[1:] = [""] * (len(cells) - 1)  # a title that is merged across the table
     exact = {index: row.exact[column] for index, column in enumerate(columns) if column in row.exact}
-    return row._replace(cells=cells, exact=exact)
+    years = [index for index, column in enumerate(columns) if column in row.merged_years]
+    return row._replace(cells=cells, exact=exact, merged_years=years)
 
 
 def _split(rows: Sequence[GridRow]) -> Iterator[list[GridRow]]:
@@ -129,7 +141,20 @@ def _read_part(rows: Sequence[GridRow], name: str) -> Iterator[SourceParagraph]:
         places=tuple(f"{row.unit} {row.number}" for row in body),
         exact=tuple((index, *each) for index, row in enumerate(body) for each in row.exact.items()),
     )
-    yield SourceParagraph("", rows[0].unit, rows[0].number, table=table)
+    yield SourceParagraph("", rows[0].unit, rows[0].number, table=_with_merged_amounts(table, body))
+
+
+def _with_merged_amounts(table: Table, body: Sequence[GridRow]) -> Table:
+    if not any(row.merged_years for row in body):
+        return table
+    quantities = {at for at, column in enumerate(read_columns(table)) if column.is_quantity}
+    rows = tuple(
+        tuple(
+            cell + MERGED if at in row.merged_years and at in quantities else cell for at, cell in enumerate(row.cells)
+        )
+        for row in body
+    )
+    return table.model_copy(update={"rows": rows})
 
 
 def _header_depth(rows: Sequence[GridRow]) -> int:

@@ -6,7 +6,7 @@ Tags and attributes are matched without their namespaces, which differ between t
 import io
 import posixpath
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar
 
 from lxml import etree
@@ -124,6 +124,12 @@ class OfficeReader:
             return ""
         position = look.get("position", 0)
         return raised(text) if position > 0 else lowered(text) if position < 0 else text
+
+    def omit_margins(self, margins: Iterable[Element]) -> None:
+        """Page headers and footers. One with no more than a page number is not worth a notice."""
+        texts = ("".join(margin.xpath(".//text()[local-name(..) != 'instrText']")) for margin in margins)
+        if any(character.isalpha() for text in texts for character in text):
+            self.omitted.add("each page header and footer")
 
     def note(self, content: Element, look: Look) -> str:
         """The mark of a footnote or an endnote. A note whose mark is left out is left out too."""

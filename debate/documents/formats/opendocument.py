@@ -27,6 +27,9 @@ class OpenDocumentReader(OfficeReader):
         outline = next((_levels(each) for each in found if tag(each) == "outline-style"), {})
         if (body := content.find("{*}body/{*}text")) is None:
             raise InputError(f"{self.body.name} is not an OpenDocument text. Save it as .xlsx, .pptx or PDF.")
+        self.omit_margins(each for root in roots for each in root.iter("{*}header", "{*}footer"))
+        if body.find(".//{*}annotation") is not None:
+            self.omitted.add("each comment")
         for skipped in list(children(body, *self.SKIPPED)):  # so that their lists and headings are not counted
             skipped.clear(keep_tail=True)
         for section in body.xpath(".//*[local-name()='section'][@*[local-name()='display']='none']"):

@@ -41,7 +41,12 @@ class WordReader(OfficeReader):
         self._started: set[tuple[str, int]] = set()
         self._list = cache(self._read_list)
         self._style_look = cache(lambda id: _look(*self._styles(id)))
-        self.add(self.part(path).find("{*}body"))
+        self.add(body := self.part(path).find("{*}body"))
+        margins = {attributes(each).get("id", "") for each in body.iter("{*}headerReference", "{*}footerReference")}
+        self.omit_margins(self.part(links[id]) for id in margins if id in links)
+        for name, what in (("commentReference", "each comment"), ("chart", "each chart")):
+            if body.find(f".//{{*}}{name}") is not None:
+                self.omitted.add(what)
 
     def is_heading(self, paragraph: Element) -> bool:
         return _value(paragraph, "pPr/pStyle").startswith(("Heading", "Title"))

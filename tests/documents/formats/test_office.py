@@ -30,7 +30,9 @@ def test_a_document_is_read_as_it_is_shown(texts, name):
         "Site: Leeds | Item: Power | Cost: 900",
         "The end.",
     ]
-    assert notices == [f"{name}: text that is struck through or hidden is left out."]
+    assert notices == [
+        f"{name}: {what} is left out." for what in ("each comment", "text that is struck through or hidden")
+    ]
 
 
 def archive(parts):

@@ -171,3 +171,20 @@ def test_a_merged_cell_stands_in_every_row_and_an_empty_one_stays_empty(texts):
     table.cell(1, 1).merge(table.cell(3, 1))
 
     assert texts("a.docx", saved(document))[2:] == ["Item: Water | Site: Leeds | Cost: 70", "Item: Fuel | Cost: 650"]
+
+
+def test_comments_page_headers_and_charts_are_left_out_with_a_notice(texts):
+    chart = '<w:drawing><chart xmlns="http://schemas.openxmlformats.org/drawingml/2006/chart"/></w:drawing>'
+    body = f'<w:p>{run("The fee is due.")}<w:r><w:commentReference w:id="0"/>{chart}</w:r></w:p>'
+    document, notices = docx.Document(io.BytesIO(word(body))), []
+    document.sections[0].header.paragraphs[0].text = "Draft, not binding"
+
+    assert texts("a.docx", saved(document), notices) == ["The fee is due."]
+    assert notices == [f"a.docx: each {what} is left out." for what in ("chart", "comment", "page header and footer")]
+
+
+def test_a_page_number_needs_no_notice(texts):
+    document = docx.Document(io.BytesIO(word(f"<w:p>{run('The fee is due.')}</w:p>")))
+    document.sections[0].footer.paragraphs[0].text = "- 1 -"
+
+    assert texts("a.docx", saved(document)) == ["The fee is due."]

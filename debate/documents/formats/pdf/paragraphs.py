@@ -5,13 +5,12 @@ from itertools import groupby, pairwise
 
 import regex
 
-from debate.documents.columns import MERGED
+from debate.documents.columns import repeated
 from debate.documents.formats.pdf.layout import Line, Page
 from debate.documents.formats.pdf.pieces import JAPANESE, SENTENCE_END, Piece, is_right_to_left, line_text, rows_of
 from debate.documents.formats.pdf.tables import Grid, overlapping
 from debate.documents.grids import GridRow, read_grid
 from debate.documents.passages import SourceParagraph
-from debate.documents.values import is_amount
 
 _LIST_ITEM = regex.compile(r"[•●○■□◆▪‣・※]|[-*–] |\(?\d{1,2}[.)] |[（(]\d{1,2}[)）]|[①-⑳]")
 _HYPHENATED = regex.compile(r"(\p{L}+)[-‐]\Z")
@@ -120,19 +119,19 @@ def _read_table(parts: Sequence[tuple[int, Grid]], known: Set[str]) -> list[Sour
     for number, grid in parts:
         seen: set[Piece] = set()
         texts = [[_cell_text(cell, known, seen) for cell in row[:: -1 if backwards else 1]] for row in grid.rows]
-        repeated = next((at for at, row in enumerate(texts) if at >= len(rows) or row != rows[at].cells), len(texts))
-        if rows and not repeated:
+        same = next((at for at, row in enumerate(texts) if at >= len(rows) or row != rows[at].cells), len(texts))
+        if rows and not same:
             rows.append(GridRow((), "p.", number))  # another table may start here
-        rows += [GridRow(row, "p.", number) for row in texts[repeated:]]
+        rows += [GridRow(row, "p.", number) for row in texts[same:]]
     return read_grid(rows)
 
 
 def _cell_text(cell: Sequence[Piece], known: Set[str], seen: set[Piece]) -> str:
     """A merged amount is marked where it is repeated, so that a total counts it once."""
     text = " ".join(unwrap([line_text(row) for row in rows_of(cell)], known))
-    is_repeat = not seen.isdisjoint(cell) and is_amount(text) and not regex.fullmatch(r"(?:19|20)\d\d", text)
+    is_repeat = not seen.isdisjoint(cell)
     seen.update(cell)
-    return text + MERGED if is_repeat else text
+    return repeated(text) if is_repeat else text
 
 
 def _width(line: str) -> int:
