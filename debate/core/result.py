@@ -133,9 +133,9 @@ def claims_of(debate: Debate) -> list[Claim]:
     stored, done = (debate.checked.claims, debate.checked.rounds) if debate.checked else ((), 0)
     if all(turn.round <= done for turn in debate.speeches):
         return list(stored)
-    from debate.documents.passages import SourceIndex
+    from debate.documents.passages import index_of
 
-    sources = SourceIndex(debate.plan.sources, debate.plan.language)
+    sources = index_of(debate.plan.sources, debate.plan.language)
     return [*stored, *(claim for claim, _ in find_claims(debate, sources, after=done))]
 
 

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
 from debate.documents.places import find_place
@@ -103,7 +103,11 @@ class SourceIndex:
 
     def fits(self, budget_tokens: int) -> bool:
         """Whether all documents fit whole."""
-        return self.cost(range(len(self.excerpts))) <= budget_tokens
+        return self.tokens <= budget_tokens
+
+    @cached_property
+    def tokens(self) -> int:
+        return self.cost(range(len(self.excerpts)))
 
     def cost(self, positions: Iterable[int]) -> int:
         """The tokens that these excerpts take in a prompt, with a tag for each run."""
@@ -176,6 +180,12 @@ class SourceIndex:
     def _letters(self) -> tuple[str, list[int]]:
         parts = [alphanumerics(excerpt.text) for excerpt in self.excerpts]
         return "".join(parts), list(accumulate(map(len, parts), initial=0))
+
+
+@lru_cache(maxsize=2)
+def index_of(sources: tuple[Source, ...], language: str) -> SourceIndex:
+    """Shared by the estimate, the report and every step of an evaluation, since a large sheet takes seconds."""
+    return SourceIndex(sources, language)
 
 
 def _size(excerpt: Excerpt) -> int:

@@ -10,11 +10,11 @@ import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import PurePath
 
 from debate.documents.columns import MERGED, Column, find_totals, is_dotted, read_columns
-from debate.documents.tables import markdown_row
+from debate.documents.tables import markdown_row, totals
 from debate.documents.values import NIL, read_dates
 from debate.errors import DebateError
 from debate.records import Source, Table
@@ -60,6 +60,11 @@ class SqlTable:
     left_out: tuple[int, ...]
     """The indexes of the rows that are totals. SQL does not see them, so that no sum counts them twice."""
     note: str = ""
+
+    @cached_property
+    def totals(self) -> dict[str, str]:
+        """This takes seconds for a large table."""
+        return totals(self.table)
 
 
 @dataclass(frozen=True)
@@ -118,6 +123,12 @@ class Database:
         connection.setlimit(sqlite3.SQLITE_LIMIT_SQL_LENGTH, _MAX_QUERY_BYTES)
         connection.setlimit(sqlite3.SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 200)
         return connection, tables
+
+
+@lru_cache(maxsize=2)
+def database_of(sources: tuple[Source, ...]) -> Database:
+    """Shared, like `index_of`."""
+    return Database(sources)
 
 
 class _Guard:
@@ -180,8 +191,10 @@ def _sql_columns(column: Column, at: int, rows: Sequence[int], names: set[str]) 
         notes.append(f"is NULL in {len(unread):,} of its rows that hold no number, such as {_examples(unread)}")
     if len(units := column.units(rows)) > 1:
         notes.append(f"mixes units, such as {_examples(sorted(units))}")
-    if any(cell.endswith(MERGED) for cell in cells):
-        notes.append("repeats a merged cell in each of its rows")
+    repeats = {row for row in rows if column.cells[row].endswith(MERGED)}
+    counted_once = repeats if repeats and column.is_quantity else set()
+    if repeats:
+        notes.append("has a merged cell's number only once" if counted_once else "repeats a merged cell in its rows")
     if is_dotted(cells):
         cell, amount = next(
             (cell, each) for cell, each in zip(column.cells, column.amounts, strict=True) if "." in cell
@@ -190,7 +203,9 @@ def _sql_columns(column: Column, at: int, rows: Sequence[int], names: set[str]) 
     text_name = _name(f"{name} text", "c", names) if notes else ""
     note = f"{name} {', and '.join(notes)}. {text_name} has the cells as written." if notes else ""
     note = note or f"{name} is in percent: 12% is 12." * (units == {"%"})
-    numbers = [float(amount.value) if (amount := column.amounts[row]) else None for row in rows]
+    numbers = [
+        float(amount.value) if (amount := column.amounts[row]) and row not in counted_once else None for row in rows
+    ]
     yield SqlColumn(name, column.heading, True, note), numbers
     if text_name:
         yield SqlColumn(text_name, column.heading, False), [cell or None for cell in cells]

@@ -70,8 +70,7 @@ async def research(jobs: Sequence[ResearchJob], debate: Debate, ctx: RunContext)
     """Take the steps that the log lacks. A model that fails here still gets to speak, without more evidence."""
     active = list(jobs)
     while active := [job for job in active if not _is_done(debate.research.get(job.inquiry, []))]:
-        have_asked = await gather([partial(_ask, job, debate, ctx) for job in active])
-        active = [job for job, has_asked in zip(active, have_asked, strict=True) if has_asked]
+        active = [job for job in await gather([partial(_ask, job, debate, ctx) for job in active]) if job]
         for job in active:
             await _run_step(job, debate, ctx)
 
@@ -84,22 +83,23 @@ def _is_done(steps: Sequence[ResearchStep]) -> bool:
     return len(steps) >= MAX_STEPS or not (last.asked.lookups and wants_more)
 
 
-async def _ask(job: ResearchJob, debate: Debate, ctx: RunContext) -> bool:
-    """Whether the job now has a step to run."""
+async def _ask(job: ResearchJob, debate: Debate, ctx: RunContext) -> ResearchJob | None:
+    """The job, if it now has a step to run, with the model that asked for it. That may be a fallback."""
     steps, evidence = debate.research.get(job.inquiry, []), tuple(debate.evidence)
     if steps and steps[-1].found is None:
-        return True
+        return job
 
-    async def ask(model: str) -> ResearchAsked:
-        return await ctx.researcher(model).ask(job.inquiry, partial(job.request, model, evidence), len(steps))
+    async def ask(model: str) -> tuple[str, ResearchAsked]:
+        return model, await ctx.researcher(model).ask(job.inquiry, partial(job.request, model, evidence), len(steps))
 
     try:
-        ctx.client.emit(await ctx.with_documents(job.model, ask, debate))
+        model, asked = await ctx.with_fallback(job.model, ask, debate, agent=job.inquiry.agent)
     except ModelError as error:
         if not (isinstance(error, ContextError) or ctx.client.is_unavailable(job.model)):  # the next call says those
             ctx.client.notice(f"The research of {job.inquiry.by} stopped. {error}")
-        return False
-    return True
+        return None
+    ctx.client.emit(asked)
+    return replace(job, model=model)
 
 
 async def _run_step(job: ResearchJob, debate: Debate, ctx: RunContext) -> None:

@@ -17,8 +17,8 @@ from debate.core.history import History
 from debate.core.model_name import PROVIDERS
 from debate.core.plan import RunOptions
 from debate.core.settings import Config, Settings, load_config
-from debate.documents.passages import SourceIndex, screened
-from debate.documents.query import Database
+from debate.documents.passages import index_of, screened
+from debate.documents.query import database_of
 from debate.engine.budget import Budget
 from debate.engine.cleaning.rules import Rules, load_rules
 from debate.engine.client import ModelClient, gather
@@ -155,13 +155,13 @@ class Session:
         """`models` decide the default embedding model. With `free_embeddings`, a hosted one is not used."""
         client = ModelClient(self.registry, budget, emit, self.listener, fallback)
         sources = tuple(map(screened, sources))
-        index = SourceIndex(sources, language)
+        index = index_of(sources, language)
         phrases = self.phrases(language)
         model = embedding_model(self.settings.memory.embedding, models)
         if free_embeddings and model and self.registry.spec(model).kind != "embedded":
             model = None
         embeddings = Embeddings(model, client, self.registry)
-        library = Library(index, Database(sources), Search(index, embeddings), phrases)
+        library = Library(index, database_of(sources), Search(index, embeddings), phrases)
         rules, memory = self.rules(language), Memory(phrases, embeddings)
         return RunContext(self.settings, phrases, rules, index, self.classifiers, client, memory, library, words)
 

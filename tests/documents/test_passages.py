@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from debate.documents.passages import MAX_PASSAGE_TOKENS, SourceIndex, SourceParagraph, split_passages
+from debate.documents.passages import MAX_PASSAGE_TOKENS, SourceIndex, SourceParagraph, index_of, split_passages
 from debate.documents.read import read_plain
 from debate.records import Passage, Source
 from debate.text.sentences import estimate_tokens
@@ -63,3 +63,11 @@ def test_a_sentence_that_runs_over_a_page_break_stays_whole(end: str, start: str
     passages = split_passages(paragraphs[:2], "en")
     assert [(passage.place, passage.text) for passage in passages] == expected
     assert split_passages(paragraphs, "en")[-1].place == "p. 4"
+
+
+def test_equal_documents_share_one_index():
+    def sources(text):
+        return (Source(name="memo.md", passages=(Passage(place="line 1", text=text),)),)
+
+    assert index_of(sources("Rent is 900."), "en") is index_of(sources("Rent is 900."), "en")
+    assert index_of(sources("Rent is 800."), "en").excerpts[0].text == "Rent is 800."

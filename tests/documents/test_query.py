@@ -100,3 +100,16 @@ def test_a_query_may_not_fill_the_memory(monkeypatch):
 
     with pytest.raises(QueryError, match="10 MB"):
         Database([]).run(ENDLESS + "SELECT hex(zeroblob(500)) || x FROM n ORDER BY 1")
+
+
+@pytest.mark.parametrize("cost", [900, 2000])
+def test_a_merged_amount_is_added_once_and_a_merged_year_or_rate_stands_in_each_row(cost):
+    page = (
+        "<table><tr><th>Site<th>Year<th>Unit price<th>Cost"
+        f"<tr><td>Hull<td rowspan=2>2025<td rowspan=2>4<td rowspan=2>{cost}<tr><td>York"
+        "<tr><td>Bath<td>2026<td>5<td>70</table>"
+    )
+    tables = Database(read_uploads([("sites.html", page.encode())], notice=pytest.fail))
+
+    assert tables.tables[0].totals == {}
+    assert f"|{cost + 70}|3|3|" in tables.run("SELECT SUM(cost), COUNT(year), COUNT(unit_price) FROM sites").text

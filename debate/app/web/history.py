@@ -20,7 +20,7 @@ from debate.app.web.runner import RunnerDep
 from debate.core.events import Status
 from debate.core.history import History, HistoryEntry, Kind
 from debate.core.result import Result, notes_of, to_result
-from debate.documents.passages import SourceIndex
+from debate.documents.passages import index_of
 from debate.engine import deletion
 from debate.errors import ErrorCode
 from debate.evaluation.plan import StoredEvaluation
@@ -127,7 +127,7 @@ def get_passage(id: str, place: str, quote: str = "") -> CitedPassage:
     """The passage of the documents at a claim's `place`. Its `quote` chooses among several that share the place."""
     with _open_entry(id) as (entry, history), or_not_found():
         plan = history.debate(entry.id).plan
-    excerpts = (*SourceIndex(plan.sources, plan.language).excerpts, *notes_of(plan))
+    excerpts = (*index_of(plan.sources, plan.language).excerpts, *notes_of(plan))
     there = [each for each in excerpts if each.citation == place]
     if not there:
         raise HTTPException(404, "The debate's documents have no such place. Give the `place` of one of its claims.")

@@ -13,7 +13,7 @@ from debate.core.evidence import Extent, covered
 from debate.core.settings import Profile, Settings
 from debate.documents.passages import Excerpt, SourceIndex
 from debate.documents.query import Database, SqlTable
-from debate.documents.tables import markdown_row, totals
+from debate.documents.tables import markdown_row
 from debate.engine.memory.search import Search
 from debate.engine.prompts.blocks import join_blocks, join_lines, quoted
 from debate.engine.prompts.documents import DocumentView, run_text
@@ -21,13 +21,16 @@ from debate.text.sentences import estimate_tokens
 
 _ASSUMED_WINDOW = 128_000
 _TASK_AND_REPLY_TOKENS = 700
+_MAX_KEPT_SHARE = 0.55  # of the window; a profile may assume a larger one than the service reports
 _ESTIMATE_MARGIN = 0.8  # tokens are estimated, and a real count can be higher
 MIN_ROOM_TOKENS = 300
 
 
 def room_for_documents(settings: Settings, profile: Profile, window: int | None) -> int:
     """Tokens: the setting, or what the model's window has beside the transcript, the evidence and the reply."""
-    free = (window or _ASSUMED_WINDOW) - profile.reads_tokens - profile.evidence_tokens - _TASK_AND_REPLY_TOKENS
+    window = window or _ASSUMED_WINDOW
+    kept = min(profile.reads_tokens + profile.evidence_tokens, window * _MAX_KEPT_SHARE)
+    free = window - kept - _TASK_AND_REPLY_TOKENS
     return min(settings.documents.tokens, max(MIN_ROOM_TOKENS, int(free * _ESTIMATE_MARGIN)))
 
 
@@ -43,7 +46,7 @@ class Library:
         self._lock = anyio.Lock()
 
     def fits(self, room: int) -> bool:
-        return self._tokens <= room
+        return self.index.fits(room)
 
     @cached_property
     def has_tables(self) -> bool:
@@ -137,12 +140,7 @@ class Library:
 
     @cached_property
     def _totals(self) -> list[tuple[SqlTable, dict[str, str]]]:
-        """This takes seconds for a large table."""
-        return [(table, totals(table.table)) for table in self.database.tables]
-
-    @cached_property
-    def _tokens(self) -> int:
-        return self.index.cost(range(len(self.index.excerpts)))
+        return [(table, table.totals) for table in self.database.tables]
 
     @cached_property
     def _offsets(self) -> list[int]:

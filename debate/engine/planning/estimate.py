@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from debate.core.plan import HUMAN, Plan, RunOptions
 from debate.core.settings import Settings
-from debate.documents.passages import SourceIndex
+from debate.documents.passages import index_of
 from debate.documents.sources import read_sources
 from debate.engine.evidence.library import room_for_documents
 from debate.engine.evidence.researcher import MAX_STEPS
@@ -27,6 +27,7 @@ _BARE_PROMPT, _FULL_PROMPT, _JUDGE_PROMPT, _JUDGMENT = 80, 400, 350, 70
 _BALLOT, _ANALYSIS, _FINDINGS, _SUMMARY = 300, 900, 1500, 250
 _LOOKUPS, _EVIDENCE = 400, 2000
 _PICTURE, _TRANSCRIPT = 2500, 700
+_SOME_ROWS = 600  # what is shown of a table that does not fit
 _MIN_CACHED = 1024
 _TOKENS_PER_WORD = {"ja": 2.5}
 # A lean moderator writes each sentence in a call of its own, and reads each claim in about two.
@@ -200,7 +201,9 @@ def _documents(plan: Plan, model: str, settings: Settings) -> _Documents:
         return _Documents(0, is_whole=True, needs_research=False)
     spec = ModelSpec.presumed(model, settings)
     room = room_for_documents(settings, spec.profile(), spec.context_tokens)
-    index = SourceIndex(plan.sources, plan.language)
-    tokens = index.cost(range(len(index.excerpts)))
+    index = index_of(plan.sources, plan.language)
+    tokens = index.tokens
     tokens += _TRANSCRIPT * sum(len(source.scan.pages) for source in plan.sources if source.scan)
-    return _Documents(min(tokens, room), tokens <= room, tokens > room or any(each.table for each in index.excerpts))
+    tables = (index.cost(run) for run in index.runs(range(len(index.excerpts))) if index.excerpts[run[0]].table)
+    shown = tokens - sum(size - _SOME_ROWS for size in tables if size > max(room, _SOME_ROWS))
+    return _Documents(min(shown, room), tokens <= room, tokens > room or any(each.table for each in index.excerpts))

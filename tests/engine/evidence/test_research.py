@@ -133,3 +133,13 @@ def test_a_seat_with_extracts_researches_before_every_speech(user, handbook):
     user.debate("--source", handbook, "--moderator", "ollama:chair", rounds=2)
 
     assert sorted(request.model for request in user.asked("research")) == ["chair", "con", "con", "pro", "pro"]
+
+
+def test_a_fallback_researches_for_the_seat_that_it_takes(user, cast, sheet):
+    asking = by_model(spare=[wanted(queries=[NORTH])])
+    cast["research"] = lambda request: Fault("quota") if request.model == "pro" else asking(request)
+    cast["spare"] = FOR
+
+    done = user.debate("--source", sheet, "--fallback", "ollama:spare")
+
+    assert [(each["by"], each["request"]) for each in done.json["evidence"]] == [("for", NORTH)]

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from tests.loopback import Fault
+from tests.loopback import Fault, OllamaModel
 from tests.support.cast import prompt, role_of
 from tests.support.speeches import FOR
 from tests.support.user import write
@@ -114,3 +114,23 @@ def test_a_line_that_is_added_after_a_long_document_is_in_every_call(user, handb
 
     assert all("Counsel forbids it." in request.system for request in readers(user))
     assert [source["read"] for source in done.json["sources"]] == ["searched", "whole"]
+
+
+def test_a_window_that_only_the_service_reports_leaves_room_for_the_documents(user):
+    user.server.ollama = {name: OllamaModel(context_length=32_768) for name in ("pro", "con")}
+    memo = write("memo.md", "\n\n".join(f"Clause {n}. The school keeps its homework diary." for n in range(400)))
+
+    done = user.debate("--source", memo, "--judge", "off", "--moderator", GPT)
+
+    assert done.json["sources"] == [{"name": "memo.md", "read": "whole", "share": 1}]
+
+
+def test_the_estimate_does_not_price_rows_that_only_a_query_reads(user):
+    user.configure(documents={"tokens": 20_000})
+    rows = write("notes.csv", "Note,Cost\n" + "".join(f"{'parcel sent late ' * 20},{n}\n" for n in range(300)))
+    seats, options = ("-a", f"for={GPT}", "-a", f"against={GPT}"), ("--moderator", GPT, "--judge", "off", "--dry-run")
+
+    large = user.debate("--source", rows, *options, seats=seats).json
+    small = user.debate("--source", write("few.csv", "Note,Cost\nlate,5\nlost,9"), *options, seats=seats).json
+
+    assert large["sources"][0]["read"] == "searched" and large["cost_usd"] < 1.3 * small["cost_usd"]
