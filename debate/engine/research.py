@@ -10,11 +10,10 @@ from functools import partial
 
 from debate.core.evidence import Evidence, EvidenceFound, Inquiry, ResearchAsked
 from debate.core.plan import HUMAN
-from debate.core.state import Debate, ResearchStep
+from debate.core.state import Debate
 from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.evidence.lookups import look_up
-from debate.engine.evidence.researcher import MAX_STEPS
 from debate.engine.moderator.transcript import Transcript
 from debate.engine.prompts.documents import latest_evidence
 from debate.engine.speaker.turn import TurnContext
@@ -69,18 +68,19 @@ async def moderator_research(
 async def research(jobs: Sequence[ResearchJob], debate: Debate, ctx: RunContext) -> None:
     """Take the steps that the log lacks. A model that fails here still gets to speak, without more evidence."""
     active = list(jobs)
-    while active := [job for job in active if not _is_done(debate.research.get(job.inquiry, []))]:
+    while active := [job for job in active if not _is_done(job, debate, ctx)]:
         active = [job for job in await gather([partial(_ask, job, debate, ctx) for job in active]) if job]
         for job in active:
             await _run_step(job, debate, ctx)
 
 
-def _is_done(steps: Sequence[ResearchStep]) -> bool:
+def _is_done(job: ResearchJob, debate: Debate, ctx: RunContext) -> bool:
+    steps = debate.research.get(job.inquiry, [])
     if not steps or steps[-1].found is None:
         return False
     last = steps[-1]
     wants_more = last.asked.goes_on or any(each.failed for each in last.found or ())
-    return len(steps) >= MAX_STEPS or not (last.asked.lookups and wants_more)
+    return len(steps) >= ctx.researcher(job.model).max_steps or not (last.asked.lookups and wants_more)
 
 
 async def _ask(job: ResearchJob, debate: Debate, ctx: RunContext) -> ResearchJob | None:

@@ -188,8 +188,10 @@ class Session:
         await gather([partial(check, model) for model in dict.fromkeys(parts)])
 
     def forget_replies(self) -> None:
-        """Drop the replies that the sessions of this process hold in memory."""
+        """Drop the replies and documents that the sessions of this process hold in memory."""
         self._resources.forget_replies()
+        index_of.cache_clear()
+        database_of.cache_clear()
 
     async def aclose(self) -> None:
         await self._resources.aclose()

@@ -11,6 +11,7 @@ from debate.models.hosted.services import Service, find_service
 from debate.models.protocol import ServerInfo
 
 _LEAN_WORDS = 50
+_OLLAMA_TOKENS = 32_768  # it allocates whatever context is asked for, and a longer one takes many gigabytes
 
 
 class ModelSpec(ModelName):
@@ -74,7 +75,10 @@ class ModelSpec(ModelName):
         if self.kind != "hosted":
             return self.settings.local.context_tokens if self.kind == "embedded" else None
         given = self.settings.capability(self.name).context_tokens
-        return given or (self.server or self.pricing).context_tokens
+        window = (self.server or self.pricing).context_tokens
+        if self.server and self.server.kind == "ollama" and not self.pricing.remote_host:
+            window = min(window or _OLLAMA_TOKENS, _OLLAMA_TOKENS)
+        return given or window
 
     @property
     def caches_marked_text(self) -> bool:

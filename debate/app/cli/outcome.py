@@ -74,7 +74,7 @@ def _print_recommendation(debate: Debate, wording: Wording) -> None:
 
 def print_outcome(debate: Debate, *, as_json: bool) -> int:
     wording = get_wording(debate.plan.language)
-    if debate.shown:
+    if any(source.read == "searched" for source in debate.sources_read):  # research has raised the shares
         notice(wording("opening.sources", text=sources_text(debate.sources_read, wording)), "dim")
     print_usage(debate.usage, wording)
     if as_json:

@@ -37,6 +37,7 @@ _CONSTANTS = ("2", "3", "4", "12", "100")
 class Researcher(Role, ABC):
     database: Database
 
+    max_steps: ClassVar[int]
     share_of_room: ClassVar[int]
     """One look-up may fill one part in this many of the room for evidence."""
 
@@ -53,6 +54,7 @@ class Wanted(StructuredReply):
 
 
 class StandardResearcher(Researcher):
+    max_steps = MAX_STEPS
     share_of_room = 8
 
     async def ask(self, inquiry: Inquiry, request_for: RequestFor, step: int) -> ResearchAsked:
@@ -76,13 +78,14 @@ class StandardResearcher(Researcher):
 class LeanResearcher(Researcher):
     """Where the server takes a grammar, a query can name only real columns, and a sum only the documents' figures."""
 
+    max_steps = 1  # shown an error, it writes the same line again
     share_of_room = 4
 
     async def ask(self, inquiry: Inquiry, request_for: RequestFor, step: int) -> ResearchAsked:
         lookups = []
         if not self.documents.is_whole:
             words = await self._line(request_for(self.phrases("lean-search")), "lean-search-start", _SEARCH_TOKENS)
-            lookups += [Lookup(action="search", text=words)] if words else []
+            lookups += [Lookup(action="search", text=words.replace('"', "").strip(", "))] if words else []
         if self.database.tables and (query := await self._query(request_for)):
             lookups.append(Lookup(action="query", text=query))
         return ResearchAsked(inquiry=inquiry, lookups=tuple(lookups))
@@ -120,17 +123,21 @@ def arithmetic_grammar(text: str) -> str:
 
 
 def _query_grammar(table: SqlTable) -> str:
-    """One or two aggregates, with at most one filter and one grouping."""
+    """One or two aggregates. Only a column of a few categories can filter or group them."""
     numbers = [column.name for column in table.columns if column.is_number]
-    names = [column.name for column in table.columns]
     aggregates = [f"{name}({column})" for column in numbers for name in ("SUM", "AVG", "MIN", "MAX")]
-    grouped = " | ".join(f'"{name}, " values " FROM {table.name}" filter? " GROUP BY {name}"' for name in names)
+    headings = dict(zip(table.table.header, zip(*table.table.rows, strict=True), strict=False))
+    cells = {each.name: sorted(set(headings.get(each.heading, ()))) for each in table.columns if not each.is_number}
+    categories = {name: values for name, values in cells.items() if 1 < len(values) <= _FEW_ROWS}
+    filters = [f" WHERE {name} = '{value}'" for name in categories for value in categories[name] if "'" not in value]
+    whole = f"values {_one_of([f' FROM {table.name}'])} ({_one_of(['', *filters])})"
+    groups = [
+        f"{_one_of([f'{name}, '])} values {_one_of([f' FROM {table.name} GROUP BY {name}'])}" for name in categories
+    ]
     return join_lines(
-        f'root ::= " " (values " FROM {table.name}" filter? | {grouped}) ";"',
+        f'root ::= " " ({" | ".join([whole, *groups])}) ";"',
         'values ::= value (", " value)?',
         f"value ::= {_one_of(['COUNT(*)', *aggregates])}",
-        f"""filter ::= " WHERE " ({_one_of(names)}) (" = " | " < " | " > ") literal""",
-        r"""literal ::= "'" [^'\n]{1,40} "'" | [0-9.]{1,15}""",
     )
 
 

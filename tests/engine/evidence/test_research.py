@@ -1,3 +1,5 @@
+from debate.engine.session import Session
+from debate.models.protocol import Reply
 from tests.loopback import Fault
 from tests.support.cast import prompt, wanted
 from tests.support.speeches import AGAINST, FOR
@@ -143,3 +145,32 @@ def test_a_fallback_researches_for_the_seat_that_it_takes(user, cast, sheet):
     done = user.debate("--source", sheet, "--fallback", "ollama:spare")
 
     assert [(each["by"], each["request"]) for each in done.json["evidence"]] == [("for", NORTH)]
+
+
+def test_a_lean_side_writes_one_constrained_search_and_query(user, monkeypatch, handbook, sheet):
+    asked = []
+
+    class Model:
+        name = "local:a/b"
+
+        async def check(self):
+            pass
+
+        aclose = check
+
+        async def complete(self, request, observer):
+            asked.append(request)
+            line = {"Search:": " zebras", "SELECT": " Region, SUM(Hours) FROM hours GROUP BY Region;"}
+            return Reply(model=self.name, text=request.prefill + line.get(request.prefill, " Pupils need the rest."))
+
+    monkeypatch.setattr(Session, "make_embedded", lambda spec: Model())
+    user.configure(memory={"embedding": "off"})
+    seats = ("-a", "for=local:a/b", "-a", "against=local:a/b", "-a", "neutral=local:a/b")
+    options = ("--source", handbook, "--source", sheet, "--moderator", "ollama:chair", "--enforce", "prompt")
+
+    done = user.debate(*options, "--judge", "off", seats=seats, rounds=2)
+
+    queries = [each for each in done.json["evidence"] if each["kind"] == "query"]
+    assert [each["by"] for each in queries] == ["for", "against"] and "|north|250|" in queries[0]["text"]
+    assert "WHERE region = 'north'" in next(request.grammar for request in asked if request.prefill == "SELECT")
+    assert all("zebras owe" in request.messages[0].text for request in asked[-3:])
