@@ -27,6 +27,7 @@ _REPLY_TOKENS = 800
 
 _LINE_TOKENS = 60
 _SEARCH_TOKENS = 20
+_WORDS_GRAMMAR = r'root ::= " " [^\n" ] [^\n"]*'  # or it may start a list on a new line
 _FEW_ROWS = 20  # a lean model picks the figures of such a table itself
 _MAX_CHOICES = 200
 _NUMBER = re.compile(r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
@@ -84,8 +85,9 @@ class LeanResearcher(Researcher):
     async def ask(self, inquiry: Inquiry, request_for: RequestFor, step: int) -> ResearchAsked:
         lookups = []
         if not self.documents.is_whole:
-            words = await self._line(request_for(self.phrases("lean-search")), "lean-search-start", _SEARCH_TOKENS)
-            lookups += [Lookup(action="search", text=words.replace('"', "").strip(", "))] if words else []
+            request = replace(request_for(self.phrases("lean-search")), grammar=_WORDS_GRAMMAR)
+            words = await self._line(request, "lean-search-start", _SEARCH_TOKENS)
+            lookups += [Lookup(action="search", text=words)] if words else []
         if self.database.tables and (query := await self._query(request_for)):
             lookups.append(Lookup(action="query", text=query))
         return ResearchAsked(inquiry=inquiry, lookups=tuple(lookups))
@@ -108,7 +110,7 @@ class LeanResearcher(Researcher):
         prefill = self.phrases(start)
         request = replace(request, prefill=prefill, max_tokens=max_tokens, stop=("\n",), sampling={"temperature": 0})
         reply = (await self.client.ask(self.model, request, "research")).reply
-        return reply.text.removeprefix(prefill).strip().strip("`;= ")
+        return reply.text.removeprefix(prefill).strip().strip("`;=, ")
 
 
 def arithmetic_grammar(text: str) -> str:
