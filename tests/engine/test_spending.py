@@ -111,7 +111,7 @@ def test_a_debate_that_costs_four_fifths_of_its_budget_finishes(user, topic, doc
     done = run("--budget", str(cost / 0.8))
 
     assert (done.code, done.json["reason"]) == (0, None)
-    assert done.json["usage"]["cost_usd"] == pytest.approx(cost, rel=0.001)
+    assert done.json["usage"]["cost_usd"] == pytest.approx(cost, rel=0.1)  # Gemini's cache depends on timing
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")

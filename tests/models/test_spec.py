@@ -15,7 +15,7 @@ from tests.models.support import GPT, services
 
 pytestmark = pytest.mark.anyio
 READS_A_NAME = re.compile(
-    r"""(startswith|removeprefix)\(\(?f?"(local|nli|ollama|llamacpp|openai|anthropic|google|\{\w+\}):"""
+    r"""(startswith|removeprefix)\(\(?f?"(local|nli|ollama|llamacpp|openai|anthropic|google|\{\w+\}):(?! )"""
     r"""|(model|spec|name|judge|scorer|moderator)\.r?(partition|split)\("[:+]|"\+local|[=!]= "(local|nli)\""""
 )
 

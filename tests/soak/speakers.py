@@ -4,7 +4,7 @@ import json
 import random
 
 from tests.loopback import Received
-from tests.support.cast import ballot, digest, prompt, reading, role_of
+from tests.support.cast import ballot, digest, prompt, reading, role_of, wanted
 
 _WHO = "pupils|parents|teachers|tutors|head teachers|older siblings|single mothers|school boards|librarians|coaches"
 _DID = "gained|lost|reported|counted|logged|saved|spent|missed|added|recovered|wasted|planned"
@@ -37,6 +37,8 @@ def answer(request: Received) -> str:
             return json.dumps(ballot("A"))
         case "claims":
             return json.dumps({"claims": []})
+        case "research":
+            return json.dumps(wanted(queries=["SELECT SUM(a) AS total FROM figures", "SELECT missing FROM figures"]))
         case "digest":
             return json.dumps(digest(risks=["Results may dip at first."], next_steps=["Run a trial for one term."]))
     side = next((side for side in _CLOSINGS if f'speaker "{side.title()}"' in request.user), "neutral")

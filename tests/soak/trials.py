@@ -147,7 +147,7 @@ def follow_ups(folder: Path, *, debates: int, seed: int, rate: float = 0.1) -> C
         Path("figures.csv").write_text("\n".join(["a,b,c,d,e", *rows]))
         Path("memo.md").write_text(f"We mark homework online, and sign in with {token} each day.")
         for number in range(debates):
-            budget, verdicts = chance.uniform(0.02, 0.4), 0
+            budget, verdicts = chance.uniform(0.05, 1.2), 0
             with suppress(debate.StoppedError):
                 debate.run(topic(number), rounds=1, budget=budget, sources=["figures.csv", "memo.md"])
             for step in range(6):
