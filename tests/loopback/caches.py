@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tests.loopback.exchange import Received
 
 MIN_TOKENS = {"openai": 1024, "anthropic": 512, "google": 4096}
+RECENT = 8  # prompts that Gemini compares a new one with
 
 
 class CacheUse(NamedTuple):
@@ -20,13 +21,15 @@ class PromptCaches:
     """An entry can be read only by requests that arrive after the reply that wrote it has begun."""
 
     def __init__(self) -> None:
-        self._entries: set[tuple[str, str, str]] = set()
+        self._entries: dict[tuple[str, str, str], None] = {}
 
     def use(self, request: Received, count: Callable[[str], int]) -> CacheUse:
-        known = [text for model, schema, text in list(self._entries) if (model, schema) == _owner(request)]
+        owner = _owner(request)
+        known = [text for model, schema, text in list(self._entries) if (model, schema) == owner]
         prompt, least = request.system + request.user, MIN_TOKENS.get(request.provider, 0)
         if request.provider == "google":  # implicit, with no charge for writing
-            read = max((count(os.path.commonprefix([prompt, text])) for text in known), default=0)  # noqa: RUF071
+            recent = (os.path.commonprefix([prompt, text]) for text in known[-RECENT:])  # noqa: RUF071
+            read = count(max(recent, key=len, default=""))
             return CacheUse(read if read >= least else 0)
         marked = [text for text in _marked(request) if count(text) >= least]
         read = max((count(text) for text in marked if text in known), default=0)
@@ -35,7 +38,7 @@ class PromptCaches:
     def store(self, request: Received, count: Callable[[str], int]) -> None:
         least = MIN_TOKENS.get(request.provider, 0)
         texts = [request.system + request.user] if request.provider == "google" else _marked(request)
-        self._entries.update((*_owner(request), text) for text in texts if count(text) >= least)
+        self._entries.update({(*_owner(request), text): None for text in texts if count(text) >= least})
 
 
 def _owner(request: Received) -> tuple[str, str]:
