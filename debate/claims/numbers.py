@@ -148,7 +148,7 @@ _AGE_GROUP = re.compile(
     r"|(?<=歳)(?:[とや・、]\d+歳|の(?:若者|人|子|高校生|有権者))"
 )
 _RHETORICAL_NOUNS = frozenset(
-    terms("reasons arguments things ways questions claims sides options flaws problems issues")
+    ["reason", "argument", "thing", "way", "question", "claim", "side", "option", "flaw", "problem", "issu"]  # stems
 )
 _MULTIPLES = {"twice": 2, "doubled": 2, "tripled": 3, "quadrupled": 4}
 _SHARES = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}

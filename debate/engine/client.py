@@ -49,6 +49,8 @@ class ModelClient:
         self.early: list[EarlyCall] = []
         """Requests that were sent ahead, and that no caller has come to yet."""
         self.fallback = fallback
+        self.on_sending: Callable[[], None] = lambda: None
+        """Called when a paid request goes out."""
         self._unavailable: dict[str, ModelError] = {}
         self._notices: set[str] = set()
 
@@ -187,6 +189,7 @@ class CallObserver(Observer):
     def sending(self, estimate: Call) -> None:
         self._started = secrets.token_hex(4)
         self._client.emit(CallStarted(id=self._started, purpose=self._purpose, estimate=estimate))
+        self._client.on_sending()
 
     def text(self, delta: str) -> None:
         if self._held is not None:

@@ -3,12 +3,16 @@
 from functools import partial
 
 import anyio
+import anyio.to_thread
 
-from debate.core.plan import HUMAN
+from debate.claims.statements import find_statements
+from debate.core.plan import HUMAN, Plan
 from debate.core.state import Debate
+from debate.documents.passages import SourceIndex
 from debate.engine.ahead import RunAhead, can_run_ahead
+from debate.engine.cleaning.flaws import find_flaws
 from debate.engine.client import gather
-from debate.engine.context import RunContext
+from debate.engine.context import RunContext, cleaner_for
 from debate.engine.motion import make_motion
 from debate.engine.research import research, seat_research
 from debate.engine.summaries import Summariser
@@ -16,11 +20,15 @@ from debate.engine.turn import DraftWatcher, next_turns, take_turn
 from debate.engine.verdict import add_analysis, conclude
 from debate.errors import DebateError
 
+_SAMPLE = "It costs 12 dollars."
+_compiled: set[str] = set()
+
 
 async def run_debate(debate: Debate, ctx: RunContext) -> None:
     """`ctx.client.emit` must apply each event to `debate`."""
     try:
         async with anyio.create_task_group() as background:
+            background.start_soon(_compile_patterns, debate.plan, ctx)
             summariser = Summariser(debate, ctx, background)
             watcher = RunAhead(debate, ctx, background) if can_run_ahead(debate.plan, ctx) else None
             for round in range(1, debate.plan.rounds + 1):
@@ -53,3 +61,19 @@ async def _moderate(debate: Debate, ctx: RunContext) -> DebateError | None:
     if debate.needs_verdict:
         return await conclude(debate, debate.plan.moderators, ctx)
     return await add_analysis(debate, ctx) if debate.verdicts[-1].lacks_analysis else None
+
+
+async def _compile_patterns(plan: Plan, ctx: RunContext) -> None:
+    """While the first replies are awaited. On first use, it would delay the second round and the verdict."""
+
+    def use_them() -> None:
+        for seat in plan.seats:
+            cleaner_for(seat.stance, ctx.profile(seat.model), ctx.rules).clean(_SAMPLE)
+        find_flaws(_SAMPLE, ctx.rules, language=plan.language, own_earlier=[_SAMPLE], others_earlier=())
+        find_statements(_SAMPLE, SourceIndex((), plan.language))
+
+    if plan.language not in _compiled:
+        ctx.client.on_sending = (sent := anyio.Event()).set
+        await sent.wait()
+        _compiled.add(plan.language)
+        await anyio.to_thread.run_sync(use_them, abandon_on_cancel=True)
