@@ -31,7 +31,7 @@ _WORDS_GRAMMAR = r'root ::= " " [^\n" ] [^\n"]*'  # or it may start a list on a 
 _FEW_ROWS = 20  # a lean model picks the figures of such a table itself
 _MAX_CHOICES = 200
 _NUMBER = re.compile(r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
-_CONSTANTS = ("2", "3", "4", "12", "100")
+_YEAR = re.compile(r"(?:19|20)\d\d")  # given the choice, it subtracts one year from another
 
 
 @dataclass(frozen=True)
@@ -114,12 +114,12 @@ class LeanResearcher(Researcher):
 
 
 def arithmetic_grammar(text: str) -> str:
-    """Up to five terms of arithmetic on the figures in `text`. An equals sign ends it."""
-    figures = _one_of([*_CONSTANTS, *_NUMBER.findall(text)])
+    """Up to five terms of arithmetic on the figures in `text`. Any small number may multiply or divide them."""
+    figures = _one_of([each for each in _NUMBER.findall(text) if not _YEAR.fullmatch(each)] or ["1"])
     return join_lines(
-        'root ::= " " term (sign term){1,4} " ="',
-        'term ::= figure | "(" term (sign term){1,4} ")"',
-        'sign ::= " " [-+*/] " "',
+        'root ::= " " term step{1,4} " ="',
+        'term ::= figure | "(" term step{1,4} ")"',
+        'step ::= " " [-+*/] " " term | " " [*/] " " [1-9] [0-9]{0,2}',
         f'figure ::= "-"? ({figures})',
     )
 

@@ -71,8 +71,9 @@ def _blocks(run: Sequence[Excerpt]) -> Iterator[list[Excerpt]]:
 
 
 def latest_evidence(evidence: Sequence[Evidence], budget_tokens: int) -> list[Evidence]:
-    """What fits, oldest first. The results of queries get the room before passages do."""
-    kept, newest_first = set(), evidence[::-1]
+    """What fits, oldest first, without repeats. The results of queries get the room before passages do."""
+    firsts = {(each.request, each.text): each.id for each in reversed(evidence)}
+    kept, newest_first = set(), [each for each in reversed(evidence) if firsts[each.request, each.text] == each.id]
     for each in sorted(newest_first, key=lambda each: each.kind != "query"):
         tokens = estimate_tokens(each.request + each.text) + _EVIDENCE_TAG_TOKENS
         if tokens <= budget_tokens:
