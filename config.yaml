@@ -88,7 +88,6 @@ local:
     - ibm-granite/granite-3.3-2b-instruct-GGUF:Q4_K_M
     - ibm-granite/granite-3.3-2b-instruct
     - Qwen/Qwen3-4B-GGUF:Q4_K_M
-    - HuggingFaceTB/SmolLM2-1.7B-Instruct
   context_tokens: 6144  # shared by the requests that run at once
   parallel: 4
   threads: null         # null: one for each core
