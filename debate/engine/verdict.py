@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from debate.claims.evidence import Evidence
+from debate.claims.references import References
 from debate.claims.statements import Statement, verbatim
 from debate.core.events import Analysed, Analysis, Ballot, Claim, ClaimsChecked, Turn, Verdict
 from debate.core.result import claims_of, find_claims, notes_of
@@ -85,11 +85,11 @@ async def read_statements(
     notes: Sequence[Excerpt] = (),
     results: Sequence[Excerpt] = (),
 ) -> dict[str, Finding]:
-    """Findings by the statement's text. See `Evidence` for `notes` and `results`. Raises `ModelError`."""
+    """Findings by the statement's text. See `References` for `notes` and `results`. Raises `ModelError`."""
     findings = _copied(statements, reader)
     unread = [each for each in statements if each.text not in findings]
     if unread and (reader.sources.excerpts or results):
-        findings |= await reader.read_claims(unread, Evidence(reader.sources, notes, results))
+        findings |= await reader.read_claims(unread, References(reader.sources, notes, results))
     return findings
 
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
-from debate.claims.evidence import Evidence
+from debate.claims.references import References
 from debate.claims.statements import Statement
 from debate.core.events import Analysis, Ballot
 from debate.engine.moderator.answers import FollowUp
@@ -21,7 +21,7 @@ class Moderator(Role, ABC):
     """Whether each ballot shows the speeches in another order, and not only the answers."""
 
     @abstractmethod
-    async def read_claims(self, statements: Sequence[Statement], evidence: Evidence) -> dict[str, Finding]:
+    async def read_claims(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
         """Findings by the statement's text. Those left out stay unchecked."""
 
     @abstractmethod

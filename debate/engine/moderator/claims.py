@@ -11,8 +11,8 @@ from pydantic import OnErrorOmit
 
 from debate.claims.arithmetic import is_same
 from debate.claims.conflicts import has_conflict, has_opposite_trend, is_change
-from debate.claims.evidence import Evidence
 from debate.claims.numbers import Figure, find_figures
+from debate.claims.references import References
 from debate.claims.statements import (
     EVIDENCE_ID,
     Statement,
@@ -77,16 +77,16 @@ class ClaimReadings(StructuredReply):
 class ClaimReader(Role):
     """Both methods return findings by the statement's text, and may leave out what stays unchecked."""
 
-    async def read_by_json(self, statements: Sequence[Statement], evidence: Evidence) -> dict[str, Finding]:
+    async def read_by_json(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
         size = max(1, min(MAX_BATCH_CLAIMS, self.profile.reads_tokens // (2 * _TOKENS_PER_FINDING)))
         statements = self._latest(statements, size * MAX_BATCHES)
         batches = [statements[start : start + size] for start in range(0, len(statements), size)]
-        results = await gather([partial(self._read_batch, batch, evidence) for batch in batches])
+        results = await gather([partial(self._read_batch, batch, references) for batch in batches])
         return {text: finding for result in results for text, finding in result.items()}
 
-    async def read_by_odds(self, statements: Sequence[Statement], evidence: Evidence) -> dict[str, Finding]:
+    async def read_by_odds(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
         """For a local model: code picks the sentences, and the model answers in one token or one short line."""
-        return {each.text: await self._read_one(each, evidence) for each in self._latest(statements, MAX_LEAN_CLAIMS)}
+        return {each.text: await self._read_one(each, references) for each in self._latest(statements, MAX_LEAN_CLAIMS)}
 
     def _latest(self, statements: Sequence[Statement], limit: int) -> Sequence[Statement]:
         """Those with figures come first, since they are the easiest to get wrong."""
@@ -98,13 +98,13 @@ class ClaimReader(Role):
         )
         return sorted(statements, key=lambda statement: bool(statement.figures))[-limit:]
 
-    async def _read_batch(self, statements: Sequence[Statement], evidence: Evidence) -> dict[str, Finding]:
+    async def _read_batch(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
         phrases = self.phrases
         passages = (
             quoted("source", each.text, name=each.source, place=each.place) for each in self._unseen(statements)
         )
         claims = (quoted("claim", each.content, id=number) for number, each in enumerate(statements, 1))
-        task = join_blocks(join_lines(*passages), self._added(evidence), join_lines(*claims), phrases("claims"))
+        task = join_blocks(join_lines(*passages), self._added(references), join_lines(*claims), phrases("claims"))
         request = Request(
             system=phrases("claims-shared"),
             messages=(Message("user", task),),
@@ -117,14 +117,14 @@ class ClaimReader(Role):
             return {}
         numbered = dict(enumerate(statements, 1))
         read = [(numbered[each.id], each) for each in reply.claims if each.id in numbered]
-        return {each.text: finding for each, reading in read if (finding := _check(reading, each, evidence))}
+        return {each.text: finding for each, reading in read if (finding := _check(reading, each, references))}
 
-    def _added(self, evidence: Evidence) -> str:
+    def _added(self, references: References) -> str:
         """The prompt's blocks on the user's notes and on the results."""
-        notes = [quoted("source", each.text, name=each.citation) for each in evidence.notes]
+        notes = [quoted("source", each.text, name=each.citation) for each in references.notes]
         results = [
             quoted("source", join_lines(each.query, each.text), name=each.source or each.place)
-            for each in evidence.results
+            for each in references.results
         ]
         blocks = {"claims-notes": notes, "claims-results": results}
         return join_blocks(*(join_lines(self.phrases(key), *parts) for key, parts in blocks.items() if parts))
@@ -143,23 +143,23 @@ class ClaimReader(Role):
             shown.append(excerpt)
         return shown
 
-    async def _read_one(self, statement: Statement, evidence: Evidence) -> Finding:
+    async def _read_one(self, statement: Statement, references: References) -> Finding:
         """A sentence is as good as its worst clause."""
         clauses = factual_clauses(statement)
-        findings = [await self._read_clause(each, evidence) or Finding("unchecked") for each in clauses]
+        findings = [await self._read_clause(each, references) or Finding("unchecked") for each in clauses]
         return min(findings, key=lambda finding: _WORST_FIRST.index(finding.status))
 
-    async def _read_clause(self, statement: Statement, evidence: Evidence) -> Finding | None:
-        near = evidence.near(statement, _CANDIDATES)
+    async def _read_clause(self, statement: Statement, references: References) -> Finding | None:
+        near = references.near(statement, _CANDIDATES)
         if not near:
             return Finding("unsupported")
-        texts = {each: relevant_cells(statement, evidence.text(each)) for each in near}
+        texts = {each: relevant_cells(statement, references.text(each)) for each in near}
         used, missing = [near[0]], missing_figures(statement, [texts[near[0]]])
         for each in near[1:]:  # its figures may come from several sentences, or from a result
             fewer = missing_figures(statement, [texts[other] for other in (*used, each)])
             if len(fewer) < len(missing) and (len(statement.figures) > 1 or each.query):
                 used, missing = [*used, each], fewer
-        if len(missing) == 1 and (derived := await self._derive(statement, missing[0], texts, evidence)):
+        if len(missing) == 1 and (derived := await self._derive(statement, missing[0], texts, references)):
             return derived
         shown = _shown(used, texts)
         if not (odds := await self._odds(statement, _with_equivalents(statement, shown))):
@@ -192,7 +192,7 @@ class ClaimReader(Role):
         return False
 
     async def _derive(
-        self, statement: Statement, figure: Figure, texts: dict[Excerpt, str], evidence: Evidence
+        self, statement: Statement, figure: Figure, texts: dict[Excerpt, str], references: References
     ) -> Finding | None:
         """The model does not see `figure` while it proposes the calculation, so it cannot fit one to a false figure."""
         own = {term for term in terms(statement.content) if not term[0].isdigit()}
@@ -204,7 +204,7 @@ class ClaimReader(Role):
         spellings = (f'"{float(each):.12g}"' for each in sorted(numbers | {12, 100} if kind == "sum" else numbers))
         grammar = _SUM_GRAMMAR.format(expression=kind, numbers=" | ".join(spellings))
         calculation = await self._fill("lean-sum", statement, figure, _shown(near, texts), grammar)
-        if not (worked := evidence.derive(statement, calculation, near, near)) or not worked[1]:
+        if not (worked := references.derive(statement, calculation, near, near)) or not worked[1]:
             return None
         calculation, used = worked
         shown = _shown(used, texts)
@@ -243,32 +243,34 @@ class ClaimReader(Role):
         return {answer: each / total for answer, each in odds.items()} if total >= _MIN_ODDS else {}
 
 
-def _check(reading: ClaimReading, statement: Statement, evidence: Evidence) -> Finding | None:
+def _check(reading: ClaimReading, statement: Statement, references: References) -> Finding | None:
     """The model's finding, if the documents and the arithmetic bear it out."""
     status, quote, calculation = reading.status, reading.quote, reading.calculation
     if status in ("unsupported", "not_a_claim"):
         return Finding(status)
-    run = evidence.locate(quote)
+    run = references.locate(quote)
     if status == "contradicted":
         return _cite(status, run[0], quote) if run else None
     if (
         run
         and not run[0].query
         and status == "supported"
-        and not missing_figures(statement, [*map(evidence.text, run)])
+        and not missing_figures(statement, [*map(references.text, run)])
     ):
         return _cite(status, run[0], quote)
     # A figure may be in some result by chance, so only those count that the model means.
     ids = EVIDENCE_ID.findall(calculation) or (EVIDENCE_ID.findall(statement.text) if status == "derived" else [])
     means_any = status == "derived" and not ids and not any(map(str.isdigit, calculation))
     quoted_rows = [
-        each for each in evidence.rows if alphanumerics(quote) and alphanumerics(quote) in alphanumerics(each.text)
+        each for each in references.rows if alphanumerics(quote) and alphanumerics(quote) in alphanumerics(each.text)
     ]
-    named = [each for each in evidence.rows if each.source in ids or (each.query or each.place) in calculation]
-    rows = [row for each in named or quoted_rows or (evidence.rows if means_any else ()) for row in evidence.rows[each]]
-    near = [*run, *candidates(statement, evidence.sources, 2 * _CANDIDATES, evidence.notes)]
-    terms = [*rows, *near, *evidence.containing(calculation)]
-    if worked := evidence.derive(statement, calculation, terms, [*near, *rows]):
+    named = [each for each in references.rows if each.source in ids or (each.query or each.place) in calculation]
+    rows = [
+        row for each in named or quoted_rows or (references.rows if means_any else ()) for row in references.rows[each]
+    ]
+    near = [*run, *candidates(statement, references.sources, 2 * _CANDIDATES, references.notes)]
+    terms = [*rows, *near, *references.containing(calculation)]
+    if worked := references.derive(statement, calculation, terms, [*near, *rows]):
         cited = next((each for each in worked[1] if each.query), run[0] if run else None)
         return _cite("derived", cited, quote, worked[0]) if cited else Finding("derived", calculation=worked[0])
     return Finding("unsupported") if status == "derived" and calculation else None

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from debate.claims.evidence import Evidence
 from debate.claims.numbers import find_figures
+from debate.claims.references import References
 from debate.claims.statements import Statement
 from debate.core.events import Analysis, Argument, Ballot, Question, Turn, is_lead_in
 from debate.core.plan import Plan
@@ -65,8 +65,8 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
             objection=objection,
         )
 
-    async def read_claims(self, statements: Sequence[Statement], evidence: Evidence) -> dict[str, Finding]:
-        return await self.read_by_odds(statements, evidence)
+    async def read_claims(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
+        return await self.read_by_odds(statements, references)
 
     def answer_request(self, follow_up: FollowUp) -> Request:
         phrases, transcript = self.phrases, follow_up.transcript

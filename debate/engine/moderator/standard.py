@@ -7,7 +7,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BeforeValidator, OnErrorOmit
 
-from debate.claims.evidence import Evidence
+from debate.claims.references import References
 from debate.claims.statements import Statement
 from debate.core.events import Analysis, Argument, Ballot, Question
 from debate.engine.client import gather
@@ -81,8 +81,8 @@ _VOTES: dict[int, type[Vote[Any]]] = {
 class StandardModerator(Moderator, ClaimReader):
     swaps_speeches = True
 
-    async def read_claims(self, statements: Sequence[Statement], evidence: Evidence) -> dict[str, Finding]:
-        return await self.read_by_json(statements, evidence)
+    async def read_claims(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
+        return await self.read_by_json(statements, references)
 
     async def vote(self, transcript: Transcript, orders: Sequence[tuple[str, ...]]) -> list[Ballot]:
         async def vote_in(order: tuple[str, ...]) -> Ballot:

@@ -7,12 +7,14 @@ import gguf
 import pytest
 from filelock import FileLock
 
+from debate.core.files import home
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import make_run_options
 from debate.engine.planning.selection import validate_model
 from debate.engine.session import Session
 from debate.errors import InputError, UnknownModelError
 from debate.models.local import download
+from tests.support.user import write
 
 GRANITE = "ibm-granite/granite-3.3-2b-instruct"
 QWEN, SMOLLM = "Qwen/Qwen3-4B-GGUF", "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -160,8 +162,6 @@ def test_what_is_no_model_is_named(tmp_path):
 
 
 def test_the_default_is_the_first_model_that_is_available(hub, quantised, checkpoint):
-    hub[SMOLLM] = checkpoint
-    assert default_model() == f"local:{SMOLLM}"
     hub[QWEN] = quantised
     assert default_model().startswith(f"local:{QWEN}")
     hub[GRANITE] = checkpoint
@@ -171,6 +171,7 @@ def test_the_default_is_the_first_model_that_is_available(hub, quantised, checkp
 
 
 def test_a_default_on_disk_wins_unless_it_lacks_the_language(hub, quantised, checkpoint):
+    write(home() / "config.yaml", f"local: {{models: ['{QWEN}:Q4_K_M', {SMOLLM}]}}")
     hub.update({QWEN: quantised, SMOLLM: checkpoint})
     download.fetch(SMOLLM)
     assert default_model() == f"local:{SMOLLM}"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from debate.claims.evidence import Evidence
+from debate.claims.references import References
 from debate.claims.statements import find_statements
 from debate.documents.passages import Excerpt, SourceIndex
 from debate.engine.moderator.claims import ClaimReading, _check
@@ -30,7 +30,7 @@ def read(claim, texts, status, quote="", calculation="", results=()):
     sources = SourceIndex([Source(name="memo.md", passages=passages)], "en")
     (statement,) = find_statements(claim, sources, evidence_ids=[each.source for each in results])
     reading = ClaimReading(id=1, status=status, quote=quote, calculation=calculation)
-    return _check(reading, statement, Evidence(sources, results=results))
+    return _check(reading, statement, References(sources, results=results))
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_a_result_counts_unless_its_query_brings_its_own_numbers(query, is_sound
 def test_a_result_that_echoes_a_documents_number_proves_nothing():
     echo = result("SELECT 4800 AS total, COUNT(*) FROM t1", "4800")
     texts = (*FAR_APART, "Rent: 4800")
-    assert Evidence(SourceIndex([], "en"), results=[echo]).rows == {}
+    assert References(SourceIndex([], "en"), results=[echo]).rows == {}
     assert read("The parcels cost $4,800.", texts, "derived", calculation="E1", results=[echo]).status == "unsupported"
 
 

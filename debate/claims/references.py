@@ -28,7 +28,7 @@ _NOT_COMPUTED = re.compile(
 _READS_TABLE = re.compile(r"(?is)\bSELECT\b(?![-+*/\d.,()\s]*\d[\s)]*(?:AS\s+\S+\s+)?FROM\b).*\bFROM\b")
 
 
-class Evidence:
+class References:
     """For one reading of a debate's claims.
 
     `notes` are the user's context and notes. Each of `results` has an id as its `source` (none for a table's totals),
