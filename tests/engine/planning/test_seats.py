@@ -2,7 +2,7 @@
 
 import pytest
 
-from debate.core.files import bundled, read_yaml
+from debate.core.files import bundled, home, read_yaml
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import DebateOptions, make_plan, make_run_options
 from debate.engine.session import Session
@@ -11,6 +11,7 @@ from debate.models.local import download
 from tests.loopback import Fault
 from tests.support.cast import prompt
 from tests.support.speeches import FOR, JAPANESE_TOPIC, TOPIC
+from tests.support.user import write
 
 SHIPPED = read_yaml(bundled("config.yaml"))
 KEY_VARIABLES = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY", "google": "GOOGLE_API_KEY"}
@@ -75,6 +76,7 @@ def test_a_language_that_the_embedded_model_lacks_is_refused_with_the_fix(monkey
     def unreachable(name):
         raise UnknownModelError(f"{name} cannot be reached.")
 
+    write(home() / "config.yaml", "local: {models: [acme/multilingual, HuggingFaceTB/SmolLM2-1.7B-Instruct]}")
     monkeypatch.setattr(download, "is_downloaded", lambda name: "SmolLM2" in name)
     monkeypatch.setattr(download, "list_hub_files", unreachable)
 
