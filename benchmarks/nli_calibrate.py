@@ -20,7 +20,7 @@ from debate.engine.judge.nli import (
     CALIBRATION_FILE,
     RECOMMENDED,
     Calibration,
-    Evidence,
+    Entailment,
     Scale,
     collect_evidence,
     decide,
@@ -43,7 +43,7 @@ class Case:
     source: str
     topic: str
     stance: str
-    evidence: Evidence
+    evidence: Entailment
     fitted: bool
     """Whether the case is used to fit the scales."""
 

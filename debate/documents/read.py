@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import PurePath
 
-from debate.documents.formats.body import Body
+from debate.documents.formats.body import DocumentBody
 from debate.documents.formats.sheets import is_xls, read_csv, read_sheets
 from debate.documents.grids import GridRow, read_grid
 from debate.documents.limits import check_length, check_tables, too_large
@@ -135,7 +135,7 @@ def _read_paragraphs(
     ):
         from debate.documents.formats.html import add_html
 
-        add_html(text, body := Body(label), notice)
+        add_html(text, body := DocumentBody(label), notice)
         return body.paragraphs
     if suffix in (".csv", ".tsv", ".xls") and (tables := read_csv(text, label)):  # some exports call text .xls
         return tables
@@ -182,5 +182,5 @@ def _read_mail(raw: bytes, label: str, notice: Notice, depth: int) -> list[Sourc
 
     if depth >= _MAX_MAIL_DEPTH:
         raise too_large(label, f"{_MAX_MAIL_DEPTH} emails within each other")
-    add_mail(raw, body := Body(label), notice, attach)
+    add_mail(raw, body := DocumentBody(label), notice, attach)
     return body.paragraphs

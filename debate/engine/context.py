@@ -40,7 +40,6 @@ class RunContext:
     settings: Settings
     phrases: Phrases
     rules: Rules
-    sources: SourceIndex
     classifiers: Classifiers
     client: ModelClient
     memory: Memory
@@ -51,6 +50,10 @@ class RunContext:
     _views: dict[str, DocumentView] = field(default_factory=dict)
     _limits: dict[str, int] = field(default_factory=dict)
     """The room for documents of each model that has refused a longer prompt."""
+
+    @property
+    def sources(self) -> SourceIndex:
+        return self.library.index
 
     def speaker(self, model: str) -> Speaker:
         return self._role(LeanSpeaker if self.profile(model).lean else StandardSpeaker, model)
@@ -76,7 +79,7 @@ class RunContext:
         return self.library.has_tables or not self.reads_whole(model, debate)
 
     def reads_whole(self, model: str, debate: Debate) -> bool:
-        return not self.sources.excerpts or self.library.fits(self._room(model, debate))
+        return not self.sources.excerpts or self.sources.fits(self._room(model, debate))
 
     async def open_documents(self, model: str, debate: Debate) -> DocumentView:
         """Choose what the model is shown. The roles that are made from now on have it."""
@@ -86,7 +89,7 @@ class RunContext:
             self._views[model] = await self.library.view(self._room(model, debate), query)
         return self._views.get(model, DocumentView())
 
-    async def with_documents(self, model: str, job: Callable[[str], Awaitable[T]], debate: Debate) -> T:
+    async def _with_fitting_documents(self, model: str, job: Callable[[str], Awaitable[T]], debate: Debate) -> T:
         """Do `job`, and log what the model was shown. If it refuses the length, do it again with half as much."""
         if not self.sources.excerpts:
             return await job(model)
@@ -107,8 +110,10 @@ class RunContext:
     async def with_fallback(
         self, model: str, job: Callable[[str], Awaitable[T]], debate: Debate, *, agent: str | None = None
     ) -> T:
-        """As `with_documents`, by `model` or else by the first fallback that does not fail."""
-        return await self.client.with_fallback(model, lambda name: self.with_documents(name, job, debate), agent=agent)
+        """Do `job` with the documents in view, by `model` or else by the first fallback that does not fail."""
+        return await self.client.with_fallback(
+            model, lambda name: self._with_fitting_documents(name, job, debate), agent=agent
+        )
 
     def has_refused(self, model: str) -> bool:
         return model in self._limits

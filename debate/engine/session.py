@@ -163,7 +163,7 @@ class Session:
         embeddings = Embeddings(model, client, self.registry)
         library = Library(index, database_of(sources), Search(index, embeddings), phrases)
         rules, memory = self.rules(language), Memory(phrases, embeddings)
-        return RunContext(self.settings, phrases, rules, index, self.classifiers, client, memory, library, words)
+        return RunContext(self.settings, phrases, rules, self.classifiers, client, memory, library, words)
 
     async def check_models(self, models: Iterable[str], *, lenient: bool = False, occasion: str = "") -> None:
         """Look every model up at no charge, and fetch local weights. With `lenient`, failures are only notices.

@@ -13,14 +13,14 @@ from debate.documents.passages import SourceParagraph
 _MAX_SPAN = 1_000  # columns, as in HTML
 
 
-class Cell(NamedTuple):
+class SpannedCell(NamedTuple):
     text: str | None
     """None continues the cell above."""
     columns: int = 1
     rows: int = 1
 
 
-class Body:
+class DocumentBody:
     """Each paragraph and table row takes the next number, unless a `slide` is set."""
 
     def __init__(self, name: str) -> None:
@@ -34,9 +34,9 @@ class Body:
             self._charge(len(text))
             self.paragraphs.append(SourceParagraph(text.strip(), *self._place(counted), heading))
 
-    def add_table(self, rows: Iterable[Sequence[Cell]], title: str = "") -> None:
+    def add_table(self, rows: Iterable[Sequence[SpannedCell]], title: str = "") -> None:
         """The text of a merged cell is repeated in every cell that it covers."""
-        grid, above = [], dict[int, Cell]()
+        grid, above = [], dict[int, SpannedCell]()
         for row in rows:
             cells = {column: cell._replace(rows=cell.rows - 1) for column, cell in above.items() if cell.rows > 1}
             self._charge(sum(len(cell.text or " ") for cell in cells.values()))
@@ -51,7 +51,9 @@ class Body:
                     self._charge(len(text or " "))
                     cells[column] = repeat
                     column += 1
-            texts = [firsts.get(at) or cells.get(at, Cell("")).text or "" for at in range(max(cells, default=-1) + 1)]
+            texts = [
+                firsts.get(at) or cells.get(at, SpannedCell("")).text or "" for at in range(max(cells, default=-1) + 1)
+            ]
             self._charge(len(texts) - len(cells))
             grid.append(GridRow(texts, *self._place(any(texts))))
             above = cells

@@ -12,7 +12,7 @@ import lxml.html
 import tinycss2
 from markdownify import markdownify
 
-from debate.documents.formats.body import Body, Cell, integer
+from debate.documents.formats.body import DocumentBody, SpannedCell, integer
 from debate.documents.limits import MAX_HTML_CHARACTERS, too_large
 from debate.errors import InputError
 from debate.inputs.files import Notice
@@ -26,7 +26,7 @@ _HIDING = {"display": "none", "visibility": "hidden|collapse", "text-decoration"
 _LAYOUT = "@role='presentation' or not(tr/*[2] | */tr/*[2]) or (.//h1 or .//h2 or .//table) and not(tr/th | */tr/th)"
 
 
-def add_html(text: str, body: Body, notice: Notice) -> None:
+def add_html(text: str, body: DocumentBody, notice: Notice) -> None:
     if len(text) > MAX_HTML_CHARACTERS:
         raise too_large(body.name, f"{MAX_HTML_CHARACTERS:,} characters of HTML")
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
@@ -114,7 +114,7 @@ def _declarations(css: Any) -> list[tuple[bool, str, bool]]:
     ]
 
 
-def _take_tables(parent: Any, mark: str) -> Iterator[tuple[list[list[Cell]], str]]:
+def _take_tables(parent: Any, mark: str) -> Iterator[tuple[list[list[SpannedCell]], str]]:
     """The rows and caption of each table of data, which `mark` replaces. A table for layout becomes plain blocks."""
     for element in parent:
         if element.tag == "table" and not element.xpath(f"boolean({_LAYOUT})"):
@@ -129,13 +129,13 @@ def _take_tables(parent: Any, mark: str) -> Iterator[tuple[list[list[Cell]], str
             yield from _take_tables(element, mark)
 
 
-def _rows(group: list[Any]) -> Iterator[list[Cell]]:
+def _rows(group: list[Any]) -> Iterator[list[SpannedCell]]:
     """A span ends with its group of rows, and 0 means all of them."""
     for index, row in enumerate(group):
         cells, remaining = [], len(group) - index
         for cell in row.iterchildren("td", "th"):
             rows = min(integer(cell.get("rowspan")) or remaining, remaining)
-            cells.append(Cell(_text(cell), max(integer(cell.get("colspan")), 1), rows))
+            cells.append(SpannedCell(_text(cell), max(integer(cell.get("colspan")), 1), rows))
         yield cells
 
 

@@ -8,7 +8,7 @@ from email.header import decode_header
 from email.message import Message
 from typing import cast
 
-from debate.documents.formats.body import Body
+from debate.documents.formats.body import DocumentBody
 from debate.documents.formats.html import add_html
 from debate.documents.limits import too_large
 from debate.errors import InputError
@@ -21,7 +21,7 @@ _SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp
 _JIS_RUN = re.compile(rb"\x1b(\$[@B]|\([BJI])([^\x1b]*)")
 
 
-def add_mail(raw: bytes, body: Body, notice: Notice, attach: Callable[[bytes, str], None]) -> None:
+def add_mail(raw: bytes, body: DocumentBody, notice: Notice, attach: Callable[[bytes, str], None]) -> None:
     """`attach` is given the content and the name of each attachment."""
     try:
         _add_message(email.message_from_bytes(raw.removeprefix(codecs.BOM_UTF8).lstrip()), body, notice, attach)
@@ -33,7 +33,7 @@ def add_mail(raw: bytes, body: Body, notice: Notice, attach: Callable[[bytes, st
         raise InputError(f"{body.name} has a damaged header. Save the message again, or print it to PDF.") from None
 
 
-def _add_message(message: Message, body: Body, notice: Notice, attach: Callable[[bytes, str], None]) -> None:
+def _add_message(message: Message, body: DocumentBody, notice: Notice, attach: Callable[[bytes, str], None]) -> None:
     if not any(name in message for name in (*_HEADERS, "Content-Type")):
         raise InputError(f"{body.name} has no email headers. Save the message again, or name the file .txt.")
     if len(list(message.walk())) > _MAX_PARTS:

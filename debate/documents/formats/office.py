@@ -6,13 +6,14 @@ Tags and attributes are matched without their namespaces, which differ between t
 import io
 import posixpath
 import zipfile
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar
 
 from lxml import etree
 
 from debate.documents.formats import equations
-from debate.documents.formats.body import Body, Cell
+from debate.documents.formats.body import DocumentBody, SpannedCell
 from debate.documents.limits import MAX_UNPACKED_MEGABYTES, too_large
 from debate.documents.passages import SourceParagraph
 from debate.errors import InputError
@@ -27,12 +28,12 @@ _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "line-break": "\n", "s": " "
 _MAX_STYLE_DEPTH = 20
 
 
-class OfficeReader:
+class OfficeReader(ABC):
     SUFFIX: ClassVar[str]
     SKIPPED: ClassVar[tuple[str, ...]]
 
     def __init__(self, raw: bytes, name: str) -> None:
-        self.body = Body(name)
+        self.body = DocumentBody(name)
         self.omitted: set[str] = set()
         self.archive = zipfile.ZipFile(io.BytesIO(raw))
         self._remaining = MAX_UNPACKED_MEGABYTES * 1_000_000
@@ -52,15 +53,17 @@ class OfficeReader:
             notice(f"{name}: {omitted} is left out.")
         return reader.body.paragraphs
 
+    @abstractmethod
     def read_parts(self) -> None:
-        raise NotImplementedError
+        """Add the document's content to `body`."""
 
+    @abstractmethod
     def look(self, element: Element) -> Look:
         """What `element` changes in the look of the text within it."""
-        raise NotImplementedError
 
-    def cells(self, row: Element) -> Iterator[Cell]:
-        raise NotImplementedError
+    @abstractmethod
+    def cells(self, row: Element) -> Iterator[SpannedCell]:
+        """The cells of a table's row."""
 
     def is_heading(self, paragraph: Element) -> bool:
         return tag(paragraph) == "h"

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 
-from debate.documents.formats.body import Cell, integer
+from debate.documents.formats.body import SpannedCell, integer
 from debate.documents.formats.numbering import Level, next_label
 from debate.documents.formats.office import Element, Look, OfficeReader, ancestry, attributes, children, tag
 from debate.errors import InputError
@@ -54,11 +54,11 @@ class OpenDocumentReader(OfficeReader):
                     look["position"] = {"super": 1, "sub": -1}.get(value.partition(" ")[0], integer(value, 0))
         return look
 
-    def cells(self, row: Element) -> Iterator[Cell]:
+    def cells(self, row: Element) -> Iterator[SpannedCell]:
         for cell in row.iterfind("{*}table-cell"):
             spans = {name: integer(value) for name, value in attributes(cell).items()}
             columns = spans.get("number-columns-spanned", 1) * spans.get("number-columns-repeated", 1)
-            yield Cell(self.text(cell, {}), columns, spans.get("number-rows-spanned", 1))
+            yield SpannedCell(self.text(cell, {}), columns, spans.get("number-rows-spanned", 1))
 
     def content(self, element: Element, look: Look) -> str:
         if tag(element) == "note":

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
-from debate.documents.formats.body import Cell, integer
+from debate.documents.formats.body import SpannedCell, integer
 from debate.documents.formats.number_formats import show_number
 from debate.documents.formats.office import Element, Look, OfficeReader, attributes, children, tag
 
@@ -50,10 +50,10 @@ class PowerPointReader(OfficeReader):
             return {}
         return {"strike": run.get("strike", "noStrike") != "noStrike", "position": integer(run.get("baseline"), 0)}
 
-    def cells(self, row: Element) -> Iterator[Cell]:
+    def cells(self, row: Element) -> Iterator[SpannedCell]:
         for cell in children(row, "tc"):
             if not {cell.get("hMerge"), cell.get("vMerge")} & {"1", "true"}:
-                yield Cell(self.text(cell, {}), integer(cell.get("gridSpan")), integer(cell.get("rowSpan")))
+                yield SpannedCell(self.text(cell, {}), integer(cell.get("gridSpan")), integer(cell.get("rowSpan")))
 
     def content(self, element: Element, look: Look) -> str:
         if tag(element) == "t" and len(element):  # in SmartArt, it holds paragraphs
@@ -62,7 +62,7 @@ class PowerPointReader(OfficeReader):
 
     def _add_chart(self, chart: Element) -> None:
         """A row for each category or x value, and a column for each series."""
-        header, rows = [Cell("Category")], defaultdict[tuple[int, str], dict[int, str]](dict)
+        header, rows = [SpannedCell("Category")], defaultdict[tuple[int, str], dict[int, str]](dict)
         is_1904 = attributes(chart, "date1904").get("val") in ("1", "true")
         epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
         for series in chart.iter("{*}ser"):
@@ -72,15 +72,15 @@ class PowerPointReader(OfficeReader):
                 if values := _points(series, kind, epoch):
                     for index, value in values.items():
                         rows[index, labels.get(index, str(index + 1))][len(header)] = value
-                    header.append(Cell(name + suffix))
+                    header.append(SpannedCell(name + suffix))
         titles = (" ".join(self.text(title, {}).split()) for title in chart.iter("{*}title"))
         self.body.add_table(_chart_rows(header, rows), ". ".join(["Chart", *filter(None, titles)]))
 
 
-def _chart_rows(header: list[Cell], rows: dict[tuple[int, str], dict[int, str]]) -> Iterator[list[Cell]]:
+def _chart_rows(header: list[SpannedCell], rows: dict[tuple[int, str], dict[int, str]]) -> Iterator[list[SpannedCell]]:
     yield header
     for (_, label), values in sorted(rows.items()):
-        yield [Cell(label), *(Cell(values.get(column, "")) for column in range(1, len(header)))]
+        yield [SpannedCell(label), *(SpannedCell(values.get(column, "")) for column in range(1, len(header)))]
 
 
 def _points(series: Element, kind: str, epoch: datetime) -> dict[int, str]:

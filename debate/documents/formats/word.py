@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from debate.documents.formats.body import Cell, integer
+from debate.documents.formats.body import SpannedCell, integer
 from debate.documents.formats.numbering import Level, next_label
 from debate.documents.formats.office import Element, Look, OfficeReader, ancestry, attributes, children, tag
 
@@ -56,12 +56,12 @@ class WordReader(OfficeReader):
             return self._style_look(_value(element, "pPr/pStyle"))
         return self._style_look(_value(element, "rPr/rStyle")) | _look(element) if tag(element) == "r" else {}
 
-    def cells(self, row: Element) -> Iterator[Cell]:
+    def cells(self, row: Element) -> Iterator[SpannedCell]:
         if "del" not in _settings(row, "{*}trPr"):
-            yield Cell("", integer(_value(row, "trPr/gridBefore"), 0))
+            yield SpannedCell("", integer(_value(row, "trPr/gridBefore"), 0))
             for cell in children(row, "tc"):
                 continues = _settings(cell, "{*}tcPr").get("vMerge", "restart") != "restart"
-                yield Cell(None if continues else self.text(cell, {}), integer(_value(cell, "tcPr/gridSpan")))
+                yield SpannedCell(None if continues else self.text(cell, {}), integer(_value(cell, "tcPr/gridSpan")))
 
     def content(self, element: Element, look: Look) -> str:
         if (name := tag(element)) in self._note_bodies:

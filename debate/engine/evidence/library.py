@@ -45,9 +45,6 @@ class Library:
         self._views: dict[int, DocumentView] = {}
         self._lock = anyio.Lock()
 
-    def fits(self, room: int) -> bool:
-        return self.index.fits(room)
-
     @cached_property
     def has_tables(self) -> bool:
         return any(excerpt.table for excerpt in self.index.excerpts)
@@ -65,13 +62,9 @@ class Library:
         """The row count and column totals of each table, as results that a claim can rest on."""
         if not self.has_tables:
             return []
-        results = []
-        for table, sums in await anyio.to_thread.run_sync(lambda: self._totals, abandon_on_cancel=True):
-            cells = {f"{heading} (total)": total for heading, total in sums.items()}
-            cells["rows"] = str(len(table.table.rows) - len(table.left_out))
-            text = join_lines(*map(markdown_row, (cells, "-" * len(cells), cells.values())))
-            results += [Excerpt("", f"{table.source}, {table.place}", text)] if sums else []
-        return results
+        return await anyio.to_thread.run_sync(
+            lambda: [_totals_of(table) for table in self.database.tables if table.totals], abandon_on_cancel=True
+        )
 
     def runs(self, positions: Iterable[int]) -> list[list[int]]:
         """`positions`, cut wherever one does not follow the last in the same document."""
@@ -94,7 +87,7 @@ class Library:
     async def _make_view(self, room: int, query: str) -> DocumentView:
         shapes = await anyio.to_thread.run_sync(self._shapes, room // 4, abandon_on_cancel=True)
         positions: Sequence[int] = range(len(self.index.excerpts))
-        if not (is_whole := self.fits(room)):
+        if not (is_whole := self.index.fits(room)):
             positions = await self.search.fill(query, room - estimate_tokens(shapes))
         runs: dict[str, list[list[int]]] = {}
         for run in self.runs(positions):
@@ -118,15 +111,15 @@ class Library:
     def _shapes(self, budget_tokens: int) -> str:
         """A line on each table, as far as the budget goes. The longest come first, since they most need a query."""
         lines: dict[str, str] = {}
-        for table, sums in sorted(self._totals, key=lambda pair: -len(pair[0].table.rows)):
-            line = self._shape(table, sums)
+        for table in sorted(self.database.tables, key=lambda each: -len(each.table.rows)):
+            line = self._shape(table)
             if (budget_tokens := budget_tokens - estimate_tokens(line)) < 0 and lines:
                 break
             lines[table.name] = line
         return join_lines(*(lines.get(table.name, "") for table in self.database.tables))
 
-    def _shape(self, table: SqlTable, sums: dict[str, str]) -> str:
-        phrases = self._phrases
+    def _shape(self, table: SqlTable) -> str:
+        phrases, sums = self._phrases, table.totals
         shape = phrases(
             "table",
             name=table.name,
@@ -139,10 +132,6 @@ class Library:
         return " ".join(filter(None, (shape, phrases("table-totals", totals=listed) if sums else "", *notes)))
 
     @cached_property
-    def _totals(self) -> list[tuple[SqlTable, dict[str, str]]]:
-        return [(table, table.totals) for table in self.database.tables]
-
-    @cached_property
     def _offsets(self) -> list[int]:
         return list(accumulate((max(1, size) for size in self.index.sizes), initial=0))
 
@@ -151,3 +140,10 @@ class Library:
         """The first position of each document, and the one after its last."""
         runs = self.runs(range(len(self.index.excerpts)))
         return {self.index.excerpts[run[0]].source: (run[0], run[-1] + 1) for run in runs}
+
+
+def _totals_of(table: SqlTable) -> Excerpt:
+    cells = {f"{heading} (total)": total for heading, total in table.totals.items()}
+    cells["rows"] = str(len(table.table.rows) - len(table.left_out))
+    text = join_lines(*map(markdown_row, (cells, "-" * len(cells), cells.values())))
+    return Excerpt("", f"{table.source}, {table.place}", text)

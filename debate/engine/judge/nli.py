@@ -68,7 +68,7 @@ class Premise:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Entailment:
     """What the model found in one text."""
 
     lean: float
@@ -89,7 +89,7 @@ class Scale(Record):
     band: float = 0.05
     """Log-odds nearer to zero than this are neutral."""
 
-    def score(self, evidence: Evidence) -> float:
+    def score(self, evidence: Entailment) -> float:
         return self.slope * evidence.lean + self.length * evidence.length + self.bias
 
 
@@ -146,7 +146,7 @@ def measured_accuracy(spec: str) -> dict[str, tuple[float, int]]:
 
 def collect_evidence(
     entail: Entail, motion: str, text: str, language: str, *, two_way: bool = False
-) -> Evidence | None:
+) -> Entailment | None:
     """None if the text or the motion has no words. A `two_way` model has no contradiction label."""
     parts = split_premises(text, language)
     if not parts or not any(map(str.isalnum, motion)):
@@ -164,14 +164,14 @@ def collect_evidence(
     weights = [size * (_REPORTED_WEIGHT if part.reported else 1) for part, size in zip(parts, sizes, strict=True)]
     # Low entailment or no shared term alone is common in real arguments, and both occur in single sentences.
     off_topic = max(map(max, odds)) < 0 and not _terms(claim) & _terms(text) and _has_several_sentences(text, language)
-    return Evidence(
+    return Entailment(
         lean=fmean([yes - no for yes, no in odds], weights),
         length=math.log(sum(sizes) / 100),
         sideless=off_topic or _ends_undecided(entail, parts),
     )
 
 
-def decide(evidence: Evidence, scale: Scale) -> Judgment:
+def decide(evidence: Entailment, scale: Scale) -> Judgment:
     """A side's confidence is its probability against the other side. Nothing measures neutrality, which gets 0.5."""
     score = scale.score(evidence)
     if evidence.sideless or abs(score) <= scale.band:

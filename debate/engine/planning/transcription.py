@@ -28,7 +28,7 @@ MAX_PICTURES = 50
 _MAX_TOKENS = 6000  # for a dense page of Japanese
 
 
-class Transcript(StructuredReply):
+class Transcription(StructuredReply):
     legible: bool
     text: str
 
@@ -103,7 +103,7 @@ async def _transcribe_page(name: str, page: int, jpeg: bytes, model: str, ctx: R
         messages=(Message("user", ctx.phrases("transcribe-task"), picture=jpeg),),
         max_tokens=_MAX_TOKENS,
         sampling={"temperature": 0},
-        schema=schema_of(Transcript),
+        schema=schema_of(Transcription),
     )
 
     def is_cacheable(reply: Reply) -> bool:
@@ -125,7 +125,7 @@ def _read(reply: Reply, label: str) -> tuple[tuple[Passage, ...] | None, list[st
     """The passages without their secrets, and the notices about those. None for a reply that is not whole."""
     notices: list[str] = []
     with suppress(ValidationError):
-        transcript = Transcript.model_validate(parse_json(reply.text, schema_of(Transcript)))
+        transcript = Transcription.model_validate(parse_json(reply.text, schema_of(Transcription)))
         # `parse_json` mends a reply that breaks off.
         if not reply.truncated and reply.text.rstrip("` \n").endswith("}"):
             try:
