@@ -35,6 +35,8 @@ class Request:
     """Local models only: the reply continues this text, and `Reply.text` starts with it."""
     choices: tuple[str, ...] = ()
     """Local models only: generate no text, and return each choice's probability in `Reply.odds`."""
+    head: str = ""
+    """The embedded model only: the one message is a whole prompt, and this trained head gives the odds of `choices`."""
     recurs: bool = False
     """Later requests will have the same `system`, so the service's prompt cache is worth paying for."""
     shared: int = 0

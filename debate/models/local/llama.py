@@ -16,6 +16,7 @@ from debate.core.model_name import ModelName
 from debate.core.settings import LocalSettings
 from debate.errors import ContextError, ModelError, TransientError
 from debate.models.local import download
+from debate.models.local.heads import heads
 from debate.models.local.requirements import import_llama_cpp
 from debate.models.protocol import Observer, Reply, Request
 from debate.models.replies import choice_odds
@@ -51,6 +52,10 @@ class EmbeddedModel:
         await anyio.to_thread.run_sync(download.fetch, self._source, abandon_on_cancel=True)
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
+        if request.head:
+            state, usage = await self.hidden_state(request.messages[0].text)
+            odds = heads()[request.head].odds(state)
+            return Reply(model=self.name, text="", usage=usage, odds=odds, served=self._served)
         chunks: list[Chunk] = []
         cancelled = threading.Event()
 
@@ -73,6 +78,14 @@ class EmbeddedModel:
             finally:
                 cancelled.set()
         return self._reply(request, chunks)
+
+    async def hidden_state(self, prompt: str) -> tuple[list[float], Usage]:
+        """The last layer's state at the last token of `prompt`, which is read with no chat template, at length 1."""
+        async with self._reserve_context(self._settings.context_tokens):  # alone, or it might take a busy slot's turn
+            result = await anyio.to_thread.run_sync(self._embed, prompt, abandon_on_cancel=True)
+        if "data" not in result:
+            raise ModelError(f"{self.name} cannot read this text ({result.get('error', result).get('message')}).")
+        return result["data"][0]["embedding"], Usage(input_tokens=result["usage"]["prompt_tokens"])
 
     async def aclose(self) -> None:
         self._server = None
@@ -103,24 +116,35 @@ class EmbeddedModel:
                     self._freed.notify_all()
 
     def _generate(self, body: dict[str, Any], receive: Callable[[Chunk], bool]) -> None:
-        with self._loading:
-            if self._server is None:
-                self._server = self._load()
-            server = self._server
+        server = self._loaded()
         try:
             server.handle_chat_completions(body, receive)
         except (RuntimeError, ValueError) as error:
             raise ModelError(f"{self.name} cannot take this request ({error}). Try another model.") from None
 
-    def _load(self) -> Any:
-        file = download.fetch(self._source)
-        self._served = f"{file.name} ({file.stat().st_size:,} bytes)"
-        return start_server(self._source, file, self._settings.threads, self._configure)
+    def _embed(self, prompt: str) -> Chunk:
+        server = self._loaded()
+        try:
+            return dict(server.handle_embeddings({"input": prompt}))
+        except (RuntimeError, ValueError) as error:
+            return {"message": str(error)}
+
+    def _loaded(self) -> Any:
+        with self._loading:
+            if self._server is None:
+                file = download.fetch(self._source)
+                self._served = f"{file.name} ({file.stat().st_size:,} bytes)"
+                self._server = start_server(self._source, file, self._settings.threads, self._configure)
+            return self._server
 
     def _configure(self, params: Any) -> None:
         params.n_ctx = self._settings.context_tokens * (self._contexts or 1)
         params.n_parallel = self._contexts or self._settings.parallel
         params.kv_unified = not self._contexts
+        params.embedding = True
+        params.pooling_type = import_llama_cpp().llama_pooling_type.LLAMA_POOLING_TYPE_LAST
+        # A request for a hidden state cannot name its slot. It gets the most similar one, which is not the transcript's.
+        params.slot_prompt_similarity = 0.001
 
     def _reply(self, request: Request, chunks: list[Chunk]) -> Reply:
         if error := next((chunk["error"] for chunk in chunks if "error" in chunk), None):
