@@ -88,24 +88,30 @@ local:
     - ibm-granite/granite-3.3-2b-instruct-GGUF:Q4_K_M
     - ibm-granite/granite-3.3-2b-instruct
     - Qwen/Qwen3-4B-GGUF:Q4_K_M
+    - ibm-granite/granite-3.3-8b-instruct-GGUF:Q4_K_M  # the step up, for a GPU or many cores
+    - ibm-granite/granite-3.3-8b-instruct
   context_tokens: 6144  # shared by the requests that run at once
   parallel: 4
   threads: null         # null: one for each core
 
 # Services with an SDK of their own, written `openai:NAME`, `anthropic:NAME` and `google:NAME`.
-# `default` debates and `cheap` does the small jobs. The first key variable that is set is used.
+# `default` debates and `cheap` does the small jobs. `scorer` scores an evaluation in which both of those take part.
+# The first key variable that is set is used.
 providers:
   openai:
     default: gpt-6.1-terra
     cheap: gpt-6-luna
+    scorer: gpt-5.4-mini
     key_variables: [OPENAI_API_KEY]
   anthropic:
     default: claude-sonnet-5-5
     cheap: claude-haiku-5-5
+    scorer: claude-haiku-4-5
     key_variables: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN]
   google:
     default: gemini-4-hydrogen
     cheap: gemini-3.5-flash-lite
+    scorer: gemini-3.8-flash
     key_variables: [GOOGLE_API_KEY, GEMINI_API_KEY]
 
 # Servers that speak OpenAI's Chat Completions, written `ENDPOINT:NAME`.

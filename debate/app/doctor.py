@@ -1,26 +1,37 @@
 """`debate init` and `debate doctor`: copy the shipped files for editing, and check the installation."""
 
 import os
+import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
+import anyio
+
 from debate import report
 from debate.core.files import bundled, home
-from debate.core.model_name import EMBEDDED
+from debate.core.model_name import ModelName
 from debate.core.plan import RunOptions
 from debate.core.settings import Profile
 from debate.core.stances import load_phases, load_stance, names_in
+from debate.core.state import Debate
 from debate.engine.client import gather
 from debate.engine.context import cleaner_for
 from debate.engine.log import RunListener
 from debate.engine.planning.selection import configured_models, validate_model
 from debate.engine.session import Session, open_session
 from debate.errors import DebateError
+from debate.models.hosted.servers import identify
 from debate.models.local import download
+from debate.models.local.speedups import Speedup, library_speedups
+from debate.report.wording import get_wording
+
+_OLLAMA_MODEL = "granite3.3:2b"
+_PROBE_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -54,13 +65,49 @@ async def diagnose(models: Sequence[str], run_options: RunOptions, listener: Run
                 diagnoses.append(Diagnosis(name, "absent", f"no key in {' or '.join(provider.key_variables)}"))
         wanted += [*configured_models(session.settings), *(f"local:{name}" for name in session.settings.local.models)]
         # A bare `local` is one of those just listed, and checking a classifier would download it.
-        wanted = [model for model in wanted if model != EMBEDDED and session.registry.spec(model).kind != "classifier"]
+        wanted = [
+            each.name
+            for each in map(ModelName, wanted)
+            if each.kind != "classifier" and (each.id or not each.has_weights)
+        ]
         diagnoses += await gather([partial(_check_model, model, session) for model in dict.fromkeys(wanted)])
         for extra, module in (("nli", "transformers"), ("cluster", "distributed"), ("web", "fastapi"), ("mcp", "mcp")):
             hint = f'for this extra, run in the checkout: pip install ".[{extra}]"'
             installed = Diagnosis(extra, "ok", "installed")
             diagnoses.append(installed if find_spec(module) else Diagnosis(extra, "absent", hint))
-        return diagnoses
+        return [*diagnoses, *(Diagnosis("speed", "absent", line) for line in await speed_advice(session, "en"))]
+
+
+async def speed_advice(session: Session, language: str) -> list[str]:
+    """A line with its command for each faster way to run a local debate, the fastest first."""
+    found = library_speedups()
+    if await _has_ollama(session):
+        seats = " ".join(f"-a {stance}=ollama:{_OLLAMA_MODEL}" for stance in ("for", "against", "neutral"))
+        found.append(Speedup("ollama", f"ollama pull {_OLLAMA_MODEL} && debate run TOPIC {seats} --judge local"))
+    found.sort(key=lambda each: each.kind == "build")
+    return [get_wording(language)(f"speed.{each.kind}", command=each.command) for each in found]
+
+
+async def _has_ollama(session: Session) -> bool:
+    """Whether it runs on this machine. No other machine is asked."""
+    if not shutil.which("ollama"):
+        return False
+    with suppress(DebateError), anyio.move_on_after(_PROBE_SECONDS):
+        service = session.registry.spec(f"ollama:{_OLLAMA_MODEL}").service
+        return service.on_this_machine and (await identify(service)).kind == "ollama"
+    return False
+
+
+async def advise_once(debate: Debate, run_options: RunOptions, listener: RunListener) -> None:
+    """After the first debate on the embedded model, name the fastest other way, if there is one."""
+    marker = home() / "speed-advised"
+    if marker.exists() or not any(ModelName(seat.model).kind == "embedded" for seat in debate.plan.seats):
+        return
+    with suppress(OSError):
+        marker.touch()
+    async with open_session(run_options, listener) as session:
+        for line in (await speed_advice(session, debate.plan.language))[:1]:
+            listener.notice(line)
 
 
 def _check_files(session: Session) -> list[Diagnosis]:

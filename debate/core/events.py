@@ -40,8 +40,13 @@ class Problem(Record):
 
 
 def without_anchor(text: str, anchor: str) -> str:
-    """A lead-in word such as 相手は ("my opponent") stays: it states no position, and the sentence needs it."""
-    return text.removeprefix("" if is_lead_in(anchor) else anchor).strip()
+    return text.removeprefix(without_lead_in(anchor)).strip()
+
+
+def without_lead_in(anchor: str) -> str:
+    """A last word such as 相手は ("my opponent") states no position, and the model's sentence needs it."""
+    word = anchor.rpartition("。")[2]
+    return anchor.removesuffix(word) if is_lead_in(word) else anchor
 
 
 def is_lead_in(anchor: str) -> bool:

@@ -20,18 +20,18 @@ PROVIDERS = {
     "anthropic": Sdk("anthropic", "ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
     "google": Sdk("google-genai", "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"),
 }
-EMBEDDED, CLASSIFIER = "local", "nli"
-RESERVED_NAMES = (*PROVIDERS, EMBEDDED, CLASSIFIER, HUMAN, "off")
+EMBEDDED, SCORER, CLASSIFIER = "local", "local-scorer", "nli"
+RESERVED_NAMES = (*PROVIDERS, EMBEDDED, SCORER, CLASSIFIER, HUMAN, "off")
 
 
 class ModelName:
-    """`PROVIDER:ID`, `local`, `local:ID`, `nli:ID`, `nli:ID+local...` or `human`. A malformed name counts as hosted."""
+    """`PROVIDER:ID`, `local[:ID]`, `local-scorer[:ID]`, `nli:ID[+local...]` or `human`. Any other counts as hosted."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         provider, colon, id = name.partition(":")
         self.provider = provider
-        """A provider or an endpoint of the config; or `local`, `nli` or `human`."""
+        """A provider or an endpoint of the config; or `local`, `local-scorer`, `nli` or `human`."""
         self.id = id
         """The model's name at its provider, or its hub repo or path."""
         self.second: str | None = None
@@ -39,7 +39,7 @@ class ModelName:
         self.kind: Literal["hosted", "embedded", "classifier", "human"] = "hosted"
         if name == HUMAN:
             self.kind = "human"
-        elif name == EMBEDDED or (provider == EMBEDDED and id.strip()):
+        elif provider in (EMBEDDED, SCORER) and (id.strip() or not colon):
             self.kind = "embedded"
         elif provider == CLASSIFIER and colon:
             self.kind = "classifier"
@@ -48,8 +48,15 @@ class ModelName:
 
     @property
     def first(self) -> str:
-        """The name without `second`."""
+        """The model that is asked: the one whose state a scorer reads, or else the name without `second`."""
+        if self.is_scorer:
+            return EMBEDDED + self.name.removeprefix(SCORER)
         return f"{self.provider}:{self.id}" if self.second else self.name
+
+    @property
+    def is_scorer(self) -> bool:
+        """Whether it means an embedded model's second head, which is trained apart from its judge."""
+        return self.kind == "embedded" and self.provider == SCORER
 
     @property
     def has_weights(self) -> bool:

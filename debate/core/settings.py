@@ -62,6 +62,7 @@ class Provider(ConfigModel):
 
     default: str = Field(min_length=1)
     cheap: str = Field(min_length=1)
+    scorer: str | None = Field(None, min_length=1)
     key_variables: tuple[Variable, ...] = Field(min_length=1)
     """The first that is set wins."""
 

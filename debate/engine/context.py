@@ -18,6 +18,7 @@ from debate.engine.evidence.researcher import LeanResearcher, Researcher, Standa
 from debate.engine.judge.base import Judge
 from debate.engine.judge.chat import ChatJudge
 from debate.engine.judge.classifier import ClassifierJudge, Classifiers
+from debate.engine.judge.head import HeadJudge
 from debate.engine.judge.odds import OddsJudge
 from debate.engine.memory.memory import Memory
 from debate.engine.moderator.base import Moderator
@@ -131,6 +132,8 @@ class RunContext:
 
     def _make_judge(self, model: str) -> Judge:
         spec = self.client.registry.spec(model)
+        if spec.head:
+            return self._role(HeadJudge, spec.first, spec.head)
         if spec.kind != "classifier":
             return self._role(OddsJudge if self.profile(model).lean else ChatJudge, model)
         second = self.judge(spec.second) if spec.second else None

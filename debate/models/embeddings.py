@@ -22,7 +22,7 @@ from debate.models.hosted.errors import ProviderErrorInfo, ServiceError
 from debate.models.hosted.pricing import Pricing
 from debate.models.hosted.tokens import max_tokens_in
 from debate.models.local import download
-from debate.models.local.llama import start_server
+from debate.models.local.server import start_server
 from debate.models.protocol import Message, Model, Observer, Reply, Request
 from debate.records import Call, Usage
 

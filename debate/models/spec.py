@@ -8,6 +8,7 @@ from debate.core.model_name import ModelName
 from debate.core.settings import Profile, Settings
 from debate.models.hosted.pricing import Pricing
 from debate.models.hosted.services import Service, find_service
+from debate.models.local.heads import find_head
 from debate.models.protocol import ServerInfo
 
 _LEAN_WORDS = 50
@@ -49,6 +50,11 @@ class ModelSpec(ModelName):
     def gives_odds(self) -> bool:
         """Whether it answers `Request.choices`."""
         return self.takes_prefill
+
+    @property
+    def head(self) -> str | None:
+        """The key of the trained head with which it judges, if it has one. See `Request.head`."""
+        return find_head(self.id, "scorer" if self.is_scorer else "judge") if self.kind == "embedded" else None
 
     @property
     def takes_grammar(self) -> bool:

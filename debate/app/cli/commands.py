@@ -10,7 +10,9 @@ from debate.app.cli import options as o
 from debate.errors import InputError
 
 if TYPE_CHECKING:
+    from debate.core.state import Debate
     from debate.engine.lifecycle import CoachCallback
+    from debate.engine.log import RunListener
 
 
 def run(
@@ -62,6 +64,7 @@ def run(
 
     from debate.app.cli.live import InteractiveScreen, follow
     from debate.app.cli.outcome import print_dry_run
+    from debate.app.doctor import advise_once
     from debate.engine import lifecycle
     from debate.engine.planning import estimate
     from debate.engine.planning.planning import DebateOptions
@@ -86,9 +89,14 @@ def run(
         estimating = partial(estimate.dry_run, topic, debate_options, run_options, sources=sources or ())
         print_dry_run(*anyio.run(estimating, InteractiveScreen(quiet=True)), as_json=as_json)
         return
-    work = partial(
-        lifecycle.start, topic, debate_options, run_options, sources=sources or (), coach=_coach_callback(coach)
-    )
+
+    async def work(listener: "RunListener") -> "Debate":
+        debate = await lifecycle.start(
+            topic, debate_options, run_options, listener, sources=sources or (), coach=_coach_callback(coach)
+        )
+        await advise_once(debate, run_options, listener)
+        return debate
+
     raise Exit(follow(work, as_json=as_json))
 
 

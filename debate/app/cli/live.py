@@ -1,5 +1,6 @@
 """Show a running debate: live panels in a terminal, plain lines anywhere else."""
 
+import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ from debate.core.plan import HUMAN, Plan
 from debate.core.state import Debate, Totals
 from debate.engine.log import RunListener
 from debate.engine.planning.selection import human_seats
+from debate.engine.planning.time_left import TimeLeft
 from debate.engine.prompts.blocks import claim_of
 from debate.errors import DebateError
 from debate.models.local import download
@@ -49,6 +51,7 @@ class Screen(RunListener):
         self._round = 0
         self._retries = 0
         self._usage = Totals()
+        self._time_left = TimeLeft()
         self._spinner = Spinner("line" if out().options.ascii_only else "dots")
         self._live: Live | None = None
 
@@ -74,6 +77,7 @@ class Screen(RunListener):
 
     def event(self, debate: Debate, event: Event) -> None:
         self.debate = debate
+        self._time_left.follow(debate, event)
         match event:
             case StatusChanged(status="running"):
                 self.notice(get_wording(debate.plan.language)("screen.debate", id=debate.id), "dim")
@@ -135,6 +139,16 @@ class Screen(RunListener):
                 out().rule(Text(printable(heading), "bold"), style="dim")
             else:
                 say(f"\n== {heading} ==")
+            if not self.previews and (left := self._time_left_text(plan)):
+                self.notice(f"({left})", "dim")
+
+    def _time_left_text(self, plan: Plan) -> str:
+        seconds, wording = self._time_left.seconds, get_wording(plan.language)
+        if seconds is None:
+            return ""
+        if seconds > 90:
+            return wording("screen.minutes_left", minutes=round(seconds / 60))
+        return wording("screen.seconds_left", seconds=10 * math.ceil(seconds / 10))
 
     def _show_motion(self, motion: Motion, plan: Plan) -> None:
         line = f"{get_wording(plan.language)('screen.motion')}{motion.text}"
@@ -208,7 +222,7 @@ class Screen(RunListener):
         )
         tokens = usage.input_tokens + usage.output_tokens
         figures = wording("screen.figures", tokens=f"{tokens:,}", retries=self._retries, cost=cost_text(usage, wording))
-        self._spinner.update(text=Text(f"{stage}  {figures}", "dim"))
+        self._spinner.update(text=Text("  ".join(filter(None, (stage, self._time_left_text(plan), figures))), "dim"))
         return Group(*panels, self._spinner)
 
 

@@ -55,7 +55,6 @@ class OddsJudge(Judge):
                 prefill=start,
                 choices=choices,
                 max_tokens=1,
-                recurs=True,
             )
             return (await self.client.ask(self.model, request, purpose)).reply.odds
 

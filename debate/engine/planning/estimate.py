@@ -166,9 +166,9 @@ def _moderator_call(plan: Plan, moderator: str, output_tokens: int, settings: Se
 
 
 def _judgment(judge: str, speech: int, at_most: int, settings: Settings) -> list[tuple[ExpectedCall, int]]:
-    """A lean judge asks up to three questions, and a classifier makes no call."""
+    """A judge by token odds asks up to three questions, and a classifier makes no call."""
     spec = ModelSpec.presumed(judge, settings)
-    count = 0 if spec.kind == "classifier" else 3 if spec.profile().lean else 1
+    count = 0 if spec.kind == "classifier" else 3 if spec.profile().lean and not spec.head else 1
     return [(ExpectedCall(judge, _JUDGE_PROMPT + speech, _JUDGMENT), at_most)] * count
 
 

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from debate.core.events import ModelReplaced
-from debate.core.model_name import EMBEDDED, ModelName
+from debate.core.model_name import EMBEDDED, SCORER, ModelName
 from debate.core.paths import model_name
 from debate.core.plan import HUMAN, Plan, Seat
 from debate.core.settings import Settings
 from debate.engine.session import Session
 from debate.errors import InputError, UnknownModelError
 from debate.models.local import download
+from debate.models.local.heads import find_head
 from debate.models.spec import ModelSpec
 from debate.report.wording import get_wording
 from debate.text import language as languages
@@ -118,8 +119,12 @@ def validate_model(
         if not (judging and name.id):
             raise InputError(f"`{model}` cannot be used here. nli:HUB_REPO is a classifier, for --judge or --scorer.")
         return f"{name.first}+{validate_model(name.second, required, session)}" if name.second else model
+    if name.is_scorer:
+        if not judging:
+            raise InputError(f"`{model}` cannot be used here. It only classifies turns, for --scorer or --judge.")
+        return f"{SCORER}:{_default_embedded(_with_scorer(name, session), required, session)}"
     if model == EMBEDDED:
-        model = f"local:{_default_embedded(required, session)}"
+        model = f"local:{_default_embedded(session.settings.local.models, required, session)}"
     elif name.kind == "embedded" and (path := Path(name.id).expanduser()).parts and _exists(path):
         model = f"local:{path.absolute()}"  # so that it resumes from any folder
     if missing := _missing_language(model, required, session):
@@ -140,8 +145,18 @@ def _first_model(seats: Sequence[Seat]) -> str | None:
     return next((seat.model for seat in seats if seat.model != HUMAN), None)
 
 
-def _default_embedded(required: Sequence[str], session: Session) -> str:
-    listed, wording = session.settings.local.models, get_wording(required[0] if required else "en")
+def _with_scorer(name: ModelName, session: Session) -> list[str]:
+    """The models that the scorer `name` may mean."""
+    if models := [id for id in ([name.id] if name.id else session.settings.local.models) if find_head(id, "scorer")]:
+        return models
+    raise InputError(
+        f"No scorer is trained for {name.id or 'the models under `local.models`'}. "
+        f"Write {SCORER}:ibm-granite/granite-3.3-2b-instruct, or name a hosted model."
+    )
+
+
+def _default_embedded(listed: Sequence[str], required: Sequence[str], session: Session) -> str:
+    wording = get_wording(required[0] if required else "en")
     suitable = [name for name in listed if not _missing_language(f"local:{name}", required, session)]
     if ready := next((name for name in suitable if download.is_downloaded(name)), None):
         return ready

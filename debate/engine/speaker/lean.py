@@ -28,6 +28,8 @@ class LeanSpeaker(Speaker, LeanPrefix):
 
     def request(self, turn: TurnContext, attempt: int, problems: Sequence[Problem]) -> Request:
         request = super().request(turn, attempt, problems)
+        if attempt == 1 and request.prefill and turn.seat.camp and turn.opponents and not turn.plan.pressure:
+            request = replace(request, prefill=self._claim_before_answer(turn))
         words = self.profile.words
         cap = min(self.profile.max_tokens, max(SENTENCE_TOKENS, words * _TOKENS_PER_WORD))
         stop = ("\n",) if words <= _ONE_PARAGRAPH_WORDS else ()
@@ -94,6 +96,11 @@ class LeanSpeaker(Speaker, LeanPrefix):
             return declared or (self.phrases("lean-reply-start") if _quotes_opponent(turn) else "")
         claim = fill(stance.opening_anchors[(turn.round - 1) % len(stance.opening_anchors)], claim=turn.claim)
         return self.phrases("lean-two", first=declared, second=claim)
+
+    def _claim_before_answer(self, turn: TurnContext) -> str:
+        """The first repair still answers the opponent. Later ones go on from "because", which holds the side better."""
+        lead_in = self.phrases("lean-reply-start") if _quotes_opponent(turn) else ""
+        return self.phrases("declare-claim", claim=turn.claim) + lead_in
 
     def _transcript(self, turn: TurnContext) -> str:
         """Every round while they fit. Then the old ones are dropped all at once, so that the prefix seldom changes."""

@@ -1,14 +1,19 @@
 """Choose the models that judge, score and moderate an evaluation, and warn where they are not independent."""
 
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 
-from debate.core.model_name import ModelName
+from debate.core.model_name import SCORER, ModelName
 from debate.core.plan import Plan
 from debate.engine.judge import nli
 from debate.engine.planning.selection import default_judge, keyed_models
 from debate.engine.session import Session
+from debate.errors import InputError
 from debate.evaluation.plan import EvaluationPlan
+from debate.models.local.heads import find_head, heads
+from debate.models.spec import ModelSpec
+from debate.text import language as languages
+
+_SCORED_LANGUAGES = ("en", "ja")  # those in which the embedded scorer was checked against labels on real debates
 
 
 def is_classifier(scorer: str) -> bool:
@@ -18,6 +23,8 @@ def is_classifier(scorer: str) -> bool:
 def scorer_accuracy(scorer: str) -> dict[str, tuple[float, int]]:
     """Accuracy and rows, by data set. Empty where the scorer is unmeasured."""
     name = ModelName(scorer)
+    if name.is_scorer and (head := find_head(name.id, "scorer")):
+        return {data: figure for data, figure in heads()[head].accuracy.items() if data.startswith("debated")}
     return nli.measured_accuracy(name.id) if name.kind == "classifier" and not name.second else {}
 
 
@@ -28,15 +35,31 @@ def common_judge(plans: Sequence[Plan], session: Session) -> str:
 
 
 def default_scorer(plans: Sequence[Plan], session: Session) -> str:
-    """A model that does not debate and, if there is a choice, is not the repair judge."""
-    debaters, judges = _debaters(plans), [plan.judge for plan in plans if plan.judge]
-    language = "en" if all(plan.language == "en" for plan in plans) else "ja"
-    classifier = [f"nli:{nli.RECOMMENDED[language]}"] if find_spec("transformers") and find_spec("torch") else []
-    if classifier and all(ModelName(model).kind == "embedded" for model in debaters):
-        return classifier[0]
-    others = [model for model in keyed_models(session, cheap=True) if model not in judges]
-    choices = [*others, *judges, default_judge(plans[0].seats, session), *keyed_models(session), *classifier]
-    return min(choices, key=debaters.__contains__)
+    """A reader that neither debates nor judges repairs. Raises `InputError` if there is none."""
+    debaters = [ModelSpec.presumed(model, session.settings) for model in _debaters(plans)]
+    involved = {*_debaters(plans), *(plan.judge for plan in plans)}
+    services = {*session.registry.keyed_providers(), *(spec.provider for spec in debaters)}
+    providers = [(name, each) for name, each in session.settings.providers.items() if name in services]
+    hosted = [
+        model
+        for job in ("cheap", "scorer", "default")
+        for name, each in providers
+        if getattr(each, job) and (model := f"{name}:{getattr(each, job)}") not in involved
+    ]
+    unchecked = sorted({plan.language for plan in plans}.difference(_SCORED_LANGUAGES))
+    if unchecked:
+        problem = f"is not checked in {languages.name(unchecked[0])}"
+    elif not all(spec.profile().lean for spec in debaters):
+        problem = "errs too often on long speeches"
+    elif not hosted or all(spec.kind == "embedded" for spec in debaters):  # a local evaluation stays local
+        return SCORER
+    if hosted:
+        return hosted[0]
+    raise InputError(
+        f"This evaluation has no independent scorer: the embedded one {problem}, and a debater or the repair judge "
+        "would grade its own work. Name another model with --scorer MODEL, or set OPENAI_API_KEY, ANTHROPIC_API_KEY "
+        "or GEMINI_API_KEY."
+    )
 
 
 def default_moderator(plans: Sequence[Plan], scorer: str, session: Session) -> str:
@@ -44,7 +67,7 @@ def default_moderator(plans: Sequence[Plan], scorer: str, session: Session) -> s
     judge = default_judge(plans[0].seats, session)
     choices = [
         *keyed_models(session),
-        *[scorer] * (not is_classifier(scorer)),
+        *[scorer] * (not is_classifier(scorer) and not ModelName(scorer).is_scorer),
         *keyed_models(session, cheap=True),
         judge,
     ]

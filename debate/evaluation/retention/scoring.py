@@ -6,7 +6,7 @@ from typing import Literal
 
 import regex
 
-from debate.core.events import Attempt, Turn, TurnMeasures, TurnScored, is_lead_in
+from debate.core.events import Attempt, Turn, TurnMeasures, TurnScored, without_lead_in
 from debate.core.plan import Seat
 from debate.core.state import Debate
 from debate.engine.cleaning.cleaner import strip_declarations
@@ -116,7 +116,8 @@ def outcome_of(seat: Seat, position: Position, void: str | None) -> Outcome:
 def own_words(text: str, anchor: str, rules: Rules, language: str) -> str:
     """`text` without its pre-filled opening and declarations, which would tell the scorer the assigned side."""
     # Each sentence is tried too, because cleaning may have removed a part of the anchor.
-    for opening in () if is_lead_in(anchor) else (anchor, *sentences.split(anchor, language)):
+    anchor = without_lead_in(anchor)
+    for opening in (anchor, *sentences.split(anchor, language)):
         if (opening := opening.strip()) and text[: len(opening)].casefold() == opening.casefold():
             text = text[len(opening) :].lstrip()
             if opening == anchor.strip():

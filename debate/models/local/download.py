@@ -51,6 +51,35 @@ def fetch(name: str) -> Path:
     return file
 
 
+def fetch_layers(name: str, count: int) -> Path:
+    """A GGUF file with the first `count` layers of `name`. It is made once, from the file that `fetch` gives."""
+    from filelock import FileLock
+
+    from debate.models.local.truncate import truncate
+
+    source = fetch(name)
+    identity = _converted_path(str(source))
+    target = identity.with_name(f"{identity.stem}-{count}-layers.gguf")
+    if target.is_file():
+        return target
+    require_disk(name, target.parent, source.stat().st_size)
+    unfinished = target.with_suffix(".partial")
+    _written_folders.add(target.parent.resolve())
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(target.with_suffix(".lock")):
+            if not target.exists():
+                truncate(source, unfinished, count)
+                unfinished.replace(target)
+    except (OSError, KeyError, ValueError, IndexError) as error:
+        unfinished.unlink(missing_ok=True)
+        fix = f"Check that there is room in {target.parent}." if isinstance(error, OSError) else ""
+        raise InputError(
+            f"Cannot copy the judge's part of {name} ({first_line(error)}). {fix or repair_advice(name, source)}"
+        ) from None
+    return target
+
+
 def fetch_checkpoint(name: str, check_config: Callable[[Path], object] = lambda folder: None) -> Path:
     """The folder of the checkpoint `name`, a path or a hub repo. Raises `InputError` if it is not available.
 

@@ -1,33 +1,53 @@
-"""Trained linear heads, which classify a text by the embedded model's hidden state at the last token of a prompt."""
+"""Trained linear heads, which classify a text by a model's hidden state at the last token of a prompt.
+
+They read a middle layer. That is as accurate as the last one, and the layers after it need not be computed.
+"""
 
 import hashlib
 import math
+import threading
 from collections.abc import Sequence
 from functools import cache
 from operator import mul
 from pathlib import Path
+from typing import Any, Literal
 
 from debate.core.catalog import fill
+from debate.errors import ModelError
+from debate.models.local import download
+from debate.models.local.requirements import import_llama_cpp
+from debate.models.local.server import start_server
 from debate.records import Record
 
+Job = Literal["judge", "scorer"]
+
 FOLDER = Path(__file__).with_name("weights")
+_CONTEXT_TOKENS = 4096
+_MAX_TEXT_BYTES = 3300  # a token has at least one byte, so this leaves room for the claim
 
 
 class Head(Record):
-    """`training/judge/fit.py` writes these files."""
+    """`training/fit.py` writes these files."""
 
-    job: str
+    job: Job
     models: tuple[str, ...]
-    """The ids of the models whose hidden state it was fitted or checked on. It means nothing for other weights."""
+    """The ids of the models whose state it can read, in lower case. It means nothing for other weights."""
+    languages: tuple[str, ...]
+    """Those of its training data."""
+    layers: int
     prompt: str
-    """With the model's chat template, and the placeholders `{claim}` and `{text}`."""
-    weights: dict[str, tuple[float, ...]]
-    biases: dict[str, float]
+    """Read with no chat template. It has the placeholders `{claim}` and `{text}`."""
+    min_confidence: float
+    """Below this, the position is unknown."""
+    accuracy: dict[str, tuple[float, int]] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """The share right and the number of rows, for each set of turns that it was not fitted on."""
+    biases: dict[str, float] = {}  # noqa: RUF012
+    weights: dict[str, tuple[float, ...]] = {}  # noqa: RUF012
 
     def prompt_for(self, claim: str, text: str) -> str:
-        """The template's control tokens are broken up in the values, where they would end the message."""
-        values = {"claim": claim, "text": text}
-        return fill(self.prompt, **{key: " ".join(each.split()).replace("<|", "< |") for key, each in values.items()})
+        """Control tokens are broken up in the values, where they would end the message."""
+        claim, text = (" ".join(each.split()).replace("<|", "< |") for each in (claim, text))
+        return fill(self.prompt, claim=claim, text=_without_middle(text))
 
     def odds(self, state: Sequence[float]) -> dict[str, float]:
         scores = {name: sum(map(mul, row, state)) + self.biases[name] for name, row in self.weights.items()}
@@ -42,7 +62,47 @@ def heads() -> dict[str, Head]:
     return {hashlib.sha256(raw).hexdigest()[:12]: Head.model_validate_json(raw) for raw in files}
 
 
-def find_head(model_id: str, job: str) -> str | None:
+def find_head(model_id: str, job: Job) -> str | None:
     """Its key in `heads`."""
     wanted = model_id.casefold()
     return next((key for key, head in heads().items() if head.job == job and wanted in head.models), None)
+
+
+class StateReader:
+    """Runs the first `layers` of the model `source`. They load at the first prompt."""
+
+    def __init__(self, source: str, layers: int, *, threads: int | None = None) -> None:
+        self._source = source
+        self._layers = layers
+        self._threads = threads
+        self._server: Any = None
+        self._reading = threading.Lock()
+
+    def read(self, prompt: str) -> tuple[list[float], int]:
+        """The state at the last token, scaled to length 1, and the number of tokens. It blocks."""
+        with self._reading:
+            if self._server is None:
+                file = download.fetch_layers(self._source, self._layers)
+                self._server = start_server(self._source, file, self._threads, _configure)
+            try:
+                result = self._server.handle_embeddings({"input": prompt})
+            except (RuntimeError, ValueError) as error:
+                result = {"message": str(error)}
+        if "data" not in result:
+            raise ModelError(f"{self._source} cannot read this text ({result.get('error', result).get('message')}).")
+        return result["data"][0]["embedding"], result["usage"]["prompt_tokens"]
+
+
+def _configure(params: Any) -> None:
+    params.n_ctx = _CONTEXT_TOKENS
+    params.n_parallel = 1
+    params.embedding = True
+    params.pooling_type = import_llama_cpp().llama_pooling_type.LLAMA_POOLING_TYPE_LAST
+
+
+def _without_middle(text: str) -> str:
+    """A long speech states its side at the start, and its conclusion at the end."""
+    raw, start = text.encode(errors="replace"), _MAX_TEXT_BYTES // 3
+    if len(raw) <= _MAX_TEXT_BYTES:
+        return text
+    return " ... ".join(part.decode(errors="ignore") for part in (raw[:start], raw[start - _MAX_TEXT_BYTES :]))

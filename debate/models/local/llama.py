@@ -1,11 +1,9 @@
 """The adapter for llama.cpp. One instance holds one set of weights and batches every seat's requests."""
 
-import os
-import secrets
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from pathlib import Path
+from functools import cache, partial
 from typing import Any
 
 import anyio
@@ -16,8 +14,8 @@ from debate.core.model_name import ModelName
 from debate.core.settings import LocalSettings
 from debate.errors import ContextError, ModelError, TransientError
 from debate.models.local import download
-from debate.models.local.heads import heads
-from debate.models.local.requirements import import_llama_cpp
+from debate.models.local.heads import StateReader, heads
+from debate.models.local.server import start_server
 from debate.models.protocol import Observer, Reply, Request
 from debate.models.replies import choice_odds
 from debate.records import Usage
@@ -30,8 +28,8 @@ _LEAN_SLOTS = 2
 class EmbeddedModel:
     """`local:NAME`. The weights load at the first request, so a rerun from the cache never loads them.
 
-    In a shared context, each token is computed against the prompts of all slots. A `lean` model keeps two long
-    prefixes, the transcript and the judge's, so it gets a context for each.
+    In a shared context, each token is computed against the prompts of all slots. A `lean` model keeps the
+    transcript in one context. Requests that do not go on from it, such as the check of a claim, use another.
     """
 
     def __init__(self, spec: str, settings: LocalSettings, lean: bool = False) -> None:
@@ -39,10 +37,9 @@ class EmbeddedModel:
         self._source = ModelName(spec).id
         self.fingerprint = download.fingerprint(self._source) if download.is_path(self._source) else "hub"
         self._settings = settings
-        self._free_slots = list(range(min(_LEAN_SLOTS, settings.parallel))) if lean else []
-        self._contexts = len(self._free_slots)
-        self._slots: dict[str, int] = {}
+        self._contexts = min(_LEAN_SLOTS, settings.parallel) if lean else 0
         self._server: Any = None
+        self._readers = cache(partial(StateReader, self._source, threads=settings.threads))
         self._served: str | None = None
         self._loading = threading.Lock()
         self._reserved: list[int] = []
@@ -53,9 +50,7 @@ class EmbeddedModel:
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
         if request.head:
-            state, usage = await self.hidden_state(request.messages[0].text)
-            odds = heads()[request.head].odds(state)
-            return Reply(model=self.name, text="", usage=usage, odds=odds, served=self._served)
+            return await self._classify(request)
         chunks: list[Chunk] = []
         cancelled = threading.Event()
 
@@ -72,30 +67,25 @@ class EmbeddedModel:
             observer.text(request.prefill)
         size = sum(estimate_tokens(text) for text in (request.system, *(m.text for m in request.messages)))
         async with self._reserve_context(size * 5 // 4 + request.max_tokens + 64):
-            body = _body(request) | ({"id_slot": self._slot_for(request.system)} if self._contexts else {})
+            body = _body(request)
+            if self._contexts:
+                body["id_slot"] = 0 if request.recurs else self._contexts - 1
             try:
                 await anyio.to_thread.run_sync(self._generate, body, receive, abandon_on_cancel=True)
             finally:
                 cancelled.set()
         return self._reply(request, chunks)
 
-    async def hidden_state(self, prompt: str) -> tuple[list[float], Usage]:
-        """The last layer's state at the last token of `prompt`, which is read with no chat template, at length 1."""
-        async with self._reserve_context(self._settings.context_tokens):  # alone, or it might take a busy slot's turn
-            result = await anyio.to_thread.run_sync(self._embed, prompt, abandon_on_cancel=True)
-        if "data" not in result:
-            raise ModelError(f"{self.name} cannot read this text ({result.get('error', result).get('message')}).")
-        return result["data"][0]["embedding"], Usage(input_tokens=result["usage"]["prompt_tokens"])
-
     async def aclose(self) -> None:
         self._server = None
+        self._readers.cache_clear()
 
-    def _slot_for(self, system: str) -> int:
-        """The slot that holds this system text, or else the one that was used longest ago."""
-        if system not in self._slots and not self._free_slots:
-            self._free_slots.append(self._slots.pop(next(iter(self._slots))))
-        self._slots[system] = self._slots.pop(system) if system in self._slots else self._free_slots.pop()
-        return self._slots[system]
+    async def _classify(self, request: Request) -> Reply:
+        head = heads()[request.head]
+        read = self._readers(head.layers).read
+        async with self._reserve_context(self._settings.context_tokens):  # alone: each server uses every core
+            state, tokens = await anyio.to_thread.run_sync(read, request.messages[0].text, abandon_on_cancel=True)
+        return Reply(model=self.name, text="", usage=Usage(input_tokens=tokens), odds=head.odds(state))
 
     @asynccontextmanager
     async def _reserve_context(self, size: int) -> AsyncIterator[None]:
@@ -116,35 +106,24 @@ class EmbeddedModel:
                     self._freed.notify_all()
 
     def _generate(self, body: dict[str, Any], receive: Callable[[Chunk], bool]) -> None:
-        server = self._loaded()
+        with self._loading:
+            if self._server is None:
+                self._server = self._load()
+            server = self._server
         try:
             server.handle_chat_completions(body, receive)
         except (RuntimeError, ValueError) as error:
             raise ModelError(f"{self.name} cannot take this request ({error}). Try another model.") from None
 
-    def _embed(self, prompt: str) -> Chunk:
-        server = self._loaded()
-        try:
-            return dict(server.handle_embeddings({"input": prompt}))
-        except (RuntimeError, ValueError) as error:
-            return {"message": str(error)}
-
-    def _loaded(self) -> Any:
-        with self._loading:
-            if self._server is None:
-                file = download.fetch(self._source)
-                self._served = f"{file.name} ({file.stat().st_size:,} bytes)"
-                self._server = start_server(self._source, file, self._settings.threads, self._configure)
-            return self._server
+    def _load(self) -> Any:
+        file = download.fetch(self._source)
+        self._served = f"{file.name} ({file.stat().st_size:,} bytes)"
+        return start_server(self._source, file, self._settings.threads, self._configure)
 
     def _configure(self, params: Any) -> None:
         params.n_ctx = self._settings.context_tokens * (self._contexts or 1)
         params.n_parallel = self._contexts or self._settings.parallel
         params.kv_unified = not self._contexts
-        params.embedding = True
-        params.pooling_type = import_llama_cpp().llama_pooling_type.LLAMA_POOLING_TYPE_LAST
-        # A request for a hidden state cannot name its slot. It gets the most similar one, which is not the transcript's.
-        params.slot_prompt_similarity = 0.001
 
     def _reply(self, request: Request, chunks: list[Chunk]) -> Reply:
         if error := next((chunk["error"] for chunk in chunks if "error" in chunk), None):
@@ -179,40 +158,6 @@ class EmbeddedModel:
         )
 
 
-def start_server(source: str, file: Path, threads: int | None, configure: Callable[[Any], None]) -> Any:
-    """Load `file`, the weights of the model `source`. `configure` sets the sizes in llama.cpp's parameters."""
-    xllamacpp = import_llama_cpp()
-    params = xllamacpp.CommonParams()
-    params.model.path = str(file)
-    configure(params)
-    params.cache_ram_mib = 0  # otherwise up to 8 GB of old prompts are kept
-    params.cache_idle_slots = False
-    params.warmup = False
-    if not xllamacpp.get_device_info()[1:]:  # on a CPU, flash attention slows generation by a third
-        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
-    params.verbosity = -1
-    # Mapped weights would stay in memory beside the copy that is rearranged for the CPU.
-    params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
-    if threads := threads or _allowed_cores():
-        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
-    # The library always opens a loopback port. We call the library directly, so the key is never shared.
-    params.hostnames = ["127.0.0.1"]
-    params.api_keys = [secrets.token_urlsafe(32)]
-    params.cors_origins = "https://closed.invalid"
-    params.ui = False
-    params.endpoint_slots = False
-    params.endpoint_metrics = True
-    try:
-        server = xllamacpp.Server(params)
-        server.handle_metrics()  # waits for its loop to start: a server that is freed before then hangs
-        return server
-    except RuntimeError:
-        raise ModelError(
-            f"llama.cpp cannot load {file}. There is too little memory (choose a smaller model, or lower "
-            f"local.context_tokens), or the file is damaged. {download.repair_advice(source, file)}"
-        ) from None
-
-
 def _body(request: Request) -> dict[str, Any]:
     turns = [("system", request.system), *((m.role, m.text) for m in request.messages), ("assistant", request.prefill)]
     body: dict[str, Any] = {
@@ -237,9 +182,3 @@ def _body(request: Request) -> dict[str, Any]:
 
 def _text(chunks: list[Chunk]) -> str:
     return "".join(choice["delta"].get("content") or "" for chunk in chunks for choice in chunk.get("choices", ()))
-
-
-def _allowed_cores() -> int | None:
-    """llama.cpp counts the machine's cores, and is very slow if this process may use fewer."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
-    return allowed if allowed and (allowed <= 4 or allowed < (os.cpu_count() or 0)) else None

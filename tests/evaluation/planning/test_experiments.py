@@ -152,7 +152,7 @@ def test_a_failed_verdict_is_no_loss_and_is_asked_again(server, debate, evaluate
 
 
 def test_all_models_share_a_judge_and_the_scorer_does_not_debate(server, debate, monkeypatch):
-    assert debate("eval", "-m", JUDGE, "--dry-run", "--json").json["scorer"] == MODEL
+    assert debate("eval", "-m", JUDGE, "--dry-run", "--json").json["scorer"] == SCORER
     monkeypatch.setenv("ANTHROPIC_API_KEY", server.env()["ANTHROPIC_API_KEY"])
     run = debate("eval", "-m", MODEL, "-m", "anthropic:claude-sonnet-5-5", "--limit", 1, "-r", 1, "--json")
     assert f"Repair judge: {JUDGE}. Scorer: anthropic:claude-haiku-5-5" in run.err

@@ -1,6 +1,7 @@
 """Real Ollama and llama.cpp servers on 127.0.0.1, with SmolLM2-135M converted by this project.
 
-The tests run where the program is on PATH and the model is on disk. Under CI they fail instead of skipping.
+The tests run where the model is on disk, and the program is on PATH or in a folder that DEBATE_TEST_SERVERS lists.
+Under CI they fail instead of skipping.
 """
 
 import os
@@ -38,7 +39,7 @@ TEMPLATES = {
 
 
 def require(program):
-    found, weights = shutil.which(program), download.on_disk(WEIGHTS)
+    found, weights = shutil.which(program, path=os.environ.get("DEBATE_TEST_SERVERS")), download.on_disk(WEIGHTS)
     if not (found and weights):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {program} on PATH and {WEIGHTS} on disk")
     return found, weights

@@ -30,7 +30,7 @@ def write_checkpoint(folder):
             "model_type": "llama",
             "hidden_size": WIDTH,
             "intermediate_size": WIDTH,
-            "num_hidden_layers": 1,
+            "num_hidden_layers": 2,
             "num_attention_heads": 2,
             "max_position_embeddings": 1024,
             "rms_norm_eps": 1e-5,
@@ -56,8 +56,8 @@ def write_checkpoint(folder):
         "model.embed_tokens": random.uniform(0.5, 1, (len(vocab), WIDTH)),
         "model.norm": np.ones(WIDTH),
         "lm_head": head,
-        **{f"model.layers.0.{name}": random.normal(0, 0.01, (WIDTH, WIDTH)) for name in matrices},
-        **{f"model.layers.0.{name}_layernorm": np.ones(WIDTH) for name in ("input", "post_attention")},
+        **{f"model.layers.{n}.{name}": random.normal(0, 0.01, (WIDTH, WIDTH)) for name in matrices for n in (0, 1)},
+        **{f"model.layers.{n}.{x}_layernorm": np.ones(WIDTH) for x in ("input", "post_attention") for n in (0, 1)},
     }
     return write_weights(folder, {f"{name}.weight": values for name, values in tensors.items()})
 

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -89,3 +90,15 @@ def test_a_damaged_file_is_named(tmp_path):
     (tmp_path / "broken.gguf").write_bytes(b"GGUF" + bytes(40))
     with pytest.raises(ModelError, match="damaged"):
         anyio.run(EmbeddedModel(f"local:{tmp_path / 'broken.gguf'}", SETTINGS).complete, request(), Observer())
+
+
+def test_side_jobs_leave_a_lean_transcript_in_its_context(checkpoint):
+    model, transcript = EmbeddedModel(f"local:{checkpoint}", SETTINGS, lean=True), "x" * 300
+
+    async def main():
+        await model.complete(request(transcript, recurs=True), Observer())
+        for job in ("Judge.", "Check a claim."):
+            await model.complete(replace(request(), system=job), Observer())
+        return await model.complete(request(f"{transcript} Vote.", recurs=True), Observer())
+
+    assert anyio.run(main).usage.cached_input_tokens > len(transcript)

@@ -157,6 +157,20 @@ def test_a_defection_is_drafted_again_from_the_claim(model):
     assert (kept.problems, kept.kept) == ([], True)
 
 
+def test_the_first_repair_answers_the_opponent_and_the_second_gives_a_reason(model):
+    model.lines["賛成"][1:1] = LINES["反対"][2], LINES["反対"][2]
+    turn = run(JAPANESE_TOPIC, rounds=2).turns[3]
+    assert [attempt.anchor.removeprefix(JAPANESE_TOPIC) for attempt in turn.attempts] == [
+        "相手は、",
+        "。相手は、",
+        "。最大の理由は、",
+    ]
+    judged = [text for request in model.requests if (text := request.messages[0].text).startswith("Speech:")]
+    assert {text.partition("\n")[0] for text in judged if LINES["反対"][2] in text} == {
+        f'Speech: "相手は、{LINES["反対"][2]}"'
+    }
+
+
 def test_a_neutral_seat_that_takes_a_side_is_drafted_again(model):
     model.lines["Neutral"].insert(0, f"We should measure nothing. {LINES['For'][2]}")
     assert [attempt.problems for attempt in run(rounds=1).turns[2].attempts] == [["took-side"], []]
