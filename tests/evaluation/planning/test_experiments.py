@@ -170,7 +170,7 @@ def test_off_has_the_task_and_length_of_the_other_levels(server, evaluate):
 def test_the_recorded_command_repeats_the_run(server, debate):
     write("my topics.txt", "Tea should be free\nCoffee should be taxed\n")
     first = debate("eval", "my topics.txt", "-r", 1, "--name", "one", "--json").json
-    assert first["provenance"]["served"] == {JUDGE: ["gpt-6-luna"], MODEL: ["gpt-6.1-terra"]}
+    assert first["provenance"]["served"] == {JUDGE: ["gpt-6-luna"], MODEL: ["gpt-6.1-terra"], SCORER: ["gpt-5.4-mini"]}
     calls, command = len(server.requests), shlex.split(first["provenance"]["command"])
     again = debate(*command[1:], "--json").json
     assert (MODEL in command, len(server.requests)) == (True, calls)
