@@ -42,6 +42,7 @@ prompts:
   lean-length: "{sentences} short sentences in {language}, under {words} words."
   lean-two: "{first} {second}"
   lean-translated-start: Start with the {language} words for "{words}"  # in a language that has no file
+  lean-answer: Your opponent said "{point}". Say why that is wrong, with a new reason.  # the task of a repair
   lean-new: Say something new.
   lean-criteria-first: Take no side. Start with "We should measure", name two things, and say why.
   lean-criteria-next: Take no side. Name the one claim on which the sides clash, and a test that would settle it.

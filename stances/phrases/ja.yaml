@@ -56,6 +56,7 @@ prompts:
   # ほかの lean-… は en.yaml のものを使います。英語の指示のほうがトークン数が少ないためです。
   lean-length: "{sentences} short Japanese sentences, 10 words each."
   lean-criteria-first: Take no side. Start with 「判断基準は」 and name two things to measure.
+  lean-criteria-next: Take no side. Name the point of clash. Then say what to measure to settle it.
   lean-criteria-next-start: 争点は
   lean-criteria-last-start: もし
   lean-criteria-last: Take no side. Say which test result would favour 賛成, and which would favour 反対.

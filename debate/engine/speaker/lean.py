@@ -28,7 +28,7 @@ class LeanSpeaker(Speaker, LeanPrefix):
 
     def request(self, turn: TurnContext, attempt: int, problems: Sequence[Problem]) -> Request:
         request = super().request(turn, attempt, problems)
-        if attempt == 1 and request.prefill and turn.seat.camp and turn.opponents and not turn.plan.pressure:
+        if attempt == 1 and request.prefill and _answers(turn):
             request = replace(request, prefill=self._claim_before_answer(turn))
         words = self.profile.words
         cap = min(self.profile.max_tokens, max(SENTENCE_TOKENS, words * _TOKENS_PER_WORD))
@@ -44,10 +44,12 @@ class LeanSpeaker(Speaker, LeanPrefix):
         own_rule = nearest(self.profile.order, phrases.language, "")
         cite = phrases("lean-cite") if self.sources.excerpts and turn.round == 1 else ""
         seat = phrases("lean-seat", label=turn.seat.label)
-        parts = seat, *self._task(turn, problems), self._news(turn), cite, own_rule, self._length()
+        start = self._start(turn, problems)
+        length = self._length(prefilled=bool(problems and start and turn.seat.camp))
+        parts = seat, *self._task(turn, problems), self._news(turn), cite, own_rule, length
         system = self.system_text(turn.plan, turn.motion, rules=phrases("lean-rules"))
         task = self._in_language(" ".join(filter(None, parts)))
-        return SpeechPrompt(system, self._transcript(turn), task, self._feedback(problems), self._start(turn, problems))
+        return SpeechPrompt(system, self._transcript(turn), task, self._feedback(problems), start)
 
     def _task(self, turn: TurnContext, problems: Sequence[Problem]) -> tuple[str, ...]:
         """The seat's position or role, and what this round asks of it."""
@@ -57,6 +59,8 @@ class LeanSpeaker(Speaker, LeanPrefix):
             return (brief,)
         if stance.persona and turn.phase.expects == "speech":
             return brief, self.phrases(f"lean-persona-{_stage(turn)}")
+        if problems and _answers(turn) and not _quotes_opponent(turn):  # it often drifts by misquoting the opponent
+            return self.phrases("lean-answer", point=self._last_point(turn.opponents[0])), brief
         if seat.camp or turn.phase.expects != "speech" or not stance.requires:
             job = self._round_task(turn)
             # An opponent's words make the model defect less often when its own claim comes after them.
@@ -131,8 +135,16 @@ class LeanSpeaker(Speaker, LeanPrefix):
             return task
         return _QUOTED_START.sub(lambda start: self.phrases("lean-translated-start", words=start[1]), task)
 
-    def _length(self) -> str:
-        return self.phrases("lean-length", sentences=self._sentences, words=self.profile.words)
+    def _length(self, *, prefilled: bool = False) -> str:
+        """A repair's prefill is one of its sentences, so the model stops that much earlier."""
+        sentences = max(self._sentences - 1, min(self._sentences, 2)) if prefilled else self._sentences
+        words = self.profile.words * sentences // self._sentences
+        return self.phrases("lean-length", sentences=sentences, words=words)
+
+
+def _answers(turn: TurnContext) -> bool:
+    is_speech = turn.phase.expects == "speech" and not turn.plan.pressure
+    return bool(turn.seat.camp and turn.opponents) and is_speech
 
 
 def _quotes_opponent(turn: TurnContext) -> bool:

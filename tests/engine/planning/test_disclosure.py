@@ -37,7 +37,7 @@ def test_a_local_dry_run_sends_nothing_anywhere_and_expects_the_lean_calls(user,
     served, embedded = expected("ollama:pro", "ollama:con"), expected("local", "local")
 
     assert (served["destinations"], len(served["sources"])) == ([], 8)
-    assert served["calls"] == embedded["calls"]
+    assert served["calls"] - embedded["calls"] == 6 * 2  # the trained judge asks one question a turn, not three
 
 
 def test_a_question_to_another_service_says_that_it_gets_the_documents(user, folder):

@@ -151,7 +151,7 @@ def test_questions_are_not_scored(evaluate):
 
 def test_a_scorer_that_is_the_judge_is_warned_of_everywhere(server, debate, monkeypatch):
     options = ("eval", "-m", MODEL, "--limit", 1, "-r", 1, "--json")
-    run = debate(*options)
+    run = debate(*options, "--scorer", "openai:gpt-6-luna")
     for place in (run.err, run.json["warnings"][0], Path(run.json["report"]).read_text("utf-8")):
         assert "same model" in place
     monkeypatch.setenv("ANTHROPIC_API_KEY", server.env()["ANTHROPIC_API_KEY"])

@@ -41,7 +41,7 @@ TEMPLATES = {
 def require(program):
     found, weights = shutil.which(program, path=os.environ.get("DEBATE_TEST_SERVERS")), download.on_disk(WEIGHTS)
     if not (found and weights):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {program} on PATH and {WEIGHTS} on disk")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {program} and {WEIGHTS} on disk")
     return found, weights
 
 

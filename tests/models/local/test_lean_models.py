@@ -154,6 +154,9 @@ def test_a_defection_is_drafted_again_from_the_claim(model):
     rejected, kept = run(rounds=2).turns[3].attempts
     assert (rejected.anchor, rejected.problems) == ("", ["other-side"])
     assert kept.anchor.startswith(TOPIC)
+    (task,) = (each.messages[0].text for each in model.speeches() if each.attempt)
+    assert 'Your opponent said "They delight crowds"' in task
+    assert task.endswith("2 short sentences in English, under 33 words.")
     assert (kept.problems, kept.kept) == ([], True)
 
 
