@@ -30,7 +30,7 @@ HERE = Path(__file__).parent
 MODEL = "ibm-granite/granite-3.3-2b-instruct"
 MODELS = tuple(MODEL + end for end in ("", ":q4_0", ":q8_0", "-gguf", "-gguf:q4_k_m", "-gguf:q4_0", "-gguf:q8_0"))
 LAYERS = 24
-INVERSE_PENALTY = 0.01
+INVERSE_PENALTY = 0.003
 FOLDS = 10
 
 # Each prompt ends where the model would say "true" or "false".
