@@ -53,8 +53,6 @@ def fetch(name: str) -> Path:
 
 def fetch_layers(name: str, count: int) -> Path:
     """A GGUF file with the first `count` layers of `name`. It is made once, from the file that `fetch` gives."""
-    from filelock import FileLock
-
     from debate.models.local.truncate import truncate
 
     source = fetch(name)
@@ -63,16 +61,9 @@ def fetch_layers(name: str, count: int) -> Path:
     if target.is_file():
         return target
     require_disk(name, target.parent, source.stat().st_size)
-    unfinished = target.with_suffix(".partial")
-    _written_folders.add(target.parent.resolve())
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(target.with_suffix(".lock")):
-            if not target.exists():
-                truncate(source, unfinished, count)
-                unfinished.replace(target)
+        _write_once(target, lambda unfinished: truncate(source, unfinished, count))
     except (OSError, KeyError, ValueError, IndexError) as error:
-        unfinished.unlink(missing_ok=True)
         fix = f"Check that there is room in {target.parent}." if isinstance(error, OSError) else ""
         raise InputError(
             f"Cannot copy the judge's part of {name} ({first_line(error)}). {fix or repair_advice(name, source)}"
@@ -250,7 +241,6 @@ def _download_checkpoint(repo: str, files: Iterable[str], check_config: Callable
 
 
 def _convert_once(name: str, folder: Path) -> Path:
-    from filelock import FileLock
     from rich.console import Console
     from rich.progress import Progress
 
@@ -262,19 +252,15 @@ def _convert_once(name: str, folder: Path) -> Path:
     import_llama_cpp()
     target = _converted_path(name)
     require_disk(name, target.parent, sum(f.stat().st_size for f in folder.glob("*.safetensors")) * _CONVERTED_SHARE)
-    unfinished = target.with_suffix(".partial")
-    _written_folders.add(target.parent.resolve())
+
+    def write(unfinished: Path) -> None:
+        with Progress(console=Console(stderr=True)) as bar:
+            task = bar.add_task("safetensors -> GGUF")
+            convert(folder, unfinished, lambda done, total: bar.update(task, completed=done, total=total), kind=kind)
+
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(target.with_suffix(".lock")), Progress(console=Console(stderr=True)) as bar:
-            if not target.exists():
-                task = bar.add_task("safetensors -> GGUF")
-                convert(
-                    folder, unfinished, lambda done, total: bar.update(task, completed=done, total=total), kind=kind
-                )
-                unfinished.replace(target)
+        _write_once(target, write)
     except (OSError, KeyError, ValueError, IndexError, struct.error) as error:
-        unfinished.unlink(missing_ok=True)
         if isinstance(error, OSError):
             fix = f"Check that the checkpoint is whole and that there is room in {target.parent}."
         else:
@@ -283,6 +269,22 @@ def _convert_once(name: str, folder: Path) -> Path:
             f"Cannot convert {name} ({type(error).__name__}: {error}). {fix} Or use a GGUF file."
         ) from None
     return target
+
+
+def _write_once(target: Path, write: Callable[[Path], None]) -> None:
+    """Of several processes, one writes. The file gets its name only when it is whole."""
+    from filelock import FileLock
+
+    unfinished = target.with_suffix(".partial")
+    _written_folders.add(target.parent.resolve())
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_suffix(".lock")):
+        if not target.exists():
+            try:
+                write(unfinished)
+                unfinished.replace(target)
+            finally:
+                unfinished.unlink(missing_ok=True)
 
 
 def _converted_path(name: str) -> Path:
