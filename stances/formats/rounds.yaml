@@ -15,7 +15,7 @@ then:
       ja: 直前に他の発言者が述べた最も強い論点を挙げて応答し、まだ出ていない論点を加えてください。同じ内容を繰り返してはいけません。
     brief:
       en: Start with "My opponent claims", refute that claim, and add a new reason.
-      ja: Your opponent said 「{point}」. Say why that is wrong, with a new reason.
+      ja: Your opponent said 「{point}」. Restate that briefly, then start a sentence with 「しかし」 and give a new reason for your position.
 last_from: 3  # rounds
 last:
   label: {en: Closing, ja: 最終弁論}
@@ -24,4 +24,4 @@ last:
     ja: 最終弁論として、直前の反論に答え、勝敗を分ける争点とその帰結を、これまでと違う言葉で述べてください。
   brief:
     en: Start with "Even if", name your opponent's latest point, and say why yours matters more.
-    ja: Your opponent said 「{point}」. Refute that, and end on your strongest reason.
+    ja: Your opponent said 「{point}」. Restate that briefly, then start a sentence with 「しかし」 and give the strongest reason for your position.
