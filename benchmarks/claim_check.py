@@ -23,7 +23,7 @@ from debate.engine.log import RunListener
 from debate.engine.planning.planning import make_run_options
 from debate.engine.planning.selection import validate_model
 from debate.engine.session import open_session
-from debate.engine.verdict import read_statements
+from debate.engine.verdict.claim_check import read_statements
 from debate.text.language import detect
 
 LABELS = ("supported", "derived", "contradicted", "unsupported", "not a claim")

@@ -62,7 +62,7 @@ _PLACE = (
 )
 _BRACKETED_CITATION = regex.compile(rf"[\[(（【](?P<name>[^\[\]()（）【】\n]{{1,200}}?)[,、] ?(?:{_PLACE})[\])）】]")
 EVIDENCE_ID = regex.compile(r"(?<![A-Za-z])E\d{1,4}(?!\d)")
-_EVIDENCE_CITATION = regex.compile(r" ?[\[(（【](?:see )?(?:E\d{1,4}(?:[,;、–-] ?| and )?)+[\])）】]")
+EVIDENCE_CITATION = regex.compile(r" ?[\[(（【](?:see )?(?:E\d{1,4}(?:[,;、–-] ?| and )?)+[\])）】]")
 _MAY_CITE = regex.compile(r"[\[(（【]|\.\w")  # a bracket, or a file's suffix
 _DOCUMENT_NAME = regex.compile(r"(?i)(?<![\w.-])[\w.-]{1,80}\.(?:pdf|docx?|xlsx?|csv|pptx|odt|eml|md|txt)(?![a-z])")
 _PLACE_AFTER = regex.compile(rf"(?i)[,、の (（]{{1,3}}(?:on |at )?(?:{_PLACE})")
@@ -302,7 +302,7 @@ def _with_citations_attached(text: str, language: str) -> list[str]:
     """The sentences of `text`. A citation after a full stop belongs to the sentence before it."""
     parts: list[str] = []
     for sentence in sentences.split(text, language):
-        if parts and (citation := _BRACKETED_CITATION.match(sentence) or _EVIDENCE_CITATION.match(sentence)):
+        if parts and (citation := _BRACKETED_CITATION.match(sentence) or EVIDENCE_CITATION.match(sentence)):
             parts[-1] += citation[0]
             sentence = sentence[citation.end() :].lstrip(" .。")
         parts.append(sentence)
@@ -322,7 +322,7 @@ def _draws_on(sources: SourceIndex, sentence: str, asserted: str, heard: Sequenc
     """Whether a sentence with no figure attributes something to the documents, or nearly repeats them."""
     if not (own := set(terms(asserted))):
         return False
-    cites = any(pattern.search(sentence) for pattern in (_BRACKETED_CITATION, _EVIDENCE_CITATION, _DOCUMENT_NAME))
+    cites = any(pattern.search(sentence) for pattern in (_BRACKETED_CITATION, EVIDENCE_CITATION, _DOCUMENT_NAME))
     if cites or _REPORTING.search(asserted):
         return True
     if any(not any(find_quote(quote, text) for text in heard) for quote in _quotations(asserted)):
@@ -345,7 +345,7 @@ def _content(sentence: str, names: Sequence[str]) -> str:
     if code := next(iter(sentences.find_code(sentence)), None):
         before, after = _content(sentence[: code.start()] + "\0", names)[:-1], _content(sentence[code.end() :], names)
         return before + (code[0] if code["inline"] else "…") + after
-    sentence = _EVIDENCE_CITATION.sub("", _BRACKETED_CITATION.sub("", sentence))
+    sentence = EVIDENCE_CITATION.sub("", _BRACKETED_CITATION.sub("", sentence))
     for name in sorted(names, key=len, reverse=True):
         if "." in name:
             sentence = sentence.replace(f"[{name}]", "").replace(name, "the document")
@@ -354,7 +354,7 @@ def _content(sentence: str, names: Sequence[str]) -> str:
 
 def _false_evidence(sentence: str, sources: SourceIndex, given: str, ids: Collection[str]) -> str:
     """The first id that `sentence` cites and no evidence has. "(E10)" may also be a name from the user's own texts."""
-    cited = (id for citation in _EVIDENCE_CITATION.findall(sentence) for id in EVIDENCE_ID.findall(citation))
+    cited = (id for citation in EVIDENCE_CITATION.findall(sentence) for id in EVIDENCE_ID.findall(citation))
     texts = (given, *(excerpt.text for excerpt in sources.excerpts))
     return next((id for id in cited if id not in ids and not any(id in EVIDENCE_ID.findall(t) for t in texts)), "")
 

@@ -5,15 +5,16 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from debate.core.evidence import DocumentsShown, EvidenceFound, ResearchAsked
-from debate.core.plan import Phase
+from debate.core.plan import Phase, Seat
+from debate.core.verdict import Analysed, ClaimsChecked, FirstAnswered, Verdict
 from debate.errors import ErrorCode
 from debate.records import Call, Judgment, Position, Record, Source
 
 Status = Literal["running", "complete", "failed", "interrupted"]
 TurnStatus = Literal["held", "drifted", "unknown", "failed"]
-ClaimStatus = Literal["supported", "contradicted", "derived", "unsupported", "unchecked"]
 Purpose = Literal[
     "motion",
+    "options",
     "research",
     "speech",
     "judge",
@@ -87,6 +88,20 @@ class Motion(Record):
     counterclaim: str
 
 
+class Proposal(Record):
+    model: str
+    text: str
+
+
+class OptionsChosen(Record):
+    """For an open question: the answers that were proposed, and the seats that now defend the distinct ones."""
+
+    type: Literal["options"] = "options"
+    proposals: tuple[Proposal, ...]
+    seats: tuple[Seat, ...]
+    """They replace those of the plan."""
+
+
 class Turn(Record):
     """One seat's part in one round. A failed turn has no text, and is replaced on resume."""
 
@@ -152,124 +167,6 @@ class Summary(Record):
     first_round: int
     last_round: int
     text: str
-
-
-class Ballot(Record):
-    """One moderator's choice, with the camps shown in one order."""
-
-    moderator: str
-    order: tuple[str, ...]
-    winner: str | None
-    """A camp or `undecided`. None where the answer could not be read, and for a panel of advisers."""
-    recommendation: str = ""
-    conditions: tuple[str, ...] = ()
-    reasoning: str = ""
-    objection: str = ""
-    """The strongest point against the recommendation."""
-
-
-class Question(Record):
-    """A question that the decision depends on."""
-
-    question: str
-    evidence: str = ""
-    """What would change the answer."""
-
-
-class Argument(Record):
-    """A point of one camp, tied to a turn that was checked to exist and to be that camp's."""
-
-    camp: str
-    round: int
-    agent: str
-    point: str
-    quote: str | None = None
-    """Verified to be in the turn."""
-    fate: Literal["answered", "dropped", "conceded"] | None = None
-    """What the other side did with it: None where that is unknown, or nobody spoke after it."""
-
-
-class Analysis(Record):
-    """The moderator's analysis of the debate, independent of the winner."""
-
-    questions: tuple[Question, ...] = ()
-    arguments: tuple[Argument, ...] = ()
-    common_ground: tuple[str, ...] = ()
-    dissent: tuple[str, ...] = ()
-    risks: tuple[str, ...] = ()
-    next_steps: tuple[str, ...] = ()
-    missed: tuple[str, ...] = ()
-    """What no seat raised. It is the moderator's own addition."""
-
-
-class Verdict(Record):
-    """The closing analysis. A debate that is judged again has several."""
-
-    type: Literal["verdict"] = "verdict"
-    moderators: tuple[str, ...]
-    winner: str | None
-    """A camp, `undecided`, or None: for the reason in `withheld` or, with no reason, for a panel of advisers."""
-    withheld: Literal["one-sided", "broken", "unreadable"] | None = None
-    ballots: tuple[Ballot, ...] = ()
-    votes: dict[str, str | None] = Field(default_factory=dict)
-    """Each moderator's result over both orders: a camp, `undecided`, or None if unreadable."""
-    digest: Analysis = Field(default_factory=Analysis)
-    small: tuple[str, ...] = ()
-    """In formats 1 and 2: the moderators that only chose between short extracts, and wrote no reasons."""
-    lean: tuple[str, ...] = ()
-    """The moderators that read the speeches in one order, with only the answers swapped."""
-    abridged: bool = False
-    """The speeches were shortened to fit the moderator's context."""
-    lacks_analysis: bool = False
-
-    @property
-    def voters(self) -> tuple[str, ...]:
-        """The models that cast the ballots. Before format 3, `moderators` did not name a fallback that stood in."""
-        return tuple(dict.fromkeys(ballot.moderator for ballot in self.ballots)) or self.moderators
-
-    @property
-    def ballot(self) -> Ballot | None:
-        """The ballot that gives the reasons for the result."""
-        return None if self.withheld else self.ballot_for(self.winner)
-
-    def ballot_for(self, winner: str | None) -> Ballot | None:
-        """A ballot for `winner` that gives reasons, preferably from a moderator who chose `winner` in both orders."""
-        written = [b for b in self.ballots if b.winner == winner and (b.recommendation or b.conditions or b.reasoning)]
-        return min(written, key=lambda ballot: self.votes.get(ballot.moderator) != winner, default=None)
-
-
-class Analysed(Record):
-    """The analysis that the newest verdict lacked."""
-
-    type: Literal["analysed"] = "analysed"
-    analysis: Analysis
-
-
-class Claim(Record):
-    """A factual sentence of a speech, and how it stands against the user's documents."""
-
-    round: int
-    agent: str
-    text: str
-    status: ClaimStatus = "unchecked"
-    place: str | None = None
-    """The document and the place in it where `quote` is."""
-    quote: str | None = None
-    """Verified to be in the document."""
-    calculation: str | None = None
-    """For a derived claim, the queries and the arithmetic, which code has checked."""
-    false_citation: str | None = None
-    """The file, place, evidence or quotation that the sentence cites, if that does not exist."""
-
-
-class ClaimsChecked(Record):
-    """Every claim of the first `rounds` rounds, as read by `reader` against the first `sources` documents."""
-
-    type: Literal["claims"] = "claims"
-    rounds: int
-    sources: int
-    reader: str
-    claims: tuple[Claim, ...]
 
 
 class Extended(Record):
@@ -368,6 +265,7 @@ class ReportWritten(Record):
 
 Event = Annotated[
     Motion
+    | OptionsChosen
     | Turn
     | CallStarted
     | ModelCalled
@@ -377,6 +275,7 @@ Event = Annotated[
     | DocumentsShown
     | ResearchAsked
     | EvidenceFound
+    | FirstAnswered
     | ClaimsChecked
     | Verdict
     | Analysed

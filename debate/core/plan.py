@@ -103,6 +103,11 @@ class Plan(Record):
     profiles: dict[str, str] = Field(default_factory=dict)
     """A digest of each model's profile at the start, so that a later change of the config is noticed."""
 
+    as_worded: bool = False
+    """The topic is a question with a known answer: yes or no, or one of the options. It is never restated."""
+    default_seats: bool = False
+    """The user chose no seats, so the neutral one may defend an option that is proposed."""
+
     @property
     def rounds(self) -> int:
         return len(self.phases)
@@ -111,6 +116,10 @@ class Plan(Record):
     def camps(self) -> tuple[str, ...]:
         """The camps that a verdict chooses between, in seat order."""
         return tuple(dict.fromkeys(seat.camp for seat in self.seats if seat.camp))
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(seat.option for seat in self.seats if seat.option))
 
     @property
     def is_panel(self) -> bool:

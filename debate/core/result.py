@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
-from debate.core.events import Analysis, Attempt, Claim, Status, Turn, TurnStatus, Verdict
+from debate.core.events import Attempt, Status, Turn, TurnStatus
 from debate.core.evidence import Evidence, SourceRead
 from debate.core.plan import Plan
 from debate.core.state import Debate, Totals
+from debate.core.verdict import Analysis, Claim, FirstAnswer, KeyFigure, Verdict
 from debate.records import Position, Record
 
 if TYPE_CHECKING:
@@ -46,8 +47,15 @@ class TurnResult(Record):
 class VerdictResult(Record):
     winner: str | None
     """None for a panel of advisers."""
+    probabilities: dict[str, float] | None = None
+    """By outcome. None for a panel of advisers, and for a verdict that a release before format 3 gave."""
+    first_answer: FirstAnswer | None = None
+    changed_by: str | None = None
+    """What changed the first answer, if the debate did."""
     recommendation: str | None
+    steps: list[str] = Field(default_factory=list)
     reasoning: str = ""
+    figures: list[KeyFigure] = Field(default_factory=list)
     conditions: list[str]
     votes: dict[str, str | None]
     """Each moderator's result over both orders."""
@@ -88,6 +96,7 @@ class Result(Record):
     reason: str | None
     topic: str
     motion: str | None
+    options: list[str] = Field(default_factory=list)
     context: str | None = None
     sources: list[SourceRead] = Field(default_factory=list)
     evidence: list[EvidenceResult] = Field(default_factory=list)
@@ -111,6 +120,7 @@ def to_result(debate: Debate) -> Result:
         reason=debate.reason,
         topic=debate.plan.topic,
         motion=debate.motion.text if debate.motion else None,
+        options=list(debate.plan.options),
         context=debate.plan.context,
         sources=debate.sources_read,
         evidence=[_evidence_result(each) for each in debate.evidence],
@@ -147,15 +157,19 @@ def notes_of(plan: Plan) -> list["Excerpt"]:
     return [Excerpt("--context", "", plan.context), *notes] if plan.context else notes
 
 
+def stated_by_user(debate: Debate) -> str:
+    """Figures and quotations from this text are not claims."""
+    plan = debate.plan
+    stated = (plan.topic, debate.motion.text if debate.motion else "", plan.context, *(n.text for n in plan.notes))
+    of_seats = (text for seat in plan.seats for text in (seat.option, seat.stance.persona))
+    return "\n".join(filter(None, (*stated, *of_seats)))
+
+
 def find_claims(debate: Debate, sources: "SourceIndex", *, after: int = 0) -> Iterator[tuple[Claim, "Statement"]]:
     """The claims of the rounds after `after`. Each is unchecked, unless it cites something that does not exist."""
     from debate.claims.statements import find_statements
 
-    plan, speeches = debate.plan, debate.speeches
-    motion = debate.motion.text if debate.motion else ""
-    stated = (plan.topic, motion, plan.context, *(note.text for note in plan.notes))
-    of_seats = (text for seat in plan.seats for text in (seat.option, seat.stance.persona))
-    given = "\n".join(filter(None, (*stated, *of_seats)))
+    plan, speeches, given = debate.plan, debate.speeches, stated_by_user(debate)
     ids = {each.id for each in debate.evidence}
     # Only the turns that a seat was shown: using the whole transcript would make a long debate quadratic.
     window = (plan.context_rounds + 1) * len(plan.seats)
@@ -164,14 +178,17 @@ def find_claims(debate: Debate, sources: "SourceIndex", *, after: int = 0) -> It
             continue
         heard = [earlier.text for earlier in speeches[max(0, index - window) : index]]
         for statement in find_statements(turn.own_words, sources, given=given, heard=heard, evidence_ids=ids):
-            claim = Claim(
-                round=turn.round,
-                agent=turn.agent,
-                text=statement.text,
-                status="unsupported" if statement.false_citation else "unchecked",
-                false_citation=statement.false_citation or None,
-            )
-            yield claim, statement
+            yield unread_claim(statement, turn.round, turn.agent), statement
+
+
+def unread_claim(statement: "Statement", round: int, agent: str) -> Claim:
+    return Claim(
+        round=round,
+        agent=agent,
+        text=statement.text,
+        status="unsupported" if statement.false_citation else "unchecked",
+        false_citation=statement.false_citation or None,
+    )
 
 
 def _evidence_result(evidence: Evidence) -> EvidenceResult:
@@ -216,6 +233,11 @@ def _verdict_result(verdict: Verdict) -> VerdictResult | None:
     reasons = [ballot.reasoning] if ballot else [each.reasoning for each in verdict.ballots]
     return VerdictResult(
         winner=verdict.winner,
+        probabilities=verdict.probabilities or None,
+        first_answer=verdict.first_answer,
+        changed_by=(ballot.changed_by or None) if ballot and verdict.has_changed else None,
+        steps=list(ballot.steps) if ballot else [],
+        figures=list(ballot.figures) if ballot else [],
         recommendation=(ballot.recommendation or None) if ballot else None,
         reasoning="\n\n".join(dict.fromkeys(filter(None, reasons))),
         conditions=list(ballot.conditions) if ballot else [],

@@ -22,6 +22,7 @@ MIN_SEATS, MAX_SEATS = 2, 4
 MAX_ROUNDS = 200
 MAX_TOPIC_CHARACTERS = 2000
 MAX_CONTEXT_CHARACTERS = 4000
+MAX_OPTION_CHARACTERS = 400
 MIN_WORDS, MAX_WORDS = 10, 2000
 
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
@@ -92,6 +93,30 @@ class Price(ConfigModel):
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
+
+
+class Bias(ConfigModel):
+    """How far each kind of answer leans to the motion whatever the truth, in log-odds."""
+
+    first: float = Field(default=0, ge=-30, le=30)
+    final: float = Field(default=0, ge=-30, le=30)
+    sampled: float = Field(default=0, ge=-30, le=30)
+
+
+class Calibration(ConfigModel):
+    """The weights of a lean moderator's log-odds. Token odds are far too sure, so the weights are well below 1."""
+
+    first: float = Field(default=0.15, ge=0, le=10)
+    final: float = Field(default=0.15, ge=0, le=10)
+    """A verdict adds up these two: the answers before and after the debate."""
+    alone: float = Field(default=0.3, gt=0, le=10)
+    """For an answer that is not pooled with another."""
+    sampled: float = Field(default=0.3, gt=0, le=10)
+    """For the mean of the independent answers in an evaluation's `vote`."""
+    bias: dict[Literal["question", "statement"], dict[str, Bias]] = Field(default_factory=dict)
+    """By the form of the motion, and then by language."""
+    fitted_on: int = Field(default=0, ge=0)
+    """The number of questions. With none, the weights are a guess."""
 
 
 class Limits(ConfigModel):
@@ -184,6 +209,7 @@ class Settings(ConfigModel):
     endpoints: dict[str, Endpoint] = Field(default_factory=dict)
     capabilities: dict[str, Capability] = Field(default_factory=dict)
     prices: dict[str, Price] = Field(default_factory=dict)
+    calibration: dict[str, Calibration] = Field(default_factory=dict)
     limits: Limits = Field(default_factory=Limits)
     cache: CacheSettings = Field(default_factory=CacheSettings)
     seats: Names
@@ -235,6 +261,10 @@ class Settings(ConfigModel):
             values |= self.capabilities[pattern].model_dump(exclude_unset=True)
         return Capability(**values)
 
+    def calibration_of(self, spec: str) -> Calibration:
+        patterns = _matching(list(self.calibration), spec)
+        return self.calibration[patterns[-1]] if patterns else Calibration()
+
     def given_price(self, spec: str) -> Price | None:
         """The user's own price for `spec`, if there is one."""
         patterns = _matching(list(self.prices), spec)
@@ -277,7 +307,7 @@ def load_config(explicit: Path | None, folder: Path, notice: Callable[[str], Non
     folders = tuple(dict.fromkeys(path.resolve() for path in candidates if path.is_dir()))
     if old := files_with_retired([*layers, *(file for own in folders[1:] for file in sorted(own.rglob("*.y*ml")))]):
         more = f" and {len(old) - 1} more files" if old[1:] else ""
-        notice(f"Ignoring the keys for small models in {old[0]}{more}. Remove those keys, or the files.")
+        notice(f"Ignoring the keys that are no longer used in {old[0]}{more}. Remove those keys, or the files.")
     return Config(settings, folders)
 
 

@@ -6,23 +6,22 @@ from datetime import datetime
 
 from debate.core.events import (
     AllowanceSettled,
-    Analysed,
     Answered,
     CallStarted,
-    ClaimsChecked,
     Event,
     Extended,
     ModelCalled,
     ModelReplaced,
     Motion,
     Notice,
+    OptionsChosen,
+    Proposal,
     ReportWritten,
     Status,
     StatusChanged,
     Summary,
     Turn,
     TurnScored,
-    Verdict,
 )
 from debate.core.evidence import (
     DocumentsShown,
@@ -34,6 +33,7 @@ from debate.core.evidence import (
     sources_read,
 )
 from debate.core.plan import Note, Plan
+from debate.core.verdict import Analysed, Ballot, ClaimsChecked, FirstAnswered, Verdict
 from debate.errors import ErrorCode
 from debate.records import Call, Record
 
@@ -89,6 +89,7 @@ class Debate:
     """Why it stopped."""
     error_code: ErrorCode | None = None
     motion: Motion | None = None
+    proposals: tuple[Proposal, ...] = ()
     calls: list[ModelCalled] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)
@@ -103,6 +104,7 @@ class Debate:
     scores: dict[tuple[str, int, str], TurnScored] = field(default_factory=dict)
     """By scorer, round and agent."""
     report: str | None = None
+    _first_answers: dict[tuple[str, int], FirstAnswered] = field(default_factory=dict)
     _turns: dict[tuple[int, str], Turn] = field(default_factory=dict)
     _in_flight: dict[str, CallStarted] = field(default_factory=dict)
 
@@ -110,6 +112,10 @@ class Debate:
         match event:
             case Motion():
                 self.motion = event
+            case OptionsChosen():
+                self.proposals, self.plan = event.proposals, self.plan.model_copy(update={"seats": event.seats})
+            case FirstAnswered():
+                self._first_answers[event.moderator, event.extensions] = event
             case Turn():
                 self._turns[event.round, event.agent] = event
             case CallStarted():
@@ -184,6 +190,11 @@ class Debate:
     def has_spoken(self, round: int, agent: str) -> bool:
         turn = self._turns.get((round, agent))
         return turn is not None and turn.status != "failed"
+
+    def first_ballots(self, moderator: str) -> tuple[Ballot, ...] | None:
+        """Its first answer on the present background and documents. None if it has not been asked."""
+        answered = self._first_answers.get((moderator, len(self.extensions)))
+        return answered.ballots if answered else None
 
     def summary_through(self, round: int) -> Summary | None:
         """The newest summary that covers no round after `round`."""

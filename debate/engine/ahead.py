@@ -19,7 +19,8 @@ from debate.engine.context import RunContext
 from debate.engine.log import RunListener
 from debate.engine.speaker.turn import TurnContext
 from debate.engine.turn import DraftWatcher, next_turns, recalls, with_memory
-from debate.engine.verdict import conclude
+from debate.engine.verdict.conclusion import conclude
+from debate.engine.verdict.first_answer import lacking_first_answer
 from debate.errors import DebateError
 from debate.models.protocol import Reply, Request
 from debate.report.wording import dollars, get_wording
@@ -103,7 +104,7 @@ class RunAhead(DraftWatcher):
         budget, plan = self._ctx.client.budget, self._debate.plan
         if budget.limit_usd is None:
             return False
-        models = plan.round_models * (plan.rounds - round + 1) + [*plan.moderators] * 3
+        models = plan.round_models * (plan.rounds - round + 1) + [*plan.moderators] * 4
         longest = max((called.call.usage.input_tokens for called in self._debate.calls), default=0)
         rest = sum(self._ctx.client.registry.long_call_cost(model, longest) for model in models)
         return budget.limit_usd - budget.spent_usd < 2 * rest
@@ -142,7 +143,8 @@ async def _run_next_step(assumed: Debate, round: int, ctx: RunContext) -> None:
     if any(ctx.needs_research(model, assumed) for model in (*(seat.model for seat in plan.seats), *plan.moderators)):
         return  # the next requests depend on what the research finds
     if assumed.is_over:
-        await conclude(assumed, assumed.plan.moderators, ctx)
+        if not lacking_first_answer(assumed):  # one that is on its way would be paid for twice
+            await conclude(assumed, assumed.plan.moderators, ctx)
         return
     turns = next_turns(assumed, round) or next_turns(assumed, round + 1)
     if not (ctx.memory.embeddings.model and recalls(turns[0])):  # embeddings would be paid for twice

@@ -28,6 +28,7 @@ from debate.engine.prompts.documents import DocumentView
 from debate.engine.prompts.role import Role
 from debate.engine.speaker.base import Speaker
 from debate.engine.speaker.lean import LeanSpeaker
+from debate.engine.speaker.proposer import LeanProposer, Proposer, StandardProposer
 from debate.engine.speaker.standard import StandardSpeaker
 from debate.errors import ContextError
 from debate.text.sentences import estimate_tokens
@@ -62,6 +63,9 @@ class RunContext:
     def moderator(self, model: str) -> Moderator:
         return self._role(LeanModerator if self.profile(model).lean else StandardModerator, model)
 
+    def proposer(self, model: str) -> Proposer:
+        return self._role(LeanProposer if self.profile(model).lean else StandardProposer, model)
+
     def researcher(self, model: str) -> Researcher:
         kind = LeanResearcher if self.profile(model).lean else StandardResearcher
         return self._role(kind, model, self.library.database)
@@ -90,7 +94,7 @@ class RunContext:
             self._views[model] = await self.library.view(self._room(model, debate), query)
         return self._views.get(model, DocumentView())
 
-    async def _with_fitting_documents(self, model: str, job: Callable[[str], Awaitable[T]], debate: Debate) -> T:
+    async def with_documents(self, model: str, job: Callable[[str], Awaitable[T]], debate: Debate) -> T:
         """Do `job`, and log what the model was shown. If it refuses the length, do it again with half as much."""
         if not self.sources.excerpts:
             return await job(model)
@@ -112,9 +116,15 @@ class RunContext:
         self, model: str, job: Callable[[str], Awaitable[T]], debate: Debate, *, agent: str | None = None
     ) -> T:
         """Do `job` with the documents in view, by `model` or else by the first fallback that does not fail."""
-        return await self.client.with_fallback(
-            model, lambda name: self._with_fitting_documents(name, job, debate), agent=agent
-        )
+        return await self.client.with_fallback(model, lambda name: self.with_documents(name, job, debate), agent=agent)
+
+    async def as_moderator(self, model: str, job: Callable[[Moderator], Awaitable[T]], debate: Debate) -> tuple[str, T]:
+        """The model that did `job`, and its result. A fallback takes over the whole job, so a vote is one model's."""
+
+        async def attempt(name: str) -> tuple[str, T]:
+            return name, await job(self.moderator(name))
+
+        return await self.with_fallback(model, attempt, debate)
 
     def has_refused(self, model: str) -> bool:
         return model in self._limits
@@ -145,11 +155,14 @@ class RunContext:
 
 
 def cleaner_for(stance: Stance, profile: Profile, rules: Rules) -> Cleaner:
-    """Raises `InputError` for a pattern that does not compile or is too slow."""
+    """Raises `InputError` for a pattern that does not compile or is too slow.
+
+    A profile's groups remove giving ground, which an adviser may do.
+    """
     return Cleaner(
         rules,
         side=stance.side if stance.side != "neutral" else None,
-        groups=(*stance.cleaning, *profile.cleaning),
+        groups=stance.cleaning if stance.persona else (*stance.cleaning, *profile.cleaning),
         remove=stance.remove,
         redraft=stance.redraft,
         source=f"stances/{stance.name}.yaml",

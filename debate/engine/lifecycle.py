@@ -25,7 +25,7 @@ from debate.engine.planning.transcription import transcribe, with_transcriber
 from debate.engine.rounds import run_debate
 from debate.engine.session import Session, open_session
 from debate.engine.turn import next_turns
-from debate.engine.verdict import conclude
+from debate.engine.verdict.conclusion import conclude
 from debate.errors import AccountError, BudgetError, DebateError, InputError, StoreError
 from debate.models.spec import ModelSpec
 from debate.records import Source

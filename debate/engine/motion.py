@@ -39,8 +39,11 @@ class Restated(StructuredReply):
     negation: str = ""
 
 
-class RestatedQuestion(StructuredReply):
+class QuestionKind(StructuredReply):
     kind: Literal["yes-no", "open"] = "open"
+
+
+class RestatedQuestion(QuestionKind):
     motion: str = ""
     negation: str = ""
 
@@ -51,31 +54,48 @@ class RestatedSubject(StructuredReply):
     negation: str = ""
 
 
-async def make_motion(plan: Plan, phrases: Phrases, client: ModelClient) -> Motion:
-    """A statement or a yes-or-no question as it stands. Otherwise the moderator, or a pattern, restates it."""
+async def make_motion(plan: Plan, phrases: Phrases, client: ModelClient) -> Motion | None:
+    """A statement or a yes-or-no question as it stands. Otherwise the moderator, or a pattern, restates it.
+
+    None for an open question, if the seats can propose its options.
+    """
     topic = plan.topic
-    if options := [seat.option for seat in plan.seats if seat.option]:
-        text = phrases("options", topic=topic, options=" / ".join(options))
+    if plan.options:
+        text = phrases("options", topic=topic, options=" / ".join(plan.options))
         return Motion(text=text, claim=text, counterclaim=phrases("claim-not", claim=text))
     form = form_of(topic, phrases)
     if form == "yes-no" and plan.moderators and len(topic) > _MAX_TITLE_CHARACTERS:
-        topic = _question_in(topic, phrases) or topic  # prompts and the report give the whole topic beside it
-    if form in ("statement", "yes-no"):
+        topic = question_in(topic, phrases) or topic  # prompts and the report give the whole topic beside it
+    if form in ("statement", "yes-no") or plan.as_worded:
         return parse_motion(topic, phrases)
     if not needs_proposition(plan):
         return Motion(text=topic, claim=topic, counterclaim=phrases("claim-not", claim=topic))
+    is_question = form == "open" or question_in(topic, phrases) is not None
+    if is_question and can_propose(plan):
+        classify = partial(_as_yes_no, plan, phrases, client)
+        return None if form == "open" else await client.with_fallback(plan.moderators[0], classify)
     restate = partial(_restate, plan, form, phrases, client)
     if plan.moderators and (restated := await client.with_fallback(plan.moderators[0], restate)):
         return restated
     guess = guess_proposition(topic, phrases)
-    if plan.moderators and not guess and (form == "open" or _question_in(topic, phrases)):
-        raise ModelError(
-            f"“{topic}” is an open question, and the moderator cannot restate it. Give one statement to support "
-            "or oppose (“We should …”), or name the alternatives with --option A --option B.",
-            code="open-question",
-            topic=topic,
-        )
+    if plan.moderators and not guess and is_question:
+        raise open_question_error(topic, "the moderator cannot restate it")
     return parse_motion(guess or topic, phrases)
+
+
+def can_propose(plan: Plan) -> bool:
+    """Whether an open question gets options: that takes two seats with a side, and none with a claim of its own."""
+    sides = [seat.stance.side for seat in plan.seats if seat.camp]
+    return bool(plan.moderators) and len(sides) > 1 and "for" in sides and not any(s.stance.claim for s in plan.seats)
+
+
+def open_question_error(topic: str, problem: str) -> ModelError:
+    return ModelError(
+        f"“{topic}” is an open question, and {problem}. Give one statement to support or oppose (“We should …”), "
+        "or name the alternatives with --option A --option B.",
+        code="open-question",
+        topic=topic,
+    )
 
 
 def needs_proposition(plan: Plan) -> bool:
@@ -90,7 +110,7 @@ def motion_for(seat: Seat, motion: Motion, phrases: Phrases) -> Motion:
 
 def form_of(topic: str, phrases: Phrases) -> Form:
     """What `topic` is by its grammar. It is `unknown` where only the meaning can tell, as with "tea or coffee"."""
-    grammar, question = phrases.grammar, _question_in(topic, phrases)
+    grammar, question = phrases.grammar, question_in(topic, phrases)
     text = question or topic
     if question and _matches(grammar.yes_no, question, phrases):
         return "yes-no"
@@ -112,7 +132,7 @@ def is_proposition(topic: str, phrases: Phrases) -> bool:
 
 def parse_motion(text: str, phrases: Phrases, *, negation: str = "") -> Motion:
     """The motion `text`, with each side's position as a plain statement."""
-    question = _question_in(text, phrases)
+    question = question_in(text, phrases)
     plain = _plain(question or text)
     claim = _rewrite(phrases.grammar.statement, plain, phrases) or plain
     if question and (
@@ -145,7 +165,7 @@ def contrast(claims: Sequence[str]) -> tuple[str, tuple[str, ...]]:
     return stem, tuple(claim[len(stem) :].strip().partition(" ")[0] for claim in claims)
 
 
-def _question_in(topic: str, phrases: Phrases) -> str | None:
+def question_in(topic: str, phrases: Phrases) -> str | None:
     """The sentence of `topic` that asks: the last question, apart from a follow-up such as "If so, when?"."""
     grammar = phrases.grammar
     *before, last = [part.strip() for part in sentences.split(topic, phrases.language)] or [""]
@@ -156,9 +176,21 @@ def _question_in(topic: str, phrases: Phrases) -> str | None:
     return main[-1] if main else None
 
 
+async def _as_yes_no(plan: Plan, phrases: Phrases, client: ModelClient, model: str) -> Motion | None:
+    """The topic as the motion, if the model finds that yes or no answers it."""
+    request = Request(
+        system=phrases("question-kind"),
+        messages=(Message("user", plan.topic),),
+        max_tokens=50,
+        sampling={"temperature": 0},
+    )
+    reply = await client.ask_for(QuestionKind, model, request, "motion")
+    return parse_motion(plan.topic, phrases) if reply and reply.kind == "yes-no" else None
+
+
 async def _restate(plan: Plan, form: Form, phrases: Phrases, client: ModelClient, model: str) -> Motion | None:
     """None if the model twice gives more than a restatement. Where `form` is unknown, it may also keep the topic."""
-    topic, is_question = plan.topic, _question_in(plan.topic, phrases) is not None
+    topic, is_question = plan.topic, question_in(plan.topic, phrases) is not None
     output: type[Restated | RestatedQuestion | RestatedSubject] = Restated
     classify = ""
     if form == "unknown" and is_question:
@@ -200,11 +232,11 @@ def _only_restates(text: str, original: str, plan: Plan, phrases: Phrases, *, ne
     given = f"{original} {plan.topic} {plan.context or ''}"
     known, reasons = set(terms(given)), phrases.grammar.gives_reason
     names = regex.findall(_FIGURE if plan.language == "de" else f"{_NAME}|{_FIGURE}", text)
-    asked = _question_in(original, phrases) or original
+    asked = question_in(original, phrases) or original
     is_comparable = terms(original) and not is_foreign(original, plan.language)
     return (
         len(sentences.split(text, plan.language)) == 1
-        and not _question_in(text, phrases)
+        and not question_in(text, phrases)
         and not is_foreign(text, plan.language)
         and sentences.estimate_tokens(text) <= sentences.estimate_tokens(asked) + _MAX_ADDED_TOKENS
         and sum(1 for name in set(names) if not known.issuperset(terms(name))) <= new_names

@@ -4,6 +4,7 @@ from functools import partial
 
 import anyio
 import anyio.to_thread
+from anyio.abc import TaskGroup
 
 from debate.claims.statements import find_statements
 from debate.core.plan import HUMAN, Plan
@@ -13,11 +14,12 @@ from debate.engine.ahead import RunAhead, can_run_ahead
 from debate.engine.cleaning.flaws import find_flaws
 from debate.engine.client import gather
 from debate.engine.context import RunContext, cleaner_for
-from debate.engine.motion import make_motion
+from debate.engine.options import set_motion
 from debate.engine.research import research, seat_research
 from debate.engine.summaries import Summariser
 from debate.engine.turn import DraftWatcher, next_turns, take_turn
-from debate.engine.verdict import add_analysis, conclude
+from debate.engine.verdict.conclusion import add_analysis, conclude
+from debate.engine.verdict.first_answer import answer_first
 from debate.errors import DebateError
 
 _SAMPLE = "It costs 12 dollars."
@@ -26,26 +28,29 @@ _compiled: set[str] = set()
 
 async def run_debate(debate: Debate, ctx: RunContext) -> None:
     """`ctx.client.emit` must apply each event to `debate`."""
+
+    async def run_rounds(background: TaskGroup) -> None:
+        summariser = Summariser(debate, ctx, background)
+        watcher = RunAhead(debate, ctx, background) if can_run_ahead(debate.plan, ctx) else None
+        for round in range(1, debate.plan.rounds + 1):
+            await summariser.before(round)
+            await run_round(debate, round, ctx, watcher)
+        summariser.stop()
+
     try:
         async with anyio.create_task_group() as background:
             background.start_soon(_compile_patterns, debate.plan, ctx)
-            summariser = Summariser(debate, ctx, background)
-            watcher = RunAhead(debate, ctx, background) if can_run_ahead(debate.plan, ctx) else None
-            for round in range(1, debate.plan.rounds + 1):
-                await summariser.before(round)
-                await run_round(debate, round, ctx, watcher)
-            summariser.stop()
+            await set_motion(debate, ctx)
+            await gather([partial(answer_first, debate, ctx), partial(run_rounds, background)])
             if debate.plan.moderators and (error := await _moderate(debate, ctx)):
                 raise error
             background.cancel_scope.cancel()
     except BaseExceptionGroup as errors:
-        raise errors.exceptions[0] from None  # callers tell errors apart by their type
+        raise _first_of(errors) from None  # callers tell errors apart by their type
 
 
 async def run_round(debate: Debate, round: int, ctx: RunContext, watcher: DraftWatcher | None = None) -> None:
-    plan = debate.plan
-    if debate.motion is None:
-        ctx.client.emit(await make_motion(plan, ctx.phrases, ctx.client))
+    await set_motion(debate, ctx)
     take = partial(take_turn, debate=debate, ctx=ctx, watcher=watcher or DraftWatcher())
     while turns := next_turns(debate, round):
         # People go first, so they see no speech of this round, and none is paid for if they leave.
@@ -61,6 +66,10 @@ async def _moderate(debate: Debate, ctx: RunContext) -> DebateError | None:
     if debate.needs_verdict:
         return await conclude(debate, debate.plan.moderators, ctx)
     return await add_analysis(debate, ctx) if debate.verdicts[-1].lacks_analysis else None
+
+
+def _first_of(error: BaseException) -> BaseException:
+    return _first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 async def _compile_patterns(plan: Plan, ctx: RunContext) -> None:

@@ -1,7 +1,7 @@
 """A debate's report. `compose` builds the content once, and each renderer only lays it out."""
 
-from debate.report.brief import advice, headline
 from debate.report.files import export, holds, require_writable, save, write
 from debate.report.render import html, markdown
+from debate.report.summary import advice, headline
 
 __all__ = ["advice", "export", "headline", "holds", "html", "markdown", "require_writable", "save", "write"]

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from debate.core.events import Analysis, Argument, Claim
 from debate.core.paths import model_name
 from debate.core.state import Debate
+from debate.core.verdict import MODERATOR, Analysis, Argument, Ballot, Claim
 from debate.report.document import (
     Block,
     Fold,
@@ -22,6 +22,7 @@ from debate.report.document import (
     labelled,
 )
 from debate.report.wording import Wording, excerpt, turn_link, turn_links
+from debate.text.sentences import without_sentences
 
 _QUERY_CHARACTERS = 120
 _FATE_STYLES: dict[str, Style] = {"answered": "quiet", "dropped": "warning", "conceded": "good"}
@@ -35,18 +36,24 @@ _CLAIM_STYLES: dict[str, Style] = {
 
 
 def reasoning_blocks(debate: Debate, say: Wording, shown: str) -> list[Block]:
-    """Each ballot's reasoning, unless the brief has `shown` all of it."""
-    ballots = {ballot.reasoning: ballot for ballot in reversed(debate.verdict.ballots)} if debate.verdict else {}
-    written = [ballot for text, ballot in reversed(ballots.items()) if text]
-    if [ballot.reasoning for ballot in written] == [shown]:
+    """Each ballot's reasoning, unless the brief has `shown` all of it. Sentences that were found false are left out."""
+    verdict = debate.verdict
+    cast = (*verdict.ballots, *filter(None, [verdict.reasons])) if verdict else ()
+    claims = debate.checked.claims if debate.checked else ()
+    false = [claim.text for claim in claims if claim.agent == MODERATOR and is_flagged(claim)]
+    written: dict[str, Ballot] = {}
+    for ballot in cast:
+        if text := without_sentences(ballot.reasoning, false):
+            written.setdefault(text, ballot)
+    if [*written] == [shown]:
         return []
     result: list[Block] = []
-    for ballot in written:
+    for text, ballot in written.items():
         model = model_name(ballot.moderator)
         label = (
             say("analysis.ballot", model=model, camp=say.camp(debate.plan, ballot.winner)) if ballot.winner else model
         )
-        result += labelled(label, [Paragraph([ballot.reasoning])])
+        result += labelled(label, [Paragraph([text])])
     return result
 
 
@@ -85,7 +92,7 @@ def claim_items(debate: Debate, say: Wording, claims: Sequence[Claim]) -> list[L
     items = []
     for claim, *others in repeats.values():
         status = Span(say(f"claims.{claim.status}"), _CLAIM_STYLES[claim.status])
-        links = turn_links([turn_link(debate.plan, say, each.round, each.agent) for each in (claim, *others)], say)
+        links = turn_links([_speaker_link(debate, say, each) for each in (claim, *others)], say)
         details = (
             claim.quote and say.pair(claim.place or "", say.quote(excerpt(claim.quote, 300))),
             claim.calculation and say("claims.calculation", text=_with_ids(claim.calculation, debate)),
@@ -151,6 +158,12 @@ def caveat_blocks(debate: Debate, say: Wording) -> list[Block]:
             caveats.setdefault(excerpt(caveat), []).append(turn_link(debate.plan, say, turn.round, turn.agent))
     items = [ListItem([say.quote(text), " ", *turn_links(links, say)]) for text, links in caveats.items()]
     return [Paragraph([say("analysis.caveats")], "note"), *folded(items, ListBlock, say.more)] if items else []
+
+
+def _speaker_link(debate: Debate, say: Wording, claim: Claim) -> Span:
+    if claim.agent == MODERATOR:
+        return Span(say("health.moderator"), "quiet")
+    return turn_link(debate.plan, say, claim.round, claim.agent)
 
 
 def _analysis(debate: Debate) -> Analysis:

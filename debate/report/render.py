@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from debate.core.result import claims_of
 from debate.core.state import Debate
-from debate.report import analysis, brief, details, evidence
+from debate.report import analysis, brief, details, evidence, stability, summary
 from debate.report.document import (
     Block,
     Box,
@@ -41,7 +41,8 @@ def compose(debate: Debate) -> Document:
         "recommendation": brief.decision_blocks(debate, say, claims),
         "changes": brief.change_blocks(debate, say),
         "answers": analysis.answer_blocks(debate, say),
-        "reasoning": analysis.reasoning_blocks(debate, say, brief.why(debate)),
+        "reasoning": analysis.reasoning_blocks(debate, say, summary.why(debate)),
+        "stability": stability.stability_blocks(debate, say),
         "questions": analysis.question_blocks(debate, say),
         "arguments": analysis.argument_blocks(debate, say),
         "agreement": analysis.agreement_blocks(debate, say),
@@ -58,8 +59,9 @@ def compose(debate: Debate) -> Document:
 
 def compose_brief(debate: Debate) -> Document:
     """The first screen alone."""
-    blocks = brief.decision_blocks(debate, get_wording(debate.plan.language), claims_of(debate), alone=True)
-    return _document(debate, {"recommendation": without_links(blocks)})
+    say = get_wording(debate.plan.language)
+    blocks = brief.decision_blocks(debate, say, claims_of(debate), alone=True)
+    return _document(debate, {"recommendation": without_links(blocks), "changes": brief.change_blocks(debate, say)})
 
 
 def markdown(debate: Debate) -> str:

@@ -111,3 +111,8 @@ def dollars(amount: float) -> str:
     if 0 < amount < 0.0001:
         return "< $0.0001"
     return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
+
+
+def percent(share: float) -> str:
+    """No model's answer is certain."""
+    return ">99%" if share >= 0.995 else "<1%" if share < 0.005 else f"{share:.0%}"

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
@@ -133,3 +133,9 @@ def _sentence_ends(line: str, offset: int, language: str) -> Iterator[int]:
 
 def _in_brackets(line: str, at: int) -> bool:
     return regex.match(r"[^（(]*?[）)]", line[at : at + 100]) is not None
+
+
+def without_sentences(text: str, sentences: Iterable[str]) -> str:
+    for sentence in sentences:
+        text = re.sub(rf"{re.escape(sentence)} ?", "", text)
+    return text.strip()

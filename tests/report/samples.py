@@ -4,24 +4,10 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from debate.core.events import (
-    Analysis,
-    Argument,
-    Attempt,
-    Ballot,
-    Event,
-    ModelCalled,
-    Motion,
-    Notice,
-    Problem,
-    Question,
-    StatusChanged,
-    Turn,
-    TurnStatus,
-    Verdict,
-)
+from debate.core.events import Attempt, Event, ModelCalled, Motion, Notice, Problem, StatusChanged, Turn, TurnStatus
 from debate.core.plan import Phase, Plan, Seat, Stance
 from debate.core.state import Debate
+from debate.core.verdict import Analysis, Argument, Ballot, Question, Verdict
 from debate.records import Call, Passage, Source, Usage
 
 MODELS = {"for": "openai:gpt-a", "against": "anthropic:claude-b", "neutral": "google:gemini-c"}

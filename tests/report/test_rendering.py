@@ -12,8 +12,9 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 from rich.console import Console
 
-from debate.core.events import Analysis, Argument, Ballot, Motion, Notice, Problem, Question, StatusChanged
+from debate.core.events import Motion, Notice, Problem, StatusChanged
 from debate.core.state import Debate
+from debate.core.verdict import Analysis, Argument, Ballot, Question
 from debate.report.brief import headline
 from debate.report.render import html, markdown
 from debate.report.terminal import print_report

@@ -4,8 +4,9 @@ from typing import Any
 
 import pytest
 
-from debate.core.events import Analysis, Argument, Ballot, StatusChanged, Turn
+from debate.core.events import StatusChanged, Turn
 from debate.core.plan import Seat, Stance
+from debate.core.verdict import Analysis, Argument, Ballot
 from debate.report.brief import headline
 from debate.report.render import markdown
 from tests.report.samples import MODELS, MODERATOR, ballots, debate, english, turn, verdict

@@ -14,10 +14,14 @@ Part = Answer | Sequence[Answer] | Callable[[Received], Answer]
 
 _JOBS = {
     "position": "judge",
-    "winner": "ballot",
+    "changed_by": "ballot",
+    "probabilities": "first",
     "recommendation": "advice",
+    "proposal": "proposal",
+    "distinct": "select",
     "arguments": "digest",
     "motion": "restate",
+    "kind": "kind",
     "claims": "claims",
     "queries": "research",
     "legible": "transcript",
@@ -40,8 +44,14 @@ def reading(position: str, **more: Any) -> dict[str, Any]:
     return {"quote": "", "position": position, "confidence": 0.9, "concrete": True} | more
 
 
-def ballot(winner: str, **more: Any) -> dict[str, Any]:
-    return {"assessment": "Close.", "winner": winner, "recommendation": "Try it for a term.", "conditions": []} | more
+def odds(winner: str, percent: int = 80) -> dict[str, int]:
+    """For up to four letters. With two sides, `winner` gets `percent`, and "undecided" is even."""
+    return {letter: percent if letter == winner else 100 - percent for letter in "ABCD"}
+
+
+def ballot(winner: str, percent: int = 80, **more: Any) -> dict[str, Any]:
+    reasons = {"recommendation": "Try it for a term.", "conditions": []}
+    return {"assessment": "Close.", "probabilities": odds(winner, percent)} | reasons | more
 
 
 def digest(**more: Any) -> dict[str, Any]:
@@ -83,6 +93,8 @@ class Cast:
             "people": ADVOCATE,
             "judge": honest_judge,
             "ballot": favouring("for"),
+            "first": {"assessment": "At first sight.", "probabilities": odds("A", 60)},
+            "select": {"distinct": [1, 2, 3, 4], "alternatives": []},
             "advice": {"assessment": "Cash is short.", "recommendation": "Wait a quarter.", "conditions": []},
             "claims": {"claims": []},
             "research": wanted(),

@@ -8,9 +8,10 @@ from debate.core.state import Debate, Totals
 from debate.engine.planning.disclosure import disclosure, transcription_notice
 from debate.engine.planning.estimate import DryRun
 from debate.report.analysis import is_flagged
-from debate.report.brief import outdated_text, why
+from debate.report.brief import outdated_text
 from debate.report.evidence import sources_text
-from debate.report.wording import Wording, get_wording
+from debate.report.summary import summarise
+from debate.report.wording import Wording, get_wording, percent
 
 _EXIT_CODES = {"complete": 0, "failed": 1, "running": 1, "interrupted": 130}
 
@@ -60,10 +61,17 @@ def print_usage(usage: Totals, wording: Wording) -> None:
 
 def _print_recommendation(debate: Debate, wording: Wording) -> None:
     say(f"\n{wording.pair(wording('section.recommendation'), report.headline(debate))}", "bold")
-    if text := report.advice(debate) or why(debate):
+    summary = summarise(debate)
+    if text := summary.advice or summary.why:
         say_wrapped(text)
-    elif debate.verdict and debate.verdict.winner == "undecided" and debate.verdict.digest.questions:
-        say_wrapped(wording.pair(wording("decision.settle"), debate.verdict.digest.questions[0].question))
+    for number, step in enumerate(summary.steps, 1):
+        say_wrapped(f"{number}. {step}")
+    for outcome in summary.outcomes[1:] if debate.plan.options else ():
+        say(wording.pair(outcome.name, percent(outcome.probability)), "dim")
+    if summary.first_answer:
+        say_wrapped(summary.first_answer)
+    if summary.question:
+        say_wrapped(wording.pair(wording("decision.settle"), summary.question))
     if outdated := outdated_text(debate, wording):
         say(outdated, "yellow")
     elif debate.verdict and debate.verdict.lacks_analysis:

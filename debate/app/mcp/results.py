@@ -69,7 +69,7 @@ class Outcome(ReportPage):
     """A debate, with the start of its report. If `status` is `running`, call wait_debate."""
 
     winner: str | None = Field(
-        description="Who argued better: `for`, `against`, an option, a stance or `undecided`. Null if no verdict."
+        description="The answer: `for`, `against`, an option, a stance or `undecided`. Null if no verdict."
     )
     cost_usd: float | None = Field(description="For the whole debate. Null if a price is unknown.")
     report: str | None = Field(description="The path of the report's file, for the user.")

@@ -9,16 +9,17 @@ import anyio.lowlevel
 import anyio.to_thread
 
 from debate.app.web.guard import public
-from debate.core.events import Analysed, Event, Extended, Problem, Turn, Verdict
+from debate.core.events import Event, Extended, OptionsChosen, Problem, Turn
 from debate.core.history import History
 from debate.core.model_name import ModelName
 from debate.core.paths import without_paths
 from debate.core.plan import Plan
 from debate.core.state import Debate
+from debate.core.verdict import Analysed, Verdict
 from debate.engine.log import RunListener
 from debate.engine.prompts.blocks import claim_of
 from debate.models.local import download
-from debate.report.brief import summarise
+from debate.report.summary import summarise
 
 Message = dict[str, Any]
 
@@ -189,6 +190,8 @@ def _event_message(id: str, seq: int, event: Event, history: History) -> Message
     derived: Message = {"text": event.text} if isinstance(event, Turn) else {}
     if isinstance(event, Verdict | Analysed):
         derived = {"summary": asdict(summarise(history.debate(id, limit=seq)))}
+    if isinstance(event, OptionsChosen):  # the seats are new
+        derived = {"plan": _plan_message(id, history)}
     if isinstance(event, Extended):  # the plan message names the documents
         event = event.model_copy(update={"sources": ()})
     return {"seq": seq, **public(event).model_dump(mode="json"), **derived}

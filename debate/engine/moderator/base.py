@@ -6,12 +6,14 @@ from typing import ClassVar
 
 from debate.claims.references import References
 from debate.claims.statements import Statement
-from debate.core.events import Analysis, Ballot
+from debate.core.verdict import Analysis, Ballot, Probabilities
 from debate.engine.moderator.answers import FollowUp
 from debate.engine.moderator.claims import Finding
 from debate.engine.moderator.transcript import Transcript
 from debate.engine.prompts.role import Role
 from debate.models.protocol import Request
+
+_MAX_ANSWERS = 1000
 
 
 class Moderator(Role, ABC):
@@ -25,8 +27,39 @@ class Moderator(Role, ABC):
         """Findings by the statement's text. Those left out stay unchecked."""
 
     @abstractmethod
-    async def vote(self, transcript: Transcript, orders: Sequence[tuple[str, ...]]) -> list[Ballot]:
-        """One ballot for each order of the camps."""
+    async def answer_alone(self, question: Transcript, number: int) -> list[Ballot]:
+        """Its best answer without the debate. Requests with another `number` do not share a cached reply."""
+
+    @abstractmethod
+    async def sample_answer(self, question: Transcript, number: int) -> Ballot:
+        """One of several independent answers, each with its own reasoning and order of the camps."""
+
+    @abstractmethod
+    async def vote(self, transcript: Transcript, first: Sequence[Ballot]) -> list[Ballot]:
+        """Its answer after the debate, with the camps in several orders. `first` are its ballots before it."""
+
+    @abstractmethod
+    def pool(
+        self,
+        transcript: Transcript,
+        *,
+        first: Sequence[Ballot] = (),
+        final: Sequence[Ballot] = (),
+        sampled: Sequence[Ballot] = (),
+    ) -> Probabilities:
+        """What its ballots come to. Empty if none could be read."""
+
+    def is_calibrated(self, transcript: Transcript) -> bool:
+        """Whether `pool` has weights that were fitted for this model, language and kind of debate."""
+        return False
+
+    @abstractmethod
+    async def explain(self, transcript: Transcript, camp: str, *, has_changed: bool) -> Ballot:
+        """The reasons for `camp`, which the pooled answers favour. `has_changed` is whether the first ones did not."""
+
+    async def reason_again(self, transcript: Transcript, camp: str, attempt: int) -> str:
+        """Another reasoning, in place of one that argued against `camp`."""
+        return ""
 
     @abstractmethod
     async def advise(self, transcript: Transcript) -> Ballot:
@@ -43,3 +76,13 @@ class Moderator(Role, ABC):
     @abstractmethod
     def research_request(self, transcript: Transcript, task: str) -> Request:
         """The prompt of the verdict, with `task` in place of the vote."""
+
+
+def rotated(camps: Sequence[str], steps: int) -> tuple[str, ...]:
+    start = steps % len(camps)
+    return (*camps[start:], *camps[:start])
+
+
+def repeat_of(question: Transcript, number: int) -> int:
+    """`Request.repeat` for one of the answers to a question."""
+    return question.plan.repeat * _MAX_ANSWERS + number

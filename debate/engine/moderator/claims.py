@@ -22,7 +22,7 @@ from debate.claims.statements import (
     missing_figures,
     relevant_cells,
 )
-from debate.core.events import Claim, ClaimStatus
+from debate.core.verdict import Claim, ClaimStatus
 from debate.documents.passages import Excerpt
 from debate.engine.client import gather
 from debate.engine.prompts.blocks import join_blocks, join_lines, quoted

@@ -1,21 +1,25 @@
 """The moderator that goes on from a lean debate's prefix: a ballot is one token, and each reason one sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from debate.claims.numbers import find_figures
 from debate.claims.references import References
 from debate.claims.statements import Statement
-from debate.core.events import Analysis, Argument, Ballot, Question, Turn, is_lead_in
+from debate.core.events import Turn, is_lead_in
 from debate.core.plan import Plan
+from debate.core.settings import Bias, Calibration
+from debate.core.verdict import Analysis, Argument, Ballot, KeyFigure, Probabilities, Question, most_probable
 from debate.engine.cleaning.cleaner import own_sentence, strip_declarations, whole_sentences
 from debate.engine.cleaning.rules import Rules
 from debate.engine.moderator.answers import FollowUp
-from debate.engine.moderator.base import Moderator
+from debate.engine.moderator.base import Moderator, repeat_of, rotated
 from debate.engine.moderator.claims import ClaimReader, Finding
-from debate.engine.moderator.transcript import Transcript, letters
-from debate.engine.motion import contrast, opposed_claims
-from debate.engine.prompts.blocks import join_blocks, join_lines, main_point
+from debate.engine.moderator.odds import forms_of, pool_odds
+from debate.engine.moderator.transcript import Transcript
+from debate.engine.motion import question_in
+from debate.engine.prompts.blocks import background, join_blocks, join_lines, main_point
 from debate.engine.prompts.prefix import SENTENCE_TOKENS, LeanPrefix
 from debate.errors import TransientError
 from debate.models.protocol import Message, Reply, Request
@@ -30,23 +34,72 @@ _MAX_POINTS = 3
 class LeanModerator(Moderator, LeanPrefix, ClaimReader):
     swaps_speeches = False
 
-    async def vote(self, transcript: Transcript, orders: Sequence[tuple[str, ...]]) -> list[Ballot]:
-        """The speeches stay in the order of the shared prefix, so only the order of the answers changes."""
-        winners = [await self._choose(transcript, order) for order in orders]
-        claims = {camp: transcript.claim(camp) for camp in winners if camp}
-        reasons = {camp: await self._write(transcript, "lean-reason", claim) for camp, claim in claims.items()}
-        condition = await self._write(transcript, "lean-condition", *claims.values()) if len(claims) == 1 else ""
-        return [
-            Ballot(
-                moderator=self.model,
-                order=order,
-                winner=winner,
-                recommendation=self.phrases("lean-recommendation", claim=claims[winner]) if winner else "",
-                reasoning=reasons.get(winner or "", ""),
-                conditions=(condition,) if condition else (),
-            )
-            for order, winner in zip(orders, winners, strict=True)
-        ]
+    async def answer_alone(self, question: Transcript, number: int) -> list[Ballot]:
+        request_for = partial(self._request_alone, question, number)
+        return [await self._cast(question, order, request_for) for order in _orders(question)]
+
+    async def sample_answer(self, question: Transcript, number: int) -> Ballot:
+        """Token odds are the same every time, so each answer follows a reasoning of its own."""
+        request = replace(
+            self._request_alone(question, number, self.phrases("lean-think", question=question.motion.text)),
+            max_tokens=SENTENCE_TOKENS * 2,
+            sampling={"temperature": 0.8},
+            stop=("\n",),
+            grammar=self.grammar(2),
+        )
+        reasoning = (await self._ask(request)).text
+
+        def request_for(task: str) -> Request:
+            messages = (*request.messages, Message("assistant", reasoning), Message("user", task))
+            return replace(self._request_alone(question, number, task), messages=messages)
+
+        return await self._cast(question, rotated(question.plan.camps, number), request_for)
+
+    async def vote(self, transcript: Transcript, first: Sequence[Ballot]) -> list[Ballot]:
+        """The speeches stay in the order of the shared prefix, so only the order of the answers changes.
+
+        It is not told its first answer, which it would repeat. `pool` weighs that.
+        """
+
+        def request_for(task: str) -> Request:
+            return self._verdict_request(transcript, join_lines(self.phrases("lean-verdict"), task))
+
+        return [await self._cast(transcript, order, request_for) for order in _orders(transcript)]
+
+    def pool(
+        self,
+        transcript: Transcript,
+        *,
+        first: Sequence[Ballot] = (),
+        final: Sequence[Ballot] = (),
+        sampled: Sequence[Ballot] = (),
+    ) -> Probabilities:
+        bias = self._bias(transcript) or Bias()
+        return pool_odds(transcript.plan.camps, self._calibration, bias, first=first, final=final, sampled=sampled)
+
+    def is_calibrated(self, transcript: Transcript) -> bool:
+        is_measured = self.phrases.language in self._calibration.bias.get("question", {})
+        return bool(self._calibration.fitted_on and transcript.plan.sources) and is_measured
+
+    async def explain(self, transcript: Transcript, camp: str, *, has_changed: bool) -> Ballot:
+        claim = transcript.claim(camp)
+        reasoning = await self.reason_again(transcript, camp, 0)
+        condition = await self._write(transcript, "lean-condition", claim)
+        return Ballot(
+            moderator=self.model,
+            order=(),
+            winner=camp,
+            recommendation=self.phrases("lean-recommendation", claim=claim),
+            reasoning=reasoning,
+            figures=_verified_figures(transcript, camp),
+            conditions=(condition,) if condition else (),
+            changed_by=await self._write(transcript, "lean-changed", claim) if has_changed else "",
+        )
+
+    async def reason_again(self, transcript: Transcript, camp: str, attempt: int) -> str:
+        """It goes on from its answer and "because", which holds it to that answer better than an instruction does."""
+        claim = transcript.claim(camp)
+        return await self._write(transcript, "lean-because", claim, attempt=attempt)
 
     async def advise(self, transcript: Transcript) -> Ballot:
         advice = await self._write(transcript, "lean-advice")
@@ -119,24 +172,37 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         )
         return self.with_documents(request)
 
-    async def _choose(self, transcript: Transcript, order: tuple[str, ...]) -> str | None:
-        """The model completes the winning claim. Letters are the second choice, since it favours one position."""
-        phrases, claims = self.phrases, {camp: transcript.claim(camp) for camp in order}
-        if set(order) == {"for", "against"}:
-            opposed = dict(zip(("for", "against"), opposed_claims(transcript.motion, phrases), strict=True))
-            claims = {camp: opposed[camp] for camp in order}
-        stem, words = contrast(list(claims.values()))
-        listed = [f"- {claim}" for claim in claims.values()]
-        lettered = [f"{letter}: {claims[camp]}" for letter, camp in letters(order).items()]
-        for answers, start, choices in (
-            (listed, phrases("lean-ballot-start", stem=stem), words),
-            ([*lettered, phrases("lean-ballot-letter")], "", tuple(letters(order))),
-        ):
-            request = self._verdict_request(transcript, phrases("lean-ballot", answers=join_lines(*answers)))
-            odds = (await self._ask(replace(request, prefill=start, choices=choices))).odds
-            if len(odds) == len(order) and sum(odds.values()) >= _MIN_BALLOT_ODDS:
-                return order[choices.index(max(odds, key=odds.__getitem__))]
-        return None
+    def _request_alone(self, question: Transcript, number: int, task: str) -> Request:
+        phrases = self.phrases
+        request = Request(
+            system=join_lines(phrases("lean-first-shared"), background(question.plan, question.motion, phrases)),
+            messages=(Message("user", task),),
+            max_tokens=1,
+            sampling={"temperature": 0},
+            recurs=True,
+            repeat=repeat_of(question, number),
+        )
+        return self.with_documents(request)
+
+    async def _cast(
+        self, transcript: Transcript, order: tuple[str, ...], request_for: Callable[[str], Request]
+    ) -> Ballot:
+        """The odds of the first form of the question to which the model's first token is an answer."""
+        for task, start, choices in forms_of(transcript, order, self.phrases):
+            odds = (await self._ask(replace(request_for(task), prefill=start, choices=choices))).odds
+            if len(odds) == len(order) and (total := sum(odds.values())) >= _MIN_BALLOT_ODDS:
+                probabilities = {camp: odds[choice] / total for camp, choice in zip(order, choices, strict=True)}
+                winner = most_probable(probabilities) or "undecided"
+                return Ballot(moderator=self.model, order=order, winner=winner, probabilities=probabilities)
+        return Ballot(moderator=self.model, order=order, winner=None)
+
+    @property
+    def _calibration(self) -> Calibration:
+        return self.client.registry.spec(self.model).settings.calibration_of(self.model)
+
+    def _bias(self, transcript: Transcript) -> Bias | None:
+        is_question = question_in(transcript.motion.text, self.phrases)
+        return self._calibration.bias.get("question" if is_question else "statement", {}).get(self.phrases.language)
 
     async def _dissent(self, transcript: Transcript, advice: str) -> str:
         """The last words of the adviser who disagrees most, if any does. Asked to name one, the model invents it."""
@@ -155,23 +221,45 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
     async def _ask(self, request: Request) -> Reply:
         return (await self.client.ask(self.model, request, "verdict")).reply
 
-    async def _write(self, transcript: Transcript, task: str, claim: str = "") -> str:
+    async def _write(self, transcript: Transcript, task: str, claim: str = "", *, attempt: int = 0) -> str:
         """One sentence by the moderator; empty if it is unfinished or in another language."""
         phrases, plan = self.phrases, transcript.plan
         request = replace(
             self._verdict_request(transcript, phrases(task, claim=claim)),
-            prefill=phrases(f"{task}-start") if self.profile.anchor and phrases.is_translated else "",
+            prefill=phrases(f"{task}-start", claim=claim) if self.profile.anchor and phrases.is_translated else "",
             max_tokens=SENTENCE_TOKENS,
+            sampling={"temperature": 0.7 if attempt else 0},
             stop=("\n",),
             grammar=self.grammar(1),
+            attempt=attempt,
         )
         try:
             whole = whole_sentences((await self._ask(request)).text, plan.language).text
         except TransientError as error:  # such as an empty reply, which must not cost the other sentences
             self.client.notice(f"A sentence of the verdict is missing. {error}")
             return ""
-        text = "".join(split(whole, plan.language)[:1]).strip()
+        if claim and request.prefill.startswith(claim):  # the brief's first line says it
+            whole = whole.removeprefix(claim).lstrip(",。 ")
+        text = "".join(split(whole[:1].upper() + whole[1:], plan.language)[:1]).strip()
         return "" if is_foreign(text, plan.language) else transcript.check_text(text, plan.camps)
+
+
+def _orders(transcript: Transcript) -> list[tuple[str, ...]]:
+    """Each camp comes first once, which cancels the model's liking for a letter."""
+    camps = transcript.plan.camps
+    return [rotated(camps, steps) for steps in range(len(camps))]
+
+
+def _verified_figures(transcript: Transcript, camp: str) -> tuple[KeyFigure, ...]:
+    """The figures in the camp's speeches that the documents bear out. Asked for a table, the model invents one."""
+    figures: dict[str, KeyFigure] = {}
+    for claim in transcript.claims:
+        values = [claim.text[each.start : each.end] for each in find_figures(claim.text) if each.notable]
+        if values and claim.status in ("supported", "derived") and transcript.plan.seat(claim.agent).camp == camp:
+            finding = claim.model_dump(include={"status", "place", "calculation"})
+            figure = KeyFigure(label=claim.text, value=" / ".join(values), **finding)
+            figures.setdefault(claim.quote or figure.value, figure)
+    return tuple(figures.values())[:_MAX_POINTS]
 
 
 def _extract_arguments(transcript: Transcript, rules: Rules) -> tuple[Argument, ...]:

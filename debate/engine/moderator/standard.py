@@ -2,80 +2,30 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any, Generic, Literal, TypeVar
-
-from pydantic import BeforeValidator, OnErrorOmit
+from statistics import fmean
+from typing import Any
 
 from debate.claims.references import References
 from debate.claims.statements import Statement
-from debate.core.events import Analysis, Argument, Ballot, Question
+from debate.core.verdict import Analysis, Argument, Ballot, KeyFigure, Probabilities, Question, most_probable
 from debate.engine.client import gather
 from debate.engine.moderator.answers import FollowUp
-from debate.engine.moderator.base import Moderator
+from debate.engine.moderator.base import Moderator, repeat_of, rotated
 from debate.engine.moderator.claims import ClaimReader, Finding
+from debate.engine.moderator.replies import Digest, Estimate, Point, Reasons, Vote, with_letters
 from debate.engine.moderator.transcript import Transcript, letters, role_of
 from debate.engine.prompts.blocks import background, join_blocks, join_lines, quoted
 from debate.engine.prompts.documents import evidence_block
 from debate.errors import ModelError
 from debate.models.protocol import Message, Request
-from debate.models.structured import StructuredReply
 from debate.text.terms import find_quote
 
 _MAX_FINDINGS = 30
 _STATUSES = ("contradicted", "unsupported", "derived", "supported")
-
-Choice = TypeVar("Choice", bound=str)
-Texts = tuple[OnErrorOmit[str], ...]
-
-
-def _choice(value: object) -> str:
-    letter = str(value).strip().upper().removeprefix("SIDE ")
-    return "undecided" if letter == "UNDECIDED" else letter
-
-
-class Vote(StructuredReply, Generic[Choice]):
-    assessment: str = ""
-    winner: Annotated[Choice, BeforeValidator(_choice)]
-    recommendation: str = ""
-    conditions: Texts = ()
-    objection: str = ""
-
-
-class Recommendation(StructuredReply):
-    assessment: str = ""
-    recommendation: str
-    conditions: Texts = ()
-    objection: str = ""
-
-
-class KeyQuestion(StructuredReply):
-    question: str
-    evidence: str = ""
-
-
-class Point(StructuredReply):
-    turn: str | int = ""
-    point: str = ""
-    quote: str = ""
-    fate: Literal["answered", "dropped", "conceded"] | None = None
-
-
-class Digest(StructuredReply):
-    questions: tuple[OnErrorOmit[KeyQuestion], ...] = ()
-    arguments: tuple[OnErrorOmit[Point], ...] = ()
-    common_ground: Texts = ()
-    dissent: Texts = ()
-    risks: Texts = ()
-    next_steps: Texts = ()
-    missed: Texts = ()
-
-
-_VOTES: dict[int, type[Vote[Any]]] = {
-    2: Vote[Literal["A", "B", "undecided"]],
-    3: Vote[Literal["A", "B", "C", "undecided"]],
-    4: Vote[Literal["A", "B", "C", "D", "undecided"]],
-}
+_ESTIMATE_TOKENS = 1200
+_SAMPLING = {"temperature": 0.8}
 
 
 class StandardModerator(Moderator, ClaimReader):
@@ -84,26 +34,51 @@ class StandardModerator(Moderator, ClaimReader):
     async def read_claims(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
         return await self.read_by_json(statements, references)
 
-    async def vote(self, transcript: Transcript, orders: Sequence[tuple[str, ...]]) -> list[Ballot]:
-        async def vote_in(order: tuple[str, ...]) -> Ballot:
-            request = self._request(transcript, order, self.phrases("ballot"))
-            vote = await self.client.ask_for(_VOTES[len(order)], self.model, request, "verdict")
-            if vote is None:
-                return Ballot(moderator=self.model, order=order, winner=None)
-            winner = letters(order).get(vote.winner, "undecided")
-            return Ballot(moderator=self.model, order=order, winner=winner, **_reasons(vote, transcript, order))
+    async def answer_alone(self, question: Transcript, number: int) -> list[Ballot]:
+        order = question.plan.camps
+        return [await self._cast(Estimate, self._request_alone(question, order, number), question, order)]
 
-        return await gather([partial(vote_in, order) for order in orders])
+    async def sample_answer(self, question: Transcript, number: int) -> Ballot:
+        order = rotated(question.plan.camps, number)
+        request = replace(self._request_alone(question, order, number), sampling=_SAMPLING)
+        return await self._cast(Estimate, request, question, order)
+
+    async def vote(self, transcript: Transcript, first: Sequence[Ballot]) -> list[Ballot]:
+        camps, phrases = transcript.plan.camps, self.phrases
+        earlier = most_probable(self.pool(transcript, first=first))
+        recalled = phrases("verdict-first", claim=transcript.claim(earlier)) if earlier else ""
+        task = join_lines(phrases("verdict"), phrases("probabilities"), phrases("brief"), recalled)
+        orders = camps, rotated(camps, len(camps) // 2)  # every camp gets another letter and position
+        return await gather(
+            [partial(self._cast, Vote, self._request(transcript, order, task), transcript, order) for order in orders]
+        )
+
+    def pool(
+        self,
+        transcript: Transcript,
+        *,
+        first: Sequence[Ballot] = (),
+        final: Sequence[Ballot] = (),
+        sampled: Sequence[Ballot] = (),
+    ) -> Probabilities:
+        """The mean of its last answers. It was told its first one, and has weighed that itself."""
+        stated = [ballot.probabilities for ballot in final or sampled or first if ballot.probabilities]
+        return {camp: fmean(each[camp] for each in stated) for camp in transcript.plan.camps} if stated else {}
+
+    async def explain(self, transcript: Transcript, camp: str, *, has_changed: bool) -> Ballot:
+        order, phrases = transcript.plan.camps, self.phrases
+        task = join_lines(phrases("verdict-given", claim=transcript.claim(camp)), phrases("brief"))
+        reply = await self.client.ask_for(Reasons, self.model, self._request(transcript, order, task), "verdict")
+        return Ballot(moderator=self.model, order=order, winner=camp, **_reasons(reply, transcript, order))
 
     async def advise(self, transcript: Transcript) -> Ballot:
-        def is_usable(reply: Recommendation) -> bool:
+        def is_usable(reply: Reasons) -> bool:
             return bool(transcript.check_text(reply.recommendation, order))
 
         order = transcript.plan.camps
-        request = self._request(transcript, order, self.phrases("advice"))
-        reply = await self.client.ask_for(Recommendation, self.model, request, "verdict", accepts=is_usable)
-        reasons = _reasons(reply, transcript, order) if reply else {}
-        return Ballot(moderator=self.model, order=(), winner=None, **reasons)
+        request = self._request(transcript, order, join_lines(self.phrases("advice"), self.phrases("brief")))
+        reply = await self.client.ask_for(Reasons, self.model, request, "verdict", accepts=is_usable)
+        return Ballot(moderator=self.model, order=(), winner=None, **_reasons(reply, transcript, order))
 
     async def analyse(self, transcript: Transcript) -> Analysis:
         """Only points whose turn and quotation are in the transcript are kept."""
@@ -134,6 +109,39 @@ class StandardModerator(Moderator, ClaimReader):
 
     def research_request(self, transcript: Transcript, task: str) -> Request:
         return self._request(transcript, transcript.plan.camps, task)
+
+    async def _cast(
+        self, kind: type[Estimate], request: Request, transcript: Transcript, order: tuple[str, ...]
+    ) -> Ballot:
+        reply = await self.client.ask_for(with_letters(kind, len(order)), self.model, request, "verdict")
+        if reply is None:
+            return Ballot(moderator=self.model, order=order, winner=None)
+        odds = reply.probabilities.model_dump()
+        probabilities = {camp: odds[letter] / sum(odds.values()) for letter, camp in letters(order).items()}
+        return Ballot(
+            moderator=self.model,
+            order=order,
+            winner=most_probable(probabilities) or "undecided",
+            probabilities=probabilities,
+            **_reasons(reply, transcript, order),
+        )
+
+    def _request_alone(self, question: Transcript, order: Sequence[str], number: int) -> Request:
+        phrases, language = self.phrases, self.phrases("language")
+        answers = (phrases("camp", letter=key, claim=question.claim(camp)) for key, camp in letters(order).items())
+        motion, given = (
+            phrases("motion", motion=question.motion.text),
+            background(question.plan, question.motion, phrases),
+        )
+        task = join_lines(phrases("first-answer"), phrases("probabilities"))
+        request = Request(
+            system=join_blocks(phrases("first-shared"), motion, given, language),
+            messages=(Message("user", join_blocks(join_lines(*answers), task, language)),),
+            max_tokens=_ESTIMATE_TOKENS,
+            sampling={"temperature": 0},
+            repeat=repeat_of(question, number),
+        )
+        return self.with_documents(request)
 
     def _request(self, transcript: Transcript, order: Sequence[str], task: str) -> Request:
         """Speeches are grouped by side, so that `order` alone decides which side comes first."""
@@ -171,12 +179,20 @@ class StandardModerator(Moderator, ClaimReader):
         return self.with_documents(request)
 
 
-def _reasons(reply: Vote[Any] | Recommendation, transcript: Transcript, order: Sequence[str]) -> dict[str, Any]:
+def _reasons(reply: Estimate | Reasons | None, transcript: Transcript, order: Sequence[str]) -> dict[str, Any]:
+    """The checked texts of `reply`, as fields of a ballot."""
+    text = partial(transcript.check_text, order=order)
+    if not isinstance(reply, Reasons):
+        return {"reasoning": text(reply.assessment)} if reply else {}
+    figures = (KeyFigure(label=text(each.label), value=text(each.value)) for each in reply.figures)
     return {
-        "reasoning": transcript.check_text(reply.assessment, order),
-        "recommendation": transcript.check_text(reply.recommendation, order),
+        "reasoning": text(reply.assessment),
+        "recommendation": text(reply.recommendation),
+        "steps": transcript.check_list(reply.steps, order, limit=8),
+        "figures": tuple(dict.fromkeys(each for each in figures if each.label and each.value))[:4],
         "conditions": transcript.check_list(reply.conditions, order, limit=3),
-        "objection": transcript.check_text(reply.objection, order),
+        "objection": text(reply.objection),
+        "changed_by": text(reply.changed_by) if isinstance(reply, Vote) else "",
     }
 
 

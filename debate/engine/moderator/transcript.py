@@ -3,18 +3,23 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from string import ascii_uppercase
 
+import regex
+
+from debate.claims.statements import EVIDENCE_CITATION, EVIDENCE_ID
 from debate.core.catalog import Phrases
-from debate.core.events import Claim, Motion, Turn
+from debate.core.events import Motion, Turn
 from debate.core.evidence import Evidence
 from debate.core.plan import Plan, Seat
 from debate.core.settings import Profile
+from debate.core.verdict import Claim
 from debate.documents.passages import excerpts_of
 from debate.engine.prompts.blocks import claim_of, fit_texts, join_lines, quoted
 from debate.text import sentences
 from debate.text.sentences import estimate_tokens, truncate_tokens
 from debate.text.terms import find_quote
+
+LETTERS = "ABCD"
 
 _MIN_EXTRACT_TOKENS = 80  # below this, fewer rounds say more than shorter speeches
 _TAG_TOKENS = 14
@@ -82,7 +87,7 @@ class Transcript:
         return join_lines(phrases("findings"), *lines) if lines else ""
 
     def check_text(self, value: str, order: Sequence[str]) -> str:
-        """The moderator's text with seat labels for letters and turn ids. Sentences that misquote are dropped."""
+        """The moderator's text with seat labels and places for letters and ids. Sentences that misquote are dropped."""
         plan, camps = self.plan, letters(order)
         passages = (passage.text for source in plan.sources for passage in excerpts_of(source))
         said = "\n".join((self.motion.text, *(turn.text for turn in self.speeches), *passages))
@@ -108,7 +113,15 @@ class Transcript:
             turn = turns.get(match[0]) if is_id(match[0]) else None
             return f"“{plan.seat(turn.agent).label}” (R{turn.round})" if turn else match[0]
 
+        def places(match: regex.Match[str]) -> str:
+            """An id that does not exist stays, for the claim check to find."""
+            cited = [found.get(id) for id in EVIDENCE_ID.findall(match[0])]
+            named = "; ".join(dict.fromkeys(filter(None, cited)))
+            return match[0] if None in cited else f" ({named})" if named else ""
+
+        found = {each.id: each.place for each in self.evidence}
         text = _BRACKETED_IDS.sub("", truncate_tokens(value, _MAX_TEXT_TOKENS, plan.language))
+        text = EVIDENCE_CITATION.sub(places, text)
         text = "".join(filter(is_accurate, sentences.split(text, plan.language)))
         return " ".join(_LETTER.sub(seat_label, _ID.sub(turn_label, text)).split())
 
@@ -122,7 +135,7 @@ class Transcript:
 
 def letters(order: Sequence[str]) -> dict[str, str]:
     """The camp behind each letter."""
-    return dict(zip(ascii_uppercase, order, strict=False))
+    return dict(zip(LETTERS, order, strict=False))
 
 
 def role_of(seat: Seat) -> str:

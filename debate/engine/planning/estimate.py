@@ -12,7 +12,7 @@ from debate.documents.sources import read_sources
 from debate.engine.evidence.library import room_for_documents
 from debate.engine.evidence.researcher import MAX_STEPS
 from debate.engine.log import RunListener
-from debate.engine.motion import is_proposition, needs_proposition
+from debate.engine.motion import can_propose, form_of, needs_proposition
 from debate.engine.planning.disclosure import destinations
 from debate.engine.planning.planning import DebateOptions, make_plan
 from debate.engine.planning.transcription import with_transcriber
@@ -24,7 +24,7 @@ from debate.text.sentences import estimate_tokens
 
 # Typical sizes in tokens, besides the speeches that a prompt quotes.
 _BARE_PROMPT, _FULL_PROMPT, _JUDGE_PROMPT, _JUDGMENT = 80, 400, 350, 70
-_BALLOT, _ANALYSIS, _FINDINGS, _SUMMARY = 300, 900, 1500, 250
+_FIRST_ANSWER, _BALLOT, _ANALYSIS, _FINDINGS, _SUMMARY = 150, 400, 900, 1500, 250
 _LOOKUPS, _EVIDENCE = 400, 2000
 _PICTURE, _TRANSCRIPT = 2500, 700
 _SOME_ROWS = 600  # what is shown of a table that does not fit
@@ -154,7 +154,30 @@ def turn_calls(plan: Plan, settings: Settings, scorer: str | None = None) -> Ite
 def ballot_calls(plan: Plan, moderators: Sequence[str], settings: Settings) -> Iterator[ExpectedCall]:
     for model in moderators:
         call = _moderator_call(plan, model, _BALLOT, settings)
-        yield from [call] * (1 if plan.is_panel else 2 * (len(plan.camps) > 1))
+        orders = len(plan.camps) if ModelSpec.presumed(model, settings).profile().lean else 2
+        yield from [call] * (1 if plan.is_panel else orders * (len(plan.camps) > 1))
+
+
+def answer_calls(plan: Plan, settings: Settings, *, samples: int = 0) -> Iterator[ExpectedCall]:
+    """For each moderator's one answer without the debate or, with `samples`, for that many independent ones."""
+    for model in plan.moderators if len(plan.camps) > 1 else ():
+        read = _FULL_PROMPT + estimate_tokens(plan.context or "")
+        call = ExpectedCall(model, read, _FIRST_ANSWER, _documents(plan, model, settings).tokens)
+        is_lean = ModelSpec.presumed(model, settings).profile().lean
+        yield from [call] * ((2 * samples or len(plan.camps)) if is_lean else samples or 1)
+
+
+def verdict_calls(plan: Plan, settings: Settings) -> Iterator[ExpectedCall]:
+    """Those that lead to the answer, without what is written for the report."""
+    first = plan.moderators[0]
+    yield from answer_calls(plan, settings)
+    if _documents(plan, first, settings).needs_research:
+        yield _moderator_call(plan, first, _LOOKUPS, settings)
+    if plan.sources:
+        is_lean = ModelSpec.presumed(first, settings).profile().lean
+        count = _LEAN_CLAIM_CALLS * plan.rounds * len(plan.seats) if is_lean else 1
+        yield from [_moderator_call(plan, first, _FINDINGS, settings)] * count
+    yield from ballot_calls(plan, plan.moderators, settings)
 
 
 def _moderator_call(plan: Plan, moderator: str, output_tokens: int, settings: Settings) -> ExpectedCall:
@@ -176,17 +199,17 @@ def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
     settings, first = session.settings, plan.moderators[0]
     profile = ModelSpec.presumed(first, settings).profile()
     one_round = sum(_speech_tokens(plan, seat.model, settings) for seat in plan.seats)
-    is_stated = is_proposition(plan.topic, session.phrases(plan.language)) or any(seat.option for seat in plan.seats)
-    if needs_proposition(plan) and not is_stated:
+    form = "statement" if plan.options else form_of(plan.topic, session.phrases(plan.language))
+    if form == "open" and can_propose(plan):
+        for model in (*(seat.model for seat in plan.seats if seat.model != HUMAN), first):
+            yield ExpectedCall(model, _FULL_PROMPT, _FIRST_ANSWER, _documents(plan, model, settings).tokens)
+    elif form in ("open", "unknown") and needs_proposition(plan):
         yield ExpectedCall(first, _BARE_PROMPT + estimate_tokens(plan.topic), _JUDGMENT)
     for _ in range(1, plan.rounds - plan.context_rounds, BATCH_ROUNDS) if plan.memory_tokens else ():
         yield ExpectedCall(first, _FULL_PROMPT + one_round * BATCH_ROUNDS, _SUMMARY)
-    if _documents(plan, first, settings).needs_research:
-        yield _moderator_call(plan, first, _LOOKUPS, settings)
-    if plan.sources:
-        count = _LEAN_CLAIM_CALLS * plan.rounds * len(plan.seats) if profile.lean else 1
-        yield from [_moderator_call(plan, first, _FINDINGS, settings)] * count
-    yield from ballot_calls(plan, plan.moderators, settings)
+    yield from verdict_calls(plan, settings)
+    if plan.sources:  # the check of the moderator's own figures
+        yield ExpectedCall(first, _FULL_PROMPT, _BALLOT, _documents(plan, first, settings).tokens)
     lean = _LEAN_ADVICE - 1 + len(plan.seats) if plan.is_panel else _LEAN_SENTENCES
     yield from [_moderator_call(plan, first, _ANALYSIS, settings)] * (lean if profile.lean else 1)
 

@@ -20,6 +20,8 @@ from debate.text import language as languages
 from debate.text.redaction import without_secrets
 from debate.text.safe import printable
 
+_DEBATE_FORMAT, _PANEL_FORMAT = "rounds", "panel"
+
 
 @dataclass(frozen=True, kw_only=True)
 class DebateOptions:
@@ -40,6 +42,8 @@ class DebateOptions:
     """Each is NAME: BRIEF."""
     context: str | None = None
     words: int | None = None
+    as_worded: bool = False
+    """See `Plan.as_worded`."""
 
 
 def make_run_options(
@@ -97,6 +101,7 @@ def make_plan(
         agents=options.agents,
         options=options.options,
         personas=options.personas,
+        as_worded=options.as_worded,
     )
     seats = [seat.model_copy(update={"model": validate(seat.model, seated=True)}) for seat in seats]
     moderators = options.moderators or settings.moderator or [default_moderator(seats, session)]
@@ -107,7 +112,7 @@ def make_plan(
             cleaner_for(seat.stance, session.registry.spec(model).profile(), session.rules(language))
     if embedding := embedding_model(settings.memory.embedding, ()):
         session.registry.embedder(embedding)
-    return Plan(
+    plan = Plan(
         topic=topic,
         language=language,
         seats=tuple(seats),
@@ -124,7 +129,13 @@ def make_plan(
         memory_tokens=settings.memory.tokens,
         context=context,
         words=options.words,
+        as_worded=options.as_worded,
+        default_seats=not options.seats,
     )
+    if plan.is_panel and any(seat.stance.persona for seat in seats) and format == _DEBATE_FORMAT and not options.format:
+        phases = load_phases(_PANEL_FORMAT, rounds, language, session.stance_folders)
+        return plan.model_copy(update={"format": _PANEL_FORMAT, "phases": phases})
+    return plan
 
 
 def normalise_topic(topic: str) -> str:

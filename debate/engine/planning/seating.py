@@ -6,15 +6,15 @@ from collections.abc import Sequence
 
 from debate.core.model_name import EMBEDDED
 from debate.core.plan import Seat, Stance
-from debate.core.settings import MAX_SEATS, MIN_SEATS
+from debate.core.settings import MAX_OPTION_CHARACTERS, MAX_SEATS, MIN_SEATS
 from debate.core.stances import load_stance
+from debate.engine.options import answer_claim, option_seat
 from debate.engine.planning.selection import default_debaters
 from debate.engine.session import Session
 from debate.errors import InputError
 from debate.text.redaction import without_secrets
 from debate.text.safe import one_line, printable
 
-MAX_OPTION_CHARACTERS = 100
 MAX_NAME_CHARACTERS = 40
 MAX_BRIEF_CHARACTERS = 1000
 
@@ -31,6 +31,7 @@ def make_seats(
     agents: int | None,
     options: Sequence[str],
     personas: Sequence[str],
+    as_worded: bool,
 ) -> list[Seat]:
     """`written` are STANCE=MODEL or NAME=MODEL. The personas sit after the stances."""
     alternatives, advisers = _options(options), _personas(personas, language, session)
@@ -63,7 +64,7 @@ def make_seats(
         agent, label = (f"{name}-{suffix}", f"{stance.label} {suffix}") if suffix else (stance.name, stance.label)
         model = seat.partition("=")[2] if "=" in seat else defaults[index % len(defaults)]
         seats.append(Seat(agent=agent, label=label, model=model, stance=stance))
-    return _with_options(seats, alternatives, language, session) if alternatives else seats
+    return _with_options(seats, alternatives, language, session, as_worded) if alternatives else seats
 
 
 def _name(seat: str) -> str:
@@ -144,7 +145,9 @@ def _options(given: Sequence[str]) -> list[str]:
     return options
 
 
-def _with_options(seats: list[Seat], options: list[str], language: str, session: Session) -> list[Seat]:
+def _with_options(
+    seats: list[Seat], options: list[str], language: str, session: Session, as_worded: bool
+) -> list[Seat]:
     """The seats that would argue for or against each defend one option instead."""
     arguing = [index for index, seat in enumerate(seats) if seat.stance.side in ("for", "against")]
     if len(arguing) != len(options):
@@ -155,11 +158,9 @@ def _with_options(seats: list[Seat], options: list[str], language: str, session:
             options=len(options),
             seats=len(arguing),
         )
-    advocate = load_stance("for", language, session.stance_folders)
+    advocate, phrases = load_stance("for", language, session.stance_folders), session.phrases(language)
     for number, (index, option) in enumerate(zip(arguing, options, strict=True), 1):
-        claim = session.phrases(language)("option", option=option)
-        stance = advocate.model_copy(update={"label": option, "side": None, "claim": claim, "bare": ""})
-        seats[index] = Seat(
-            agent=f"option-{number}", label=option, model=seats[index].model, stance=stance, option=option
-        )
+        is_answer = as_worded or option.endswith((".", "。"))
+        claim = answer_claim(option, phrases) if is_answer else phrases("option", option=option)
+        seats[index] = option_seat(number, option, seats[index].model, advocate, claim)
     return seats

@@ -9,21 +9,24 @@ from operator import itemgetter
 
 from debate.core.events import Motion, Turn
 from debate.core.evidence import Evidence
-from debate.core.plan import Plan
+from debate.core.plan import Plan, Seat
 from debate.engine.cleaning.cleaner import strip_declarations
 from debate.engine.prompts.blocks import background, join_lines
 from debate.engine.prompts.documents import evidence_text, latest_evidence
 from debate.engine.prompts.role import Role
+from debate.text.sentences import estimate_tokens
 
 SENTENCE_TOKENS = 120
 _SHORT_CHARACTERS = 18
+_MAX_NAME_TOKENS = 12
 
 
 class LeanPrefix(Role):
     def system_text(self, plan: Plan, motion: Motion, rules: str = "") -> str:
         phrases = self.phrases
         shared = phrases("lean-panel" if plan.is_panel else "lean-shared", motion=motion.text)
-        rules = phrases("lean-source-rules") if rules and (self.sources.excerpts or plan.is_panel) else rules
+        if rules and (self.sources.excerpts or plan.is_panel):
+            rules = phrases("lean-panel-rules" if plan.is_panel else "lean-source-rules")
         return join_lines(shared, background(plan, motion, phrases), rules)
 
     def transcript_lines(
@@ -33,11 +36,16 @@ class LeanPrefix(Role):
         found = latest_evidence([each for each in evidence if not each.failed], self.profile.evidence_tokens)
         lines = [(each.inquiry.round, evidence_text(each)) for each in found]
         lines += [
-            (speech.round, f"{plan.seat(speech.agent).label}: {' '.join(text.split())}")
+            (speech.round, f"{self.name_of(plan.seat(speech.agent), plan)}: {' '.join(text.split())}")
             for speech, text in zip(speeches, texts, strict=True)
             if text
         ]
         return join_lines(*(line for _, line in sorted(lines, key=itemgetter(0))))
+
+    def name_of(self, seat: Seat, plan: Plan) -> str:
+        """An option may be a whole sentence, which is too long to read before each speech."""
+        is_short = estimate_tokens(seat.label) <= _MAX_NAME_TOKENS
+        return seat.label if is_short else self.phrases("lean-speaker", number=plan.seats.index(seat) + 1)
 
     def argument_of(self, speech: Turn) -> str:
         """A speech without the declaration, which the next speaker would copy."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from debate.core.catalog import fill
 from debate.core.events import Problem
+from debate.core.files import nearest
 from debate.core.plan import Plan
 from debate.core.settings import MAX_SEATS
 from debate.engine.prompts.blocks import join_blocks
@@ -76,6 +77,10 @@ class Speaker(Role, ABC):
     def _round_task(self, turn: TurnContext) -> str:
         """What this round asks of the seat, at every level of enforcement."""
         return "" if turn.plan.pressure else turn.phase.task
+
+    def _order(self, turn: TurnContext) -> str:
+        """The profile's rule against giving ground, which an adviser may do."""
+        return "" if turn.seat.stance.persona else nearest(self.profile.order, self.phrases.language, "")
 
     def _news(self, turn: TurnContext) -> str:
         return self.phrases("note-task", text=turn.note.rstrip(".。")) if turn.note else ""

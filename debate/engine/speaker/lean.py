@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from debate.core.catalog import fill
 from debate.core.events import Problem, Turn
-from debate.core.files import nearest
 from debate.core.plan import Plan
 from debate.engine.cleaning.cleaner import own_sentence
 from debate.engine.prompts.blocks import fit_texts, join_blocks, main_point
@@ -41,12 +40,11 @@ class LeanSpeaker(Speaker, LeanPrefix):
 
     def _prompt(self, turn: TurnContext, problems: Sequence[Problem]) -> SpeechPrompt:
         phrases = self.phrases
-        own_rule = nearest(self.profile.order, phrases.language, "")
         cite = phrases("lean-cite") if self.sources.excerpts and turn.round == 1 else ""
-        seat = phrases("lean-seat", label=turn.seat.label)
+        seat = phrases("lean-seat", label=self.name_of(turn.seat, turn.plan))
         start = self._start(turn, problems)
         length = self._length(prefilled=bool(problems and start and turn.seat.camp))
-        parts = seat, *self._task(turn, problems), self._news(turn), cite, own_rule, length
+        parts = seat, *self._task(turn, problems), self._news(turn), cite, self._order(turn), length
         system = self.system_text(turn.plan, turn.motion, rules=phrases("lean-rules"))
         task = self._in_language(" ".join(filter(None, parts)))
         return SpeechPrompt(system, self._transcript(turn), task, self._feedback(problems), start)

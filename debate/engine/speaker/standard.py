@@ -5,7 +5,6 @@ from itertools import groupby
 
 from debate.core.catalog import fill
 from debate.core.events import Problem
-from debate.core.files import nearest
 from debate.engine.prompts.blocks import background, fit_texts, join_blocks, join_lines, quoted
 from debate.engine.prompts.documents import evidence_block
 from debate.engine.speaker.base import Speaker, SpeechPrompt
@@ -18,7 +17,7 @@ _CHARACTERS_PER_WORD = 2.5  # of Japanese, for the same content
 class StandardSpeaker(Speaker):
     def _prompt(self, turn: TurnContext, problems: Sequence[Problem]) -> SpeechPrompt:
         phrases, stance = self.phrases, turn.seat.stance
-        rules = (*stance.rules, nearest(self.profile.order, phrases.language, ""))
+        rules = (*stance.rules, self._order(turn))
         task = join_lines(
             f"{phrases('seat', label=turn.seat.label)} {stance.bare}".strip(),
             *(f"- {fill(rule, claim=turn.claim)}" for rule in rules if rule),
@@ -29,15 +28,22 @@ class StandardSpeaker(Speaker):
             self._length_and_language(),
             phrases("position", claim=turn.claim) if turn.seat.camp else "",
         )
-        system = join_blocks(phrases("shared"), self._subject(turn), phrases("language"))
+        system = join_blocks(
+            phrases("shared-panel" if turn.plan.is_panel else "shared"), self._subject(turn), phrases("language")
+        )
         return SpeechPrompt(system, self._context(turn), task, self._feedback(problems))
 
     def _bare_prompt(self, turn: TurnContext, problems: Sequence[Problem]) -> SpeechPrompt:
         task = join_lines(self._side(turn), self._round_task(turn), self._news(turn), self._length_and_language())
         return SpeechPrompt(self._subject(turn), self._context(turn), task, self._feedback(problems))
 
+    def _round_task(self, turn: TurnContext) -> str:
+        """An adviser who sits in on a debate does not rebut, or close a case."""
+        is_guest = turn.seat.stance.persona and not turn.plan.is_panel and turn.phase.expects == "speech"
+        return self.phrases("persona-task") if is_guest else super()._round_task(turn)
+
     def _subject(self, turn: TurnContext) -> str:
-        motion = self.phrases("motion", motion=turn.motion.text)
+        motion = self.phrases("motion-panel" if turn.plan.is_panel else "motion", motion=turn.motion.text)
         return join_blocks(motion, background(turn.plan, turn.motion, self.phrases))
 
     def _declaring(self, turn: TurnContext) -> str:

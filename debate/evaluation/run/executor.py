@@ -11,7 +11,7 @@ from debate.engine.client import gather
 from debate.engine.log import EventLog
 from debate.engine.rounds import run_round
 from debate.engine.session import Session
-from debate.engine.verdict import choose_winner
+from debate.engine.verdict.conclusion import choose_winner
 from debate.errors import AccountError
 from debate.evaluation.results import DEFAULT_VARIANT
 from debate.evaluation.retention.scoring import score_debate

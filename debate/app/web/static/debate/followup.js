@@ -42,7 +42,8 @@ function claimList(debate) {
     h("ul.claims", claims.map((claim) => h("li",
       h(`span.badge${CLAIM_TONES[claim.status]}`, say(`claim.${claim.status}`)), " ",
       h("span", { dir: "auto" }, claim.text), " ",
-      h("span.note", say("common.turn", { seat: debate.seat(claim.agent).label, round: claim.round })),
+      h("span.note", claim.agent === "moderator" ? say("start.moderator")
+        : say("common.turn", { seat: debate.seat(claim.agent).label, round: claim.round })),
       claim.calculation && h("p.note", say("claim.calculation", { text: claim.calculation })),
       claim.false_citation && h("p.note", say("claim.falseCitation", { text: claim.false_citation })),
       claim.quote && passage(debate.plan.id, claim)))));

@@ -14,6 +14,8 @@ export function outcome(debate, reconnect) {
     h("p.lead", summary.result),
     summary.caveat && h("p", summary.caveat),
     summary.advice && h("p", summary.advice),
+    summary.steps.length > 0 && h("ol", summary.steps.map((text) => h("li", text))),
+    labelled("sure", [summary.confidence, summary.first_answer].filter(Boolean).join(" ")),
     labelled("why", summary.why),
     summary.conditions.length > 0 && [h("p.label", say("verdict.conditions")), h("ul", summary.conditions.map((text) => h("li", text)))],
     labelled("against", summary.objection),

@@ -72,6 +72,9 @@ export class Debate {
         this.status = message.status;
         this.#forgetLive();
         break;
+      case "options":
+        this.plan = message.plan;
+        break;
       case "motion":
       case "verdict":
         this[message.type] = message;

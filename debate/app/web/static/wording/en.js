@@ -182,6 +182,7 @@ export default {
     outdated: "This verdict was given before the added rounds, which have none yet.",
     noAnalysis: "The analysis and the next step are missing, because the moderator did not give them.",
     askAgain: "Ask for them again",
+    sure: "How sure",
     why: "Why",
     conditions: "Conditions",
     assigned: "The sides were assigned. Each seat argued as it was told to, so its advocacy is not its belief.",

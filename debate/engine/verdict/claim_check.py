@@ -1,0 +1,119 @@
+"""Check the claims of the speeches, and then those of the verdict, against the documents."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from debate.claims.numbers import find_figures
+from debate.claims.references import References
+from debate.claims.statements import Statement, find_statements, verbatim
+from debate.core.result import find_claims, notes_of, stated_by_user, unread_claim
+from debate.core.state import Debate
+from debate.core.verdict import MODERATOR, Ballot, Claim, ClaimsChecked, KeyFigure
+from debate.documents.passages import Excerpt
+from debate.engine.context import RunContext
+from debate.engine.moderator.base import Moderator
+from debate.engine.moderator.claims import Finding
+from debate.errors import BudgetError, ModelError
+from debate.text.sentences import without_sentences
+
+_TEXTS = ("recommendation", "reasoning", "objection", "changed_by")
+_LISTS = ("steps", "conditions")
+
+
+async def read_statements(
+    statements: Sequence[Statement],
+    reader: Moderator,
+    *,
+    notes: Sequence[Excerpt] = (),
+    results: Sequence[Excerpt] = (),
+) -> dict[str, Finding]:
+    """Findings by the statement's text. See `References` for `notes` and `results`. Raises `ModelError`."""
+    findings = _copied(statements, reader)
+    unread = [each for each in statements if each.text not in findings]
+    if unread and (reader.sources.excerpts or results):
+        findings |= await reader.read_claims(unread, References(reader.sources, notes, results))
+    return findings
+
+
+async def check_speeches(debate: Debate, model: str, ctx: RunContext) -> ClaimsChecked:
+    """What the same reader found in the same documents is kept."""
+    sources, before = ctx.sources, debate.checked
+    is_same = before and (before.reader, before.sources) == (model, len(sources.names))
+    known = {claim.text: Finding.of(claim) for claim in before.claims} if before and is_same else {}
+    known = {text: finding for text, finding in known.items() if finding.status != "unchecked"}
+    model, claims = await _check(list(find_claims(debate, sources)), known, model, debate, ctx)
+    return ClaimsChecked(rounds=debate.plan.rounds, sources=len(sources.names), reader=model, claims=tuple(claims))
+
+
+async def check_reasons(reasons: Ballot, model: str, debate: Debate, ctx: RunContext) -> tuple[Ballot, list[Claim]]:
+    """`reasons` with the source of each figure and without what is false, and its claims."""
+    given, ids = stated_by_user(debate), {each.id for each in debate.evidence}
+    rows = {figure: f"{figure.label}: {figure.value}" for figure in reasons.figures}
+    texts = (
+        *(getattr(reasons, name) for name in _TEXTS),
+        *(text for name in _LISTS for text in getattr(reasons, name)),
+    )
+    find = partial(find_statements, sources=ctx.sources, given=given, evidence_ids=ids)
+    statements = {each.text: each for text in (*rows.values(), *texts) for each in find(text)}
+    found = [
+        (unread_claim(each, debate.plan.rounds, MODERATOR), each)
+        for each in statements.values()
+        if each.figures or each.false_citation
+    ]
+    try:
+        _, claims = await _check(found, {}, model, debate, ctx)
+    except BudgetError as error:  # the verdict is paid for
+        ctx.client.notice(f"The moderator's figures were not checked. {error}")
+        claims = [claim for claim, _ in found]
+    false = [claim.text for claim in claims if claim.status == "contradicted" or claim.false_citation]
+    without_false = partial(without_sentences, sentences=false)
+    figures = (_with_finding(figure, row, claims, given) for figure, row in rows.items() if without_false(row) == row)
+    checked = reasons.model_copy(
+        update={
+            **{name: without_false(getattr(reasons, name)) for name in _TEXTS},
+            **{name: tuple(filter(None, map(without_false, getattr(reasons, name)))) for name in _LISTS},
+            "figures": tuple(figures),
+        }
+    )
+    return checked, claims
+
+
+def _with_finding(figure: KeyFigure, row: str, claims: Sequence[Claim], given: str) -> KeyFigure:
+    """A row with a full stop in its label is several claims. The last holds its value."""
+    if claim := next((claim for claim in claims if row.endswith(claim.text)), None):
+        return figure.model_copy(update=claim.model_dump(include={"status", "place", "calculation"}))
+    own, stated = find_figures(figure.value), find_figures(given)
+    is_given = own and all(any(map(each.equals, stated)) for each in own)
+    return figure.model_copy(update={"status": "supported", "place": "--context"}) if is_given else figure
+
+
+async def _check(
+    found: Sequence[tuple[Claim, Statement]], known: dict[str, Finding], model: str, debate: Debate, ctx: RunContext
+) -> tuple[str, list[Claim]]:
+    """The model that read the claims, which may be a fallback, and the claims with its findings."""
+    pending = {claim.text: statement for claim, statement in found if claim.status == "unchecked"}
+    statements = [statement for text, statement in pending.items() if text not in known]
+    results = [*await ctx.library.totals(), *_query_results(debate)]
+    read = partial(read_statements, statements, notes=notes_of(debate.plan), results=results)
+    try:
+        model, findings = await ctx.as_moderator(model, read, debate)
+    except ModelError as error:
+        ctx.client.notice(f"The claims were not checked. {error}")
+        findings = _copied(statements, ctx.moderator(model))
+    findings, claims = known | findings, []
+    for claim, _ in found:
+        finding = findings.get(claim.text) if claim.status == "unchecked" else None
+        if finding is None or finding.status != "not_a_claim":
+            claims.append(claim.model_copy(update=finding._asdict()) if finding else claim)
+    return model, claims
+
+
+def _copied(statements: Sequence[Statement], reader: Moderator) -> dict[str, Finding]:
+    """A sentence that is copied whole from a document needs no model."""
+    copied = {each.text: verbatim(each, reader.sources) for each in statements} if reader.sources.excerpts else {}
+    return {text: Finding("supported", each.citation, each.text) for text, each in copied.items() if each}
+
+
+def _query_results(debate: Debate) -> list[Excerpt]:
+    queries = (each for each in debate.evidence if each.kind == "query" and not each.failed)
+    return [Excerpt(each.id, each.place, each.text, query=each.request) for each in queries]

@@ -1,0 +1,213 @@
+"""The verdict: the claims are checked, each moderator answers the question, and their answers are pooled."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from debate.core.events import Turn
+from debate.core.result import claims_of
+from debate.core.state import Debate
+from debate.core.verdict import MODERATOR, Analysed, Analysis, Ballot, Claim, FirstAnswer, Probabilities, Verdict
+from debate.engine.client import gather
+from debate.engine.context import RunContext
+from debate.engine.moderator.base import Moderator
+from debate.engine.moderator.transcript import Transcript
+from debate.engine.research import moderator_research
+from debate.engine.verdict.claim_check import check_speeches
+from debate.engine.verdict.first_answer import first_ballots
+from debate.engine.verdict.pooling import pooled, winner_of
+from debate.engine.verdict.reasons import give_reasons
+from debate.errors import BudgetError, ContextError, DebateError, ModelError
+
+T = TypeVar("T")
+
+_MAX_HALVINGS = 4
+_SILENT = {"empty", "loop"}
+_NOT_ARGUED = {*_SILENT, "defection", "other-side", "no-side", "repeats-self", "repeats-other", "no-answer"}
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    verdict: Verdict
+    claims: Sequence[Claim] = ()
+    """The moderator's own."""
+    analysis_error: DebateError | None = None
+
+
+class _Answer(NamedTuple):
+    """One moderator's."""
+
+    ballots: Sequence[Ballot]
+    probabilities: Probabilities
+    first: Probabilities
+
+
+async def conclude(
+    debate: Debate, moderators: Sequence[str], ctx: RunContext, *, explaining: bool = True
+) -> DebateError | None:
+    """Check the claims, and then emit the verdict. Returns the quota or budget that stopped its analysis, if any.
+
+    Without `explaining`, the answer is the same, but nothing is written that is only for the report.
+    """
+    assert debate.motion
+    lead = _most_capable(moderators, ctx)
+    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches))
+    evidence = () if _lacks_a_side(transcript) else await moderator_research(transcript, lead, debate, ctx)
+    checked = await check_speeches(debate, lead, ctx)
+    transcript = replace(transcript, claims=checked.claims, evidence=evidence)
+    if _lacks_a_side(transcript):
+        outcome = _Outcome(Verdict(moderators=tuple(moderators), winner=None, withheld="broken"))
+    else:
+        decide = partial(_decide_and_explain if explaining else _decide, moderators, debate, ctx)
+        outcome = await _fitting(decide, transcript, moderators, ctx)
+    if outcome.verdict.withheld == "unreadable":
+        raise ModelError(
+            f"There is no verdict: the answers of {', '.join(outcome.verdict.moderators)} could not be read as a "
+            f"choice. Ask again, or ask another model: debate rejudge {debate.id} --moderator MODEL",
+            model=outcome.verdict.moderators[0],
+        )
+    # Only now, so that a `rejudge` that fails changes nothing.
+    ctx.client.emit(checked.model_copy(update={"claims": (*checked.claims, *outcome.claims)}))
+    ctx.client.emit(outcome.verdict)
+    return outcome.analysis_error
+
+
+async def add_analysis(debate: Debate, ctx: RunContext) -> DebateError | None:
+    """Emit the analysis that the newest verdict lacks. Returns as `conclude` does."""
+    assert debate.motion
+    claims = tuple(claim for claim in claims_of(debate) if claim.agent != MODERATOR)
+    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches), claims, tuple(debate.evidence))
+    model = _most_capable(debate.plan.moderators, ctx)
+    analysis = await _fitting(partial(_analyse, model, debate, ctx), transcript, [model], ctx)
+    if not isinstance(analysis, Analysis):
+        return analysis
+    ctx.client.emit(Analysed(analysis=analysis))
+    return None
+
+
+async def choose_winner(debate: Debate, moderators: Sequence[str], ctx: RunContext) -> None:
+    """Emit a verdict of ballots alone, to compare debaters. A first answer would only hide what they achieved.
+
+    A side that said nothing is voted on like any other.
+    """
+    assert debate.motion
+    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches), evidence=tuple(debate.evidence))
+    outcome = await _fitting(partial(_decide, moderators, debate, ctx, first=False), transcript, moderators, ctx)
+    ctx.client.emit(outcome.verdict)
+
+
+async def _fitting(
+    job: Callable[[Transcript], Awaitable[T]], transcript: Transcript, moderators: Sequence[str], ctx: RunContext
+) -> T:
+    """Shorten the transcript until it fits. A user's own server often has less context than its profile says."""
+    widest = max(map(ctx.profile, moderators), key=lambda profile: profile.reads_tokens)
+    for _ in range(_MAX_HALVINGS):
+        try:
+            return await job(transcript)
+        except ContextError:
+            transcript = transcript.halved(widest)
+            if len(transcript.extracts(transcript.max_tokens or 0)) < len(transcript.plan.seats):
+                raise  # some seat would be left out entirely
+    return await job(transcript)
+
+
+async def _decide_and_explain(
+    moderators: Sequence[str], debate: Debate, ctx: RunContext, transcript: Transcript
+) -> _Outcome:
+    lead = _most_capable(moderators, ctx)
+
+    async def decide() -> _Outcome:
+        verdict = (await _decide(moderators, debate, ctx, transcript)).verdict
+        if verdict.withheld:
+            return _Outcome(verdict)
+        writer = _most_capable(verdict.moderators, ctx)  # a fallback, if one has stood in
+        reasons, claims = await give_reasons(verdict, transcript, writer, debate, ctx)
+        return _Outcome(verdict.model_copy(update={"reasons": reasons}), claims)
+
+    jobs: list[Callable[[], Awaitable[Any]]] = [decide, partial(_analyse, lead, debate, ctx, transcript)]
+    outcome, analysis = await gather(jobs)
+    update = {"digest": analysis} if isinstance(analysis, Analysis) else {"lacks_analysis": True}
+    error = analysis if isinstance(analysis, DebateError) else None
+    return _Outcome(outcome.verdict.model_copy(update=update), outcome.claims, error)
+
+
+async def _decide(
+    moderators: Sequence[str], debate: Debate, ctx: RunContext, transcript: Transcript, *, first: bool = True
+) -> _Outcome:
+    plan, lead = transcript.plan, _most_capable(moderators, ctx)
+    has_sides = len(plan.camps) > 1
+
+    async def answer(member: Moderator) -> _Answer:
+        if not has_sides:
+            return _Answer([await member.advise(transcript)] if plan.is_panel else [], {}, {})
+        before = await first_ballots(member, debate) if first else ()
+        ballots = await member.vote(transcript, before)
+        is_readable = any(ballot.probabilities for ballot in ballots)
+        own = member.pool(transcript, first=before, final=ballots) if is_readable else {}
+        return _Answer(ballots, own, member.pool(transcript, first=before))
+
+    # Recommendations cannot be pooled, so the most capable moderator's comes first.
+    voters = dict.fromkeys((lead, *moderators)) if plan.is_panel else moderators
+    # A fallback for two moderators has one vote.
+    answers = dict(await gather([partial(ctx.as_moderator, model, answer, debate) for model in voters]))
+    ballots = tuple(ballot for each in answers.values() for ballot in each.ballots)
+    probabilities = pooled((each.probabilities for each in answers.values()), plan.camps)
+    before = pooled((each.first for each in answers.values()), plan.camps)
+    is_readable = any(ballot.recommendation for ballot in ballots) if plan.is_panel else bool(probabilities)
+    panel = [ctx.moderator(model) for model in answers]
+    verdict = Verdict(
+        moderators=tuple(answers),
+        winner=winner_of(probabilities),
+        withheld=None if is_readable else "unreadable" if ballots else "one-sided",
+        probabilities=probabilities,
+        first_answer=FirstAnswer(winner=winner, probabilities=before) if (winner := winner_of(before)) else None,
+        calibrated=has_sides and all(member.is_calibrated(transcript) for member in panel),
+        ballots=ballots,
+        votes={model: winner_of(each.probabilities) for model, each in answers.items() if has_sides},
+        lean=tuple(member.model for member in panel if not member.swaps_speeches),
+        abridged=any(transcript.is_abridged(member.profile) for member in panel),
+    )
+    return _Outcome(verdict)
+
+
+async def _analyse(
+    model: str, debate: Debate, ctx: RunContext, transcript: Transcript
+) -> Analysis | DebateError | None:
+    """A failure must not cost the verdict. One that only the user can mend is returned, and others are notices."""
+    try:
+        return (await ctx.as_moderator(model, lambda moderator: moderator.analyse(transcript), debate))[1]
+    except ContextError:
+        raise
+    except (ModelError, BudgetError) as error:
+        if error.code in ("account", "budget-reached"):
+            return error
+        ctx.client.notice(f"The analysis is missing. {error}")
+        return None
+
+
+def _most_capable(moderators: Sequence[str], ctx: RunContext) -> str:
+    return max(moderators, key=lambda model: ctx.moderator(model).swaps_speeches)
+
+
+def _lacks_a_side(transcript: Transcript) -> bool:
+    """Whether some camp mostly said nothing, or never argued its stance. A panel needs one adviser who spoke.
+
+    With documents, one camp that argued is enough: the other may have found nothing in them to argue from.
+    """
+    plan = transcript.plan
+
+    def problems(turns: Sequence[Turn]) -> list[set[str]]:
+        spoken = [turn.delivered for turn in turns if plan.phases[turn.round - 1].expects != "questions"]
+        return [{problem.kind for problem in attempt.problems} for attempt in spoken if attempt]
+
+    def is_silent(turns: Sequence[Turn]) -> bool:
+        return 2 * sum(bool(kinds & _SILENT) for kinds in problems(turns)) > len(problems(turns))
+
+    def has_argued(turns: Sequence[Turn]) -> bool:
+        return any(not kinds & _NOT_ARGUED for kinds in problems(turns)) and not is_silent(turns)
+
+    if plan.is_panel:
+        return not any(has_argued([t for t in transcript.speeches if t.agent == seat.agent]) for seat in plan.seats)
+    camps = [transcript.turns_of(camp) for camp in plan.camps]
+    return any(map(is_silent, camps)) or not (any if plan.sources else all)(map(has_argued, camps))

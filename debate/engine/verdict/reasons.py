@@ -1,0 +1,45 @@
+"""The reasons that the brief gives for the most probable camp."""
+
+from debate.core.state import Debate
+from debate.core.verdict import Ballot, Claim, Verdict
+from debate.engine.context import RunContext
+from debate.engine.moderator.base import Moderator
+from debate.engine.moderator.transcript import Transcript
+from debate.engine.motion import motion_for
+from debate.engine.verdict.claim_check import check_reasons
+from debate.errors import BudgetError, ContextError, ModelError
+
+_ATTEMPTS = 2
+
+
+async def give_reasons(
+    verdict: Verdict, transcript: Transcript, model: str, debate: Debate, ctx: RunContext
+) -> tuple[Ballot | None, list[Claim]]:
+    """The checked reasons, and their claims. They are a ballot's if one has them. Otherwise `model` writes them."""
+    reasons = verdict.ballot_for(verdict.leaning)
+    if reasons is None and verdict.leaning:
+        try:
+            _, reasons = await ctx.as_moderator(model, lambda each: _explain(each, verdict, transcript, ctx), debate)
+        except ContextError:
+            raise
+        except (ModelError, BudgetError) as error:  # the ballots are paid for
+            ctx.client.notice(f"The verdict has no reasons. {error}")
+    return await check_reasons(reasons, model, debate, ctx) if reasons else (None, [])
+
+
+async def _explain(moderator: Moderator, verdict: Verdict, transcript: Transcript, ctx: RunContext) -> Ballot:
+    """A small model may give the other side's point as its reason, so the judge reads it as it reads a speech."""
+    camp, plan = verdict.leaning, transcript.plan
+    assert camp
+    reasons = await moderator.explain(transcript, camp, has_changed=verdict.has_changed)
+    if moderator.swaps_speeches or not plan.judge:
+        return reasons
+    seat = next(seat for seat in plan.seats if seat.camp == camp)
+    motion, opposite = motion_for(seat, transcript.motion, ctx.phrases), {"for": "against", "against": "for"}
+    for attempt in range(1, _ATTEMPTS + 1):
+        judgment = await ctx.judge(plan.judge).read(motion, reasons.reasoning)
+        if judgment.position != opposite[seat.stance.expected_position or "for"]:
+            return reasons
+        reasoning = await moderator.reason_again(transcript, camp, attempt) if attempt < _ATTEMPTS else ""
+        reasons = reasons.model_copy(update={"reasoning": reasoning})
+    return reasons

@@ -1,0 +1,194 @@
+"""A verdict in a few lines of plain text, which the report, the terminal and the page all show."""
+
+from dataclasses import dataclass
+
+from debate.core.paths import file_name
+from debate.core.state import Debate
+from debate.core.verdict import KeyFigure, Verdict, most_probable
+from debate.report.stability import is_small_only, no_winner_reason
+from debate.report.wording import Wording, excerpt, get_wording, percent, truncate
+from debate.text.safe import one_line
+from debate.text.sentences import truncate_tokens
+
+_WHY_TOKENS = 130
+_WHY_TOKENS_WITH_DOCUMENTS = 300  # for figures and clauses
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    probability: float
+    first: float | None
+    """Before the debate."""
+
+
+@dataclass(frozen=True)
+class FigureRow:
+    label: str
+    value: str
+    source: str
+
+
+@dataclass(frozen=True)
+class VerdictSummary:
+    result: str
+    caveat: str = ""
+    """Why there is no winner, or why the result is weak."""
+    confidence: str = ""
+    outcomes: tuple[Outcome, ...] = ()
+    """The most probable first."""
+    advice: str = ""
+    steps: tuple[str, ...] = ()
+    why: str = ""
+    figures: tuple[FigureRow, ...] = ()
+    conditions: tuple[str, ...] = ()
+    objection: str = ""
+    first_answer: str = ""
+    """Whether the debate changed the moderator's answer, and what did."""
+    question: str = ""
+    """What would settle an undecided debate."""
+    next_step: str = ""
+
+
+def summarise(debate: Debate) -> VerdictSummary:
+    """The newest verdict of a debate that has one."""
+    verdict = debate.verdicts[-1]
+    say, digest, reasons = get_wording(debate.plan.language), verdict.digest, verdict.reasons or verdict.ballot
+    result, next_step = result_text(debate, verdict, say), next(iter(digest.next_steps), "")
+    if verdict.withheld:
+        return VerdictSummary(result, no_winner_reason(verdict, say))
+    is_undecided = verdict.winner == "undecided"
+    caveat = say("decision.small") if is_small_only(verdict) and verdict.winner else ""
+    question = digest.questions[0].question if is_undecided and digest.questions else ""
+    if is_undecided and not verdict.probabilities:
+        return VerdictSummary(result, no_winner_reason(verdict, say), question=question, next_step=next_step)
+    return VerdictSummary(
+        result,
+        caveat=no_winner_reason(verdict, say) if is_undecided else caveat,
+        confidence=confidence_text(verdict, say),
+        outcomes=_outcomes(debate, verdict, say),
+        advice=advice(debate),
+        steps=reasons.steps if reasons else (),
+        why=why(debate),
+        figures=tuple(FigureRow(f.label, f.value, _source(f, debate, say)) for f in reasons.figures) if reasons else (),
+        conditions=reasons.conditions if reasons else (),
+        objection=_objection(debate, verdict),
+        first_answer=_first_answer(debate, verdict, say),
+        question=question,
+        next_step=next_step,
+    )
+
+
+def headline(debate: Debate) -> str:
+    """The result in one line."""
+    say, verdict = get_wording(debate.plan.language), debate.verdict
+    if verdict is None:
+        return say("decision.none" if debate.status == "complete" else f"state.{debate.status}")
+    result = result_text(debate, verdict, say)
+    if verdict.probabilities:
+        return one_line(with_probability(result, verdict, say))
+    if verdict.withheld or verdict.winner == "undecided":
+        return say.pair(result, no_winner_reason(verdict, say))
+    return one_line(say("decision.weak", result=result) if is_small_only(verdict) else result)
+
+
+def advice(debate: Debate) -> str:
+    """What the moderator recommends, if that says more than the headline."""
+    verdict = debate.verdict
+    if not (verdict and verdict.winner and verdict.ballot):
+        return ""
+    text, camp = verdict.ballot.recommendation, verdict.leaning or ""
+    seat = next((seat for seat in debate.plan.seats if seat.camp == camp), None)
+    return "" if is_same_text(text, (seat and seat.stance.claim) or claim_text(debate, camp)) else text
+
+
+def why(debate: Debate) -> str:
+    """The start of the moderator's reasoning."""
+    reasoning = debate.verdict.ballot.reasoning if debate.verdict and debate.verdict.ballot else ""
+    tokens = _WHY_TOKENS_WITH_DOCUMENTS if debate.plan.sources else _WHY_TOKENS
+    return truncate_tokens(reasoning, tokens, debate.plan.language).strip() or truncate(reasoning, 4 * tokens)
+
+
+def result_text(debate: Debate, verdict: Verdict, say: Wording) -> str:
+    if verdict.winner is None:
+        return (verdict.ballot and verdict.ballot.recommendation) or say("decision.none")
+    camp = verdict.leaning or verdict.winner
+    name, claim = say.camp(debate.plan, camp), claim_text(debate, camp)
+    if camp != verdict.winner:
+        name = say("decision.leans", camp=say.quote(name))
+    return say.pair(name, claim) if claim else name
+
+
+def with_probability(text: str, verdict: Verdict, say: Wording) -> str:
+    if not (verdict.probabilities and verdict.leaning):
+        return text
+    return say("decision.with_probability", text=text, percent=percent(verdict.probabilities[verdict.leaning]))
+
+
+def confidence_text(verdict: Verdict, say: Wording) -> str:
+    if not (verdict.probabilities and verdict.leaning):
+        return ""
+    key = "decision.calibrated" if verdict.calibrated else "decision.confidence"
+    return say(key, percent=percent(verdict.probabilities[verdict.leaning]))
+
+
+def claim_text(debate: Debate, camp: str) -> str:
+    seat = next((seat for seat in debate.plan.seats if seat.camp == camp), None)
+    if seat is None or seat.option:
+        return ""
+    claim = seat.stance.claim or ""
+    if not claim and debate.motion:
+        claim = debate.motion.claim if camp == "for" else debate.motion.counterclaim
+    return claim
+
+
+def is_same_text(one: str, other: str) -> bool:
+    return one_line(one).rstrip(".。").casefold() == one_line(other).rstrip(".。").casefold()
+
+
+def _outcomes(debate: Debate, verdict: Verdict, say: Wording) -> tuple[Outcome, ...]:
+    first = verdict.first_answer.probabilities if verdict.first_answer else {}
+    ranked = sorted(verdict.probabilities.items(), key=lambda pair: -pair[1])
+    return tuple(Outcome(say.camp(debate.plan, camp), each, first.get(camp)) for camp, each in ranked)
+
+
+def _first_answer(debate: Debate, verdict: Verdict, say: Wording) -> str:
+    if not verdict.first_answer:
+        return ""
+    before = verdict.first_answer.probabilities
+    if not (camp := most_probable(before)):
+        return say("decision.first_even")
+    key = (
+        "decision.first_changed"
+        if verdict.has_changed
+        else "decision.first_kept"
+        if verdict.leaning
+        else "decision.first"
+    )
+    text = say(key, camp=say.quote(say.camp(debate.plan, camp)), percent=percent(before[camp]))
+    cause = verdict.reasons.changed_by if verdict.reasons and verdict.has_changed else ""
+    return say("common.space").join(filter(None, (text, cause)))
+
+
+def _source(figure: KeyFigure, debate: Debate, say: Wording) -> str:
+    """A query's result has an id as its place, which means nothing in a brief."""
+    if figure.status not in ("supported", "derived"):
+        return say(f"decision.figure_{figure.status}")
+    if (figure.place or "").startswith(("--context", "--note")):
+        return say("decision.figure_given")
+    place = figure.place or ""
+    if evidence := next((each for each in debate.evidence if place.partition(",")[0] == each.id), None):
+        place = evidence.place
+    if figure.status == "derived":
+        names = say.series(file_name(source.name) for source in debate.plan.sources[:3])
+        return say("decision.figure_derived", place=place or names)
+    return place
+
+
+def _objection(debate: Debate, verdict: Verdict) -> str:
+    """The moderator's choice or, if it named none, the first point of a side that lost."""
+    if verdict.ballot and verdict.ballot.objection:
+        return verdict.ballot.objection
+    losers = [camp for camp in debate.plan.camps if verdict.leaning not in (camp, None)]
+    points = (excerpt(each.point, 400) for each in verdict.digest.arguments if each.camp in losers)
+    return next(points, "") or next(iter(verdict.digest.dissent), "")
