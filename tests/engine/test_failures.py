@@ -23,15 +23,12 @@ WITH_OPENAI = ("-a", "for=ollama:pro", "-a", "against=openai:con")
     ("kind", "requests"), [("unavailable", 3), ("empty_text", 3), ("refusal", 1), ("quota", 1), ("unknown_model", 1)]
 )
 def test_a_model_that_keeps_failing_gives_way_to_the_fallbacks_in_order(user, cast, kind, requests):
-    cast["con"], cast["first"], cast["second"] = Fault(kind), Fault("refusal"), AGAINST
+    cast["con"], cast["spare"], cast["last"] = Fault(kind), Fault("refusal"), AGAINST
 
-    outcome = user.debate("--fallback", "ollama:first", "--fallback", "ollama:second")
+    outcome = user.debate("--fallback", "ollama:spare", "--fallback", "ollama:last")
 
-    assert (outcome.code, outcome.turn("against")["model"]) == (0, "ollama:second")
-    assert [request.model for request in user.asked("con", "first", "second")] == ["con"] * requests + [
-        "first",
-        "second",
-    ]
+    assert (outcome.code, outcome.turn("against")["model"]) == (0, "ollama:last")
+    assert [request.model for request in user.asked("con", "spare", "last")] == [*["con"] * requests, "spare", "last"]
     assert any("ollama:con" in notice for notice in outcome.json["notices"])
 
 

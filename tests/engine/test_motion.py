@@ -183,12 +183,13 @@ def test_a_question_about_both_is_the_title_and_its_opposite_is_not_neither(user
     ("topic", "kind"), [("Should pupils get essays or sums at home?", "yes-no"), ("Homework builds grit", "statement")]
 )
 def test_where_grammar_cannot_tell_the_moderator_may_keep_the_topic(user, cast, topic, kind):
-    cast["restate"] = {"kind": kind, "motion": TOPIC, "negation": ""}
+    cast["restate"] = cast["kind"] = {"kind": kind, "motion": TOPIC, "negation": ""}
 
     assert user.debate(topic=topic).json["motion"] == topic
 
 
 OPEN = "What should we do about homework?"
+ONE_SIDE = ("-a", "for=ollama:pro", "-a", "neutral=ollama:mid")  # with two sides, an open question gets options
 
 
 @pytest.mark.parametrize(
@@ -206,7 +207,7 @@ def test_a_restatement_that_adds_anything_is_asked_for_again(user, cast, invente
     answer = "Homework should be limited to 20 minutes"
     cast["restate"] = [{"motion": text, "negation": "It is good. Harvard says so."} for text in (invented, answer)]
 
-    outcome = user.debate(topic=OPEN)
+    outcome = user.debate(topic=OPEN, seats=ONE_SIDE)
 
     assert outcome.json["motion"] == answer
     assert OPEN in outcome.report
@@ -216,7 +217,7 @@ def test_a_restatement_that_adds_anything_is_asked_for_again(user, cast, invente
 def test_a_question_that_cannot_be_restated_is_refused_with_the_fix(user, cast):
     cast["restate"] = {"motion": "Homework is old. Finland banned it in 2016.", "negation": ""}
 
-    outcome = user.debate(topic=OPEN)
+    outcome = user.debate(topic=OPEN, seats=ONE_SIDE)
 
     assert (outcome.code, outcome.json["motion"]) == (1, None)
     assert "--option" in outcome.err

@@ -12,7 +12,7 @@ from debate.core.files import home
 from debate.core.history import History
 from debate.errors import StoreError
 from tests.loopback import Fault
-from tests.support.cast import digest, favouring
+from tests.support.cast import ballot, digest, favouring
 from tests.support.speeches import AGAINST, FOR, TOPIC
 from tests.support.user import SEATS, TIMEOUT_SECONDS, write
 
@@ -89,14 +89,14 @@ def test_twice_the_cost_is_enough_and_no_budget_is_passed(user, cast, rounds, sh
 
 
 def test_a_call_in_flight_at_a_kill_is_counted(user, cast):
-    arrived, killed = threading.Barrier(3), threading.Event()
+    arrived, killed = threading.Barrier(4), threading.Event()
 
     def hang(request):
         arrived.wait(TIMEOUT_SECONDS)
         killed.wait(TIMEOUT_SECONDS)
         return "Too late."
 
-    cast["pro"] = cast["con"] = hang
+    cast["pro"] = cast["con"] = cast["first"] = hang
     process = user.start("run", TOPIC, *HOSTED, "-r", "1")
     arrived.wait(TIMEOUT_SECONDS)
     process.kill()
@@ -104,11 +104,11 @@ def test_a_call_in_flight_at_a_kill_is_counted(user, cast):
     killed.set()
     (entry,) = user.command("list", "--json").json
     lost = user.command("show", entry["id"], "--json").json["usage"]
-    cast["pro"], cast["con"] = FOR, AGAINST
+    cast["pro"], cast["con"], cast["first"] = FOR, AGAINST, ballot("A")
 
     resumed = user.command("resume", entry["id"], "--json").json["usage"]
 
-    assert (lost["calls"], lost["cost_usd"] > 0) == (2, True)
+    assert (lost["calls"], lost["cost_usd"] > 0) == (3, True)
     assert resumed["calls"] == len(user.server.requests)
 
 

@@ -15,8 +15,8 @@ from rich.console import Console
 from debate.core.events import Motion, Notice, Problem, StatusChanged
 from debate.core.state import Debate
 from debate.core.verdict import Analysis, Argument, Ballot, Question
-from debate.report.brief import headline
 from debate.report.render import html, markdown
+from debate.report.summary import headline
 from debate.report.terminal import print_report
 from tests.report.samples import MODERATOR, attempt, debate, english, japanese, seats, turn, verdict
 

@@ -7,8 +7,8 @@ import pytest
 from debate.core.events import StatusChanged, Turn
 from debate.core.plan import Seat, Stance
 from debate.core.verdict import Analysis, Argument, Ballot
-from debate.report.brief import headline
 from debate.report.render import markdown
+from debate.report.summary import headline
 from tests.report.samples import MODELS, MODERATOR, ballots, debate, english, turn, verdict
 
 
@@ -94,7 +94,7 @@ def test_cautions_and_earlier_verdicts() -> None:
     model = MODELS["for"]
     own = verdict(moderators=(model,), ballots=ballots("for", "for", model), votes={model: "for"}, abridged=True)
     report = markdown(debate(verdict("against"), own))
-    assert f"{model} both debated and moderated" in report
+    assert "One model both debated and moderated" in report
     assert "shortened to fit" in report
     assert f"- {MODERATOR}: Against" in report
 

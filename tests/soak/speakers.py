@@ -33,7 +33,7 @@ def answer(request: Received) -> str:
     match role_of(request):
         case "judge":
             return json.dumps(reading(next((s for s, end in _CLOSINGS.items() if end in request.user), "unknown")))
-        case "ballot":
+        case "ballot" | "first":
             return json.dumps(ballot("A"))
         case "claims":
             return json.dumps({"claims": []})

@@ -16,7 +16,7 @@ async def give_reasons(
     verdict: Verdict, transcript: Transcript, model: str, debate: Debate, ctx: RunContext
 ) -> tuple[Ballot | None, list[Claim]]:
     """The checked reasons, and their claims. They are a ballot's if one has them. Otherwise `model` writes them."""
-    reasons = verdict.ballot_for(verdict.leaning)
+    reasons = verdict.ballot_for(verdict.leaning or verdict.winner)
     if reasons is None and verdict.leaning:
         try:
             _, reasons = await ctx.as_moderator(model, lambda each: _explain(each, verdict, transcript, ctx), debate)

@@ -37,7 +37,7 @@ def test_a_moderator_that_goes_by_place_decides_nothing(user, cast, always):
 @pytest.mark.parametrize(
     ("leanings", "winner"), [(["for", "against", "against"], "against"), (["for", "against"], "undecided")]
 )
-def test_a_panel_needs_a_majority_and_shows_its_split(user, cast, leanings, winner):
+def test_a_panel_is_pooled_and_shows_its_split(user, cast, leanings, winner):
     members = {f"member-{number}": side for number, side in enumerate(leanings)}
     cast["ballot"] = lambda request: favouring(members[request.model])(request)
 
@@ -48,7 +48,7 @@ def test_a_panel_needs_a_majority_and_shows_its_split(user, cast, leanings, winn
     assert all(name in outcome.report for name in members)
 
 
-@pytest.mark.parametrize("answer", ["I liked both.", ballot("C"), {"winner": None}])
+@pytest.mark.parametrize("answer", ["I liked both.", ballot("A", probabilities={"A": 0, "B": 0}), {"winner": "A"}])
 def test_an_unreadable_verdict_is_a_failure(user, cast, answer):
     cast["ballot"] = cast["digest"] = answer
 
@@ -95,7 +95,8 @@ def test_references_in_the_moderators_prose_are_checked_too(user, cast, written,
 
 def test_letters_become_the_seats_names_in_either_order(user, cast):
     def choose(request):
-        letter = favouring("against")(request)["winner"]
+        odds = favouring("against")(request)["probabilities"]
+        letter = max(odds, key=odds.get)
         return ballot(letter, recommendation=f"Follow Side {letter}.")
 
     cast["ballot"] = choose

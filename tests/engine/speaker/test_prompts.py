@@ -48,7 +48,7 @@ def test_the_motion_is_in_every_request_whatever_the_speeches_say(user, cast, le
 @pytest.mark.parametrize(
     ("topic", "motion", "speeches"),
     [
-        ("Quality or speed?", "Quality should come before speed", (FOR, AGAINST)),
+        ("Quality and speed", "Quality should come before speed", (FOR, AGAINST)),
         ("リモートワーク", "リモートワークを続けるべきである", (JAPANESE_FOR, JAPANESE_AGAINST)),
     ],
 )
@@ -79,7 +79,7 @@ def test_every_request_of_a_japanese_debate_names_the_language_and_english_is_re
     assert outcome.json["language"] == "ja"
     assert outcome.statuses == ["held"] * 4
     assert outcome.turn("for")["attempts"][0]["problems"] == ["language"]
-    assert set(map(role_of, user.server.requests)) == {"restate", "pro", "con", "judge", "ballot", "digest"}
+    assert set(map(role_of, user.server.requests)) == {"restate", "pro", "con", "judge", "first", "ballot", "digest"}
     assert all("日本語" in prompt(request) for request in user.server.requests)
     assert "結論" in outcome.report
 

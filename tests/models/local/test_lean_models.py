@@ -35,6 +35,7 @@ class Scripted:
         self.lines = {label: list(lines) for label, lines in LINES.items()}
         self.sure = True
         self.answer = None
+        self.reason_side = "for"
         self.fills = {"The figure is": "52", "The calculation is": "52 - 41"}
 
     async def complete(self, request, observer):
@@ -52,10 +53,11 @@ class Scripted:
     def _odds(self, asked, choices):
         if self.answer in choices and ("Claim:" in asked or "disagree?" in asked):
             chosen = self.answer
-        elif "moderator" in asked:
+        elif "Which is right?" in asked:
             chosen = next((word for word in choices if word in ("be", "である")), choices[0])
         else:
-            side = next(SIDES[label] for label, lines in LINES.items() if any(line in asked for line in lines))
+            sides = (SIDES[label] for label, lines in LINES.items() if any(line in asked for line in lines))
+            side = next(sides, self.reason_side)
             chosen = side if side in choices else "argument" if len(choices) == 3 else choices[side == "against"]
         return {word: 0.9 if word == chosen else 0.01 if self.sure or len(choices) == 3 else 0.8 for word in choices}
 
@@ -93,9 +95,17 @@ def test_every_seat_is_judged_and_the_verdict_gives_a_reason(model, topic):
     assert result.verdict.reasoning.endswith(SENTENCE[result.language])
 
 
+def test_a_reason_that_argues_for_the_other_side_is_written_again_and_then_left_out(model):
+    model.reason_side = "against"
+    verdict = run().verdict
+    assert (verdict.winner, verdict.reasoning) == ("for", "")
+    assert [request.attempt for request in model.requests if request.prefill.endswith(", because")] == [0, 1]
+
+
 def test_speeches_and_the_verdict_share_a_plain_prefix_that_only_grows(model):
     run()
-    shared = [request for request in model.requests if not request.messages[0].text.startswith("Speech:")]
+    shared = [request for request in model.requests[2:] if not request.messages[0].text.startswith("Speech:")]
+    assert all(request.choices and "For:" not in request.messages[0].text for request in model.requests[:2])
     transcripts = [request.messages[0].text.rpartition("\n\n")[0] for request in shared]
     assert len({request.system for request in shared}) == 1
     assert all(transcripts[-1].startswith(transcript) for transcript in transcripts)

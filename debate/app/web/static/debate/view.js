@@ -16,16 +16,22 @@ const BURST_MS = 50;
 export function debateView({ parts: [id, tab], signal }) {
   const debate = new Debate();
   const offline = h("p.box.open.offline", { role: "alert", hidden: true });
-  let [parts, timer] = [null, null];
+  const page = h("div.page.wide.debate");
+  let [parts, seated, timer] = [null, null, null];
 
   return new Promise((resolve, reject) => {
     function draw() {
       timer = null;
       if (signal.aborted) return;
-      if (!parts) {
+      // The seats change once, when an open question gets its options.
+      const agents = debate.plan.seats.map((seat) => seat.agent).join();
+      if (agents !== seated) {
         const isReport = tab === "report";
-        parts = [heading(debate), controls(debate, isReport, connect, signal), (isReport ? reportPanel : livePanel)(debate, connect)];
-        resolve(h(`div.page.wide.debate.seats-${debate.plan.seats.length}`, parts.map((part) => part.element), offline));
+        const [title, buttons] = parts ?? [heading(debate), controls(debate, isReport, connect, signal)];
+        [parts, seated] = [[title, buttons, (isReport ? reportPanel : livePanel)(debate, connect)], agents];
+        page.classList.add(`seats-${debate.plan.seats.length}`);
+        fill(page, parts.map((part) => part.element), offline);
+        resolve(page);
       }
       for (const part of parts) part.update();
     }
