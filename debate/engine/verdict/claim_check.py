@@ -48,7 +48,8 @@ async def check_speeches(debate: Debate, model: str, ctx: RunContext) -> ClaimsC
 async def check_reasons(reasons: Ballot, model: str, debate: Debate, ctx: RunContext) -> tuple[Ballot, list[Claim]]:
     """`reasons` with the source of each figure and without what is false, and its claims."""
     given, ids = stated_by_user(debate), {each.id for each in debate.evidence}
-    rows = {figure: f"{figure.label}: {figure.value}" for figure in reasons.figures}
+    verified = [figure for figure in reasons.figures if figure.status != "unchecked"]  # taken from a checked speech
+    rows = {figure: f"{figure.label}: {figure.value}" for figure in reasons.figures if figure not in verified}
     texts = (
         *(getattr(reasons, name) for name in _TEXTS),
         *(text for name in _LISTS for text in getattr(reasons, name)),
@@ -72,7 +73,7 @@ async def check_reasons(reasons: Ballot, model: str, debate: Debate, ctx: RunCon
         update={
             **{name: without_false(getattr(reasons, name)) for name in _TEXTS},
             **{name: tuple(filter(None, map(without_false, getattr(reasons, name)))) for name in _LISTS},
-            "figures": tuple(figures),
+            "figures": (*verified, *figures),
         }
     )
     return checked, claims
