@@ -5,7 +5,7 @@
 seats: [for, against, neutral, user-advocate]
 agents: 3
 rounds: 3
-format: rounds     # rounds, oxford, cross-exam, or a file of your own in stances/formats/
+format: rounds     # rounds, oxford, cross-exam, panel, or a file of your own in stances/formats/
 enforce: repair    # off, prompt, clean or repair
 repairs: 2         # new drafts for a turn that drifts
 moderator: null    # a model, or a list for a panel; null chooses one
@@ -170,6 +170,12 @@ capabilities:
   "google:*": {sampling: [], effort: low, thinking_room: 4096, pictures: true}
   "google:gemini-2*": {sampling: [temperature, top_p], effort: null}
   "google:gemini-3.5-flash-lite*": {effort: null}  # its default, `minimal`, is less than `low`
+
+# How a lean moderator's token odds become probabilities, by the most specific pattern. docs/verdict.md explains it.
+#   first, final   the weights of its log-odds before and after the debate
+#   alone          the weight of an answer that is not pooled; sampled: that of an evaluation's `vote`
+#   bias           its lean to the motion in log-odds, for a question or a statement, by language
+calibration: {}
 
 # USD per million tokens, for models whose price genai-prices lacks or has wrong. Patterns work as above:
 #   "vllm:my-model": {input: 0.2, output: 0.6}
