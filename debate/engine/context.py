@@ -91,7 +91,9 @@ class RunContext:
         if self.sources.excerpts:
             plan, motion = debate.plan, debate.motion.text if debate.motion else debate.plan.topic
             query = " ".join((motion, plan.context or "", *(note.text for note in plan.notes)))
-            self._views[model] = await self.library.view(self._room(model, debate), query)
+            self._views[model] = await self.library.view(
+                self._room(model, debate), query, lean=self.profile(model).lean
+            )
         return self._views.get(model, DocumentView())
 
     async def with_documents(self, model: str, job: Callable[[str], Awaitable[T]], debate: Debate) -> T:

@@ -24,6 +24,7 @@ _TASK_AND_REPLY_TOKENS = 700
 _MAX_KEPT_SHARE = 0.55  # of the window; a profile may assume a larger one than the service reports
 _ESTIMATE_MARGIN = 0.8  # tokens are estimated, and a real count can be higher
 MIN_ROOM_TOKENS = 300
+FEW_ROWS = 20  # a lean model picks the figures of such a table itself, and writes no SQL for it
 
 
 def room_for_documents(settings: Settings, profile: Profile, window: int | None) -> int:
@@ -42,21 +43,21 @@ class Library:
         self.database = database
         self.search = search
         self._phrases = phrases
-        self._views: dict[int, DocumentView] = {}
+        self._views: dict[tuple[int, bool], DocumentView] = {}
         self._lock = anyio.Lock()
 
     @cached_property
     def has_tables(self) -> bool:
         return any(excerpt.table for excerpt in self.index.excerpts)
 
-    async def view(self, room: int, query: str) -> DocumentView:
-        """`query` chooses the extracts, and must be the same in every call."""
+    async def view(self, room: int, query: str, *, lean: bool = False) -> DocumentView:
+        """`query` chooses the extracts, and must be the same in every call. A `lean` view has fewer words of ours."""
         if not self.index.excerpts:
             return DocumentView()
         async with self._lock:
-            if room not in self._views:
-                self._views[room] = await self._make_view(room, query)
-            return self._views[room]
+            if (room, lean) not in self._views:
+                self._views[room, lean] = await self._make_view(room, query, lean)
+            return self._views[room, lean]
 
     async def totals(self) -> list[Excerpt]:
         """The row count and column totals of each table, as results that a claim can rest on."""
@@ -84,8 +85,8 @@ class Library:
         start, end = (offsets[position] for position in self._bounds[extent.source])
         return range(*(bisect_left(offsets, round(start + at * (end - start))) for at in (extent.start, extent.end)))
 
-    async def _make_view(self, room: int, query: str) -> DocumentView:
-        shapes = await anyio.to_thread.run_sync(self._shapes, room // 4, abandon_on_cancel=True)
+    async def _make_view(self, room: int, query: str, lean: bool) -> DocumentView:
+        shapes = await anyio.to_thread.run_sync(self._shapes, room // 4, lean, abandon_on_cancel=True)
         positions: Sequence[int] = range(len(self.index.excerpts))
         if not (is_whole := self.index.fits(room)):
             positions = await self.search.fill(query, room - estimate_tokens(shapes))
@@ -93,8 +94,9 @@ class Library:
         for run in self.runs(positions):
             runs.setdefault(self.index.excerpts[run[0]].source, []).append(run)
         phrases, unseen = self._phrases, [name for name in self.index.names if name not in runs]
+        heading = join_lines(phrases("sources"), phrases("sources-whole" if is_whole else "sources-extracts"))
         text = join_blocks(
-            join_lines(phrases("sources"), phrases("sources-whole" if is_whole else "sources-extracts")),
+            phrases("lean-documents" if is_whole else "lean-extracts") if lean else heading,
             join_lines(*(self._document(name, own) for name, own in runs.items())),
             phrases("sources-unseen", names=", ".join(unseen)) if unseen else "",
             join_lines(phrases("tables"), quoted("source", shapes)) if shapes else "",
@@ -108,28 +110,33 @@ class Library:
         shown = "whole" if share == 1 else f"extracts, {min(99, max(1, round(100 * share)))}%"
         return quoted("source", "\n[…]\n".join(texts), name=name, shown=shown)
 
-    def _shapes(self, budget_tokens: int) -> str:
+    def _shapes(self, budget_tokens: int, lean: bool) -> str:
         """A line on each table, as far as the budget goes. The longest come first, since they most need a query."""
         lines: dict[str, str] = {}
         for table in sorted(self.database.tables, key=lambda each: -len(each.table.rows)):
-            line = self._shape(table)
+            if lean and len(table.table.rows) <= FEW_ROWS:
+                line = self._totals(table) and f"{table.source}, {table.place}. {self._totals(table)}"
+            else:
+                line = self._shape(table)
             if (budget_tokens := budget_tokens - estimate_tokens(line)) < 0 and lines:
                 break
             lines[table.name] = line
         return join_lines(*(lines.get(table.name, "") for table in self.database.tables))
 
     def _shape(self, table: SqlTable) -> str:
-        phrases, sums = self._phrases, table.totals
-        shape = phrases(
+        shape = self._phrases(
             "table",
             name=table.name,
             columns=", ".join(column.name for column in table.columns),
             place=f"{table.source}, {table.place}",
             rows=f"{len(table.table.rows) - len(table.left_out):,}",
         )
-        listed = "; ".join(f"{heading} = {total}" for heading, total in sums.items())
         notes = (table.note, *(column.note for column in table.columns))
-        return " ".join(filter(None, (shape, phrases("table-totals", totals=listed) if sums else "", *notes)))
+        return " ".join(filter(None, (shape, self._totals(table), *notes)))
+
+    def _totals(self, table: SqlTable) -> str:
+        listed = "; ".join(f"{heading} = {total}" for heading, total in table.totals.items())
+        return self._phrases("table-totals", totals=listed) if listed else ""
 
     @cached_property
     def _offsets(self) -> list[int]:

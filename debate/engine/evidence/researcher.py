@@ -11,6 +11,7 @@ from pydantic import OnErrorOmit
 
 from debate.core.evidence import Inquiry, Lookup, ResearchAsked
 from debate.documents.query import Database, SqlTable
+from debate.engine.evidence.library import FEW_ROWS
 from debate.engine.prompts.blocks import join_lines
 from debate.engine.prompts.role import Role
 from debate.models.protocol import Request
@@ -28,7 +29,6 @@ _REPLY_TOKENS = 800
 _LINE_TOKENS = 60
 _SEARCH_TOKENS = 20
 _WORDS_GRAMMAR = r'root ::= " " [^\n" ] [^\n"]*'  # or it may start a list on a new line
-_FEW_ROWS = 20  # a lean model picks the figures of such a table itself
 _MAX_CHOICES = 200
 _NUMBER = re.compile(r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
 _YEAR = re.compile(r"(?:19|20)\d\d")  # given the choice, it subtracts one year from another
@@ -93,7 +93,7 @@ class LeanResearcher(Researcher):
         return ResearchAsked(inquiry=inquiry, lookups=tuple(lookups))
 
     async def _query(self, request_for: RequestFor) -> str:
-        tables = [each for each in self.database.tables if len(each.table.rows) > _FEW_ROWS]
+        tables = [each for each in self.database.tables if len(each.table.rows) > FEW_ROWS]
         if not tables:
             request = request_for(self.phrases("lean-calculate"))
             request = replace(request, grammar=arithmetic_grammar(self.documents.text))
@@ -130,7 +130,7 @@ def _query_grammar(table: SqlTable) -> str:
     aggregates = [f"{name}({column})" for column in numbers for name in ("SUM", "AVG", "MIN", "MAX")]
     headings = dict(zip(table.table.header, zip(*table.table.rows, strict=True), strict=False))
     cells = {each.name: sorted(set(headings.get(each.heading, ()))) for each in table.columns if not each.is_number}
-    categories = {name: values for name, values in cells.items() if 1 < len(values) <= _FEW_ROWS}
+    categories = {name: values for name, values in cells.items() if 1 < len(values) <= FEW_ROWS}
     filters = [f" WHERE {name} = '{value}'" for name in categories for value in categories[name] if "'" not in value]
     whole = f"values {_one_of([f' FROM {table.name}'])} ({_one_of(['', *filters])})"
     groups = [
