@@ -1,9 +1,12 @@
 """Run the default debate on the embedded model, on six English and six Japanese topics.
 
-    python benchmarks/embedded.py [--model local] [--language en|ja] [--topic TEXT] [--busy] [--server] [--out FOLDER]
+    python benchmarks/embedded.py [--model local] [--language en|ja] [--topic TEXT] [--topics N]
+                                  [--baseline PYTHON] [--busy] [--server] [--out FOLDER]
 
 Each debate runs in a new process with an empty cache, and its time includes loading the weights. The model's speed is
 measured before and after each one. `limit` is the time that the debate's tokens take at that speed.
+`judged` are the tokens that the trained judge read, in only a part of the layers.
+`--baseline` names the interpreter of another release's installation, which holds each debate too, just before.
 `--busy` repeats each debate's requests twice: alone, and while another process keeps one core busy.
 `--server` sends them one by one to llama.cpp's own server: the same build and weights, with its default settings.
 `--out` keeps the reports and the JSON results, to be read.
@@ -49,9 +52,11 @@ TOPICS = {
 }
 COLUMNS = {
     "seconds": ".0f",
+    "baseline": ".0f",
     "read": ",.0f",
     "reused": ",.0f",
     "written": ",.0f",
+    "judged": ",.0f",
     "read/s": ".1f",
     "written/s": ".1f",
     "over limit": ".2f",
@@ -62,6 +67,9 @@ COLUMNS = {
     "repairs": ".2g",
     "GB": ".2f",
 }
+JUDGE_LAYERS = 24 / 40
+STANCES = ("for", "against", "neutral")
+BASELINE = "import debate, sys; debate.run(sys.argv[1], agents=sys.argv[3:], out=sys.argv[2], cache=False)"
 COMPARED = ("seconds", "read", "written", "read/s", "written/s")
 
 
@@ -100,9 +108,15 @@ def speed(name):
 def run_debate(name, topic, out):
     start = time.monotonic()
     import debate
+    from debate.models.local.heads import StateReader
     from debate.models.local.llama import EmbeddedModel, _text
 
-    sent, first_word, generate = [], [], EmbeddedModel._generate
+    sent, first_word, judged, generate, read = [], [], [], EmbeddedModel._generate, StateReader.read
+
+    def counting(reader, prompt):
+        state, tokens = read(reader, prompt)
+        judged.append(tokens)
+        return state, tokens
 
     def recording(model, body, receive):
         prefill = body["messages"][-1]["content"] if body["messages"][-1]["role"] == "assistant" else ""
@@ -118,9 +132,8 @@ def run_debate(name, topic, out):
 
         generate(model, body, note)
 
-    with mock.patch.object(EmbeddedModel, "_generate", recording):
-        seats = [f"{stance}={name}" for stance in ("for", "against", "neutral")]
-        result = debate.run(topic, agents=seats, out=out, cache=False)
+    with mock.patch.object(EmbeddedModel, "_generate", recording), mock.patch.object(StateReader, "read", counting):
+        result = debate.run(topic, agents=seats_of(name), out=out, cache=False)
     seconds = time.monotonic() - start
     Path(result.report).with_suffix(".json").write_text(result.model_dump_json(indent=1))
     reused = sum(usage["prompt_tokens_details"]["cached_tokens"] for _, usage in sent)
@@ -131,6 +144,7 @@ def run_debate(name, topic, out):
         "read": sum(usage["prompt_tokens"] for _, usage in sent) - reused,
         "reused": reused,
         "written": sum(usage["completion_tokens"] for _, usage in sent),
+        "judged": sum(judged),
         "first word": first_word[0] if first_word else math.nan,
         "tool's words": by_tool / sum(length(turn.text) for turn in result.turns),
         "unknown": sum(turn.status == "unknown" for turn in result.turns),
@@ -138,6 +152,19 @@ def run_debate(name, topic, out):
         "repairs": sum(len(turn.attempts) - 1 for turn in result.turns),
         "GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9,
     }
+
+
+def seats_of(name):
+    return [f"{stance}={name}" for stance in STANCES]
+
+
+def run_baseline(python, name, topic):
+    """Seconds. It has a home of its own, since it may not read this release's history."""
+    with tempfile.TemporaryDirectory() as home:
+        start = time.monotonic()
+        command = [python, "-c", BASELINE, topic, home, *seats_of(name)]
+        subprocess.run(command, check=True, cwd=home, env=os.environ | {"DEBATE_HOME": home})
+        return time.monotonic() - start
 
 
 def length(text):
@@ -197,10 +224,13 @@ def slowdown(name, sent):
 def measure(name, topics, options):
     rows, before = [], in_new_process(speed, name)
     for topic in topics:
+        baseline = run_baseline(options.baseline, name, topic) if options.baseline else math.nan
         sent, row = in_new_process(run_debate, name, topic, options.out)
+        row["baseline"] = baseline
         after = in_new_process(speed, name)
         row["read/s"], row["written/s"] = map(statistics.mean, zip(before, after, strict=True))
-        row["over limit"] = row["seconds"] / (row["read"] / row["read/s"] + row["written"] / row["written/s"])
+        read = row["read"] + JUDGE_LAYERS * row["judged"]
+        row["over limit"] = row["seconds"] / (read / row["read/s"] + row["written"] / row["written/s"])
         rows.append(row)
         print(topic, json.dumps(row), file=sys.stderr, flush=True)
         if options.busy:
@@ -220,6 +250,8 @@ def measure(name, topics, options):
     labelled = dict(zip(topics, rows, strict=True)) | summaries
     lines = [(*(format(row[key], form) for key, form in COLUMNS.items()), label) for label, row in labelled.items()]
     table(name, [(*COLUMNS, ""), *lines])
+    if options.baseline:
+        print(f"Time over the baseline's: {summaries['mean']['seconds'] / summaries['mean']['baseline']:.2f}")
 
 
 def main() -> None:
@@ -227,6 +259,8 @@ def main() -> None:
     parser.add_argument("--model", default="local")
     parser.add_argument("--language", choices=TOPICS)
     parser.add_argument("--topic", action="append")
+    parser.add_argument("--topics", type=int, help="take the first N of each language")
+    parser.add_argument("--baseline")
     parser.add_argument("--busy", action="store_true")
     parser.add_argument("--server", action="store_true")
     parser.add_argument("--out", type=Path)
@@ -234,7 +268,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, DEBATE_HOME=home):
         options.out = options.out or Path(home)
         for language in [options.language or "en"] if options.language or options.topic else TOPICS:
-            measure(in_new_process(prepare, options.model, language), options.topic or TOPICS[language], options)
+            topics = options.topic or TOPICS[language][: options.topics]
+            measure(in_new_process(prepare, options.model, language), topics, options)
 
 
 if __name__ == "__main__":
