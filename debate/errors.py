@@ -14,12 +14,13 @@ DebateError
     └── ContextError      the prompt is longer than the model can read
 """
 
-from typing import Literal
+from typing import Literal, Self
 
 ErrorCode = Literal[
     "account",
     "already-running",
     "budget-reached",
+    "conversation-gone",
     "document",
     "document-encrypted",
     "document-scanned",
@@ -30,7 +31,9 @@ ErrorCode = Literal[
     "missing-key",
     "model-failed",
     "model-name",
+    "name-taken",
     "no-speakers",
+    "note-changed",
     "open-question",
     "option-count",
     "option-invalid",
@@ -41,6 +44,7 @@ ErrorCode = Literal[
     "refusal",
     "rounds-format",
     "rounds-range",
+    "runs-elsewhere",
     "seat-count",
     "seat-without-stance",
     "service-unavailable",
@@ -53,6 +57,55 @@ ErrorCode = Literal[
     "unknown-price",
     "unsupported-language",
 ]
+
+NoticeCode = Literal[
+    "analysis-missing",
+    "cache-failed",
+    "claims-unchecked",
+    "document-formulas",
+    "document-omission",
+    "document-pages",
+    "document-repeated",
+    "document-secret",
+    "documents-sent",
+    "documents-shortened",
+    "download",
+    "drafts-unjudged",
+    "embedding-failed",
+    "fallback",
+    "judge-failed",
+    "messages-known",
+    "messages-recalled",
+    "model-changed",
+    "model-remote",
+    "notes-unchanged",
+    "one-answer",
+    "own-moderator",
+    "own-scorer",
+    "points-dropped",
+    "profiles-changed",
+    "prompt-truncated",
+    "reasons-missing",
+    "research-stopped",
+    "retry",
+    "setting-dropped",
+    "summary-missing",
+    "transcribed",
+    "turn-shortened",
+    "verdicts-missing",
+]
+
+
+class Coded(str):
+    """The text of a notice, with a `code` and `facts` as an error has. The page words it from those."""
+
+    code: NoticeCode | None
+    facts: dict[str, str | float]
+
+    def __new__(cls, text: str, code: NoticeCode | None = None, **facts: str | float) -> Self:
+        self = super().__new__(cls, text)
+        self.code, self.facts = code, facts
+        return self
 
 
 class DebateError(Exception):

@@ -24,7 +24,7 @@ from debate.engine.context import RunContext
 from debate.engine.memory.recall import Line
 from debate.engine.prompts.blocks import join_blocks, quoted
 from debate.engine.summaries import update_summary
-from debate.errors import BudgetError, ModelError
+from debate.errors import BudgetError, Coded, ModelError
 from debate.models.protocol import Message, Request
 from debate.models.structured import StructuredReply
 from debate.text.language import is_foreign
@@ -103,7 +103,7 @@ class Adviser:
     def _request(self, context: CoachContext) -> Request:
         prompts = self.prompts
         parts = (
-            notes_block(context.notes, prompts),
+            notes_block(context.notes, context.own_notes, prompts),
             context.memory,
             lines_block(context.shown, prompts),
             f"{prompts('suggested')}\n{quoted('memory', context.suggested)}" if context.suggested else "",
@@ -141,12 +141,12 @@ class Adviser:
             answer=(text(reply.answer) or None) if context.request else None,
         )
 
-    async def update_notes(self, old: Notes, lines: Sequence[Line]) -> Notes | None:
+    async def update_notes(self, old: Notes, own: Notes, lines: Sequence[Line]) -> Notes | None:
         client, prompts = self.ctx.client, self.prompts
         shown = latest_lines(lines, self.context_tokens)
         earlier = await update_summary(self.ctx, old.summary, lines[: len(lines) - len(shown)], model=self.model)
         current = old.model_copy(update={"summary": earlier or old.summary})
-        parts = notes_block(current, prompts), lines_block(shown, prompts), prompts("rewrite"), prompts("language")
+        parts = notes_block(current, own, prompts), lines_block(shown, prompts), prompts("rewrite"), prompts("language")
         request = Request(
             system=join_blocks(prompts("keeper"), prompts("language")),
             messages=(Message("user", join_blocks(*parts)),),
@@ -159,11 +159,14 @@ class Adviser:
                 self.model, lambda model: client.ask_for(NotesReply, model, request, "notes", accepts=read)
             )
         except (ModelError, BudgetError) as error:
-            client.notice(f"The notes stay as they were. {error}")
+            client.notice(Coded(f"The notes stay as they were. {error}", "notes-unchanged"))
             return None
         if reply is None:
             client.notice(
-                f"The notes stay as they were: {self.model} wrote none that can be used. Try another --moderator."
+                Coded(
+                    f"The notes stay as they were: {self.model} wrote none that can be used. Try another --moderator.",
+                    "notes-unchanged",
+                )
             )
         return read(reply) if reply else None
 

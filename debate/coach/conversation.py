@@ -7,7 +7,7 @@ from functools import partial
 
 from debate.coach.advice import advise
 from debate.coach.adviser import Adviser
-from debate.coach.notes import edited, parse_notes, rewritten
+from debate.coach.notes import coach_part, edited, parse_notes, rewritten, user_part
 from debate.coach.parsing import FORMAT_HELP, ParsedConversation, parse_conversation
 from debate.coach.prompts import (
     MAX_SHOWN_MESSAGES,
@@ -17,7 +17,7 @@ from debate.coach.prompts import (
     load_coach_prompts,
     load_labels,
 )
-from debate.core.conversations import ChatMessage, Conversation, Conversations, new_messages
+from debate.core.conversations import ChatMessage, Conversation, Conversations, name_after
 from debate.core.erasure import VECTORS_FOLDER
 from debate.core.events import Advice, ModelCalled, Purpose
 from debate.core.files import home
@@ -31,14 +31,13 @@ from debate.engine.memory.recall import Line
 from debate.engine.planning.planning import choose_language
 from debate.engine.planning.selection import cheap_model_for, default_debaters, validate_model
 from debate.engine.session import Session
-from debate.errors import InputError
+from debate.errors import Coded, InputError
 from debate.models.registry import ModelRegistry
 from debate.text.redaction import without_secrets
 from debate.text.safe import one_line
 
 _NAME_PREFIX = "chat-"
 _MAX_NAME_CHARACTERS = 60
-_TITLE_CHARACTERS = 36
 _MAX_REQUEST_CHARACTERS = 2000
 
 
@@ -115,23 +114,32 @@ class Coach:
         """Store the messages, and return how many are new."""
         self.name = self.name or (None if self.options.title else self._find_unanswered(parsed))
         self.store.change(name := self._ensure_created(), lambda _: {"names": parsed.names})
-        added = self.store.add(name, parsed.messages)
+        added = self.store.add(name, parsed.batches)
         notice = self._session.listener.notice
         for text in parsed.notices:
             notice(text)
         if known := len(parsed.messages) - added:
-            notice(f"Already in the conversation, and not added again: {known} of the messages.")
+            notice(
+                Coded(
+                    f"Already in the conversation, and not added again: {known} of the messages.",
+                    "messages-known",
+                    count=known,
+                )
+            )
         if added > MAX_SHOWN_MESSAGES:
-            notice(f"The coach reads about the last {MAX_SHOWN_MESSAGES} messages in full, and recalls earlier ones.")
+            notice(
+                Coded(
+                    f"The coach reads about the last {MAX_SHOWN_MESSAGES} messages in full, and recalls earlier ones.",
+                    "messages-recalled",
+                )
+            )
         return added
 
     async def advise(self, request: str, unsaved: ParsedConversation | None = None) -> Advice:
         """The messages of `unsaved` are stored only if there is advice."""
-        session, conversation, messages = self._session, self.conversation, self.store.messages(self.name or "")
+        session, conversation = self._session, self.conversation
+        messages = self.store.with_batches(self.name or "", unsaved.batches if unsaved else ())
         existed = bool(self.name and self.store.find(self.name))
-        if unsaved:
-            before, after = new_messages(unsaved.messages, messages)
-            messages = [*before, *messages, *after]
         spoken = choose_language(None, " ".join(message.text[:500] for message in messages[-MAX_SHOWN_MESSAGES:]))
         asked = choose_language(None, request)  # someone may ask in Japanese about an English negotiation
         language = self._language or conversation.language or (spoken if asked == "en" else asked)
@@ -144,7 +152,8 @@ class Coach:
         earlier = conversation.advice.replies if conversation.advice and request else ()
         context = CoachContext(
             lines=_lines(messages, prompts),
-            notes=conversation.notes,
+            notes=coach_part(conversation),
+            own_notes=user_part(conversation),
             request=request,
             suggested="\n".join(f"{n}. {cut_middle(reply.example, 150)}" for n, reply in enumerate(earlier, 1)),
         )
@@ -166,7 +175,8 @@ class Coach:
         before, lines = self.conversation, _lines(self.store.messages(self.name or ""), prompts)
         if len(lines) <= before.noted:
             return
-        if new := await Adviser(moderator, ctx, prompts).update_notes(before.notes, lines[before.noted :]):
+        adviser = Adviser(moderator, ctx, prompts)
+        if new := await adviser.update_notes(coach_part(before), user_part(before), lines[before.noted :]):
 
             def merged(now: Conversation) -> dict[str, object]:
                 kept = self.options.moderator if self._has_answered(moderator, "notes") else None
@@ -213,12 +223,6 @@ class Coach:
 def _lines(messages: Sequence[ChatMessage], prompts: CoachPrompts) -> list[Line]:
     speakers = {"user": prompts("me"), "partner": prompts("them")}
     return [Line(number, speakers[message.speaker], message.text) for number, message in enumerate(messages, 1)]
-
-
-def name_after(text: str) -> str:
-    """A conversation's first words are easier to find again than a generated name."""
-    words = one_line(text).lstrip(". ")
-    return words[:_TITLE_CHARACTERS].strip() + "…" * (len(words) > _TITLE_CHARACTERS) or "…"
 
 
 def tidy_name(name: str) -> str:

@@ -1,14 +1,15 @@
 """Parse a pasted conversation: who said what, and what the user asks of the coach."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 import regex
 
 from debate.coach.prompts import Labels, normalise_name
 from debate.coach.segments import Segment, split_segments
-from debate.core.conversations import ChatMessage, Speaker
+from debate.core.conversations import Batch, ChatMessage, Speaker
 from debate.errors import InputError
 
 _ROLE = regex.compile(r"(?:the|my|our|his|her|their)(?: [\w'’-]+){0,2} (?P<noun>[\w-]+)")
@@ -24,6 +25,13 @@ class ParsedConversation:
     names: dict[str, Speaker] = field(default_factory=dict)
     """The speakers' own names, which later pastes may use too."""
     notices: list[str] = field(default_factory=list)
+    typed: Collection[int] = ()
+    """The positions of the messages that were typed one by one, and not pasted."""
+
+    @property
+    def batches(self) -> list[Batch]:
+        runs = groupby(enumerate(self.messages), lambda each: each[0] not in self.typed)
+        return [Batch([message for _, message in run], is_pasted) for is_pasted, run in runs]
 
 
 def parse_conversation(

@@ -12,7 +12,7 @@ from debate.core.files import ConfigModel
 from debate.documents.passages import clip
 from debate.engine.context import RunContext
 from debate.engine.memory.recall import Line, render_memory
-from debate.engine.prompts.blocks import quoted
+from debate.engine.prompts.blocks import join_blocks, quoted
 from debate.text import sentences
 from debate.text.sentences import estimate_tokens
 
@@ -42,6 +42,8 @@ class CoachContext:
     lines: Sequence[Line]
     """The whole conversation. The speaker of the user's lines is `prompts("me")`."""
     notes: Notes = Notes()  # noqa: RUF009 (it is frozen)
+    own_notes: Notes = Notes()  # noqa: RUF009
+    """What the user wrote into the notes. It is not in `notes`."""
     setting: str = ""
     """The motion and the user's position, in a debate."""
     request: str = ""
@@ -122,9 +124,12 @@ def truncate_sentences(text: str, limit: int, language: str) -> str:
     return kept
 
 
-def notes_block(notes: Notes, prompts: CoachPrompts) -> str:
-    text = "\n".join(prompts(f"note-{name}", note=note) for name, note in notes if note)
-    return f"{prompts('notes')}\n{quoted('memory', text)}" if text else ""
+def notes_block(notes: Notes, own: Notes, prompts: CoachPrompts) -> str:
+    def block(heading: str, notes: Notes) -> str:
+        text = "\n".join(prompts(f"note-{name}", note=note) for name, note in notes if note)
+        return f"{prompts(heading)}\n{quoted('memory', text)}" if text else ""
+
+    return join_blocks(block("notes", notes), block("own-notes", own))
 
 
 def lines_block(lines: Sequence[Line], prompts: CoachPrompts) -> str:

@@ -7,7 +7,7 @@ from pydantic import Field
 from debate.core.evidence import DocumentsShown, EvidenceFound, ResearchAsked
 from debate.core.plan import Phase, Seat
 from debate.core.verdict import Analysed, ClaimsChecked, FirstAnswered, Verdict
-from debate.errors import ErrorCode
+from debate.errors import Coded, ErrorCode, NoticeCode
 from debate.records import Call, Judgment, Position, Record, Source
 
 Status = Literal["running", "complete", "failed", "interrupted"]
@@ -158,6 +158,12 @@ class AllowanceSettled(Record):
 class Notice(Record):
     type: Literal["notice"] = "notice"
     text: str
+    code: NoticeCode | None = None
+    facts: dict[str, str | float] = Field(default_factory=dict)
+
+    @classmethod
+    def of(cls, text: str) -> "Notice":
+        return cls(text=text, code=text.code, facts=text.facts) if isinstance(text, Coded) else cls(text=text)
 
 
 class Summary(Record):
@@ -256,6 +262,8 @@ class StatusChanged(Record):
     reason: str | None = None
     code: ErrorCode | None = None
     """The code of the error behind `reason`, if it has one."""
+    model: str | None = None
+    """The model that the error names."""
 
 
 class ReportWritten(Record):

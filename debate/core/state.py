@@ -88,6 +88,7 @@ class Debate:
     reason: str | None = None
     """Why it stopped."""
     error_code: ErrorCode | None = None
+    failed_model: str | None = None
     motion: Motion | None = None
     proposals: tuple[Proposal, ...] = ()
     calls: list[ModelCalled] = field(default_factory=list)
@@ -153,6 +154,7 @@ class Debate:
                 self.scores[event.scorer, event.round, event.agent] = event
             case StatusChanged():
                 self.status, self.reason, self.error_code = event.status, event.reason, event.code
+                self.failed_model = event.model
                 self.count_lost_calls()
             case ReportWritten():
                 self.report = event.path

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from debate.errors import InputError
+from debate.errors import Coded, InputError
 from debate.inputs.files import Notice
 from debate.records import Passage, Scan, Source
 
@@ -71,7 +71,12 @@ def report_unread(label: str, pages: Sequence[int], total: int, reason: str, not
         raise InputError(f"{label} {what}. {fix}", code="document-scanned", name=label)
     listed = ", ".join(map(str, pages[:10])) + (f" and {len(pages) - 10} more" if len(pages) > 10 else "")
     notice(
-        f"{label}: no text could be read on page{'s' * (len(pages) > 1)} {listed} of {total}, probably scanned. {fix}"
+        Coded(
+            f"{label}: no text could be read on page{'s' * (len(pages) > 1)} {listed} of {total}, probably scanned. "
+            f"{fix}",
+            "document-pages",
+            name=label,
+        )
     )
 
 

@@ -15,7 +15,7 @@ from debate.documents.own_output import OWN_OUTPUT, is_own_output
 from debate.documents.passages import SourceParagraph, split_passages
 from debate.documents.pictures import read_picture
 from debate.documents.tables import cell_lines, with_cell_lines
-from debate.errors import InputError
+from debate.errors import Coded, InputError
 from debate.inputs.files import OLD_OFFICE, Notice, decode, reject_unsupported
 from debate.records import Passage, Scan
 from debate.text import language
@@ -74,7 +74,13 @@ def read_document(
     ]
     marks = sum((cell_lines(each.table) if each.table else each.text).count(MARK) for each in paragraphs)
     if cleaned != text or marks > text.count(MARK):
-        notice(f"{label}: what looks like a key, token or password is replaced by {MARK}.")
+        notice(
+            Coded(
+                f"{label}: what looks like a key, token or password is replaced by {MARK}.",
+                "document-secret",
+                name=label,
+            )
+        )
     if not (passages := split_passages(paragraphs, language.detect(sample))) and not scans:
         raise InputError(f"{label} is empty: it holds no text. Check that it was saved, and is not only pictures.")
     return passages
@@ -176,7 +182,7 @@ def _read_mail(raw: bytes, label: str, notice: Notice, depth: int) -> list[Sourc
             if is_own_output("\n".join(cell_lines(each.table) if each.table else each.text for each in found)):
                 raise InputError(f"{name} was {OWN_OUTPUT}.")
         except InputError as error:
-            notice(f"{label}: an attachment is left out. {error}")
+            notice(Coded(f"{label}: an attachment is left out. {error}", "document-omission", name=label))
         else:
             body.add_attachment(found, name[-80:])
 

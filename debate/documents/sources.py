@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 from debate.documents.limits import MAX_CHARACTERS, check_tables, too_large
 from debate.documents.read import BINARY_SUFFIXES, LeftOutError, read_document
-from debate.errors import InputError
+from debate.errors import Coded, InputError
 from debate.inputs.files import Notice, read_bytes
 from debate.inputs.progress import with_progress
 from debate.records import Passage, Scan, Source
@@ -84,7 +84,11 @@ def _build_sources(
     for file, passages in _read_all(places, notice, scans):
         digest = hashlib.sha256(file.raw).hexdigest() if file.scan else None
         if any(each.digest == digest if each.digest else each.passages == passages for each in sources.values()):
-            notice(f"{file.label} repeats an earlier source, and is used once.")
+            notice(
+                Coded(
+                    f"{file.label} repeats an earlier source, and is used once.", "document-repeated", name=file.label
+                )
+            )
             continue
         name = _unused_name(" ".join(without_secrets(strip_invisible(file.name)).split()), sources.keys())
         sources[name] = Source(name=name, passages=passages, screened=True, digest=digest, scan=file.scan)
@@ -110,7 +114,7 @@ def _read_all(places: Iterable[_File | _Folder], notice: Notice, scans: bool) ->
     if keys and not documents:
         raise InputError(f"{keys[0]} Give another document.", code="document-secret", name=keys[0].facts["name"])
     for key in keys:
-        notice(f"{key} It is left out.")
+        notice(Coded(f"{key} It is left out.", "document-secret", name=key.facts["name"]))
     return documents
 
 

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from debate.core.events import CallStarted, Event, ModelCalled, Notice, Purpose
 from debate.engine.budget import Budget
 from debate.engine.log import RunListener
-from debate.errors import AccountError, DebateError, ModelError, UnknownModelError
+from debate.errors import AccountError, Coded, DebateError, ModelError, TransientError, UnknownModelError
 from debate.models.protocol import Observer, OnFailure, Reply, Request
 from debate.models.registry import ModelRegistry
 from debate.models.replies import parse_json
@@ -58,7 +58,7 @@ class ModelClient:
         """Log `text`, once."""
         if text not in self._notices:
             self._notices.add(text)
-            self.emit(Notice(text=text))
+            self.emit(Notice.of(text))
 
     def is_unavailable(self, model: str) -> bool:
         return model in self._unavailable
@@ -137,9 +137,10 @@ class ModelClient:
             try:
                 return await job(name)
             except ModelError as error:
+                error.facts.setdefault("model", name)
                 failures.append(error)
                 if following:
-                    self.notice(f"{error} Falling back to {following}.")
+                    self.notice(Coded(f"{error} Falling back to {following}.", "fallback", model=name, other=following))
                     self.listener.retrying(agent, f"{name} → {following}")
         if len(failures) == 1:
             raise failures[0]
@@ -262,5 +263,6 @@ async def gather(jobs: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:
         for index in range(len(jobs)):
             group.start_soon(run, index)
     if errors:
-        raise errors[min(errors)]
+        # One that may pass by itself must not hide one that the user has to mend.
+        raise errors[min(errors, key=lambda index: (isinstance(errors[index], TransientError), index))]
     return [results[index] for index in range(len(jobs))]

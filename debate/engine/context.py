@@ -30,7 +30,7 @@ from debate.engine.speaker.base import Speaker
 from debate.engine.speaker.lean import LeanSpeaker
 from debate.engine.speaker.proposer import LeanProposer, Proposer, StandardProposer
 from debate.engine.speaker.standard import StandardSpeaker
-from debate.errors import ContextError
+from debate.errors import Coded, ContextError
 from debate.text.sentences import estimate_tokens
 
 T = TypeVar("T")
@@ -109,7 +109,13 @@ class RunContext:
                 if half < MIN_ROOM_TOKENS:
                     raise
                 self._limits[model] = min(half, self._limits.get(model, half))
-                self.client.notice(f"{model} refused a prompt as too long, so it gets less of the documents.")
+                self.client.notice(
+                    Coded(
+                        f"{model} refused a prompt as too long, so it gets less of the documents.",
+                        "documents-shortened",
+                        model=model,
+                    )
+                )
             else:
                 self._log_shown(model, debate)
                 return result

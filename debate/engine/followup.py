@@ -154,7 +154,7 @@ async def _answer(follow_up: FollowUp, model: str, debate: Debate, ctx: RunConte
         attempt += 1
         if not completion.cached:  # or asking again would replay the same failures
             tries -= 1
-    raise ModelError(f"{model} {problem} in every answer. Ask again, or name another with --model.")
+    raise ModelError(f"{model} {problem} in every answer. Ask again, or name another with --model.", model=model)
 
 
 async def _keeps_side(text: str, seat: Seat, transcript: Transcript, ctx: RunContext) -> bool:

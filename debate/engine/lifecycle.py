@@ -26,7 +26,7 @@ from debate.engine.rounds import run_debate
 from debate.engine.session import Session, open_session
 from debate.engine.turn import next_turns
 from debate.engine.verdict.conclusion import conclude
-from debate.errors import AccountError, BudgetError, DebateError, InputError, StoreError
+from debate.errors import AccountError, BudgetError, Coded, DebateError, InputError, StoreError
 from debate.models.spec import ModelSpec
 from debate.records import Source
 
@@ -202,7 +202,7 @@ async def rejudge(id: str, moderators: Sequence[str], changes: RunOptions, liste
             )
             disclose(debate, panel, session, ctx)
             if error := await conclude(debate, panel, ctx):
-                ctx.client.notice(f"The analysis is missing. {error}")
+                ctx.client.notice(Coded(f"The analysis is missing. {error}", "analysis-missing"))
             log.emit(StatusChanged(status="complete"))
             save_report(debate, session, log)
             return debate
@@ -327,8 +327,11 @@ async def _run(
     changed = [model for model, digest in digests.items() if plan.profiles.get(model, digest) != digest]
     if changed and debate.needs_verdict:
         ctx.client.notice(
-            f"The config's profiles for {', '.join(changed)} have changed since this debate began. "
-            "Its remaining calls use the new ones."
+            Coded(
+                f"The config's profiles for {', '.join(changed)} have changed since this debate began. "
+                "Its remaining calls use the new ones.",
+                "profiles-changed",
+            )
         )
 
     def stop(change: StatusChanged) -> None:

@@ -7,7 +7,7 @@ from debate.core.events import Advice, Event, ModelCalled, Notice, Problem, Stat
 from debate.core.history import History
 from debate.core.plan import Plan
 from debate.core.state import Debate, Totals, total_usage
-from debate.errors import DebateError, LeftError, StoreError
+from debate.errors import Coded, DebateError, LeftError, StoreError
 
 
 class RunListener:
@@ -64,7 +64,7 @@ class EventLog:
                 self._debate.apply(event)
                 self._listener.event(self._debate, event)
             elif isinstance(event, Notice):
-                self._listener.notice(event.text)
+                self._listener.notice(Coded(event.text, event.code, **event.facts))
 
     @property
     def usage(self) -> Totals:
@@ -87,5 +87,6 @@ def status_after(error: BaseException) -> StatusChanged:
     if isinstance(error, LeftError) or not isinstance(error, Exception):
         return StatusChanged(status="interrupted")
     if isinstance(error, DebateError):
-        return StatusChanged(status="failed", reason=str(error), code=error.code)
+        model = str(error.facts.get("model", "")) or None
+        return StatusChanged(status="failed", reason=str(error), code=error.code, model=model)
     return StatusChanged(status="failed", reason="The run stopped on an unexpected error.")

@@ -11,6 +11,7 @@ from debate.core.state import Debate
 from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.motion import make_motion, open_question_error, parse_motion
+from debate.errors import Coded
 from debate.text.language import is_foreign
 from debate.text.redaction import without_secrets
 from debate.text.safe import one_line
@@ -56,7 +57,7 @@ async def _choose_options(debate: Debate, ctx: RunContext) -> OptionsChosen | Mo
     if not options:
         raise open_question_error(plan.topic, "no model proposed an answer")
     if len(options) == 1:
-        ctx.client.notice("The models found only one answer, so they argue for and against it.")
+        ctx.client.notice(Coded("The models found only one answer, so they argue for and against it.", "one-answer"))
         return parse_motion(answer_claim(options[0], ctx.phrases), ctx.phrases)
     return OptionsChosen(proposals=tuple(proposals), seats=_seats(plan, options, proposals, ctx.phrases))
 

@@ -17,7 +17,7 @@ from debate.engine.evidence.lookups import look_up
 from debate.engine.moderator.transcript import Transcript
 from debate.engine.prompts.documents import latest_evidence
 from debate.engine.speaker.turn import TurnContext
-from debate.errors import ContextError, ModelError
+from debate.errors import Coded, ContextError, ModelError
 from debate.models.protocol import Request
 
 
@@ -96,7 +96,7 @@ async def _ask(job: ResearchJob, debate: Debate, ctx: RunContext) -> ResearchJob
         model, asked = await ctx.with_fallback(job.model, ask, debate, agent=job.inquiry.agent)
     except ModelError as error:
         if not (isinstance(error, ContextError) or ctx.client.is_unavailable(job.model)):  # the next call says those
-            ctx.client.notice(f"The research of {job.inquiry.by} stopped. {error}")
+            ctx.client.notice(Coded(f"The research of {job.inquiry.by} stopped. {error}", "research-stopped"))
         return None
     ctx.client.emit(asked)
     return replace(job, model=model)

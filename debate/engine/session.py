@@ -179,6 +179,7 @@ class Session:
                 else:
                     await self.registry.check(model, occasion)
             except ModelError as error:
+                error.facts["model"] = model
                 if not lenient:
                     is_input = isinstance(error, UnknownModelError)
                     raise InputError(str(error), code=error.code, model=model) if is_input else error from None

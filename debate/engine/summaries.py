@@ -13,7 +13,7 @@ from debate.engine.client import Completion
 from debate.engine.context import RunContext
 from debate.engine.memory.memory import SummaryUpdate, lines_of
 from debate.engine.memory.recall import Line, summary_tokens
-from debate.errors import BudgetError, ModelError
+from debate.errors import BudgetError, Coded, ModelError
 
 BATCH_ROUNDS = 4
 
@@ -76,10 +76,14 @@ async def update_summary(
     try:
         completion = await ctx.client.with_fallback(model, write)
     except (ModelError, BudgetError) as error:
-        ctx.client.notice(f"The summary was not updated. {error}")
+        ctx.client.notice(Coded(f"The summary was not updated. {error}", "summary-missing"))
         return None
     if (text := update.read(completion.reply)) is None:
-        ctx.client.notice(f"{model} wrote no usable summary, so the old one stands. Try another --moderator.")
+        ctx.client.notice(
+            Coded(
+                f"{model} wrote no usable summary, so the old one stands. Try another --moderator.", "summary-missing"
+            )
+        )
     return text
 
 

@@ -16,7 +16,7 @@ from debate.engine.motion import motion_for
 from debate.engine.prompts.blocks import main_point
 from debate.engine.research import research, seat_research
 from debate.engine.speaker.turn import TurnContext
-from debate.errors import ModelError
+from debate.errors import Coded, ModelError
 from debate.models.protocol import Reply
 from debate.records import Judgment
 from debate.text.sentences import estimate_tokens
@@ -60,7 +60,10 @@ async def take_turn(turn: TurnContext, debate: Debate, ctx: RunContext, watcher:
         ctx.client.emit(event(status="unknown", attempts=(said,), kept=0))
         if estimate_tokens(text) > turn.plan.context_tokens:
             ctx.client.notice(
-                "A person's turn is longer than `context.tokens`, so the other seats get only part of it."
+                Coded(
+                    "A person's turn is longer than `context.tokens`, so the other seats get only part of it.",
+                    "turn-shortened",
+                )
             )
         return
     turn = await with_memory(turn, debate, ctx)
@@ -127,11 +130,13 @@ async def _draft(
         return
     if attempts[-1].draft:
         raise ModelError(
-            f"{attempts[-1].model} said nothing on the motion in {len(attempts)} attempts. Seat another model."
+            f"{attempts[-1].model} said nothing on the motion in {len(attempts)} attempts. Seat another model.",
+            model=attempts[-1].model,
         )
     raise ModelError(
         f"{attempts[-1].model} wrote no finished sentence of its own in {len(attempts)} attempts. "
-        "Raise its profile's max_tokens, or seat another model."
+        "Raise its profile's max_tokens, or seat another model.",
+        model=attempts[-1].model,
     )
 
 

@@ -18,7 +18,7 @@ from pydantic import ValidationError
 
 from debate.core.erasure import erase_deleted
 from debate.core.settings import CacheSettings
-from debate.errors import AccountError, StoreError, UnknownModelError
+from debate.errors import AccountError, Coded, StoreError, UnknownModelError
 from debate.models.protocol import Model, Observer, Reply, Request, ServerInfo, Wrapper
 from debate.records import Call
 
@@ -175,7 +175,7 @@ class Cached(Wrapper):
         finally:
             self._in_flight.pop(key).set()
             if problem := self._cache.take_problem():
-                observer.notice(problem)
+                observer.notice(Coded(problem, "cache-failed"))
 
     def contains(self, request: Request) -> bool:
         return self._stored_reply(self._key(request)) is not None

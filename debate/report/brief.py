@@ -1,6 +1,7 @@
 """A report's first screen: the motion, the decision brief, and what an extension changed."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from debate.core.paths import file_name
 from debate.core.state import Debate
@@ -22,11 +23,17 @@ from debate.report.document import (
 from debate.report.evidence import sources_text
 from debate.report.stability import cautions
 from debate.report.summary import VerdictSummary, claim_text, is_same_text, result_text, summarise, with_probability
-from debate.report.wording import Wording, message_text, percent, truncate
+from debate.report.wording import Wording, get_wording, message_text, percent, truncate
 from debate.text.safe import one_line
 
 _CONTEXT_CHARACTERS = 300
 _MAX_FLAGGED = 2
+
+
+@dataclass(frozen=True)
+class Change:
+    label: str
+    lines: Sequence[str]
 
 
 def report_title(debate: Debate) -> str:
@@ -88,9 +95,13 @@ def decision_blocks(debate: Debate, say: Wording, claims: Sequence[Claim], *, al
     ]
 
 
-def change_blocks(debate: Debate, say: Wording) -> list[Block]:
+def change_blocks(debate: Debate) -> list[Block]:
+    return [block for each in changes(debate) for block in (Paragraph([each.label], "label"), *bullets(each.lines))]
+
+
+def changes(debate: Debate) -> list[Change]:
     """For each extension: what the user added, and the verdict before and after."""
-    result: list[Block] = []
+    result, say = [], get_wording(debate.plan.language)
     ends = [*(each.verdicts_before for each in debate.extensions[1:]), len(debate.verdicts)]
     for extension, end in zip(debate.extensions, ends, strict=False):
         event, first = extension.event, extension.first_round
@@ -101,7 +112,7 @@ def change_blocks(debate: Debate, say: Wording) -> list[Block]:
             before, after = debate.verdicts[extension.verdicts_before - 1], debate.verdicts[end - 1]
             lines += _difference(debate, before, after, say)
         label = say("changes.rounds", count=len(event.phases), first=first, last=first + len(event.phases) - 1)
-        result += [Paragraph([label], "label"), *bullets(lines)]
+        result.append(Change(label, lines))
     return result
 
 

@@ -39,7 +39,7 @@ def compose(debate: Debate) -> Document:
     claims = claims_of(debate)
     contents = {
         "recommendation": brief.decision_blocks(debate, say, claims),
-        "changes": brief.change_blocks(debate, say),
+        "changes": brief.change_blocks(debate),
         "answers": analysis.answer_blocks(debate, say),
         "reasoning": analysis.reasoning_blocks(debate, say, summary.why(debate)),
         "stability": stability.stability_blocks(debate, say),
@@ -61,7 +61,7 @@ def compose_brief(debate: Debate) -> Document:
     """The first screen alone."""
     say = get_wording(debate.plan.language)
     blocks = brief.decision_blocks(debate, say, claims_of(debate), alone=True)
-    return _document(debate, {"recommendation": without_links(blocks), "changes": brief.change_blocks(debate, say)})
+    return _document(debate, {"recommendation": without_links(blocks), "changes": brief.change_blocks(debate)})
 
 
 def markdown(debate: Debate) -> str:

@@ -155,12 +155,13 @@ def test_only_a_real_overlap_is_dropped():
         ChatMessage("partner", "OK"),
     )
 
-    assert new_messages([a, b, c], [c, a, b]) == ((), [c])
+    assert new_messages([a, b, c], [c, a, b]) == ([], [c])
     assert not any(new_messages([a, b], [a, b]))
-    assert not any(new_messages([a, b], [c, a, b, ok]))
-    assert new_messages([ok, c], [a, ok]) == ((), [ok, c])
+    assert new_messages([a, b], [c, a, b, ok]) == ([], [a, b])
+    assert not any(new_messages([c, a, b], [ok, c, a, b, ok]))
+    assert new_messages([ok, c], [a, ok]) == ([], [ok, c])
     assert new_messages([c, a, b, ok], [a, b]) == ([c], [ok])
-    assert new_messages([c, a, b], [a, b, ok]) == ([c], ())
+    assert new_messages([c, a, b], [a, b, ok]) == ([c], [])
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from debate.core.conversations import ChatMessage, Conversations
+from debate.core.conversations import Batch, ChatMessage, Conversations
 from debate.core.files import home
 from debate.core.history import History
 from debate.core.settings import CacheSettings
@@ -36,7 +36,7 @@ def holders():
 def store_conversation(*texts):
     with History() as history:
         Conversations(history).create("flat")
-        Conversations(history).add("flat", [ChatMessage("user", text) for text in texts])
+        Conversations(history).add("flat", [Batch([ChatMessage("user", text) for text in texts])])
 
 
 @contextmanager

@@ -345,7 +345,8 @@ def render_advice(advice: Advice, language: str, *, title: str = "") -> Renderab
 
 def render_notes(notes: dict[str, str], language: str) -> RenderableType:
     wording = get_wording(language)
-    lines = (_indented(f"{name}: {text or '-'}") for name, text in notes.items())
+    parts = (f"{name}: {text or '-'}".splitlines() for name, text in notes.items())
+    lines = (_indented(line, depth=4 if number else 2) for part in parts for number, line in enumerate(part))
     return Group(_line(wording("coach.notes"), "bold"), *lines)
 
 

@@ -101,6 +101,6 @@ def print_outcome(debate: Debate, *, as_json: bool) -> int:
         notice(wording("screen.error", reason=debate.reason) if debate.reason else wording("screen.interrupted"), "red")
         flag = " --budget USD" if debate.error_code == "budget-reached" else ""
         notice(wording("screen.resume", command=f"debate resume {debate.id}{flag}"), "bold")
-        if failed := next((each.call.model for each in reversed(debate.calls) if each.call.failed), None):
+        if failed := debate.failed_model:
             notice(wording("screen.replace", command=f"debate resume {debate.id} --replace {failed}=MODEL"), "")
     return _EXIT_CODES[debate.status]

@@ -13,15 +13,15 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from debate.app.web.guard import Body, Dollars, Name, error_body, or_not_found
+from debate.app.web.guard import Body, Dollars, Name, error_body, or_not_found, public_notice
 from debate.app.web.live import Message
 from debate.app.web.runner import Runner, RunnerDep
-from debate.coach.conversation import Coach, CoachOptions, name_after, tidy_name
+from debate.coach.conversation import Coach, CoachOptions, tidy_name
 from debate.coach.notes import edited, parse_notes
 from debate.coach.parsing import ParsedConversation, parse_conversation
 from debate.coach.prompts import load_labels
-from debate.core.conversations import ChatMessage, Conversations, Notes, Speaker
-from debate.core.events import Advice
+from debate.core.conversations import ChatMessage, Conversation, Conversations, Notes, Speaker, name_after
+from debate.core.events import Advice, Notice
 from debate.core.history import History
 from debate.core.paths import without_paths
 from debate.core.state import Totals
@@ -32,6 +32,7 @@ from debate.engine.session import open_session
 from debate.errors import DebateError, InputError
 from debate.records import Record
 from debate.text import language
+from debate.text.redaction import without_secrets
 from debate.text.safe import one_line, printable
 
 router = APIRouter()
@@ -43,9 +44,18 @@ class PostedMessage(Body):
     text: str
 
 
+class NewMessage(PostedMessage):
+    typed: bool = False
+    """It is new, even if it was said before. Others are taken for a paste, which may repeat what is stored."""
+
+
 class CoachRequest(Body):
-    messages: Annotated[list[PostedMessage], Field(max_length=20_000)] | None = None
+    messages: Annotated[list[NewMessage], Field(max_length=20_000)] | None = None
+    sides: Annotated[dict[Name, Speaker], Field(max_length=50)] | None = None
+    """From the preview of a paste: the speakers' names, to be known in later ones."""
     conversation: Name | None = None
+    existing: bool = False
+    """Refuse a `conversation` that was deleted or renamed, and do not start it anew."""
     title: Name | None = None
     """Without `conversation`: what a new one is named after."""
     request: Annotated[str, Field(max_length=2000)] | None = None
@@ -71,7 +81,12 @@ class MessageChange(PostedMessage):
 
 class ConversationChanges(Body):
     notes: NoteChanges = NoteChanges()
+    was: NoteChanges | None = None
+    """The notes that were edited, so that a stale page overwrites no other edit and revives no conversation."""
     message: MessageChange | None = None
+    swap: bool = False
+    """Give every message to the other speaker."""
+    name: Name | None = None
 
 
 class NewConversation(Body):
@@ -86,6 +101,8 @@ class CoachResponse(Advice, ConversationName):
     notes: Notes
     usage: Totals
     notices: list[str]
+    coded_notices: list[Notice]
+    """The same, each with its code."""
 
 
 class DeletedConversation(ConversationName):
@@ -116,17 +133,18 @@ class Preview(Record):
     request: str = ""
     names: list[str] = Field(default_factory=list)
     """If it is unclear who is who, the names from which to choose `me`."""
+    sides: dict[str, Speaker] = Field(default_factory=dict)
 
 
 class _Progress(RunListener):
     """Collects notices, and passes on retries."""
 
     def __init__(self, send: Callable[[Message], None]) -> None:
-        self.notices: list[str] = []
+        self.notices: list[Notice] = []
         self._send = send
 
     def notice(self, text: str) -> None:
-        self.notices.append(without_paths(text))
+        self.notices.append(public_notice(text))
 
     def retrying(self, agent: str | None, message: str) -> None:
         self._send({"type": "retry", "text": without_paths(message)})
@@ -175,14 +193,14 @@ def preview_paste(body: Paste, runner: RunnerDep) -> Preview:
         parsed = parse_conversation(body.text, labels, stored.names if stored else {}, me=body.me)
     except InputError as error:
         return Preview(messages=[], names=str(error.facts.get("names", "")).splitlines()[:10])
-    return Preview(messages=_posted(parsed.messages), request=parsed.request)
+    return Preview(messages=_posted(parsed.messages), request=parsed.request, sides=parsed.names)
 
 
 @router.post("/conversations")
 def create_conversation(body: NewConversation) -> ConversationName:
     """Start a conversation that is named after `title`, and numbered if that name is taken."""
     with History() as history:
-        return ConversationName(conversation=Conversations(history).create_unused(name_after(body.title)))
+        return ConversationName(conversation=Conversations(history).create_unused(name_after(_tidy(body.title))))
 
 
 @router.get("/conversations")
@@ -205,20 +223,34 @@ def get_conversation(name: str) -> ConversationDetail:
 
 @router.patch("/conversations/{name:path}")
 def change_conversation(name: str, body: ConversationChanges) -> ConversationDetail:
-    """Set the notes that are given, and change or remove one message."""
-    name = tidy_name(name)
+    """Set the notes that are given, change or remove one message, swap the sides, or rename it."""
+    name, new_name = tidy_name(name), None if body.name is None else tidy_name(_tidy(body.name))
     written = parse_notes([f"{note}={text}" for note, text in body.notes if text is not None])
+
+    def edit(old: Conversation) -> dict[str, object]:
+        if any(was not in (None, getattr(old.notes, note)) for note, was in body.was or ()):
+            raise InputError("A note has changed meanwhile. Read the conversation again.", code="note-changed")
+        return edited(written, old)
+
     with History() as history:
         store = Conversations(history)
-        if change := body.message:
-            new = ChatMessage(change.speaker, text) if (text := printable(change.text).strip()) else None
+        if body.was and not store.find(name):
+            raise _gone()
+        if body.message or body.swap or new_name:
             with or_not_found():
-                if not store.replace_message(name, change.number, change.was, new):
-                    raise HTTPException(409, "That message has changed meanwhile. Read the conversation again.")
-            deletion.clear_vectors()
+                store.get(name)
         store.create(name)
-        store.change(name, partial(edited, written))
-    return get_conversation(name)
+        store.change(name, edit)
+        if change := body.message:
+            new = ChatMessage(change.speaker, text) if (text := _tidy(change.text)) else None
+            if not (name := store.replace_message(name, change.number, change.was, new) or ""):
+                raise HTTPException(409, "That message has changed meanwhile. Read the conversation again.")
+            deletion.clear_vectors()
+        if body.swap:
+            store.swap_sides(name)
+        if new_name:
+            store.rename(name, new_name)
+    return get_conversation(new_name or name)
 
 
 @router.delete("/conversations/{name:path}")
@@ -232,16 +264,17 @@ def delete_conversation(name: str) -> DeletedConversation:
 async def _advise(body: CoachRequest, runner: Runner, send: Callable[[Message], None]) -> CoachResponse:
     """`send` gets any retries, and the advice before the notes are updated."""
     require_permitted([body.model, body.moderator], runner.session.settings)
-    messages = [
-        ChatMessage(each.speaker, text) for each in body.messages or () if (text := printable(each.text).strip())
-    ]
-    if sum(len(message.text) for message in messages) > _MAX_CHARACTERS:
+    if sum(len(each.text) for each in body.messages or ()) > _MAX_CHARACTERS:
         message = "The messages have over a million characters. Give them in several parts."
         raise InputError(message, code="text-length", most=_MAX_CHARACTERS)
+    given = [
+        (ChatMessage(each.speaker, text), each.typed) for each in body.messages or () if (text := _tidy(each.text))
+    ]
+    messages, typed = [message for message, _ in given], {at for at, (_, is_typed) in enumerate(given) if is_typed}
     # A cached reply would quote the conversation, and outlive its deletion.
     run_options = runner.session.run_options.model_copy(update={"use_cache": False, "budget_usd": body.budget})
     options = CoachOptions(
-        name=body.conversation or None, title=body.title or "", model=body.model, moderator=body.moderator
+        name=body.conversation or None, title=_tidy(body.title or ""), model=body.model, moderator=body.moderator
     )
     progress = _Progress(send)
     with runner.slot():
@@ -249,16 +282,19 @@ async def _advise(body: CoachRequest, runner: Runner, send: Callable[[Message], 
             open_session(run_options, progress, parent=runner.session) as session,
             aclosing(Coach(options, session)) as coach,
         ):
+            if body.existing and not coach.store.find(coach.name or ""):
+                raise _gone()
             if not messages and not coach.store.messages(coach.name or ""):
                 raise InputError("There is no conversation to coach yet. Give what you and they have said.")
-            request = one_line(body.request or "")
+            request = one_line(_tidy(body.request or ""))
             languages = [
                 language.detect(text) for text in (request, " ".join(s.text[:500] for s in messages[-40:])) if text
             ]
             model = body.model or coach.conversation.model or default_debaters(session)[0]
             await runner.run_planning(partial(validate_model, model, languages, session))  # it may ask the hub
             coach.models(languages)
-            parsed = ParsedConversation(messages=messages, request=request, names=coach.conversation.names)
+            names = body.sides or coach.conversation.names
+            parsed = ParsedConversation(messages=messages, request=request, names=names, typed=typed)
             advice = await coach.advise(request, parsed)
             send({"type": "advice", **_response(advice, coach, progress).model_dump()})
             await coach.take_notes()
@@ -269,7 +305,23 @@ def _response(advice: Advice, coach: Coach, progress: _Progress) -> CoachRespons
     with or_not_found():  # it may have been deleted meanwhile
         stored = coach.store.get(coach.name or "")
     return CoachResponse(
-        **dict(advice), conversation=stored.name, notes=stored.notes, usage=coach.usage, notices=progress.notices
+        **dict(advice),
+        conversation=stored.name,
+        notes=stored.notes,
+        usage=coach.usage,
+        notices=[each.text for each in progress.notices],
+        coded_notices=progress.notices,
+    )
+
+
+def _tidy(text: str) -> str:
+    return without_secrets(printable(text)).strip()
+
+
+def _gone() -> InputError:
+    return InputError(
+        "That conversation was deleted or renamed meanwhile. Open it again, or start a new one.",
+        code="conversation-gone",
     )
 
 

@@ -12,11 +12,10 @@ from pydantic import Field
 
 from debate.app.web.guard import Body, Dollars, Name, or_not_found, public
 from debate.app.web.live import stream_events
-from debate.app.web.runner import Runner, RunnerDep
+from debate.app.web.runner import Estimate, Runner, RunnerDep
 from debate.core.history import HistoryEntry
 from debate.core.result import Answer
 from debate.core.settings import MAX_SEATS, MAX_WORDS, MIN_WORDS, Settings
-from debate.engine.planning.estimate import DryRun
 from debate.engine.planning.planning import DebateOptions
 from debate.engine.planning.selection import require_permitted
 from debate.errors import InputError
@@ -86,6 +85,8 @@ class ExtensionRequest(Body):
 class NewQuestion(Body):
     question: str
     seat: Name | None = None
+    model: Name | None = None
+    """In place of the moderator's or the seat's own."""
     budget: Dollars | None = None
     """The most for this question. One above the debate's budget raises that."""
 
@@ -108,7 +109,7 @@ async def start_debate(body: NewDebate, runner: RunnerDep) -> DebateId:
 
 
 @router.post("/estimate")
-async def estimate_debate(body: NewDebate, runner: RunnerDep) -> DryRun:
+async def estimate_debate(body: NewDebate, runner: RunnerDep) -> Estimate:
     """The seats, calls and cost that this debate would have. No model is called."""
     options = _debate_options(body, runner.session.settings)
     return public(await runner.estimate(body.topic, options, _files(body.sources)))
@@ -134,7 +135,8 @@ async def extend_debate(id: str, runner: RunnerDep, body: ExtensionRequest | Non
 @router.post("/debates/{id}/questions")
 async def ask_question(id: str, body: NewQuestion, runner: RunnerDep) -> Answer:
     """Ask the moderator, or one seat. The answer is stored with the debate."""
-    return await runner.ask(_find(id, runner), body.question, body.seat, body.budget)
+    require_permitted([body.model], runner.session.settings)
+    return await runner.ask(_find(id, runner), body.question, body.seat, body.model, body.budget)
 
 
 @router.post("/debates/{id}/stop")

@@ -21,6 +21,7 @@ from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from debate.core.events import Notice
 from debate.core.history import History
 from debate.core.model_name import ModelName
 from debate.core.paths import model_name, without_paths
@@ -33,6 +34,7 @@ from debate.text.safe import printable
 TOKEN_VARIABLE = "DEBATE_TOKEN"
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
 _STATUSES = ((InputError, 422), (BudgetError, 402), (ModelError, 502))
+_CONFLICTS = ("already-running", "conversation-gone", "name-taken", "note-changed", "runs-elsewhere")
 _SECURITY_HEADERS = {
     "content-security-policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
@@ -230,6 +232,10 @@ def public(record: R) -> R:
     return record.model_validate(_strip_paths(record.model_dump(), is_message=False))
 
 
+def public_notice(text: str) -> Notice:
+    return public(Notice.of(text))
+
+
 def public_debate(id: str, history: History) -> Debate:
     """The debate from which its JSON and its reports are made."""
     return history.debate(id, public)
@@ -248,7 +254,7 @@ async def _handle_error(request: Request, error: Exception) -> JSONResponse:
         return JSONResponse(body.model_dump(), 422)
     if isinstance(error, DebateError):
         status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
-        return JSONResponse(error_body(error).model_dump(), 409 if error.code == "already-running" else status)
+        return JSONResponse(error_body(error).model_dump(), 409 if error.code in _CONFLICTS else status)
     return error_response(500, f"An unexpected {type(error).__name__}. The server's terminal shows where.")
 
 
@@ -275,7 +281,9 @@ def _strip_paths(value: Any, *, is_message: bool) -> Any:
     if isinstance(value, dict):
         notice = value.get("type") == "notice"
         return {
-            _strip_paths(key, is_message=False): _strip_paths(each, is_message=notice or key in _MESSAGE_FIELDS)
+            _strip_paths(key, is_message=False): _strip_paths(
+                each, is_message=is_message or notice or key in _MESSAGE_FIELDS
+            )
             for key, each in value.items()
         }
     return value

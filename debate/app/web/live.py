@@ -8,17 +8,19 @@ import anyio
 import anyio.lowlevel
 import anyio.to_thread
 
-from debate.app.web.guard import public
-from debate.core.events import Event, Extended, OptionsChosen, Problem, Turn
+from debate.app.web.guard import public, public_notice
+from debate.core.events import Event, Extended, Notice, OptionsChosen, Problem, Turn
 from debate.core.history import History
 from debate.core.model_name import ModelName
-from debate.core.paths import without_paths
 from debate.core.plan import Plan
 from debate.core.state import Debate
 from debate.core.verdict import Analysed, Verdict
 from debate.engine.log import RunListener
+from debate.engine.planning.time_left import TimeLeft
 from debate.engine.prompts.blocks import claim_of
+from debate.errors import Coded
 from debate.models.local import download
+from debate.report.brief import changes
 from debate.report.summary import summarise
 
 Message = dict[str, Any]
@@ -42,12 +44,13 @@ class LiveState(RunListener):
     def __init__(self) -> None:
         self.drafts: dict[str, _Draft] = {}
         self.pending: _PendingTurn | None = None
-        self.notes: list[Message] = []
+        self.notes: list[Notice] = []
         self.launched = anyio.Event()
         """Set once the debate is stored as running, or has failed to start."""
         self.changed = anyio.Event()
         """Set, and replaced, whenever there is something new here or in the store."""
-        self._debate: Debate | None = None
+        self.debate: Debate | None = None
+        self.time_left = TimeLeft()
 
     def notify(self) -> None:
         changed, self.changed = self.changed, anyio.Event()
@@ -56,10 +59,11 @@ class LiveState(RunListener):
     def planned(self, plan: Plan) -> None:
         for model in map(ModelName, dict.fromkeys(plan.models)):
             if model.kind == "embedded" and not download.is_downloaded(model.id):
-                self.notice(f"{model.name} is downloaded first, which can take several minutes.", "download")
+                self.notice(Coded(f"{model.name} is downloaded first, which can take several minutes.", "download"))
 
     def event(self, debate: Debate, event: Event) -> None:
-        self._debate = debate
+        self.debate = debate
+        self.time_left.follow(debate, event)
         if isinstance(event, Turn):
             self.drafts.pop(event.agent, None)
         self.launched.set()
@@ -77,16 +81,16 @@ class LiveState(RunListener):
     def retrying(self, agent: str | None, message: str) -> None:
         if agent and (draft := self.drafts.get(agent)):
             self.drafts[agent] = _Draft(draft.round, draft.problems)
-        self.notice(message, "retry")
+        self.notice(Coded(message, "retry"))
 
-    def notice(self, text: str, code: str | None = None) -> None:
-        self.notes.append({"type": "note", "text": without_paths(text), "code": code})
+    def notice(self, text: str) -> None:
+        self.notes.append(public_notice(text))
         self.notify()
 
     async def ask_human(self, agent: str, round: int) -> str:
-        assert self._debate and self._debate.motion
-        seat = self._debate.plan.seat(agent)
-        self.pending = pending = _PendingTurn(agent, round, claim_of(seat, self._debate.motion) if seat.camp else None)
+        assert self.debate and self.debate.motion
+        seat = self.debate.plan.seat(agent)
+        self.pending = pending = _PendingTurn(agent, round, claim_of(seat, self.debate.motion) if seat.camp else None)
         self.notify()
         try:
             await pending.submitted.wait()
@@ -111,7 +115,7 @@ async def stream_events(
 
     With `stay`, it ends only when the stopped debate changes again. Raises `InputError` if the debate is deleted.
     """
-    cursor = None
+    cursor, is_behind = None, True
     yield _plan_message(id, history)
     while True:
         # These reads have no `await` between them, so drafts and events agree. The status is read first: a debate
@@ -122,6 +126,10 @@ async def stream_events(
         events = history.events(id, after=after, limit=_PAGE_SIZE)
         messages = [_event_message(id, seq, event, history) for seq, event in enumerate(events, after + 1)]
         after += len(events)
+        is_behind |= bool(events)
+        if is_behind and len(events) < _PAGE_SIZE and not stopped:
+            messages.append(_progress_message(id, history, live))
+            is_behind = False
         if live and len(events) < _PAGE_SIZE:
             cursor = cursor if cursor and cursor.live is live else _LiveCursor(live)
             messages += cursor.updates()
@@ -136,6 +144,7 @@ async def stream_events(
         elif not stopped:
             await anyio.sleep(_POLL_SECONDS)
         elif (status := history.find(id).status) != "running" and not history.events(id, after=after, limit=1):
+            yield _progress_message(id, history, None)
             yield {"type": "end", "status": status}
             while stay and history.find(id) and not history.events(id, after=after, limit=1):  # noqa: ASYNC110
                 await anyio.sleep(_IDLE_POLL_SECONDS)
@@ -171,7 +180,7 @@ class _LiveCursor:
 
     def updates(self) -> Iterator[Message]:
         live = self.live
-        yield from live.notes[self._notes :]
+        yield from (note.model_dump() | {"type": "note"} for note in live.notes[self._notes :])
         self._notes = len(live.notes)
         for agent, draft in live.drafts.items():
             known, sent = self._drafts.get(agent, (None, 0))
@@ -186,11 +195,18 @@ class _LiveCursor:
             yield {"type": "waiting", "agent": pending.agent, "round": pending.round, "claim": pending.claim}
 
 
+def _progress_message(id: str, history: History, live: LiveState | None) -> Message:
+    """The cost is the report's, so it includes the calls that a killed process had in flight."""
+    debate = (live and live.debate) or history.debate(id)
+    return {"type": "progress", "cost_usd": debate.usage.cost_usd, "seconds_left": live and live.time_left.seconds}
+
+
 def _event_message(id: str, seq: int, event: Event, history: History) -> Message:
     derived: Message = {"text": event.text} if isinstance(event, Turn) else {}
     if isinstance(event, Verdict | Analysed):
-        derived = {"summary": asdict(summarise(history.debate(id, limit=seq)))}
-    if isinstance(event, OptionsChosen):  # the seats are new
+        debate = history.debate(id, limit=seq)
+        derived = {"summary": asdict(summarise(debate)), "changes": list(map(asdict, changes(debate)))}
+    if isinstance(event, OptionsChosen | Extended):  # the seats or the rounds are new
         derived = {"plan": _plan_message(id, history)}
     if isinstance(event, Extended):  # the plan message names the documents
         event = event.model_copy(update={"sources": ()})
@@ -206,6 +222,7 @@ def _plan_message(id: str, history: History) -> Message:
         "topic": plan.topic,
         "language": plan.language,
         "format": plan.format,
+        "notes": [note.model_dump() for note in plan.notes],
         "context": plan.context,
         "rounds": [phase.model_dump(include={"label", "in_turn", "expects"}) for phase in plan.phases],
         "seats": [

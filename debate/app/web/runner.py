@@ -14,12 +14,14 @@ from starlette.requests import HTTPConnection
 
 from debate.app.jobs import Jobs
 from debate.app.web.live import LiveState
+from debate.core.events import Notice
 from debate.core.history import History, HistoryEntry
 from debate.core.plan import RunOptions
 from debate.core.result import Answer
 from debate.documents.sources import read_uploads
 from debate.engine import followup, lifecycle
 from debate.engine.log import RunListener
+from debate.engine.planning.disclosure import transcription_notice
 from debate.engine.planning.estimate import DryRun, dry_run_in
 from debate.engine.planning.planning import DebateOptions, make_plan
 from debate.engine.session import Session, open_session
@@ -28,6 +30,11 @@ from debate.records import Source
 
 T = TypeVar("T")
 _Work = Callable[[Session], Awaitable[object]]
+
+
+class Estimate(DryRun):
+    notices: list[Notice]
+    """Such as the parts of a document that are left out."""
 
 
 class Runner:
@@ -84,11 +91,13 @@ class Runner:
         await self._launch(id, self.session.run_options.model_copy(update={"budget_usd": budget}), work)
         return id
 
-    async def estimate(self, topic: str, debate_options: DebateOptions, files: list[tuple[str, bytes]]) -> DryRun:
+    async def estimate(self, topic: str, debate_options: DebateOptions, files: list[tuple[str, bytes]]) -> Estimate:
         with self.slot():
-            async with open_session(self.session.run_options, RunListener(), parent=self.session) as session:
+            async with open_session(self.session.run_options, heard := LiveState(), parent=self.session) as session:
                 work = partial(dry_run_in, topic, debate_options, session, await _read(files, session))
-                return (await self.run_planning(work))[1]
+                plan, expected = await self.run_planning(work)
+        scans = filter(None, (transcription_notice(source, plan.language) for source in plan.sources))
+        return Estimate(**dict(expected), notices=[*heard.notes, *map(Notice.of, scans)])
 
     async def repeat(self, entry: HistoryEntry) -> str:
         run_options = self._stored_options(entry, None).model_copy(update={"use_cache": False})
@@ -109,18 +118,22 @@ class Runner:
 
         await self._launch(entry.id, self._stored_options(entry, budget), work)
 
-    async def ask(self, entry: HistoryEntry, question: str, seat: str | None, budget: float | None) -> Answer:
+    async def ask(
+        self, entry: HistoryEntry, question: str, seat: str | None, model: str | None, budget: float | None
+    ) -> Answer:
         run_options = self._stored_options(entry, None)
         with self.slot():
             async with open_session(run_options, RunListener(), parent=self.session) as session:
-                return (await followup.ask_in(entry.id, question, session, seat=seat, budget_usd=budget))[1]
+                return (await followup.ask_in(entry.id, question, session, seat=seat, model=model, budget_usd=budget))[
+                    1
+                ]
 
     async def stop(self, entry: HistoryEntry) -> None:
         if job := self._jobs.get(entry.id):
             job.scope.cancel()
             await job.done.wait()
         elif entry.status == "running":
-            raise HTTPException(409, f"Another process runs {entry.id}. Stop it there.")
+            raise InputError(f"Another process runs {entry.id}. Stop it there.", code="runs-elsewhere")
 
     def _stored_options(self, entry: HistoryEntry, budget: float | None) -> RunOptions:
         """The options of a debate that is not running."""

@@ -14,7 +14,7 @@ from markdownify import markdownify
 
 from debate.documents.formats.body import DocumentBody, SpannedCell, integer
 from debate.documents.limits import MAX_HTML_CHARACTERS, too_large
-from debate.errors import InputError
+from debate.errors import Coded, InputError
 from debate.inputs.files import Notice
 from debate.text.scripts import lowered, raised
 
@@ -42,7 +42,13 @@ def add_html(text: str, body: DocumentBody, notice: Notice) -> None:
     mark = uuid.uuid4().hex  # stands for a table, so the page must not be able to hold it
     try:
         if _remove_unseen(page):
-            notice(f"{body.name}: text that the page's style sheet hides or strikes through is left out.")
+            notice(
+                Coded(
+                    f"{body.name}: text that the page's style sheet hides or strikes through is left out.",
+                    "document-omission",
+                    name=body.name,
+                )
+            )
         tables = iter(list(_take_tables(page, mark)))
         with warnings.catch_warnings(action="ignore"):  # that the text looks like XML or a file name
             markdown = markdownify(

@@ -16,7 +16,7 @@ from debate.documents.formats import equations
 from debate.documents.formats.body import DocumentBody, SpannedCell
 from debate.documents.limits import MAX_UNPACKED_MEGABYTES, too_large
 from debate.documents.passages import SourceParagraph
-from debate.errors import InputError
+from debate.errors import Coded, InputError
 from debate.inputs.files import Notice
 from debate.text.scripts import lowered, raised
 
@@ -50,7 +50,7 @@ class OfficeReader(ABC):
         except Exception:  # zipfile, zlib and lxml each have errors of their own
             raise InputError(f"{name} is damaged or has a password. Save it again as a plain {cls.SUFFIX}.") from None
         for omitted in sorted(reader.omitted):
-            notice(f"{name}: {omitted} is left out.")
+            notice(Coded(f"{name}: {omitted} is left out.", "document-omission", name=name))
         return reader.body.paragraphs
 
     @abstractmethod

@@ -14,6 +14,7 @@ from debate.documents.grids import NO_SAVED_VALUE, GridRow, read_grid
 from debate.documents.limits import check_grid, check_length
 from debate.documents.passages import SourceParagraph
 from debate.documents.values import is_amount
+from debate.errors import Coded
 from debate.inputs.files import OLD_OFFICE, InputFile, Notice
 from debate.inputs.progress import with_progress
 from debate.inputs.tables import EAST_ASIAN_DATES, read_delimited, read_single_column, reading_workbook, unpack_workbook
@@ -88,15 +89,27 @@ def read_sheets(raw: bytes, name: str, notice: Notice) -> list[SourceParagraph]:
         sheet.name = without_secrets(sheet.name)  # it is in each row's place, which is not screened
         where = f"{name}, sheet {sheet.name!r}" if len(sheets) > 1 else name
         if sheet.is_hidden:
-            notice(f"{name}: skipped the hidden sheet {sheet.name!r}.")
+            notice(Coded(f"{name}: skipped the hidden sheet {sheet.name!r}.", "document-omission", name=name))
             continue
         rows = list(_visible_rows(sheet, where, f"sheet {sheet.name!r}, row" if len(sheets) > 1 else "row"))
         if sheet.has_struck:
-            notice(f"{where}: cells that are struck through are left out.")
+            notice(Coded(f"{where}: cells that are struck through are left out.", "document-omission", name=name))
         if any(row in sheet.hidden_rows or sheet.hidden_columns & cells.keys() for row, cells in sheet.cells.items()):
-            notice(f"{where}: hidden or filtered rows and hidden columns are left out. Show them to have them read.")
+            notice(
+                Coded(
+                    f"{where}: hidden or filtered rows and hidden columns are left out. Show them to have them read.",
+                    "document-omission",
+                    name=name,
+                )
+            )
         if any(NO_SAVED_VALUE in row.cells for row in rows):
-            notice(f"{where}: some formulas have no saved value. Open it in Excel or LibreOffice, and save it again.")
+            notice(
+                Coded(
+                    f"{where}: some formulas have no saved value. Open it in Excel or LibreOffice, and save it again.",
+                    "document-formulas",
+                    name=name,
+                )
+            )
         has_others = any(other.cells for other in sheets if other is not sheet)
         paragraphs += read_grid(rows, title=sheet.name if has_others else "")
     check_length(name, sum(len(each.text) for each in paragraphs))

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from debate.core.events import Motion, Purpose
 from debate.engine.prompts.role import Role
-from debate.errors import ModelError
+from debate.errors import Coded, ModelError
 from debate.records import Judgment
 
 UNSURE = Judgment(position="unknown", note="The judge was unsure.")
@@ -23,7 +23,7 @@ class Judge(Role, ABC):
             return await self.find_position(motion, text, purpose)
         except ModelError as error:
             job = "scorer" if purpose == "score" else "judge"
-            self.client.notice(f"The {job} failed, so some positions are unknown. {error}")
+            self.client.notice(Coded(f"The {job} failed, so some positions are unknown. {error}", "judge-failed"))
             return Judgment(position="unknown", note=str(error), failed=True)
 
     @abstractmethod

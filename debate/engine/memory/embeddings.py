@@ -6,7 +6,7 @@ import anyio
 
 from debate.core.model_name import EMBEDDED, ModelName
 from debate.engine.client import CallObserver, ModelClient
-from debate.errors import BudgetError, InputError, ModelError
+from debate.errors import BudgetError, Coded, InputError, ModelError
 from debate.models.embeddings import Vectors
 from debate.models.registry import ModelRegistry
 
@@ -46,5 +46,9 @@ class Embeddings:
                 return await embedder.embed(texts, CallObserver(self._client, "embedding"), progress)
             except (ModelError, BudgetError, InputError) as error:
                 self.model = None
-                self._client.notice(f"Search goes on by full text alone, as `memory.embedding` failed. {error}")
+                self._client.notice(
+                    Coded(
+                        f"Search goes on by full text alone, as `memory.embedding` failed. {error}", "embedding-failed"
+                    )
+                )
                 return None

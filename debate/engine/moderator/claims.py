@@ -27,6 +27,7 @@ from debate.documents.passages import Excerpt
 from debate.engine.client import gather
 from debate.engine.prompts.blocks import join_blocks, join_lines, quoted
 from debate.engine.prompts.role import Role
+from debate.errors import Coded
 from debate.models.protocol import Message, Request
 from debate.models.structured import StructuredReply
 from debate.text.sentences import estimate_tokens
@@ -93,8 +94,11 @@ class ClaimReader(Role):
         if len(statements) <= limit:
             return statements
         self.client.notice(
-            f"{len(statements) - limit} claims are unchecked: {self.model} reads at most {limit} for one verdict. "
-            "`debate rejudge` with the same moderator reads more."
+            Coded(
+                f"{len(statements) - limit} claims are unchecked: {self.model} reads at most {limit} for one verdict. "
+                "`debate rejudge` with the same moderator reads more.",
+                "claims-unchecked",
+            )
         )
         return sorted(statements, key=lambda statement: bool(statement.figures))[-limit:]
 
@@ -113,7 +117,9 @@ class ClaimReader(Role):
         )
         reply = await self.client.ask_for(ClaimReadings, self.model, self.with_documents(request), "claims")
         if reply is None:
-            self.client.notice(f"The claims are unchecked: the reply of {self.model} could not be read.")
+            self.client.notice(
+                Coded(f"The claims are unchecked: the reply of {self.model} could not be read.", "claims-unchecked")
+            )
             return {}
         numbered = dict(enumerate(statements, 1))
         read = [(numbered[each.id], each) for each in reply.claims if each.id in numbered]

@@ -21,7 +21,7 @@ from debate.engine.moderator.transcript import Transcript
 from debate.engine.motion import question_in
 from debate.engine.prompts.blocks import background, join_blocks, join_lines, main_point
 from debate.engine.prompts.prefix import SENTENCE_TOKENS, LeanPrefix
-from debate.errors import TransientError
+from debate.errors import Coded, TransientError
 from debate.models.protocol import Message, Reply, Request
 from debate.text.language import is_foreign
 from debate.text.sentences import split
@@ -236,7 +236,7 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         try:
             whole = whole_sentences((await self._ask(request)).text, plan.language).text
         except TransientError as error:  # such as an empty reply, which must not cost the other sentences
-            self.client.notice(f"A sentence of the verdict is missing. {error}")
+            self.client.notice(Coded(f"A sentence of the verdict is missing. {error}", "reasons-missing"))
             return ""
         if claim and request.prefill.startswith(claim):  # the brief's first line says it
             whole = whole.removeprefix(claim).lstrip(",。 ")

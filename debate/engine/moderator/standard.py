@@ -18,7 +18,7 @@ from debate.engine.moderator.replies import Digest, Estimate, Point, Reasons, Vo
 from debate.engine.moderator.transcript import Transcript, letters, role_of
 from debate.engine.prompts.blocks import background, join_blocks, join_lines, quoted
 from debate.engine.prompts.documents import evidence_block
-from debate.errors import ModelError
+from debate.errors import Coded, ModelError
 from debate.models.protocol import Message, Request
 from debate.text.terms import find_quote
 
@@ -90,7 +90,11 @@ class StandardModerator(Moderator, ClaimReader):
         arguments = [argument for point in digest.arguments if (argument := _argument(point, transcript))]
         if missing := len(digest.arguments) - len(arguments):
             self.client.notice(
-                f"{missing} of the moderator's points were left out: their turn or quotation is not in the transcript."
+                Coded(
+                    f"{missing} of the moderator's points were left out: "
+                    "their turn or quotation is not in the transcript.",
+                    "points-dropped",
+                )
             )
         questions = [
             Question(question=text, evidence=transcript.check_text(each.evidence, order))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from debate.engine.session import Session
+from debate.errors import Coded
 from debate.records import Source
 from debate.report.wording import get_wording
 
@@ -16,11 +17,12 @@ def destinations(models: Iterable[str], session: Session) -> list[str]:
 def disclosure(sources: Sequence[Source], services: Sequence[str], language: str) -> str:
     say = get_wording(language)
     files = say.series(source.name for source in sources)
-    return (
-        say("screen.sent", services=say.series(services), files=files) if services else say("screen.kept", files=files)
-    )
+    if not services:
+        return say("screen.kept", files=files)
+    to = say.series(services)
+    return Coded(say("screen.sent", services=to, files=files), "documents-sent", services=to, files=files)
 
 
 def transcription_notice(source: Source, language: str) -> str | None:
-    say = get_wording(language)
-    return source.transcriber and say("screen.transcribed", file=source.name, model=source.transcriber)
+    name, model, say = source.name, source.transcriber, get_wording(language)
+    return model and Coded(say("screen.transcribed", file=name, model=model), "transcribed", name=name, model=model)

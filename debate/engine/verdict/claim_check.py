@@ -13,7 +13,7 @@ from debate.documents.passages import Excerpt
 from debate.engine.context import RunContext
 from debate.engine.moderator.base import Moderator
 from debate.engine.moderator.claims import Finding
-from debate.errors import BudgetError, ModelError
+from debate.errors import BudgetError, Coded, ModelError
 from debate.text.sentences import without_sentences
 
 _TEXTS = ("recommendation", "reasoning", "objection", "changed_by")
@@ -64,7 +64,7 @@ async def check_reasons(reasons: Ballot, model: str, debate: Debate, ctx: RunCon
     try:
         _, claims = await _check(found, {}, model, debate, ctx)
     except BudgetError as error:  # the verdict is paid for
-        ctx.client.notice(f"The moderator's figures were not checked. {error}")
+        ctx.client.notice(Coded(f"The moderator's figures were not checked. {error}", "claims-unchecked"))
         claims = [claim for claim, _ in found]
     false = [claim.text for claim in claims if claim.status == "contradicted" or claim.false_citation]
     without_false = partial(without_sentences, sentences=false)
@@ -99,7 +99,7 @@ async def _check(
     try:
         model, findings = await ctx.as_moderator(model, read, debate)
     except ModelError as error:
-        ctx.client.notice(f"The claims were not checked. {error}")
+        ctx.client.notice(Coded(f"The claims were not checked. {error}", "claims-unchecked"))
         findings = _copied(statements, ctx.moderator(model))
     findings, claims = known | findings, []
     for claim, _ in found:

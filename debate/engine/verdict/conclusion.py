@@ -18,7 +18,7 @@ from debate.engine.verdict.claim_check import check_speeches
 from debate.engine.verdict.first_answer import first_ballots
 from debate.engine.verdict.pooling import pooled, winner_of
 from debate.engine.verdict.reasons import give_reasons
-from debate.errors import BudgetError, ContextError, DebateError, ModelError
+from debate.errors import BudgetError, Coded, ContextError, DebateError, ModelError
 
 T = TypeVar("T")
 
@@ -182,7 +182,7 @@ async def _analyse(
     except (ModelError, BudgetError) as error:
         if error.code in ("account", "budget-reached"):
             return error
-        ctx.client.notice(f"The analysis is missing. {error}")
+        ctx.client.notice(Coded(f"The analysis is missing. {error}", "analysis-missing"))
         return None
 
 

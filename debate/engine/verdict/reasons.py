@@ -7,7 +7,7 @@ from debate.engine.moderator.base import Moderator
 from debate.engine.moderator.transcript import Transcript
 from debate.engine.motion import motion_for
 from debate.engine.verdict.claim_check import check_reasons
-from debate.errors import BudgetError, ContextError, ModelError
+from debate.errors import BudgetError, Coded, ContextError, ModelError
 
 _ATTEMPTS = 2
 
@@ -23,7 +23,7 @@ async def give_reasons(
         except ContextError:
             raise
         except (ModelError, BudgetError) as error:  # the ballots are paid for
-            ctx.client.notice(f"The verdict has no reasons. {error}")
+            ctx.client.notice(Coded(f"The verdict has no reasons. {error}", "reasons-missing"))
     return await check_reasons(reasons, model, debate, ctx) if reasons else (None, [])
 
 

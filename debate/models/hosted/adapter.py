@@ -13,7 +13,7 @@ import anyio.to_thread
 
 from debate.core.model_name import ModelName
 from debate.core.settings import Capability
-from debate.errors import AccountError, ContextError, ModelError, TransientError
+from debate.errors import AccountError, Coded, ContextError, ModelError, TransientError
 from debate.models.hosted.errors import ProviderErrorInfo, ServiceError, redact
 from debate.models.hosted.parameters import RequestBuilder, with_local_features
 from debate.models.hosted.pricing import Pricing
@@ -143,7 +143,14 @@ class HostedModel:
             observer.text(text)
 
         if host := self._pricing.remote_host:
-            observer.notice(f"{self.name} runs at {host}, so its prompts leave this machine.")
+            observer.notice(
+                Coded(
+                    f"{self.name} runs at {host}, so its prompts leave this machine.",
+                    "model-remote",
+                    model=self.name,
+                    host=host,
+                )
+            )
         outgoing = self._builder.build(request, stream=observer.streaming or observer.has_budget or bool(begun))
         server = self._server
         if server and server.is_known:
@@ -257,13 +264,19 @@ class HostedModel:
         if info.per_minute:
             if not self._builder.fit_per_minute(outgoing, *info.per_minute):
                 return error
-            observer.notice(f"{self.name} allows {info.per_minute[0]:,} tokens a minute, so its output cap is lowered.")
+            observer.notice(
+                Coded(
+                    f"{self.name} allows {info.per_minute[0]:,} tokens a minute, so its output cap is lowered.",
+                    "setting-dropped",
+                    model=self.name,
+                )
+            )
             return SettingError(str(error))
         setting = self._builder.rejected_setting(request, outgoing, info)
         # Some servers count the cap against the context window, so less room may make the prompt fit.
         if setting and (type(error) is ModelError or (isinstance(error, ContextError) and setting == "thinking_room")):
             if notice := self._builder.omit(setting):
-                observer.notice(f"{self.name} {notice}.")
+                observer.notice(Coded(f"{self.name} {notice}.", "setting-dropped", model=self.name))
             return SettingError(f"{self.name} refused a setting ({redact(info.message, self._service)}).")
         return error
 
@@ -296,7 +309,12 @@ class HostedModel:
         if is_full or response.input_tokens < fewest - 32:
             self._warned_of_truncation = True
             observer.notice(
-                f"{self.name} counted {response.input_tokens:,} prompt tokens where about {estimate_tokens(prompt):,} "
-                "were sent, so the server probably truncated the prompt. Raise its context length"
-                + (", with OLLAMA_CONTEXT_LENGTH." if self._service.name == "ollama" else ".")
+                Coded(
+                    f"{self.name} counted {response.input_tokens:,} prompt tokens where about "
+                    f"{estimate_tokens(prompt):,} were sent, so the server probably truncated the prompt. "
+                    "Raise its context length"
+                    + (", with OLLAMA_CONTEXT_LENGTH." if self._service.name == "ollama" else "."),
+                    "prompt-truncated",
+                    model=self.name,
+                )
             )

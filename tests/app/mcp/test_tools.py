@@ -43,7 +43,7 @@ async def test_bad_input_is_refused_with_its_fix_before_any_request(provider, tm
         ({"agents": ["for=ollama:pro", "ollama:con"]}, "STANCE=MODEL"),
         ({"options": ["Tea"]}, "Give 2 to 4 `options`"),
         ({"options": ["Tea", "tea"]}, "Each option"),
-        ({"options": ["Tea", "x" * 101]}, "details in `topic`"),
+        ({"options": ["Tea", "x" * 401]}, "details in `topic`"),
         ({"options": ["Tea", "Milk", "Juice"]}, "leave `agents` out"),
         ({"topic": " "}, "The topic is empty"),
         ({"topic": "x" * 2001}, "only the background that matters"),

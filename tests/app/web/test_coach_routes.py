@@ -1,3 +1,5 @@
+import pytest
+
 from debate.core.files import home
 from tests.loopback import Fault
 
@@ -73,3 +75,97 @@ def test_only_a_model_that_answered_is_remembered(site, provider, cast):
     )
     assert site.post("/api/coach", json={"conversation": "rent"}).status_code == 200
     assert cast.heard["advice"][-1].model == "mentor"
+
+
+def said(*texts, **more):
+    return [{"speaker": ("user", "partner")[at % 2], "text": text, **more} for at, text in enumerate(texts)]
+
+
+def send(site, messages, **more):
+    return site.post("/api/coach", json=STRETCH | {"conversation": "rent", "messages": messages} | more)
+
+
+def texts(site, name="rent"):
+    return [each["text"] for each in site.get(f"/api/conversations/{name}").json()["messages"]]
+
+
+def test_only_pastes_overlap(site):
+    again = ["Is there any news on the boiler?", "Not yet, I will ask them again."]
+    for exchange in (again, ["When?", "Soon."], again, again):
+        send(site, said(*exchange, typed=True))
+    assert len(texts(site)) == 8
+
+    send(site, said(*again) + said("Fine.", typed=True))
+    assert texts(site)[6:] == [*again, "Fine."]
+
+
+@pytest.mark.parametrize("numbers", [[1], [2], [4], [4, 3], [4, 3, 2, 1]])
+@pytest.mark.parametrize("text", ["", "Corrected."])
+def test_a_longer_paste_after_an_edit_adds_only_its_new_lines(site, numbers, text):
+    chat = ["Could you do 900?", "No.", "Then 920?", "950.", "Fine.", "Good."]
+    send(site, said(*chat[:4]))
+    for number in numbers:
+        change = {"number": number, "was": chat[number - 1], "speaker": "user", "text": text}
+        site.patch("/api/conversations/rent", json={"message": change})
+    before = texts(site)
+
+    send(site, said(*chat[:5]))
+    send(site, said(*chat))
+
+    assert texts(site) == before + chat[4:]
+
+
+def test_a_paste_may_have_one_message_as_corrected_and_another_that_was_removed(site):
+    send(site, said("Could you do 90?", "No.", "Then 920?", "My PIN is 7731."))
+    for number, was, text in ((1, "Could you do 90?", "Could you do 900?"), (4, "My PIN is 7731.", "")):
+        site.patch(
+            "/api/conversations/rent", json={"message": {"number": number, "was": was, "speaker": "user", "text": text}}
+        )
+
+    send(site, said("Could you do 900?", "No.", "Then 920?", "My PIN is 7731.", "Fine."))
+
+    assert texts(site) == ["Could you do 900?", "No.", "Then 920?", "Fine."]
+
+
+def test_a_stale_page_overwrites_no_note_and_revives_no_conversation(site):
+    path, edit = "/api/conversations/rent", {"notes": {"user": "Mine."}, "was": {"user": "Old."}}
+    site.patch(path, json={"notes": {"user": "The other tab's."}})
+    assert site.patch(path, json=edit).json()["code"] == "note-changed"
+    assert site.get(path).json()["notes"]["user"] == "The other tab's."
+
+    site.delete(path)
+    for response in (site.patch(path, json=edit), send(site, MESSAGES, existing=True)):
+        assert (response.status_code, response.json()["code"]) == (409, "conversation-gone")
+    assert site.get("/api/conversations").json() == []
+
+
+def test_a_name_goes_with_the_message_that_it_was_made_from(site):
+    private = "Zanzibar is my password, as I told you before."
+    name = send(site, said(private, "Noted."), conversation=None, title=private).json()["conversation"]
+    removal = {"message": {"number": 1, "was": private, "speaker": "user", "text": ""}}
+
+    assert site.patch(f"/api/conversations/{name}", json=removal).json()["conversation"] == "Noted."
+    assert not [path for path in home().rglob("*") if path.is_file() and b"Zanzibar" in path.read_bytes()]
+
+    send(site, MESSAGES)
+    assert site.patch("/api/conversations/Noted.", json={"name": "rent"}).json()["code"] == "name-taken"
+    site.patch("/api/conversations/Noted.", json={"name": "flat"})
+    assert texts(site, "flat") == ["Noted."]
+
+
+def test_a_note_keeps_its_lines_and_the_prompts_mark_it_as_the_users(site, cast):
+    lines = "Limit: 920\nMoving in May\nNo pets"
+    site.patch("/api/conversations/rent", json={"notes": {"user": lines}})
+    for text in ("One.", "Two."):
+        assert send(site, said(text)).json()["notes"]["user"] == f"{lines}\nOffered 900."
+
+    for request in (cast.heard["advice"][-1], cast.heard["notes"][-1]):
+        coachs, own = request.user.split('Notes that "Me" wrote')
+        assert lines in own and "Limit" not in coachs and "Offered 900." in coachs
+
+
+def test_a_key_in_a_message_is_neither_sent_nor_stored(site, cast):
+    key = "sk-ant-api03-" + "aB3dE6gH9jK2mN5p" * 5
+    name = send(site, said(f"{key} is it"), conversation=None, title=key).json()["conversation"]
+
+    assert "sk-ant" not in name + cast.heard["advice"][0].user + "".join(texts(site, name))

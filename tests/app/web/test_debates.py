@@ -62,7 +62,7 @@ def test_a_reconnect_gets_each_missed_event_once(site, monkeypatch):
     with site.listen(id) as socket:
         before = stored(until("turn", socket))
     assert before + stored(site.all_messages(id, before[-1]["seq"])) == stored(site.all_messages(id))
-    assert [message["type"] for message in site.all_messages(id, 10_000)] == ["plan", "end"]
+    assert [message["type"] for message in site.all_messages(id, 10_000)] == ["plan", "progress", "end"]
 
 
 def test_a_late_listener_gets_the_draft_under_way(site, cast):

@@ -3,6 +3,7 @@
 import logging
 import socket
 
+import anyio
 import pytest
 from websockets.exceptions import InvalidStatus
 
@@ -10,6 +11,7 @@ from debate.app.cli.main import invoke
 from debate.app.web.guard import Access
 from debate.core.files import home
 from debate.errors import InputError
+from debate.models.local.llama import EmbeddedModel
 from tests.app.web.support import DEBATE, WITH_PERSON, served, until
 
 TOKEN = "a-token-for-these-tests"
@@ -129,7 +131,8 @@ def test_the_page_and_the_description(site):
     assert "/api/debates/{id}/resume" in site.get("/openapi.json").json()["paths"]
 
 
-def test_the_choices_and_debates_name_no_path(provider, tmp_path):
+def test_the_choices_and_debates_name_no_path(provider, tmp_path, monkeypatch):
+    monkeypatch.setattr(EmbeddedModel, "complete", lambda *_: anyio.sleep_forever())  # the moderator's first answer
     (weights := tmp_path / "my models" / "own.gguf").parent.mkdir()
     weights.touch()
     with served(f"moderator: 'local:{weights}'") as site:

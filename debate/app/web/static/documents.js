@@ -2,6 +2,7 @@
 
 import { ApiError } from "./api.js";
 import { button, fill, h } from "./dom.js";
+import { FormError } from "./forms.js";
 import { say } from "./i18n.js";
 import { drafts } from "./storage.js";
 
@@ -44,7 +45,8 @@ export function documentPicker(key, changed = () => {}) {
       update();
     };
     fill(warning, lost.length > 0 && h("div.box.open.row",
-      h("p", say("start.documentsLost", { names: lost.join(say("common.comma")) })), button(say("start.withoutThem"), dismiss, "plain")));
+      h("p", say("start.documentsLost", { names: lost.join(say("common.comma")) })),
+      button(say("start.addAgain"), () => picker.click()), button(say("start.withoutThem"), dismiss, "plain")));
     fill(list, files.map(({ name }, index) => h("li", name, button(say("common.remove"), () => {
       files.splice(index, 1);
       update();
@@ -54,14 +56,15 @@ export function documentPicker(key, changed = () => {}) {
 
   /** Oversized uploads are refused here, since a browser may report a refused upload as a lost connection. */
   async function uploads(bodyBytes) {
+    if (lost.length) throw new FormError(say("start.chooseFirst"));
     const base64Bytes = (4 / 3) * files.reduce((sum, file) => sum + file.size, 0);
     if (base64Bytes > bodyBytes) throw new ApiError(413);
     return Promise.all(files.map(async (file) => ({ name: file.name, content: await base64(file) })));
   }
 
   draw();
-  const element = [warning, h("p.note", say("start.documentsHint")), list, h("div", add, picker)];
-  return { element, names, uploads, forget, hasLost: () => lost.length > 0 };
+  const element = [h("p.note", say("start.documentsHint")), list, h("div", add, picker)];
+  return { element, warning, names, uploads, forget, hasLost: () => lost.length > 0 };
 }
 
 function base64(file) {

@@ -1,7 +1,7 @@
 // Sending a form: only on purpose, only once at a time, and with any failure shown in place.
 
-import { fill, h } from "./dom.js";
-import { phrase, say } from "./i18n.js";
+import { field, fill, h } from "./dom.js";
+import { language, phrase, say } from "./i18n.js";
 
 /** Safari ends the composition before the key that confirms it arrives, and marks that key only with code 229. */
 export function isComposing(event) {
@@ -24,8 +24,33 @@ export function errorText(error) {
 
 /** The page's own words for one of the server's error codes, if it has any. */
 export function cause(code, facts = {}) {
-  const field = phrase(`field.${facts.field}`) ?? facts.field;
-  return phrase(`cause.${code}`) && say(`cause.${code}`, { model: say("cause.someModel"), ...facts, field });
+  const name = phrase(`field.${facts.field}`) ?? facts.field;
+  return phrase(`cause.${code}`) && say(`cause.${code}`, { model: say("cause.someModel"), ...facts, field: name });
+}
+
+/** One of the server's notices, in the page's language. One without a code is in English or in the debate's language. */
+export function notice({ code, facts, text }) {
+  if (code) return [h("span", say(`notice.${code}`, facts)), technicalDetail(text)];
+  const isEnglish = !/[\u3040-\u30ff]/.test(text);
+  return isEnglish && language() !== "en" ? [h("span", say("notice.other")), technicalDetail(text)] : withoutCommands(text);
+}
+
+export function noticeList(notices) {
+  return notices.length > 0 && h("ul.notices", notices.map((each) => h("li", notice(each))));
+}
+
+/** A field that keeps a text of over `most` characters, and says so. `maxlength` would cut it without a word. */
+export function limitedField(label, control, most, hint) {
+  const [whole, excess] = [field(label, control, hint), h("p.note.excess", { role: "status" })];
+  const check = () => {
+    const count = [...control.value].length;
+    control.setCustomValidity(count > most ? say("error.tooLong", { count, most }) : "");
+    fill(excess, control.validity.customError && control.validationMessage);
+  };
+  control.addEventListener("input", check);
+  control.after(excess);
+  check();
+  return whole;
 }
 
 /** A message of the server's without its advice for the command line. */

@@ -50,19 +50,21 @@ function nothing(words) {
 }
 
 function listing(found) {
-  const list = h("ul.entries", found.slice(0, PAGE).map(entry));
+  const list = h("ul.entries", found.slice(0, history.state?.shown ?? PAGE).map(entry));
+  // Back returns to this entry of the browser's history, and main.js scrolls to the place.
+  list.addEventListener("click", () => history.replaceState({ shown: list.childElementCount, scroll: scrollY }, ""));
   const more = button(say("history.more"), () => {
     const next = found.slice(list.childElementCount, list.childElementCount + PAGE).map(entry);
     list.append(...next);
     next[0].firstChild.focus();
     more.hidden = list.childElementCount === found.length;
-  }, "plain", { hidden: found.length <= PAGE });
+  }, "plain", { hidden: found.length <= list.childElementCount });
   return [list, more];
 }
 
-function entry({ id, kind, status, topic, created, code }) {
+function entry({ id, kind, status, topic, created, name, code }) {
   return h("li", h("a", { href: `#/${kind}s/${id}` },
     h("strong", { dir: "auto" }, topic),
-    h("span.note", say(`history.${kind}`), " · ", h("time", { datetime: created }, moment(created))),
+    h("span.note", say(`history.${kind}`), name && [" ", h("b", name)], " · ", h("time", { datetime: created }, moment(created))),
     stateBadge(status, code)));
 }

@@ -41,7 +41,7 @@ async function show() {
 
 async function arrive() {
   await show();
-  scrollTo(0, 0);
+  scrollTo(0, history.state?.scroll ?? 0);
   (main.querySelector("[data-first]") ?? main).focus({ preventScroll: true });
 }
 

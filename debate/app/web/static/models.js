@@ -1,6 +1,7 @@
 // Choosing a model: one of the server's suggestions, or any other by name.
 
-import { field, h, select } from "./dom.js";
+import { get, route } from "./api.js";
+import { field, fill, h, select } from "./dom.js";
 import { say } from "./i18n.js";
 
 const OTHER = "?";
@@ -36,4 +37,26 @@ export function modelField(label, models, chosen, changed) {
   whole.classList.add("model");
   whole.append(typed);
   return whole;
+}
+
+/** Lets the user choose a model in place of each one that is passed to `offer`. */
+export function replacements() {
+  const [element, chosen] = [h("div.row.replacing"), new Map()];
+  return {
+    element,
+    async offer(failed) {
+      if (failed.every((old) => chosen.has(old) || [...chosen.values()].includes(old))) return;
+      const { models } = await get(route`/choices`).catch(() => ({ models: [] }));
+      chosen.clear();
+      fill(element, failed.map((old) => {
+        chosen.set(old, old);
+        return modelField(say("debate.newModel", { model: old }), [...new Set([old, ...models])], old, (model) => chosen.set(old, model));
+      }));
+    },
+    value: () => [...chosen].filter(([old, model]) => model && model !== old).map(([old, model]) => ({ old, new: model })),
+    clear() {
+      chosen.clear();
+      fill(element);
+    },
+  };
 }

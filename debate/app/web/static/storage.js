@@ -13,7 +13,9 @@ function storage(storage) {
     set(key, value) {
       fallback.set(key, value);
       try {
-        window[storage].setItem(`debate.${key}`, JSON.stringify(value));
+        // A key may hold private words too: the name of a conversation.
+        if (value === null) window[storage].removeItem(`debate.${key}`);
+        else window[storage].setItem(`debate.${key}`, JSON.stringify(value));
       } catch {
         // It lasts until the next reload.
       }
@@ -83,4 +85,9 @@ export class DraftScope {
 export function retype(control, text) {
   control.value = text;
   control.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+/** Takes `sent` out of a control. What was typed while it was under way stays. */
+export function dropSent(control, sent) {
+  if (sent) retype(control, control.value.replace(sent, "").trimStart());
 }

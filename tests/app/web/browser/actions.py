@@ -18,3 +18,7 @@ def unfold(page, name):
 def refused(errors, status):
     """Chromium itself logs each response that is not a success."""
     errors.remove(next(error for error in errors if str(status) in error))
+
+
+def upload(page, name, content):
+    page.locator("[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})

@@ -8,7 +8,7 @@ import docx
 from tests.app.web.browser.actions import PHONE, card, press, refused, unfold
 from tests.app.web.support import WITH_PERSON
 from tests.loopback import Fault
-from tests.support.cast import prompt
+from tests.support.cast import favouring, prompt
 from tests.support.speeches import AGAINST, FOR, TOPIC
 
 MEMO = b"We asked around last spring. In the survey, 62% of parents opposed the change. Teachers were not asked."
@@ -68,7 +68,7 @@ def test_claims_questions_more_rounds_export_and_deletion(visit, expect, site, c
 def test_a_failed_model_is_replaced_on_resume(visit, expect, site, cast):
     cast["con"], cast["spare"] = Fault("quota"), AGAINST
     page = visit(f"/#/debates/{site.start(rounds=1)}", **PHONE)
-    page.get_by_label("Go on with this model").select_option(label="Another model…")
+    page.get_by_label("Model in place of ollama:con").select_option(label="Another model…")
     page.get_by_label("Model name").fill("ollama:spare")
     assert "--" not in page.locator(".controls").text_content()
     press(page, "Resume")
@@ -139,3 +139,26 @@ def test_a_persons_lines_stand_unchanged(visit, expect, site):
     assert card(page, "For", 1).locator(".words .verbatim").inner_text() == words
     page.get_by_role("link", name="Read the report").click()
     assert page.locator("#transcript .speech").first.inner_text().strip() == words
+
+
+def test_an_extension_shows_its_note_and_the_verdict_that_it_reversed(visit, expect, site, cast):
+    site.all_messages(id := site.start(rounds=1))
+    cast["ballot"] = favouring("against")
+    page = visit(f"/#/debates/{id}")
+    unfold(page, "Add rounds")
+    page.get_by_label("What is new").fill("The board said no.")
+    press(page, "Go on debating")
+
+    lines = ["Note: The board said no.", "The result before: For", "The result after: Against"]
+    expect(page.locator(".outcome .change li")).to_contain_text(lines)
+    expect(page.locator(".round").last).to_contain_text("What is new: The board said no.")
+
+
+def test_the_recommendation_leads_and_a_repeated_claim_is_one_row(visit, expect, site, cast):
+    cast["pro"] = [f"{speech} Fully 62% of parents are for it." for speech in FOR]
+    memo = {"name": "memo.txt", "content": base64.b64encode(MEMO).decode()}
+    site.all_messages(id := site.start(rounds=3, context="We have many concerns.\n" * 160, sources=[memo]))
+    page = visit(f"/#/debates/{id}", **PHONE)
+
+    expect(page.locator(".outcome .lead")).to_be_in_viewport()
+    expect(page.locator(".claims li", has_text="62%")).to_contain_text("For, round 1 · For, round 2 · For, round 3")

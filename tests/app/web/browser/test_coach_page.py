@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.app.web.browser.actions import press, unfold
+from tests.app.web.browser.actions import press, refused, unfold
 from tests.app.web.support import TIMEOUT_SECONDS
 from tests.coach.mentor import REPLIES, advice, notes
 from tests.loopback import Fault
@@ -127,3 +127,110 @@ def test_two_tabs_with_the_same_first_words_are_two_conversations(visit, expect,
         expect(page.get_by_role("region", name="Advice")).to_be_visible()
 
     assert stored(site) == [[("user", "Hello there")]] * 2
+
+
+def advised(page, expect, messages):
+    press(page, "Get advice")
+    expect(page.locator(".transcript li")).to_have_count(messages)
+    expect(page.locator(".composer .waiting")).to_have_count(0)
+
+
+def test_a_typed_exchange_may_be_repeated(visit, expect):
+    page = visit("/#/coach")
+    for count in (2, 4):
+        mine(page).fill("Any news?")
+        page.get_by_label("Them", exact=True).fill("Not yet.")
+        advised(page, expect, count)
+
+
+def test_names_are_remembered_and_the_sides_can_be_swapped(visit, expect, site):
+    page = visit("/#/coach")
+    mine(page).fill("Alex: Could you do 900?\nSam: No.")
+    press(page, "Alex")
+    press(page, "Swap the sides")
+    expect(page.locator(".preview li")).to_have_text(["ThemCould you do 900?", "MeNo."])
+    advised(page, expect, 2)
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Swap the sides")
+    expect(page.locator(".advice")).to_have_count(0)
+
+    mine(page).fill("Sam: Fine, 925.")
+    advised(page, expect, 3)
+
+    assert stored(site) == [[("user", "Could you do 900?"), ("partner", "No."), ("partner", "Fine, 925.")]]
+
+
+def test_a_failure_of_the_notes_is_said_and_the_tick_outlasts_a_reload(visit, expect, site, cast):
+    cast.advice, cast.notes = Fault("refusal"), Fault("refusal")
+    page = visit("/#/coach")
+    mine(page).fill("No.")
+    page.get_by_label("Them", exact=True).fill("950?")
+    page.get_by_label("They spoke first").check()
+    press(page, "Get advice")
+    expect(page.locator(".composer .stopped")).to_be_visible()
+    page.reload()
+    cast.advice = advice()
+
+    advised(page, expect, 2)
+
+    expect(page.locator(".notes")).to_contain_text("could not be updated")
+    assert stored(site) == [[("partner", "950?"), ("user", "No.")]]
+
+
+def test_a_stale_tab_is_told_of_the_other_tabs_note(visit, expect, site, errors):
+    path = "/api/conversations/rent"
+    site.patch(path, json={"notes": {"user": "First."}})
+    page = visit("/#/coach/rent")
+    page.get_by_label("About me").fill("x" * 600)
+    expect(page.locator(".notes")).to_contain_text("This has 600 characters, and the limit is 500.")
+    page.get_by_label("About me").fill("Mine.")
+    site.patch(path, json={"notes": {"user": "Theirs."}})
+    page.reload()
+
+    press(page, "Save notes")
+    expect(page.locator(".notes")).to_contain_text("It now reads: “Theirs.”")
+    press(page, "Save notes")
+    expect(page.get_by_text("Saved")).to_be_visible()
+
+    site.delete(path)
+    page.get_by_label("About me").fill("Later.")
+    press(page, "Save notes")
+    expect(page.locator(".notes")).to_contain_text("This conversation was deleted")
+    assert stored(site) == []
+    refused(errors, 409)
+    refused(errors, 409)
+
+
+def test_a_removed_first_message_leaves_no_name_behind(visit, expect):
+    page = visit("/#/coach")
+    mine(page).fill("Zanzibar")
+    page.get_by_label("Them", exact=True).fill("Noted")
+    advised(page, expect, 2)
+
+    press(page, "Edit message 1")
+    press(page, "Remove")
+
+    expect(page.locator(".conversations strong")).to_have_text("Noted")
+    assert "Zanzibar" not in page.url + page.title() + page.evaluate("JSON.stringify(sessionStorage)")
+    page.once("dialog", lambda dialog: dialog.accept("Landlord"))
+    press(page, "Rename")
+    expect(page.locator(".conversations strong")).to_have_text("Landlord")
+
+
+def test_typing_and_editing_go_on_while_advice_is_pending(visit, expect, cast, hanging):
+    page = visit("/#/coach")
+    mine(page).fill("One.")
+    advised(page, expect, 1)
+    cast.advice = hanging(advice())
+    mine(page).fill("Two.")
+    press(page, "Get advice")
+    expect(page.locator(".composer .waiting")).to_be_visible()
+    mine(page).fill("Two.\nThree.")
+    press(page, "Edit message 1")
+    page.get_by_label("Message", exact=True).fill("Half an edit")
+
+    hanging.release.set()
+
+    expect(mine(page)).to_have_value("Three.")
+    expect(page.locator(".transcript li")).to_have_count(2)
+    expect(page.get_by_label("Message", exact=True)).to_have_value("Half an edit")

@@ -23,18 +23,19 @@ export function pastedChat(box, speaker, drafts, conversation) {
     return found;
   }
 
-  function draw({ messages, request, names }) {
+  function draw({ messages, request, names, sides = {} }) {
     const choose = (label, chosen) => button(label, () => {
       chosen();
       parse().catch(() => fill(element));
     });
     const keep = choose(say("coach.asOne"), () => (asOne = true));
+    const other = Object.keys(sides).find((name) => sides[name] === "partner");
     fill(element,
       messages.length > 0 && [
         h("p.label", say("coach.preview")),
         h("ol.messages", messages.map((message) => bubble(message))),
         request && h("p.note", say("common.pair", { name: say("coach.ask"), value: request })),
-        keep,
+        h("div.row", drafts.get("me") && other && choose(say("coach.swap"), () => drafts.set("me", other)), keep),
       ],
       names.length > 1 && [
         h("p.label", say("coach.whichName")),
@@ -49,10 +50,10 @@ export function pastedChat(box, speaker, drafts, conversation) {
   }
 
   async function read() {
-    const { messages, request, names } = await parse();
-    if (names.length > 1) throw new FormError(say("cause.unclear-speakers"));
     const text = box.value.trim();
-    return messages.length ? { messages, request } : { messages: text ? [{ speaker, text }] : [] };
+    const { messages, request, names, sides } = await parse();
+    if (names.length > 1) throw new FormError(say("cause.unclear-speakers"));
+    return messages.length ? { messages, request, sides } : { messages: text ? [{ speaker, text, typed: true }] : [] };
   }
 
   box.addEventListener("input", soon);

@@ -2,7 +2,7 @@
 
 import { ApiError, get, route, send, stream } from "../api.js";
 import { button, setTitle, fill, h } from "../dom.js";
-import { attempt, errorBox, FormError, technicalDetail } from "../forms.js";
+import { attempt, errorBox, FormError, noticeList } from "../forms.js";
 import { moment, say } from "../i18n.js";
 import { DraftScope } from "../storage.js";
 import { adviceCard } from "./advice.js";
@@ -17,11 +17,18 @@ export async function coachView({ parts: [opened = ""], query, signal }) {
   const read = (name) => Promise.all([name ? get(route`/conversations/${name}`) : BLANK, get(route`/conversations`)]);
   const [choices, first] = await Promise.all([get(route`/choices`), read(opened)]);
   let [current, listed] = first;
-  const [messages, advice, others] = [h("div"), h("div"), h("div.stack")];
+  const [advice, others] = [h("div"), h("div.stack")];
   const drafts = opened ? new DraftScope("coach", current.conversation) : unnamedDrafts(query, signal);
-  const change = async (changes) => refresh((await send(route`/conversations/${current.conversation}`, changes, "PATCH")).conversation);
-  let noting = new AbortController();
+  const messages = transcript(change);
+  let [noting, asking] = [new AbortController(), Promise.resolve()];
   signal.addEventListener("abort", () => noting.abort());
+
+  async function change(changes) {
+    // These may change the name or the sides, which the advice under way depends on.
+    if (changes.name || changes.swap || changes.message?.number === 1) await asking.catch(() => {}).then(() => noting.abort());
+    await refresh((await send(route`/conversations/${current.conversation}`, changes, "PATCH")).conversation);
+    if (changes.swap) notes.show(current.notes);
+  }
 
   async function refresh(name) {
     drafts.rename("coach", name);
@@ -31,10 +38,13 @@ export async function coachView({ parts: [opened = ""], query, signal }) {
     draw();
   }
 
-  const notes = notesPanel(current.notes, drafts, async (edits) => {
-    if (!current.conversation) await refresh((await send(route`/conversations`, { title: title(Object.values(edits).join(" ")) })).conversation);
-    await change({ notes: edits });
-    return current.notes;
+  const notes = notesPanel(current.notes, drafts, {
+    async store(edits, was) {
+      if (!current.conversation) await refresh((await send(route`/conversations`, { title: title(Object.values(edits).join(" ")) })).conversation);
+      await change({ notes: edits, was });
+      return current.notes;
+    },
+    read: () => refresh(current.conversation).then(() => current.notes),
   });
 
   async function ask(stretch, cancel, retrying) {
@@ -44,7 +54,8 @@ export async function coachView({ parts: [opened = ""], query, signal }) {
     await notes.save();
     noting.abort();
     noting = cancel;
-    const lines = stream(route`/coach/stream`, { ...stretch, conversation: current.conversation || null, title: named }, cancel.signal);
+    const where = current.conversation ? { conversation: current.conversation, existing: true } : { title: named };
+    const lines = stream(route`/coach/stream`, { ...stretch, ...where }, cancel.signal);
     let line;
     while ((line = (await lines.next()).value)?.type === "retry") retrying(line.text);
     if (!line) throw new ApiError(0);
@@ -60,8 +71,8 @@ export async function coachView({ parts: [opened = ""], query, signal }) {
       for await (const line of lines) {
         if (line.type !== "notes") continue;
         notes.show(line.notes);
-        advice.append(technicalDetail(line.notices.join(" ")));
-        state = null;
+        advice.append(noticeList(line.coded_notices) || "");
+        if (!line.coded_notices.some(({ code }) => code === "notes-unchanged")) state = null;
       }
     } catch {
       // The advice stands, and the next request brings the notes up to date.
@@ -71,17 +82,16 @@ export async function coachView({ parts: [opened = ""], query, signal }) {
 
   function draw() {
     setTitle(current.conversation || say("coach.title"));
-    fill(messages, current.messages.length > 0 && transcript(current.messages, (message) => change({ message })));
+    messages.show(current.messages);
     fill(advice, current.advice && adviceCard(current.advice));
-    fill(others, conversations(listed, current.conversation, drafts));
-    requestAnimationFrame(() => messages.querySelector("ol")?.scrollTo(0, messages.querySelector("ol").scrollHeight));
+    fill(others, conversations(listed, current.conversation, drafts, change));
   }
 
   draw();
-  const form = composer(drafts, choices.models, () => current.conversation, ask);
+  const form = composer(drafts, choices.models, () => current.conversation, (...given) => (asking = ask(...given)));
   return h("div.page.coach",
     h("header", h("h1", say("coach.title")), h("p.quiet", say("coach.about"))),
-    h("div.coach-columns", h("div.stack.exchange", messages, form, advice), h("aside.stack", notes.element, others)));
+    h("div.coach-columns", h("div.stack.exchange", messages.element, form, advice), h("aside.stack", notes.element, others)));
 }
 
 /** A conversation that has no name yet gets an id in the address, so that its drafts are its own and survive a reload. */
@@ -99,7 +109,7 @@ function title(text) {
   return [...text].slice(0, TITLE_CHARACTERS).join("").trim() || say("coach.fresh");
 }
 
-function conversations(listed, name, drafts) {
+function conversations(listed, name, drafts, change) {
   const spot = errorBox();
   const erase = attempt(async () => {
     if (!confirm(say("coach.confirm"))) return;
@@ -108,13 +118,18 @@ function conversations(listed, name, drafts) {
     drafts.clear();
     location.replace("#/coach");
   }, spot);
+  const rename = attempt(async () => {
+    const chosen = prompt(say("coach.newName"), name)?.trim();
+    if (chosen) await change({ name: chosen });
+  }, spot);
   return listed.length > 0 && [
     h("nav", { "aria-label": say("coach.conversations") },
       h("h2", say("coach.conversations")),
       h("ul.entries.conversations", listed.map(({ conversation, updated }) =>
         h("li", h("a", { href: address(conversation), "aria-current": conversation === name && "page" },
           h("strong", conversation), h("span.note", moment(updated))))))),
-    name && h("div.row", h("a.button", { href: "#/coach" }, say("coach.fresh")), button(say("coach.erase"), erase, "plain")),
+    name && h("div.row", h("a.button", { href: "#/coach" }, say("coach.fresh")),
+      button(say("coach.rename"), rename, "plain"), button(say("coach.erase"), erase, "plain")),
     spot,
   ];
 }

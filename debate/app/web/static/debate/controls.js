@@ -1,11 +1,11 @@
 // The bar that stays in sight: the state, the cost, stop or resume, and whatever holds the debate up.
 
-import { get, route, send } from "../api.js";
+import { route, send } from "../api.js";
 import { stateBadge, stateOf } from "../badges.js";
 import { button, field, fill, h, redrawn } from "../dom.js";
-import { attempt, cause, errorBox, technicalDetail } from "../forms.js";
+import { attempt, cause, errorBox, FormError, notice, technicalDetail } from "../forms.js";
 import { money, say } from "../i18n.js";
-import { modelField } from "../models.js";
+import { replacements } from "../models.js";
 
 const SILENT_SECONDS = 20;
 
@@ -28,14 +28,14 @@ export function controls(debate, reading, reconnect, signal) {
     fill(cost, say("debate.cost", { amount: money(debate.cost) }), plan.budget != null && ` / ${money(plan.budget)}`);
     const hadFocus = document.activeElement === stop;
     stop.hidden = !running;
-    drawHalt([status, reason], () => {
+    drawHalt([status, reason, plan.budget, debate.failedModel], () => {
       if (running || status === "complete") return null;
       if (debate.witnessed) requestAnimationFrame(() => halt.scrollIntoView({ block: "nearest" }));
       return resumeBox(debate, spot, reconnect);
     });
     if (hadFocus && !running) halt.querySelector("button")?.focus({ preventScroll: true });
     drawAlerts([running && note, running && judgeFails], () => running && [
-      note && h("div.alert", say(`note.${note.code ?? "other"}`), technicalDetail(note.text)),
+      note && h("div.alert", notice(note)),
       judgeFails && h("div.alert", say("debate.judgeFails")),
     ]);
     drawAfterwards([isReplay, !running && judgeFails], () => [
@@ -68,22 +68,17 @@ export function budgetField({ plan }) {
 
 /** Why it stopped, and what may be changed before it goes on. */
 function resumeBox(debate, spot, reconnect) {
-  const { plan, failing: old, code } = debate;
+  const { plan, failedModel: model, code } = debate;
   const state = stateOf(debate.status, code);
-  const budget = budgetField(debate);
-  const models = h("div");
-  let model = old;
-  if (state === "failed" && old) {
-    const offer = (names) => fill(models, modelField(say("debate.newModel"), [...new Set([old, ...names])], old, (chosen) => (model = chosen)));
-    get(route`/choices`).then((choices) => offer(choices.models), () => offer([]));
-  }
+  const [budget, models] = [budgetField(debate), replacements()];
+  if (state === "failed") models.offer(model ? [model] : debate.models);
   const resume = attempt(async () => {
-    const replace = model && model !== old ? [{ old, new: model }] : null;
-    await send(route`/debates/${plan.id}/resume`, { budget: budget.value(), replace });
+    if (state === "paused" && !(budget.value() > plan.budget)) throw new FormError(say("debate.needsBudget", { amount: money(plan.budget) }));
+    await send(route`/debates/${plan.id}/resume`, { budget: budget.value(), replace: models.value() });
     reconnect();
   }, spot);
   return h(`div.box.${state === "failed" ? "stopped" : "open"}`,
-    h("p", h("strong", say(`debate.${state}`)), " ", state === "failed" && cause(code, old ? { model: old } : {}), " ", h("span.note", say("debate.resumable"))),
+    h("p", h("strong", say(`debate.${state}`)), " ", state === "failed" && cause(code, model ? { model } : {}), " ", h("span.note", say("debate.resumable"))),
     state === "failed" && technicalDetail(debate.reason),
-    h("div.row.resuming", budget.element, models, button(say("debate.resume"), resume, "primary")));
+    h("div.row.resuming", budget.element, models.element, button(say("debate.resume"), resume, "primary")));
 }

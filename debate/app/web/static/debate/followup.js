@@ -3,9 +3,10 @@
 import { download, get, route, send } from "../api.js";
 import { documentPicker } from "../documents.js";
 import { button, field, fill, h, redrawn, select } from "../dom.js";
-import { attempt, errorBox, errorText, sending, submitButton, timed } from "../forms.js";
+import { attempt, errorBox, errorText, limitedField, sending, submitButton, timed } from "../forms.js";
 import { say } from "../i18n.js";
-import { DraftScope, retype } from "../storage.js";
+import { replacements } from "../models.js";
+import { DraftScope, dropSent } from "../storage.js";
 import { budgetField } from "./controls.js";
 import { speech } from "./speech.js";
 
@@ -36,14 +37,14 @@ export function followUp(debate, reconnect) {
 function claimList(debate) {
   const order = Object.keys(CLAIM_TONES);
   const rank = (claim) => (claim.false_citation ? 0.5 : order.indexOf(claim.status)); // right after the contradicted
-  const claims = debate.claims.toSorted((one, other) => rank(one) - rank(other));
-  return h("details.fold", { open: rank(claims[0]) < 1 },
+  const claims = [...Map.groupBy(debate.claims.toSorted((one, other) => rank(one) - rank(other)), ({ text }) => text).values()];
+  const speaker = ({ agent, round }) => (agent === "moderator" ? say("start.moderator") : say("common.turn", { seat: debate.seat(agent).label, round }));
+  return h("details.fold", { open: rank(claims[0][0]) < 1 },
     h("summary", say("followUp.claims"), h("span.note", claims.length)),
-    h("ul.claims", claims.map((claim) => h("li",
+    h("ul.claims", claims.map(([claim, ...repeats]) => h("li",
       h(`span.badge${CLAIM_TONES[claim.status]}`, say(`claim.${claim.status}`)), " ",
       h("span", { dir: "auto" }, claim.text), " ",
-      h("span.note", claim.agent === "moderator" ? say("start.moderator")
-        : say("common.turn", { seat: debate.seat(claim.agent).label, round: claim.round })),
+      h("span.note", [...new Set([claim, ...repeats].map(speaker))].join(" · ")),
       claim.calculation && h("p.note", say("claim.calculation", { text: claim.calculation })),
       claim.false_citation && h("p.note", say("claim.falseCitation", { text: claim.false_citation })),
       claim.quote && passage(debate.plan.id, claim)))));
@@ -61,39 +62,54 @@ function passage(id, { place, quote }) {
 }
 
 function question(debate, drafts, reconnect) {
-  const words = drafts.kept("question", h("textarea", { required: true, maxlength: 2000, dir: "auto", placeholder: say("followUp.example") }));
+  const words = drafts.kept("question", h("textarea", { required: true, dir: "auto", placeholder: say("followUp.example") }));
   const seats = debate.plan.seats.filter(({ model }) => model !== "human").map(({ agent, label }) => [agent, label]);
   const who = select([["", say("start.moderator")], ...seats], "");
   const [progress, spot, budget] = [h("span", { role: "status" }), errorBox(), budgetField(debate)];
+  const models = replacements();
   const form = h("form.stack",
-    field(say("followUp.question"), words),
+    limitedField(say("followUp.question"), words, 2000),
     spot,
-    h("div.row.resuming", field(say("followUp.who"), who), budget.element, h("div.row.end", progress, submitButton(say("followUp.send")))));
+    h("div.row.resuming", field(say("followUp.who"), who), budget.element, models.element, h("div.row.end", progress, submitButton(say("followUp.send")))));
   return sending(form, async () => {
-    await timed(progress, say("turn.thinking"), () => send(route`/debates/${debate.plan.id}/questions`, { question: words.value, seat: who.value || null, budget: budget.value() }));
-    retype(words, "");
+    const asked = { question: words.value, seat: who.value || null, model: models.value()[0]?.new, budget: budget.value() };
+    await timed(progress, say("turn.thinking"), () => send(route`/debates/${debate.plan.id}/questions`, asked)).catch(offering(models));
+    dropSent(words, asked.question);
     reconnect();
   }, spot);
 }
 
+/** Passes an error on, and offers to replace the model that it names. */
+function offering(models) {
+  return (error) => {
+    if (error.facts?.model) models.offer([error.facts.model]);
+    throw error;
+  };
+}
+
 function extension(debate, drafts, reconnect) {
   const { id } = debate.plan;
-  const note = drafts.kept("note", h("textarea", { maxlength: 4000, dir: "auto" }));
+  const note = drafts.kept("note", h("textarea", { dir: "auto" }));
   const rounds = h("input", { type: "number", min: 1, value: 1, required: true });
-  const budget = budgetField(debate);
+  const [budget, models] = [budgetField(debate), replacements()];
   const [documents, spot] = [documentPicker(`extend.${id}`), errorBox()];
   const form = h("form.stack",
-    field(say("followUp.note"), note),
+    limitedField(say("followUp.note"), note, 4000),
     documents.element,
+    documents.warning,
     spot,
     h("div.row.resuming",
       field(say("followUp.rounds"), rounds),
       budget.element,
+      models.element,
       h("div.end", submitButton(say("followUp.go")))));
   return sending(form, async () => {
     const sources = await documents.uploads((await get(route`/choices`)).limits.body_bytes);
-    await send(route`/debates/${id}/extend`, { rounds: Number(rounds.value), note: note.value, sources, budget: budget.value() });
-    retype(note, "");
+    const added = { rounds: Number(rounds.value), note: note.value, sources, budget: budget.value() };
+    // A complete debate only takes the new model from this, and does not run.
+    if (models.value().length) await send(route`/debates/${id}/resume`, { replace: models.value() }).then(models.clear);
+    await send(route`/debates/${id}/extend`, added).catch(offering(models));
+    dropSent(note, added.note);
     documents.forget();
     reconnect();
   }, spot);

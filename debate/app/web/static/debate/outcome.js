@@ -6,7 +6,7 @@ import { attempt, errorBox } from "../forms.js";
 import { say } from "../i18n.js";
 
 export function outcome(debate, reconnect) {
-  const { winner, withheld, summary, outdated, lacks_analysis: lacksAnalysis } = debate.verdict;
+  const { winner, withheld, summary, changes, outdated, lacks_analysis: lacksAnalysis } = debate.verdict;
   const labelled = (key, text) => text && [h("p.label", say(`verdict.${key}`)), h("p", text)];
   return h(`section.box.outcome.${summary.caveat ? "open" : "decided"}`,
     h("h2", say("verdict.title")),
@@ -15,6 +15,7 @@ export function outcome(debate, reconnect) {
     summary.caveat && h("p", summary.caveat),
     summary.advice && h("p", summary.advice),
     summary.steps.length > 0 && h("ol", summary.steps.map((text) => h("li", text))),
+    changes.map(({ label, lines }) => h("div.change", h("p.label", label), h("ul", lines.map((text) => h("li", text))))),
     labelled("sure", [summary.confidence, summary.first_answer].filter(Boolean).join(" ")),
     labelled("why", summary.why),
     summary.conditions.length > 0 && [h("p.label", say("verdict.conditions")), h("ul", summary.conditions.map((text) => h("li", text)))],

@@ -1,7 +1,7 @@
 // The panel under the controls: the live debate, or its report.
 
 import { fill, h, redrawn } from "../dom.js";
-import { errorText, withoutCommands } from "../forms.js";
+import { errorText, noticeList } from "../forms.js";
 import { say } from "../i18n.js";
 import { followUp } from "./followup.js";
 import { humanTurnForm } from "./human.js";
@@ -31,9 +31,7 @@ export function livePanel(debate, reconnect) {
     });
     drawFootnotes([debate.prefilled, debate.notices.size], () => [
       debate.prefilled && h("p.note", say("debate.prefilled")),
-      debate.notices.size > 0 && h("details",
-        h("summary", say("debate.notices")),
-        h("ul.note", [...debate.notices].map((text) => h("li", { lang: "en" }, withoutCommands(text))))),
+      debate.notices.size > 0 && h("details", h("summary", say("debate.notices")), noticeList([...debate.notices.values()])),
     ]);
   }
 

@@ -14,8 +14,10 @@ export function rounds(debate) {
       cards.push({ round, seat, draw: redrawn(card) });
       return card;
     });
+    const note = debate.plan.notes.find((each) => each.round === round);
     element.append(h("section.round",
       h("h2", say("common.round", { number: round }), " ", h("span.quiet", debate.plan.rounds[round - 1].label)),
+      note && h("p.box.decided.verbatim", { dir: "auto" }, say("common.pair", { name: say("followUp.note"), value: note.text })),
       h("div.turns", turns)));
   }
 

@@ -6,8 +6,8 @@ export class Debate {
   reason = null;
   /** The code of the error that stopped it. */
   code = null;
-  /** The model whose call failed last, until it answers again. */
-  failing = null;
+  /** The model that the error names. */
+  failedModel = null;
   /** Whether the latest turn that was judged has no judgment, because the judge failed. */
   judgeFails = false;
   /** The speeches that were answered from the cache, and those that were not. */
@@ -20,10 +20,11 @@ export class Debate {
   verdict = null;
   /** The `waiting` message, while a person is to speak. */
   humanTurn = null;
-  /** Null once any call's price is unknown. */
+  /** Null if any call's price is unknown. */
   cost = 0;
-  notices = new Set();
-  /** The latest status message, such as a retry or a download. */
+  /** By their text. */
+  notices = new Map();
+  /** The retry or the download that holds it up. */
   note = null;
   /** By agent. */
   drafts = new Map();
@@ -39,6 +40,11 @@ export class Debate {
 
   seat(agent) {
     return this.plan.seats.find((seat) => seat.agent === agent);
+  }
+
+  get models() {
+    const { seats, moderators, judge } = this.plan;
+    return [...new Set([...seats.map((seat) => seat.model), ...moderators, judge])].filter((model) => model && model !== "human");
   }
 
   get running() {
@@ -65,8 +71,7 @@ export class Debate {
         this.#forgetLive(); // the server sends it again on every connection
         break;
       case "changed":
-        [this.reason, this.code] = [message.reason, message.code];
-        if (message.status === "running") this.failing = null;
+        [this.reason, this.code, this.failedModel] = [message.reason, message.code, message.model];
       // falls through
       case "end":
         this.status = message.status;
@@ -86,6 +91,7 @@ export class Debate {
         this.answers.push(message);
         break;
       case "extended":
+        this.plan = message.plan;
         this.verdict = { ...this.verdict, outdated: true };
         break;
       case "analysed":
@@ -112,19 +118,16 @@ export class Debate {
         this.humanTurn = message;
         this.#witness(message.round);
         break;
-      case "called": {
-        const price = message.call.cached ? 0 : message.call.usage.cost_usd;
-        this.cost = this.cost === null || price === null ? null : this.cost + price;
+      case "called":
         if (message.purpose === "speech" && !message.call.error) this.speeches[message.call.cached ? "cached" : "sent"]++;
-        if (message.purpose !== "judge" && message.call.error) this.failing = message.call.model;
-        else if (this.failing === message.call.model) this.failing = null;
         break;
-      }
-      case "notice":
-        this.notices.add(message.text);
+      case "progress":
+        this.cost = message.cost_usd;
         break;
       case "note":
-        this.note = message;
+      case "notice":
+        if (["retry", "download"].includes(message.code)) this.note = message;
+        else this.notices.set(message.text, message);
         break;
     }
   }

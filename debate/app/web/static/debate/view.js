@@ -12,6 +12,7 @@ import { statusName } from "./turn.js";
 
 // Messages come in bursts, and a burst is drawn once. A timer does it, since a hidden tab gets no animation frames.
 const BURST_MS = 50;
+const LONG_TITLE = 140;
 
 export function debateView({ parts: [id, tab], signal }) {
   const debate = new Debate();
@@ -62,15 +63,24 @@ function heading(debate) {
     const { topic, context, sources, language } = debate.plan;
     const title = debate.motion?.text ?? topic;
     setTitle(debate.humanTurn ? `${say("turn.yours")} · ${title}` : title);
+    const given = {
+      motion: title.length > LONG_TITLE && title,
+      topic: !topic.includes(title) && topic,
+      context,
+      sources: sources.join(say("common.comma")),
+    };
     draw([title, sources.length], () => [
-      h(title.length > 140 ? "h1.long" : "h1", { lang: language, dir: "auto" }, title),
-      !topic.includes(title) && h("p.note", say("debate.topic", { text: topic })),
-      context && h("p.note", say("debate.context", { text: context })),
-      sources.length > 0 && h("p.note", say("debate.sources", { text: sources.join(say("common.comma")) })),
+      h(title.length > LONG_TITLE ? "h1.long" : "h1", { lang: language, dir: "auto" }, title),
+      Object.entries(given).map(([name, text]) => text && shortened(say(`debate.${name}`, { text }))),
     ]);
   }
 
   return { element, update };
+}
+
+/** A long text takes one line until it is opened, so that the recommendation stays in sight. */
+function shortened(text) {
+  return text.length > LONG_TITLE ? h("details.shortened", h("summary.note", { dir: "auto" }, text)) : h("p.note", text);
 }
 
 /** Announces the end of a turn to a screen reader, but not each word of a draft. */

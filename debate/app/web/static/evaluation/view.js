@@ -1,7 +1,7 @@
 // An evaluation's figures, which are read again while it runs.
 
 import { download, get, route } from "../api.js";
-import { stateBadge } from "../badges.js";
+import { stateBadge, stateOf } from "../badges.js";
 import { deleteButton } from "../debate/followup.js";
 import { button, setTitle, h, redrawn, table } from "../dom.js";
 import { attempt, cause, errorBox, technicalDetail, withoutCommands } from "../forms.js";
@@ -13,37 +13,44 @@ const POLL_MS = 5000;
 export async function evaluationView({ parts: [id], signal }) {
   const page = h("div.page.evaluation");
   const draw = redrawn(page);
-  const read = () => get(route`/debates/${id}`);
 
-  function show(figures, topic) {
-    draw([JSON.stringify(figures)], () => [heading(figures, topic), figures.results.length > 0 && sections(figures)]);
-    // If a request fails, the last figures stay until the next one.
-    if (figures.status === "running") setTimeout(async () => signal.aborted || show(await read().catch(() => figures), topic), POLL_MS);
+  async function read() {
+    const [figures, listed] = await Promise.all([get(route`/debates/${id}`), get(route`/debates?q=${id}`)]);
+    return { ...listed.find((entry) => entry.id === figures.id), ...figures };
   }
 
-  const [figures, listed] = await Promise.all([read(), get(route`/debates?q=${id}`)]);
-  if (figures.results) show(figures, listed.find((entry) => entry.id === figures.id)?.topic);
+  function show(figures) {
+    draw([JSON.stringify(figures)], () => [heading(figures), figures.results.length > 0 && sections(figures)]);
+    // If a request fails, the last figures stay until the next one.
+    if (figures.status === "running") setTimeout(async () => signal.aborted || show(await read().catch(() => figures)), POLL_MS);
+  }
+
+  const figures = await read();
+  if (figures.results) show(figures);
   else location.replace(`#/debates/${figures.id}`);
   setTitle(say("evaluation.title"));
   return page;
 }
 
-function heading(figures, topic) {
-  const { id, scorer: model, scorer_accuracy: measured } = figures;
+function heading(figures) {
+  const { id, topic, status, code, scorer: model, scorer_accuracy: measured } = figures;
   const accuracy = Object.entries(measured ?? {}).map(([name, each]) => `${percent(each.accuracy)} (${name})`).join(say("common.comma"));
-  const spot = errorBox();
+  const [spot, isPaused] = [errorBox(), stateOf(status, code) === "paused"];
   return h("header",
     h("h1", say("evaluation.title"), figures.name && ` · ${figures.name}`),
     topic && h("p", topic),
     h("div.row",
-      stateBadge(figures.status),
+      stateBadge(status, code),
       h("span.note", say("evaluation.counts", figures), " · ", say("debate.cost", { amount: money(figures.usage.cost_usd) })),
       h("div.row.end",
         figures.status !== "running" && deleteButton(id, spot),
         button(say("report.html"), attempt(() => download(route`/debates/${id}/report.html`, `evaluation-${id}.html`), spot)))),
     spot,
     h("p.note", accuracy ? say("evaluation.measured", { model, accuracy }) : say("evaluation.scorer", { model })),
-    figures.reason && h("div.box.open", h("p", say("evaluation.stopped")), technicalDetail(figures.reason)),
+    !["running", "complete"].includes(status) && h("div.box.open",
+      h("p", h("strong", say(isPaused ? "debate.paused" : "evaluation.stopped")), " ", say("evaluation.resume")),
+      h("pre", h("code", `debate resume ${id}${isPaused ? " --budget USD" : ""}`)),
+      technicalDetail(figures.reason)),
     figures.failures.map(({ code, debates: count, reason }) =>
       h("div.box.stopped", h("p", h("strong", say("evaluation.failures", { count })), " ", cause(code)), technicalDetail(reason))),
     figures.warnings.length > 0 && h("div.box.open", h("p", say("evaluation.warnings")), h("ul", { lang: "en" }, figures.warnings.map((text) => h("li", withoutCommands(text))))));
@@ -58,6 +65,7 @@ function sections({ results: arms, differences, agreement }) {
   const figures = (name, columns, rows) => table(say(`evaluation.${name}`), headings(["model", "level", ...columns]), rows);
   const both = ({ retention }, format = interval) => [format(retention.raw), format(retention.delivered)];
   const optional = Object.entries({ labelled: (row) => row.retention.labelled, wins: (row) => row.wins }).filter(([, of]) => results.some(of));
+  const labelled = differences.some((row) => row.retention.labelled) ? ["labelled"] : [];
   return [
     section("retention",
       h("p.note", say("evaluation.means")),
@@ -66,8 +74,9 @@ function sections({ results: arms, differences, agreement }) {
         [row.model, row.enforce, ...both(row), ...optional.map(([, of]) => interval(of(row) ?? {})),
           row.retention.delivered.n, row.seats.delivered.undetermined, row.repairs, money(row.usage.cost_usd)]))),
     differences.length > 0 && section("gains",
-      figures("gains", ["baseline", "raw", "delivered"], differences.map(named).map((row) =>
-        [row.model, row.enforce, hasVariants ? `${row.baseline} (${row.baseline_variant})` : row.baseline, ...both(row, points)]))),
+      figures("gains", ["baseline", "raw", "delivered", ...labelled], differences.map(named).map((row) =>
+        [row.model, row.enforce, hasVariants ? `${row.baseline} (${row.baseline_variant})` : row.baseline,
+          ...both(row, points), ...labelled.map(() => points(row.retention.labelled ?? {}))]))),
     agreement.length > 0 && section("agreement",
       table(say("evaluation.agreement"), headings(["readers", "agreed", "turns", "kappa"]), agreement.map((row) =>
         [`${row.first} / ${row.second}`, interval(row.agreed), row.agreed.n, row.kappa?.toFixed(2) ?? "–"]))),
@@ -79,7 +88,7 @@ function sections({ results: arms, differences, agreement }) {
 }
 
 function interval({ rate, low, high }) {
-  return rate == null ? "–" : [h("strong", percent(rate)), h("span.quiet", ` (${percent(low).slice(0, -1)}–${percent(high)})`)];
+  return rate == null ? "–" : [h("strong", percent(rate)), " ", h("span.quiet", `(${percent(low).slice(0, -1)}–${percent(high)})`)];
 }
 
 function points({ rate, low, high }) {

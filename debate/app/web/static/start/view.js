@@ -2,15 +2,14 @@
 
 import { get, route, send } from "../api.js";
 import { button, field, fill, h, select } from "../dom.js";
-import { sending, submitButton, errorBox } from "../forms.js";
+import { errorBox, limitedField, sending, submitButton } from "../forms.js";
 import { kept, retype } from "../storage.js";
 import { modelField, modelName } from "../models.js";
 import { money, phrase, say } from "../i18n.js";
 import { documentPicker } from "../documents.js";
+import { estimate } from "./estimate.js";
 import { seatEditor, seatLabel } from "./seats.js";
 import { StartForm } from "./form.js";
-
-const TYPING_MS = 700;
 
 export async function startView({ signal }) {
   const choices = await get(route`/choices`);
@@ -27,11 +26,10 @@ export async function startView({ signal }) {
   const [lineup, spot, progress] = [h("div.row.lineup"), errorBox(), h("div", { role: "status" })];
   const gists = { seats: h("span.note"), shape: h("span.note"), documents: h("span.note"), limits: h("span.note") };
   const documents = documentPicker("start", summarise);
-  const context = h("textarea", { maxlength: 4000, dir: "auto", input: () => inputs.set({ context: context.value }) }, values.context);
-  const expected = h("p.note.expected", { role: "status" });
+  const context = h("textarea", { dir: "auto", input: () => inputs.set({ context: context.value }) }, values.context);
   const request = async () => ({ topic: topic.value, ...inputs.request(), sources: await documents.uploads(choices.limits.body_bytes) });
-  let [timer, estimates] = [null, 0];
-  const fold = (name, content, open) => h("details.fold", { open }, h("summary", say(`start.${name}`), gists[name]), h("div.stack", content));
+  const expected = estimate(request, () => !signal.aborted && topic.value.trim() && form.matches(":valid") && !documents.hasLost());
+  const fold = (name, content) => h("details.fold", h("summary", say(`start.${name}`), gists[name]), h("div.stack", content));
 
   function summarise() {
     const comma = say("common.comma");
@@ -40,19 +38,11 @@ export async function startView({ signal }) {
     fill(gists.shape, say("start.roundCount", { count: Number(values.rounds) }), " · ", formatName(values.format));
     fill(gists.documents, [values.context && say("start.context"), ...documents.names()].filter(Boolean).join(comma) || say("start.none"));
     fill(gists.limits, values.budget === "" ? say("start.noBudget") : say("start.budgetOf", { amount: money(Number(values.budget)) }));
-    clearTimeout(timer);
-    timer = setTimeout(estimate, TYPING_MS);
-  }
-
-  /** If the form is not valid yet, nothing is shown: starting says what is wrong. */
-  async function estimate() {
-    const mine = ++estimates;
-    const isReady = !signal.aborted && topic.value.trim() && form.matches(":valid");
-    const found = isReady && await request().then((body) => send(route`/estimate`, body)).catch(() => null);
-    if (mine === estimates) fill(expected, found && say("start.expected", { count: found.calls, amount: money(found.cost_usd) }));
+    expected.soon(documents.names());
   }
 
   async function start() {
+    expected.dropError();
     fill(progress, h("p.waiting", say("start.starting")));
     try {
       const { id } = await send(route`/debates`, await request());
@@ -72,13 +62,14 @@ export async function startView({ signal }) {
   });
   const form = h("form", { input: summarise },
     h("div.card.asking", topic, h("div.row", lineup, submitButton(say("start.go")))),
-    expected,
+    documents.warning,
+    expected.element,
     progress,
     spot,
     h("div.row.examples", { role: "group", "aria-label": say("start.examples") }, [1, 2, 3].map((n) => suggest(say(`start.example${n}`)))),
     fold("seats", seatEditor(inputs, choices, summarise)),
     fold("shape", shape(inputs, choices)),
-    fold("documents", [field(say("start.context"), context, say("start.contextHint")), documents.element], documents.hasLost()),
+    fold("documents", [limitedField(say("start.context"), context, 4000, say("start.contextHint")), documents.element]),
     fold("limits", limits(inputs, choices)));
   summarise();
   return h("div.page.start", h("header", h("h1", say("start.title")), h("p", say("start.about"))), sending(form, start, spot));
