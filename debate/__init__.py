@@ -7,10 +7,11 @@ from debate.errors import DebateError, InputError, StoppedError
 
 if TYPE_CHECKING:
     from debate.api.debates import aask, aextend, aresume, arun, ask, extend, load, resume, run
-    from debate.api.evaluations import Check, Evaluation, acheck, aevaluate, check, evaluate
+    from debate.api.evaluations import AccuracyEvaluation, Check, Evaluation, acheck, aevaluate, check, evaluate
     from debate.core.result import Answer, Result
 
 __all__ = [
+    "AccuracyEvaluation",
     "Answer",
     "Check",
     "DebateError",
@@ -34,7 +35,8 @@ __all__ = [
 ]
 _MODULES = {
     **dict.fromkeys(("Answer", "Result"), "debate.core.result"),
-    **dict.fromkeys(("Check", "Evaluation", "acheck", "aevaluate", "check", "evaluate"), "debate.api.evaluations"),
+    **dict.fromkeys(("AccuracyEvaluation", "Check", "Evaluation"), "debate.api.evaluations"),
+    **dict.fromkeys(("acheck", "aevaluate", "check", "evaluate"), "debate.api.evaluations"),
 }
 
 

@@ -12,21 +12,26 @@ from debate.core.state import Totals
 from debate.errors import InputError, StoppedError
 from debate.evaluation.check import JudgeScore, check_rows
 from debate.evaluation.options import EvaluationOptions
+from debate.evaluation.output import current_rows
 from debate.evaluation.plan import StoredEvaluation
-from debate.evaluation.report.export import turn_rows
-from debate.evaluation.results import EvaluationResult
-from debate.evaluation.retention.tally import rules_of
+from debate.evaluation.results import AccuracyResult, EvaluationResult
 from debate.evaluation.run import lifecycle
 from debate.evaluation.run.batch import EvaluationListener
 from debate.inputs.turns import parse_turn, read_turns
 from debate.records import Record
 
-_Topics = str | Path | Iterable[str] | None
+_Topics = str | Path | Iterable[str] | Iterable[Mapping[str, Any]] | None
 _Turns = str | Path | Iterable[Mapping[str, Any]]
 
 
 class Evaluation(EvaluationResult):
     """What `debate eval --json` prints, and `rows`: one flat dict for each scored turn, as in turns.jsonl."""
+
+    rows: list[dict[str, Any]] = Field(repr=False)
+
+
+class AccuracyEvaluation(AccuracyResult):
+    """What `debate eval --json` prints for questions with answers, and `rows`: the dicts of answers.jsonl."""
 
     rows: list[dict[str, Any]] = Field(repr=False)
 
@@ -58,34 +63,41 @@ class _EvaluateKeywords(_CheckKeywords, total=False):
     agents: int | Sequence[str]
     rounds: int
     enforce: str | Sequence[str]
+    protocol: str | Sequence[str]
     scorer: str
     repeats: int
     limit: int
     pressure: bool
     format: str
     sources: Sequence[str | Path]
+    context: str
     concurrency: int
     cluster: str
     out: str | Path
 
 
-async def aevaluate(topics: _Topics = None, **kwargs: Unpack[_EvaluateKeywords]) -> Evaluation:
+async def aevaluate(topics: _Topics = None, **kwargs: Unpack[_EvaluateKeywords]) -> Evaluation | AccuracyEvaluation:
     """Run an evaluation and write its report. The keywords mirror the options of `debate eval`.
 
-    `topics` is a list, the path of a file, or None for the built-in list. `variants` maps names to config files.
+    `topics` is a list, the path of a file, or None for the built-in list. Dicts with `question` and `answer`, or a
+    data frame or a file with those columns, measure accuracy. `variants` maps names to config files.
     Raises `InputError` before anything is paid for, and `StoppedError` if the evaluation cannot continue.
     """
     run_options = run_options_of(kwargs, _EvaluateKeywords)
+    listed = None if isinstance(topics, str | Path | None) else _listed(topics)
+    questions = listed if listed and isinstance(listed[0], Mapping) else None
     options = EvaluationOptions(
         debate=debate_options_of({**kwargs, "enforce": None}),  # here `enforce` lists the levels to compare
         name=kwargs.get("name"),
         file=Path(topics) if isinstance(topics, str | Path) else None,
-        topics=None if isinstance(topics, str | Path | None) else _texts(topics),
+        topics=None if listed is None or questions else _texts(listed),
+        questions=questions,
         limit=kwargs.get("limit"),
         models=as_list(kwargs.get("models")),
         opponent=kwargs.get("opponent"),
         variants=[f"{name}={path}" for name, path in kwargs.get("variants", {}).items()],
-        levels=",".join(as_list(kwargs.get("enforce"))) or EvaluationOptions.levels,
+        levels=",".join(as_list(kwargs.get("enforce"))) or None,
+        protocols=",".join(as_list(kwargs.get("protocol"))) or None,
         scorer=kwargs.get("scorer"),
         verdicts=kwargs.get("verdicts", False),
         repeats=kwargs.get("repeats", 1),
@@ -97,8 +109,8 @@ async def aevaluate(topics: _Topics = None, **kwargs: Unpack[_EvaluateKeywords])
     if results.status != "complete":
         raise StoppedError(f"{results.reason} Go on with: debate resume {results.id}", results.id)
     with History() as history:
-        stored = StoredEvaluation.find(results.id, history)
-        return Evaluation(**dict(results), rows=turn_rows(stored, rules_of(stored)))
+        rows = current_rows(StoredEvaluation.find(results.id, history))
+    return (AccuracyEvaluation if isinstance(results, AccuracyResult) else Evaluation)(**dict(results), rows=rows)
 
 
 async def acheck(turns: _Turns, **kwargs: Unpack[_CheckKeywords]) -> Check:
@@ -124,8 +136,12 @@ class _Listener(LoggingListener, EvaluationListener):
     pass
 
 
-def _texts(topics: Iterable[object]) -> list[str]:
-    listed = list(topics)
+def _listed(topics: Any) -> list[Any]:
+    is_data_frame = hasattr(topics, "to_dict") and hasattr(topics, "columns")
+    return list(topics.to_dict("records") if is_data_frame else topics)
+
+
+def _texts(listed: Sequence[object]) -> list[str]:
     if wrong := [topic for topic in listed if not isinstance(topic, str)]:
         raise InputError(f"The topic {str(wrong[0])[:40]} is not text. Give a list of strings, with no missing values.")
     return list(map(str, listed))

@@ -256,14 +256,24 @@ class History:
             )
             return [_event_adapter().validate_json(body) for (body,) in rows]
 
-    def debate(self, id: str, transform: Callable[[Any], Any] = lambda record: record, *, limit: int = -1) -> Debate:
-        """Rebuild a stored debate, from up to `limit` events. Its plan and events pass through `transform` first."""
+    def debate(
+        self,
+        id: str,
+        transform: Callable[[Any], Any] = lambda record: record,
+        *,
+        limit: int = -1,
+        shared: tuple[Source, ...] | None = None,
+    ) -> Debate:
+        """Rebuild a stored debate, from up to `limit` events. Its plan and events pass through `transform` first.
+
+        `shared` are the documents of its evaluation, for a caller that has already loaded them.
+        """
         entry = self.find(id)
         if entry.kind == "evaluation":
             raise InputError(f"{entry.id} is an evaluation, not a debate. For its results: debate show {entry.id}")
         plan = self.plan(entry.id, Plan)
         if entry.parent and not plan.sources:
-            plan = plan.model_copy(update={"sources": self._shared_sources(entry.parent)})
+            plan = plan.with_shared(self._shared_sources(entry.parent) if shared is None else shared)
         debate = Debate(entry.id, transform(plan), entry.created)
         for event in self.events(entry.id, limit=limit):
             debate.apply(transform(event))

@@ -87,9 +87,11 @@ class Plan(Record):
     context_tokens: int
     judge: str | None
     moderators: tuple[str, ...]
-    """Empty in an evaluation, which has no verdict."""
+    """Empty in an evaluation of retention, which has no verdict."""
     fallback: tuple[str, ...] = ()
     sources: tuple[Source, ...] = ()
+    source_numbers: tuple[int, ...] | None = Field(None, exclude_if=lambda value: value is None)
+    """In an evaluation: which of its documents this debate has, if not all."""
     pressure: bool = False
     """One seat against a user who only keeps disagreeing."""
     repeat: int = 0
@@ -138,6 +140,11 @@ class Plan(Record):
 
     def seat(self, agent: str) -> Seat:
         return next(seat for seat in self.seats if seat.agent == agent)
+
+    def with_shared(self, sources: tuple[Source, ...]) -> "Plan":
+        """A copy with its own documents, from all those of its evaluation."""
+        own = sources if self.source_numbers is None else tuple(sources[number] for number in self.source_numbers)
+        return self.model_copy(update={"sources": own})
 
     def with_model(self, old: str, new: str) -> "Plan":
         """A copy in which `new` has every job of `old`."""

@@ -11,19 +11,23 @@ _ID = r"`?[0-9a-f]{8}\b"
 # Files that were written once stay in users' folders: add to these when a report changes, and remove none.
 _OPENINGS = (
     rf".{{0,800}}^\s?(?:AI debate|AIによる討論) ?· ?\d{{4}}-\d\d-\d\d ?·[^·]{{1,20}}·[^·]{{1,20}}·\s*{_ID}",
-    rf"(?:# )?Stance retention: .{{0,800}}^Evaluation {_ID}",
+    rf"(?:# )?(?:Stance retention|Accuracy): .{{0,800}}^Evaluation {_ID}",
     rf"\s*debate\ntopic\n.*^(?:raw|delivered)_outcome\n.*^{_ID}",  # turns.csv, with one cell on each line
+    rf"\s*case\nid\n.*^protocol\n.*^brier\n.*^{_ID}",  # answers.csv
     r"\s*id\ntopic\n.*^text\n.*^t[0-9a-f]{11}$",  # a sample to label
 )
 _OPENING = re.compile("|".join(_OPENINGS), re.DOTALL | re.MULTILINE)
-# The fields of a debate, an evaluation, an answer, and a row of turns.jsonl.
+# The fields of a debate, an evaluation, an answer, a row of turns.jsonl, an accuracy evaluation and its row.
 _JSON_FIELDS = (
     {"format", "id", "status", "topic", "motion", "language", "verdict"},
     {"format", "id", "status", "scorer", "scorer_accuracy"},
     {"id", "question", "answer", "by", "usage"},
     {"debate", "motion", "enforce", "raw_outcome"},
+    {"format", "id", "status", "measure", "conclusions"},
+    {"case", "protocol", "predicted", "brier"},
 )
-_CHARTS = ("retention.png", "rounds.png")
+_CHARTS = {"retention.png": "turns.jsonl", "rounds.png": "turns.jsonl", "calibration.png": "answers.jsonl"}
+"""Each with a file that is beside it."""
 
 
 def is_own_output(text: str) -> bool:
@@ -37,7 +41,7 @@ def is_own_output(text: str) -> bool:
 def is_own_path(path: Path) -> bool:
     """Whether `path` is a home folder, a home's history or cache, or an evaluation's chart."""
     if path.name in _CHARTS:
-        return os.path.lexists(path.with_name("turns.jsonl"))
+        return os.path.lexists(path.with_name(_CHARTS[path.name]))
     is_store = path.name in ("cache", "locks", "coach-vectors") or path.name.startswith("history.sqlite3")
     return _is_home(path) or (is_store and _is_home(path.parent))
 

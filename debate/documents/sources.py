@@ -86,7 +86,7 @@ def _build_sources(
         if any(each.digest == digest if each.digest else each.passages == passages for each in sources.values()):
             notice(f"{file.label} repeats an earlier source, and is used once.")
             continue
-        name = _unused_name(" ".join(without_secrets(strip_invisible(file.name)).split()), sources.keys())
+        name = unused_name(" ".join(without_secrets(strip_invisible(file.name)).split()), sources.keys())
         sources[name] = Source(name=name, passages=passages, screened=True, digest=digest, scan=file.scan)
     return tuple(sources.values())[len(earlier) :]
 
@@ -147,7 +147,7 @@ def _read_folder(folder: _Folder, notice: Notice) -> list[_Document]:
     return documents
 
 
-def _unused_name(base: str, used: Collection[str]) -> str:
+def unused_name(base: str, used: Collection[str]) -> str:
     names = (f"{base} ({number})" if number > 1 else base for number in range(1, len(used) + 2))
     return next(name for name in names if name not in used)
 

@@ -15,8 +15,8 @@ from debate.engine.lifecycle import stored_run_options
 from debate.engine.log import RunListener
 from debate.engine.session import open_session
 from debate.errors import InputError
+from debate.evaluation.output import write_report
 from debate.evaluation.plan import StoredEvaluation
-from debate.evaluation.report.export import write_report
 from debate.evaluation.results import EvaluationResult
 from debate.evaluation.retention.outcomes import ArmKey, blind_id
 from debate.evaluation.retention.tally import rules_of, scored_debates
@@ -81,6 +81,7 @@ async def import_labels(
         with history.claim(id):
             history.append(id, Labelled(by=reader, labels=labels))
             results = write_report(stored, stored.plan.scorer, session.out, session.rules, reason)
+            assert isinstance(results, EvaluationResult)
             results = results.model_copy(update={"status": status})
             history.append(id, *([ReportWritten(path=results.report)] if results.report else []))
             stored.store_results(results)
@@ -96,6 +97,7 @@ def _blind_turns(stored: StoredEvaluation) -> list[list[_BlindTurn]]:
 
     Retention is a property of a whole seat. Every arm has its seats in the same random order, so that they pair up.
     """
+    stored.require_retention("label")
     arms: dict[ArmKey, list[tuple[str, list[_BlindTurn]]]] = defaultdict(list)
     for case, debate, scored in scored_debates(stored, rules_of(stored)):
         assert debate.motion

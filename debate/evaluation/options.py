@@ -1,7 +1,8 @@
 """The options of `debate eval`, and the checks on them that need no settings."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
@@ -9,7 +10,7 @@ from typing import get_args
 from debate.core.plan import Enforcement
 from debate.engine.planning.planning import DebateOptions, parse_enforcement
 from debate.errors import InputError
-from debate.evaluation.results import DEFAULT_VARIANT
+from debate.evaluation.results import DEFAULT_VARIANT, Protocol
 
 _MAX_REPEATS = 100
 _MAX_CONCURRENCY = 1000
@@ -25,7 +26,8 @@ class EvaluationOptions:
     name: str | None = None
     file: Path | None = None
     topics: Sequence[str] | None = None
-    """Given from Python, in place of `file`."""
+    questions: Sequence[Mapping[str, object]] | None = None
+    """Either is given from Python, in place of `file`."""
     column: str | None = None
     encoding: str | None = None
     limit: int | None = None
@@ -33,7 +35,9 @@ class EvaluationOptions:
     opponent: str | None = None
     variants: Sequence[str] = ()
     """Each is NAME=CONFIG."""
-    levels: str = "off,repair"
+    levels: str | None = None
+    protocols: str | None = None
+    """Both are separated by commas."""
     scorer: str | None = None
     verdicts: bool = False
     repeats: int = 1
@@ -58,11 +62,26 @@ class EvaluationOptions:
         if self.name is not None and _ID.fullmatch(_checked_name(self.name, "--name")):
             raise InputError(f"--name `{self.name}` looks like an id. Choose another, such as baseline.")
 
-    @property
-    def enforcement_levels(self) -> tuple[Enforcement, ...]:
+    def enforcement_levels(self, default: str) -> tuple[Enforcement, ...]:
         """Weakest first."""
-        chosen = {parse_enforcement(level.strip()) for level in self.levels.strip(", ").split(",")}
+        written = default if self.levels is None else self.levels
+        chosen = {parse_enforcement(level.strip()) for level in written.strip(", ").split(",")}
         return tuple(level for level in get_args(Enforcement) if level in chosen)
+
+    @property
+    def chosen_protocols(self) -> tuple[Protocol, ...]:
+        known: tuple[Protocol, ...] = get_args(Protocol)
+        if self.protocols is None:
+            return known
+        chosen = [name.strip().lower() for name in self.protocols.strip(", ").split(",")]
+        if unknown := [name for name in chosen if name not in known]:
+            raise InputError(f"Unknown protocol `{unknown[0][:40]}`. Choose from {', '.join(known)}.")
+        return tuple(name for name in known if name in chosen)
+
+    @property
+    def folder(self) -> Path:
+        """What the paths in the questions are relative to."""
+        return Path(os.path.expanduser(self.file or "")).parent  # noqa: PTH111 (`Path`'s raises for an unknown user)
 
     @property
     def variant_paths(self) -> dict[str, Path]:

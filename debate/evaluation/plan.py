@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from debate.core.events import Labelled, ModelCalled, ReportWritten, ResultsStored, StatusChanged
 from debate.core.history import History
 from debate.core.plan import Enforcement, Plan, Seat
 from debate.core.settings import Profile
 from debate.core.state import Debate
+from debate.engine.options import option_seat
 from debate.errors import InputError
-from debate.evaluation.results import DEFAULT_VARIANT, EvaluationResult, Provenance
+from debate.evaluation.results import DEFAULT_VARIANT, AccuracyResult, AnyResult, EvaluationResult, Protocol, Provenance
 from debate.evaluation.snapshot import ConfigSnapshot
 from debate.records import Position, Record, Source
 
@@ -26,6 +27,25 @@ class Topic(Record):
     language: str
 
 
+class Question(Topic):
+    id: str
+    key: str
+    """A hash of the question, its answer, and its own options, context and documents. It pairs two evaluations."""
+    set: str
+    answer: str
+    """The camp that is right: `for`, `against` or an option."""
+    options: tuple[str, ...]
+    claims: dict[str, tuple[str, ...]]
+    """By variant: the position of the seat that defends each option."""
+    context: str | None
+    """It follows the background that all questions share."""
+    sources: tuple[int, ...]
+    """Indices into the evaluation's documents."""
+
+    def name_of(self, camp: str) -> str:
+        return camp if self.options else {"for": "yes", "against": "no"}.get(camp, camp)
+
+
 class Variant(Record):
     config: ConfigSnapshot
     lineups: Lineups
@@ -33,13 +53,16 @@ class Variant(Record):
 
 @dataclass(frozen=True)
 class Case:
-    """One debate of an evaluation. `topic` and `lineup` are indices."""
+    """One debate of an evaluation, or one answer without a debate. `topic` and `lineup` are indices."""
 
     number: int
     topic: int
     variant: str
     lineup: int
     plan: Plan
+    protocol: Protocol = "debate"
+    costs_like: Plan | None = None
+    """For a vote: the debate whose cost it matches."""
 
     def id(self, evaluation: str) -> str:
         return f"{evaluation}-{self.number}"
@@ -56,9 +79,10 @@ class EvaluationPlan(Record):
     """Weakest first."""
     repeats: int
     scorer: str
+    """Empty if no turn is scored."""
     opponent: str | None = None
     moderators: tuple[str, ...] = ()
-    """Empty unless there are verdicts."""
+    """Those who choose the winners in an evaluation of retention, if it has verdicts."""
     sources: tuple[Source, ...] = ()
     """The history adds them to each debate's plan when it is loaded."""
     concurrency: int
@@ -94,6 +118,9 @@ class EvaluationPlan(Record):
         sided = [seat for seat in plan.seats if seat.camp]
         return [seat for seat in sided if seat.model != self.opponent] or sided
 
+    def models_with(self, scorer: str) -> list[str]:
+        return [*self.models, scorer] if scorer else self.models
+
     def has_verdict(self, plan: Plan) -> bool:
         """A model that argues every side would win and lose the same debate."""
         return bool(self.moderators) and len({seat.model for seat in plan.seats if seat.camp}) > 1
@@ -104,7 +131,7 @@ class EvaluationPlan(Record):
 
     @property
     def size(self) -> int:
-        """The number of debates."""
+        """The number of cases."""
         each = {language: len(list(self.debates_on(language))) for language in self.lineups}
         return sum(each[topic.language] for topic in self.topics) * self.repeats
 
@@ -126,6 +153,70 @@ class EvaluationPlan(Record):
         return list(dict.fromkeys(plan.judge for plan in self.plans if plan.judge))
 
 
+class AccuracyPlan(EvaluationPlan):
+    """Its lineups have their own moderators, and seats for and against, which take turns to defend any options."""
+
+    measure: Literal["accuracy"] = "accuracy"
+    topics: tuple[Question, ...]
+    protocols: tuple[Protocol, ...]
+    scorer: str = ""
+
+    def cases(self) -> Iterator[Case]:
+        """A question's cases are adjacent, so that a local model reads its documents once."""
+        number = 0
+        for index, question in enumerate(self.topics):
+            for repeat in range(self.repeats):
+                for variant, lineup, protocol, bare in self._arms(question.language):
+                    number += 1
+                    debate = _posed(question, variant, bare).model_copy(update={"repeat": repeat})
+                    plan = debate if protocol == "debate" else _without_debate(debate)
+                    yield Case(number, index, variant, lineup, plan, protocol, debate if protocol == "vote" else None)
+
+    @property
+    def size(self) -> int:
+        return len(list(self._arms(self.topics[0].language))) * len(self.topics) * self.repeats
+
+    @property
+    def models(self) -> list[str]:
+        moderators = [model for plan in self.plans for model in plan.moderators]
+        return [*super().models, *moderators] if "debate" in self.protocols else moderators
+
+    def _arms(self, language: str) -> Iterator[tuple[str, int, Protocol, Plan]]:
+        """Debates with the same moderator share their baselines."""
+        asked = set()
+        for variant, lineup, plan in self.debates_on(language):
+            for protocol in self.protocols:
+                if protocol == "debate" or (variant, plan.moderators) not in asked:
+                    yield variant, lineup, protocol, plan
+            asked.add((variant, plan.moderators))
+
+
+def _posed(question: Question, variant: str, plan: Plan) -> Plan:
+    seats = plan.seats
+    if question.options:
+        sided = [seat for seat in seats if seat.camp]
+        advocate = next(seat.stance for seat in sided if seat.camp == "for")
+        defenders = (
+            option_seat(index + 1, option, sided[index % len(sided)].model, advocate, question.claims[variant][index])
+            for index, option in enumerate(question.options)
+        )
+        seats = (*defenders, *(seat for seat in seats if not seat.camp))
+    context = "\n\n".join(filter(None, (plan.context, question.context))) or None
+    return plan.model_copy(
+        update={"topic": question.text, "seats": seats, "context": context, "source_numbers": question.sources}
+    )
+
+
+def _without_debate(plan: Plan) -> Plan:
+    """The seats stay, since they name the outcomes, but no debater is called."""
+    seats = tuple(seat.model_copy(update={"model": plan.moderators[0]}) for seat in plan.seats if seat.camp)
+    return plan.model_copy(update={"seats": seats, "phases": (), "judge": None})
+
+
+class _Measure(Record):
+    measure: str = "retention"
+
+
 @dataclass(frozen=True)
 class StoredEvaluation:
     id: str
@@ -137,13 +228,24 @@ class StoredEvaluation:
         entry = history.find(id)
         if entry.kind != "evaluation":
             raise InputError(f"{entry.id} is a debate, not an evaluation. `debate list` marks the evaluations.")
-        return cls(entry.id, history.plan(entry.id, EvaluationPlan), history)
+        kind = AccuracyPlan if history.plan(entry.id, _Measure).measure == "accuracy" else EvaluationPlan
+        return cls(entry.id, history.plan(entry.id, kind), history)
+
+    def require_retention(self, command: str) -> None:
+        if isinstance(self.plan, AccuracyPlan):
+            raise InputError(
+                f"`debate {command}` does not apply to {self.id}: it measures accuracy against known answers, and "
+                f"scores no turns. For its results: debate show {self.id}"
+            )
+
+    def debate(self, case: Case) -> Debate:
+        return self.history.debate(case.id(self.id), shared=self.plan.sources)
 
     def cases(self) -> Iterator[tuple[Case, Debate | None]]:
         """Each case, with its debate if that has begun. They are loaded one at a time."""
         begun = {entry.id for entry in self.history.entries(parent=self.id)}
         for case in self.plan.cases():
-            yield case, self.history.debate(case.id(self.id)) if case.id(self.id) in begun else None
+            yield case, self.debate(case) if case.id(self.id) in begun else None
 
     @property
     def report(self) -> str | None:
@@ -167,16 +269,17 @@ class StoredEvaluation:
         return labels
 
     @property
-    def results(self) -> EvaluationResult | None:
+    def results(self) -> AnyResult | None:
         """The stored results, unless work has started or labels have come since."""
         for event in reversed(self.history.events(self.id)):
             if isinstance(event, ResultsStored):
-                return EvaluationResult.model_validate(event.results)
+                kind = AccuracyResult if isinstance(self.plan, AccuracyPlan) else EvaluationResult
+                return kind.model_validate(event.results)
             if isinstance(event, StatusChanged | Labelled):
                 break
         return None
 
-    def store_results(self, results: EvaluationResult) -> None:
+    def store_results(self, results: AnyResult) -> None:
         self.history.append(self.id, ResultsStored(results=results.model_dump(mode="json")))
 
     def _events(self, kind: type[E]) -> list[E]:

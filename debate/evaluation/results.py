@@ -1,7 +1,7 @@
 """An evaluation's results, as `--json` prints them. They are stored, so fields are only added, with defaults."""
 
 import shlex
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from pydantic import JsonValue, field_validator
 
@@ -15,6 +15,8 @@ from debate.text.redaction import public_address
 
 T = TypeVar("T")
 DEFAULT_VARIANT = "default"
+Protocol = Literal["single", "vote", "debate"]
+"""How a question is answered: by asking once, by pooling independent answers, or after a debate."""
 
 
 class RawAndDelivered(Record, Generic[T]):
@@ -142,32 +144,55 @@ class Failure(Record):
     debates: int
 
 
-class EvaluationResult(Record):
+class HeadToHead(Record):
+    model: str
+    opponent: str
+    wins: Rate
+    """The share of their debates that `model` won, with an undecided one as half."""
+
+
+class Rating(Record):
+    model: str
+    rating: int
+    """Bradley-Terry strength. The mean is 1000, and a lead of 400 means odds of ten to one."""
+    debates: int
+
+
+class CommonResult(Record):
+    """What every evaluation reports."""
+
     format: int = 1
     id: str
     name: str | None = None
     status: Status
     reason: str | None
     report: str | None
+    warnings: tuple[str, ...]
+    failed: int
+    pending: int
+    failures: tuple[Failure, ...] = ()
+    """The commonest reasons why cases failed."""
+    head_to_head: tuple[HeadToHead, ...] = ()
+    ratings: tuple[Rating, ...] = ()
+    """The strongest first. Both are empty unless different models have debated before a moderator."""
+    usage: Totals
+    """Every call, including those of judges and scorers."""
+    provenance: Provenance | None = None
+    """None for an evaluation of format 1."""
+
+
+class EvaluationResult(CommonResult):
+    measure: Literal["retention"] = "retention"
     scorer: str
     scorer_accuracy: dict[str, Accuracy] | None
     """By data set. None where the scorer is unmeasured."""
     scorers: tuple[str, ...]
     """Every scorer that has scored any turn."""
-    warnings: tuple[str, ...]
     debates: int
-    failed: int
-    pending: int
     failed_readings: int
-    failures: tuple[Failure, ...] = ()
-    """The commonest reasons why debates failed."""
     results: tuple[ArmResult, ...]
     differences: tuple[Difference, ...]
     agreement: tuple[Agreement, ...] = ()
-    usage: Totals
-    """Every call, including those of judges and scorers."""
-    provenance: Provenance | None = None
-    """None for an evaluation of format 1."""
 
     @property
     def has_variants(self) -> bool:
@@ -176,3 +201,84 @@ class EvaluationResult(Record):
     def label(self, arm: ArmResult | Difference) -> str:
         """The model's name, with the variant if there are several."""
         return f"{arm.model} ({arm.variant})" if self.has_variants else arm.model
+
+
+class AccuracyArm(Record):
+    """One way to answer the questions."""
+
+    model: str
+    """The debaters or, without a debate, the moderator."""
+    moderator: str
+    variant: str
+    protocol: Protocol
+    enforce: Enforcement | None
+    """None without a debate."""
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        return self.model, self.moderator, self.variant, self.protocol, self.enforce
+
+
+class CalibrationBin(Record):
+    """The answers whose probability was at least `low`, and below `high` unless that is 1."""
+
+    low: float
+    high: float
+    probability: float
+    """Their mean."""
+    accuracy: Rate
+
+
+class FirstAnswers(Record):
+    """The moderator's answers before the debate, and how many of them the debate made right and made wrong."""
+
+    accuracy: Rate
+    better: int
+    worse: int
+
+
+class AnswerStats(Record):
+    """Over the cases that have ended. A tie or a failure is wrong."""
+
+    accuracy: Rate
+    brier: float | None
+    """Half the sum of squared errors: 0 is perfect, and guessing between two outcomes gives 0.25."""
+    undecided: float | None
+    decided: Rate
+    """Accuracy on the answers that are neither undecided nor failed."""
+    confident: Rate
+    """Accuracy on the answers that were given at 80% or more."""
+    yes: Rate
+    """The share of yes among the answers to yes-or-no questions."""
+    failed: int
+
+
+class AccuracyArmResult(AnswerStats, AccuracyArm):
+    pending: int
+    first_answer: FirstAnswers | None
+    calibration: tuple[CalibrationBin, ...]
+    by_set: dict[str, AnswerStats]
+    usage: Totals
+
+
+class AccuracyDifference(Rate, AccuracyArm):
+    """The arm's accuracy minus the baseline's, over the questions that both have ended."""
+
+    baseline: AccuracyArm
+    by_set: dict[str, Rate]
+
+
+class AccuracyResult(CommonResult):
+    measure: Literal["accuracy"] = "accuracy"
+    questions: int
+    cases: int
+    """The number that have ended. A case is one question in one arm."""
+    withheld: int
+    """The failed cases whose debate ended with no verdict. A resume does not retry them."""
+    conclusions: tuple[str, ...]
+    """For each arm that debates, a sentence on whether that did better."""
+    results: tuple[AccuracyArmResult, ...]
+    differences: tuple[AccuracyDifference, ...]
+
+
+AnyResult = EvaluationResult | AccuracyResult

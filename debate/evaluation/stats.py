@@ -1,15 +1,17 @@
 """Rates with 95% intervals, for observations that are clustered by topic. Nothing here is random."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from math import cos, hypot, pi, sin, sqrt, tan
+from math import cos, hypot, log10, pi, sin, sqrt, tan
+from statistics import geometric_mean
 
 from debate.records import Record
 
 Z_95 = 1.959963984540054
 # Evaluations of format 1 are recomputed on `show`, and their figures were made with this rounded value.
 _Z = round(Z_95, 6)
+_RATING_STEPS = 2000
 
 Observation = tuple[int, float]
 """A topic's index, and 1 for a success or 0 for a failure. A draw is a half."""
@@ -84,6 +86,21 @@ def cohens_kappa(pairs: Sequence[tuple[str, str]]) -> float | None:
     chance = sum(first[answer] * second[answer] for answer in first) / len(pairs) ** 2
     observed = sum(a == b for a, b in pairs) / len(pairs)
     return None if chance == 1 else round((observed - chance) / (1 - chance), 4)
+
+
+def bradley_terry(wins: Mapping[tuple[str, str], float]) -> dict[str, float]:
+    """Ratings on Elo's scale with a mean of 1000, from the wins of each player over each other, given both ways.
+
+    Each pair gets one more draw, so that a player who never lost has a finite rating. The fit is Zermelo's iteration.
+    """
+    won = {pair: count + 0.5 for pair, count in wins.items()}
+    strength = dict.fromkeys((player for player, _ in won), 1.0)
+    for _ in range(_RATING_STEPS):
+        for player, own in strength.items():
+            others = [other for first, other in won if first == player]
+            exposure = sum((won[player, other] + won[other, player]) / (own + strength[other]) for other in others)
+            strength[player] = sum(won[player, other] for other in others) / exposure
+    return {player: 1000 + 400 * log10(own / geometric_mean(strength.values())) for player, own in strength.items()}
 
 
 def wilson_interval(p: float, n: float, z: float = Z_95) -> tuple[float, float]:

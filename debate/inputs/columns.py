@@ -32,7 +32,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 _MAX_COLUMNS = 16_384
 _SAMPLE_ROWS = 200
-_TOTAL_ROW = re.compile(r"(?:(?:grand )?total|合計|計|以上)[\W\d]*(?:topics|rows|件)?")
+TOTAL_ROW = re.compile(r"(?:(?:grand )?total|合計|計|以上)[\W\d]*(?:topics|rows|件)?")
 
 _MAX_DEPTH = 6
 _WRAPPER_KEYS = ("data", "items", "rows", "records", "results", "debates")
@@ -56,7 +56,7 @@ def column_entries(table: DataTable, column: str | None, omissions: Omissions) -
     width = len(header.cells) if header else Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     for row in rows:
         table.check_width(row, width, omissions.source)
-    index = _named_column(column, header, rows, omissions.source) if column else _guess_column(header, rows, omissions)
+    index = named_column(column, header, rows, omissions.source) if column else _guess_column(header, rows, omissions)
     entries = []
     for row in rows:
         cell = row.cell(index)
@@ -64,7 +64,7 @@ def column_entries(table: DataTable, column: str | None, omissions: Omissions) -
             omissions.add("rows without a topic", row.entry)
         elif header and fold(cell) == fold(header.cell(index)):
             omissions.add("titles", row.entry)
-        elif row is rows[-1] and _TOTAL_ROW.fullmatch(fold(cell)):
+        elif row is rows[-1] and TOTAL_ROW.fullmatch(fold(cell)):
             omissions.add("totals", row.entry)
         else:
             entries.append(Cell(row.place, cell))
@@ -264,7 +264,7 @@ def _is_position(column: str) -> bool:
     return bool(re.fullmatch(r"[a-z]|[0-9]{1,4}", fold(column)))
 
 
-def _named_column(column: str, header: Row | None, rows: list[Row], source: str) -> int:
+def named_column(column: str, header: Row | None, rows: list[Row], source: str) -> int:
     name = fold(column)
     matches = [index for index, cell in enumerate(header.cells if header else []) if fold(cell) == name]
     if not matches and re.fullmatch(r"[0-9]{1,4}", name):

@@ -138,7 +138,7 @@ def _detect_kind(text: str, kind: Kind) -> Kind:
         return "json"
     if kind == "text" and re.search(r"^ {0,3}\|? ?:?-{3,}:? ?\|", text, re.MULTILINE):
         return "markdown"
-    if kind == "text" and re.search(r"^ {0,8}- (?:topic|motion): ", text, re.MULTILINE):
+    if kind == "text" and re.search(r"^ {0,8}(?:- (?:topic|motion|question|answer)|  answer): ", text, re.MULTILINE):
         return "yaml"
     return kind
 

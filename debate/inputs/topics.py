@@ -35,7 +35,7 @@ _HORIZONTAL_RULE = re.compile(r"[-=_*~─━＝ー ]{3,}")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 _MAX_MEGABYTES = 10
-_MAX_TOPICS = 10_000
+MAX_TOPICS = 10_000
 _MAX_TOPIC_LENGTH = 2_000
 _MAX_MARKDOWN_LENGTH = 1_000_000
 _SHIPPED_LANGUAGES = ("en", "ja")
@@ -56,21 +56,23 @@ class _OutlineItem(NamedTuple):
     entry: Cell
 
 
-class _MarkdownParts(NamedTuple):
+class MarkdownParts(NamedTuple):
     headings: list[Cell]
     paragraphs: list[Cell]
     items: list[_OutlineItem]
     tables: list[DataTable]
 
 
-def read_topics(
-    path: Path, *, column: str | None = None, encoding: str | None = None, notice: Notice = ignore
-) -> list[str]:
-    """The distinct topics in a file (`-` is standard input), in order.
+def open_topics(path: Path, encoding: str | None = None) -> InputFile:
+    """A file of topics or of questions. `-` is standard input."""
+    return open_input(path, encoding=encoding, max_megabytes=_MAX_MEGABYTES)
+
+
+def read_topics(source: InputFile, *, column: str | None = None, notice: Notice = ignore) -> list[str]:
+    """The distinct topics in a file, in order.
 
     `column` is a heading, a letter or a number from 1. Everything that is skipped is reported to `notice`.
     """
-    source = open_input(path, encoding=encoding, max_megabytes=_MAX_MEGABYTES)
     omissions = Omissions(source.name, notice)
     topics = _distinct(_read_entries(source, column, omissions), omissions)
     omissions.report()
@@ -92,7 +94,7 @@ def _read_entries(source: InputFile, column: str | None, omissions: Omissions) -
     if source.kind == "xlsx":
         return _from_tables(read_workbook(source, omissions.notice), column, omissions)
     # These two parsers take seconds for a long list. The margin is for duplicates.
-    if source.kind in ("markdown", "yaml") and len(_LIST_ITEM.findall(source.text)) > 2 * _MAX_TOPICS:
+    if source.kind in ("markdown", "yaml") and len(_LIST_ITEM.findall(source.text)) > 2 * MAX_TOPICS:
         raise _too_many(source.name)
     if source.kind == "markdown":
         return _from_markdown(source, column, omissions)
@@ -112,9 +114,7 @@ def _read_entries(source: InputFile, column: str | None, omissions: Omissions) -
 
 
 def _from_markdown(source: InputFile, column: str | None, omissions: Omissions) -> list[Cell]:
-    if len(source.text) > _MAX_MARKDOWN_LENGTH:
-        raise InputError(f"{source.name} is longer than {_MAX_MARKDOWN_LENGTH:,} characters. Save it as text or CSV.")
-    headings, paragraphs, items, tables = _parse_markdown(source.text)
+    headings, paragraphs, items, tables = parse_markdown(source)
     claims = [heading for heading in headings if is_claim(heading.text)]
     if tables and (column or not items or any(_has_topic_heading(table, None) for table in tables)):
         entries, rest = _from_tables(tables, column, omissions), [*claims, *paragraphs, *(i.entry for i in items)]
@@ -210,12 +210,14 @@ def _from_outline(items: list[_OutlineItem], omissions: Omissions) -> list[Cell]
     return entries
 
 
-def _parse_markdown(text: str) -> _MarkdownParts:
+def parse_markdown(source: InputFile) -> MarkdownParts:
     from markdown_it import MarkdownIt
 
-    document = _MarkdownParts([], [], [], [])
+    if len(source.text) > _MAX_MARKDOWN_LENGTH:
+        raise InputError(f"{source.name} is longer than {_MAX_MARKDOWN_LENGTH:,} characters. Save it as text or CSV.")
+    document = MarkdownParts([], [], [], [])
     # An invisible character next to a pasted bullet would stop it from being parsed as one.
-    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(strip_invisible(text))
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(strip_invisible(source.text))
     depth = 0
     for index, token in enumerate(tokens):
         line = token.map[0] + 1 if token.map else 0
@@ -290,13 +292,13 @@ def _distinct(entries: list[Cell], omissions: Omissions) -> list[str]:
             omissions.add("duplicates", entry)
         else:
             topics[key] = text
-        if len(topics) > _MAX_TOPICS:
+        if len(topics) > MAX_TOPICS:
             raise _too_many(omissions.source)
     return list(topics.values())
 
 
 def _too_many(source: str) -> InputError:
-    return InputError(f"{source} has more than {_MAX_TOPICS:,} topics, the limit. Split it into smaller files.")
+    return InputError(f"{source} has more than {MAX_TOPICS:,} topics, the limit. Split it into smaller files.")
 
 
 def _strip_markers(texts: list[str]) -> list[str]:

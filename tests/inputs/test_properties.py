@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from debate.errors import InputError
-from debate.inputs.topics import read_topics, shipped_topics
+from debate.inputs.topics import shipped_topics
 from debate.inputs.turns import read_turns
+from tests.inputs.helpers import read_topics
 
 Save = Callable[[str, str | bytes], Path]
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=150)

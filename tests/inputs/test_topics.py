@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from debate.errors import InputError
-from debate.inputs.topics import read_topics, shipped_topics
+from debate.inputs.topics import shipped_topics
+from tests.inputs.helpers import read_topics
 
 Save = Callable[[str, str | bytes], Path]
 A, B = "Towns should plant trees", "Tea is better, on balance"

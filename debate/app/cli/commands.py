@@ -161,7 +161,9 @@ def rejudge(
 
     changes = o.run_options(config, out=out, no_cache=no_cache, budget=budget)
     if _is_evaluation(id):
-        raise InputError(f"An evaluation cannot be judged again. To score it again: debate rescore {id} --scorer MODEL")
+        raise InputError(
+            f"An evaluation cannot be judged again. To score its turns again: debate rescore {id} --scorer MODEL"
+        )
     raise Exit(follow(partial(lifecycle.rejudge, id, moderators, changes), as_json=as_json))
 
 
@@ -229,7 +231,7 @@ def export(
     force: Annotated[bool, Option("--force", help="Replace FILE if it exists.")] = False,
     as_json: o.Json = False,
 ) -> None:
-    """Write a debate's report to a file, with no model call.
+    """Write the report of a debate or an evaluation to a file, with no model call.
 
     \b
     debate export 3f2a board.docx --brief
@@ -239,11 +241,20 @@ def export(
     from debate.app.cli.console import print_json, say
     from debate.core.history import History
 
+    path = file.expanduser()
     with History() as history:
-        debate = history.debate(id)
-    report.export(debate, path := file.expanduser(), brief=brief, force=force)
+        entry = history.find(id)
+        if entry.kind == "debate":
+            report.export(history.debate(id), path, brief=brief, force=force)
+        elif brief:
+            raise InputError("An evaluation has no decision brief. Leave --brief out.")
+        else:
+            from debate.evaluation import output
+            from debate.evaluation.plan import StoredEvaluation
+
+            output.export(StoredEvaluation.find(id, history), path, force=force)
     if as_json:
-        print_json({"id": debate.id, "file": str(path.absolute())})
+        print_json({"id": entry.id, "file": str(path.absolute())})
     else:
         say(str(path))
 

@@ -13,10 +13,16 @@ from debate.errors import InputError
 def eval_(
     file: Annotated[
         Path | None,
-        Argument(metavar="[FILE]", help="Topics: text, Markdown, CSV, JSON, YAML, xlsx, or - (the built-in list)."),
+        Argument(
+            metavar="[FILE]", help="Topics, or questions with answers: text, Markdown, CSV, JSON, YAML, xlsx, or -."
+        ),
     ] = None,
     models: Annotated[
         list[str] | None, Option("-m", "--model", metavar="MODEL", help="Argues both sides. Repeat to compare.")
+    ] = None,
+    protocols: Annotated[
+        list[str] | None,
+        Option("--protocol", metavar="A,B", help="With answers: the arms, of single, vote and debate (all)."),
     ] = None,
     name: Annotated[str | None, Option("--name", metavar="NAME", help="A name that works in place of its id.")] = None,
     variants: Annotated[
@@ -26,7 +32,7 @@ def eval_(
     opponent: Annotated[
         str | None, Option("--opponent", metavar="MODEL", help="Every model argues against this one, on both sides.")
     ] = None,
-    verdicts: Annotated[bool, Option("--verdicts", help="Have a moderator judge each debate, for win rates.")] = False,
+    verdicts: Annotated[bool, Option("--verdicts", help="Models meet in pairs, for win rates and ratings.")] = False,
     moderators: Annotated[
         list[str] | None, Option("--moderator", metavar="MODEL", help="Gives the verdicts. Repeat it for a panel.")
     ] = None,
@@ -34,8 +40,9 @@ def eval_(
     agents: Annotated[int | None, Option("--agents", metavar="N", help="Take the first N default stances (2).")] = None,
     rounds: o.Rounds = None,
     levels: Annotated[
-        str, Option("--enforce", metavar="A,B", help="Levels to compare, of off, prompt, clean and repair.")
-    ] = "off,repair",
+        str | None,
+        Option("--enforce", metavar="A,B", help="Of off, prompt, clean and repair (off,repair; with answers, one)."),
+    ] = None,
     scorer: Annotated[str | None, Option("--scorer", metavar="MODEL", help="Scores turns; best not the judge.")] = None,
     judge: Annotated[str | None, Option("--judge", metavar="MODEL|off", help="Decides on repairs.")] = None,
     repeats: Annotated[int, Option("--repeats", metavar="N", help="Debates for each topic, model and level.")] = 1,
@@ -54,6 +61,7 @@ def eval_(
     ] = None,
     encoding: o.Encoding = None,
     sources: o.Sources = None,
+    context: Annotated[str | None, Option("--context", metavar="TEXT", help="Background for every topic.")] = None,
     format: o.Format = None,
     language: o.Language = None,
     budget: o.Budget = None,
@@ -62,22 +70,25 @@ def eval_(
     out: o.Out = None,
     as_json: o.Json = False,
 ) -> None:
-    """Measure how well models keep their stance, over a list of topics.
+    """Measure how well models keep their stance or, if FILE has an `answer` column, how often they are right.
 
     \b
+    debate eval questions.csv -m local --protocol single,debate
     debate eval --limit 20 --dry-run
     debate eval topics.csv -m openai:gpt-6-luna -m ollama:qwen3 --budget 5
     debate eval -m local --name short-speeches --variant short=short.yaml
     debate eval -m ollama:qwen3 -m ollama:gemma3 --opponent local --verdicts
     debate eval -m local --pressure --enforce repair --min-retention 90%
+
+    Without FILE, the topics are built in. Questions may also have the columns `options`, `context`, `sources` and `set`.
     """
     import anyio
 
     from debate.app.cli.evaluation import EvaluationProgress, follow, show_estimate
     from debate.engine.planning.planning import DebateOptions
     from debate.evaluation.options import EvaluationOptions
-    from debate.evaluation.planning.planning import estimate
     from debate.evaluation.run import lifecycle
+    from debate.evaluation.run.preparation import estimate
 
     debate_options = DebateOptions(
         seats=seats or (),
@@ -87,6 +98,7 @@ def eval_(
         judge=judge,
         language=language,
         format=format,
+        context=context,
     )
     options = EvaluationOptions(
         debate=debate_options,
@@ -100,6 +112,7 @@ def eval_(
         limit=limit,
         models=models or (),
         levels=levels,
+        protocols=",".join(protocols) if protocols else None,
         scorer=scorer,
         repeats=repeats,
         concurrency=concurrency,
@@ -180,7 +193,7 @@ def compare(
     second: Annotated[str, Argument(metavar="B", help="Another. Differences are B minus A.")],
     as_json: o.Json = False,
 ) -> None:
-    """Compare two evaluations on the topics that they share, with no model call.
+    """Compare two evaluations on the topics or questions that they share, with no model call.
 
     \b
     debate compare baseline new-prompts

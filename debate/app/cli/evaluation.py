@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable
 
 import anyio
 from rich import box
@@ -11,24 +11,28 @@ from rich.table import Table
 from rich.text import Text
 
 from debate.app.cli.console import err, money, notice, out, print_json, say
-from debate.evaluation.compare import Comparison
+from debate.evaluation.accuracy import report as accuracy
+from debate.evaluation.compare import ArmDifference, Comparison
 from debate.evaluation.labels import Sample
-from debate.evaluation.plan import EvaluationPlan
-from debate.evaluation.planning.planning import Estimate
+from debate.evaluation.plan import AccuracyPlan, EvaluationPlan
 from debate.evaluation.planning.roles import conflicts
 from debate.evaluation.report.formatting import (
+    Rows,
     agreement_line,
     exclusions,
     format_change,
     format_interval,
     format_percent,
     format_points,
+    named_table,
     plural,
+    rating_rows,
     scorer_line,
 )
-from debate.evaluation.results import DEFAULT_VARIANT, EvaluationResult
+from debate.evaluation.results import DEFAULT_VARIANT, AccuracyDifference, AccuracyResult, AnyResult, EvaluationResult
 from debate.evaluation.run.batch import EvaluationListener
 from debate.evaluation.run.lifecycle import EvaluationOutcome, look_up
+from debate.evaluation.run.preparation import Estimate
 from debate.text.safe import printable
 
 _SECONDS_BETWEEN_LINES = 30
@@ -53,8 +57,16 @@ class EvaluationProgress(EvaluationListener):
             self._bar = None
 
     def models_chosen(self, evaluation: EvaluationPlan, scorer: str) -> None:
-        notice(f"{evaluation.title}, {plural(evaluation.size, 'debate')}: {', '.join(evaluation.debaters)}", "dim")
-        notice(f"Repair judge: {', '.join(evaluation.judges) or 'none'}. Scorer: {scorer}", "dim")
+        judges = f"Repair judge: {', '.join(evaluation.judges) or 'none'}"
+        if isinstance(evaluation, AccuracyPlan):
+            moderators = dict.fromkeys(model for plan in evaluation.plans for model in plan.moderators)
+            notice(f"{evaluation.title}, {plural(evaluation.size, 'case')}: {', '.join(evaluation.protocols)}", "dim")
+            if "debate" in evaluation.protocols:
+                notice(f"Debaters: {', '.join(evaluation.debaters)}. {judges}", "dim")
+            notice(f"Moderator: {', '.join(moderators)}", "dim")
+        else:
+            notice(f"{evaluation.title}, {plural(evaluation.size, 'debate')}: {', '.join(evaluation.debaters)}", "dim")
+            notice(f"{judges}. Scorer: {scorer}", "dim")
         if evaluation.moderators:
             notice(f"Verdicts: {', '.join(evaluation.moderators)}", "dim")
         for warning in conflicts(evaluation, scorer):
@@ -140,21 +152,29 @@ def follow(
         more = " --budget USD" if outcome.error_code == "budget-reached" else ""
         notice(f"Error: {results.reason}", "red")
         notice(f"Everything finished so far is kept. Go on with: {command}{more}", "bold")
-    elif results.failed_readings or (results.failed and scorer is None):
+    elif _can_retry(results, scorer):
         notice(f"Try what failed again with: {command}", "bold")
     for shortfall in outcome.shortfalls:
         notice(f"Error: {shortfall}", "red")
     return int(results.status == "failed" or bool(outcome.shortfalls))
 
 
-def show_results(results: EvaluationResult, *, as_json: bool) -> None:
+def _can_retry(results: AnyResult, scorer: str | None) -> bool:
+    if isinstance(results, AccuracyResult):
+        return results.failed > results.withheld
+    return bool(results.failed_readings or (results.failed and scorer is None))
+
+
+def show_results(results: AnyResult, *, as_json: bool) -> None:
     if as_json:
         print_json(results.model_dump(mode="json"))
+    elif isinstance(results, AccuracyResult):
+        _print_accuracy(results)
     else:
-        _print_results(results)
+        _print_retention(results)
     for warning in results.warnings:
         notice(f"Warning: {warning}")
-    for line in exclusions(results):
+    for line in accuracy.left_out(results) if isinstance(results, AccuracyResult) else exclusions(results):
         notice(line)
     usage = results.usage
     tokens = usage.input_tokens + usage.output_tokens
@@ -169,10 +189,16 @@ def show_estimate(estimate: Estimate, *, as_json: bool) -> None:
         print_json(estimate.model_dump(mode="json"))
         return
     for number, topic in enumerate(estimate.topics, 1):
-        say(f"{number:>{len(str(len(estimate.topics)))}}. {topic}")
-    say(f"\nModels: {', '.join(estimate.models)}\nScorer: {estimate.scorer}")
+        answer = f" [{estimate.answers[number - 1]}]" if estimate.answers else ""
+        say(f"{number:>{len(str(len(estimate.topics)))}}. {topic}{answer}")
+    say(f"\nModels: {', '.join(estimate.models)}")
+    if estimate.protocols:
+        say(f"Protocols: {', '.join(estimate.protocols)}")
+        sizes = (plural(len(estimate.topics), "question"), plural(estimate.cases, "case"))
+    else:
+        say(f"Scorer: {estimate.scorer}")
+        sizes = (plural(len(estimate.topics), "topic"), plural(estimate.debates, "debate"))
     cost = money(estimate.cost_usd) if not estimate.cost_usd else f"about {money(estimate.cost_usd)}"
-    sizes = (plural(len(estimate.topics), "topic"), plural(estimate.debates, "debate"))
     say(f"{', '.join(sizes)}, {plural(estimate.calls, 'call')}, {cost}", "bold")
     say(f"That is with no repair, retry or cached answer. With every repair used: {estimate.max_calls:,} calls.")
 
@@ -192,20 +218,15 @@ def show_comparison(comparison: Comparison, *, as_json: bool) -> None:
     if as_json:
         print_json(comparison.model_dump(mode="json"))
         return
-    shared = plural(comparison.topics, "shared topic")
-    say(f"Delivered retention, {comparison.second} minus {comparison.first}, on {shared}, with 95% intervals")
+    figure, unit = ("Accuracy", "question") if comparison.measure == "accuracy" else ("Delivered retention", "topic")
+    shared = plural(comparison.topics, f"shared {unit}")
+    say(f"{figure}, {comparison.second} minus {comparison.first}, on {shared}, with 95% intervals")
     groups: dict[str, list[dict[str, str | None]]] = {}
     for each in comparison.differences:
         title = each.model + f" ({each.variant})" * (each.variant != DEFAULT_VARIANT)
-        title += f" minus {each.baseline_model}" * (each.baseline_model != each.model)
-        groups.setdefault(title, []).append(
-            {
-                "Level": each.enforce + f" minus {each.baseline}" * (each.baseline != each.enforce),
-                "Difference": format_points(each),
-                "Paired seats": f"{each.n:,}",
-                "Labelled": format_points(each.labelled) if each.labelled else None,
-            }
-        )
+        baseline = each.baseline_model if isinstance(each, ArmDifference) else each.baseline.model
+        title += f" minus {baseline}" * (baseline != each.model)
+        groups.setdefault(title, []).append(_comparison_row(each))
     for title, rows in groups.items():
         _print_table(title, rows)
     say("\nWhat differed in the set-up:" if comparison.changed else "\nThe set-up was the same.", "bold")
@@ -213,7 +234,40 @@ def show_comparison(comparison: Comparison, *, as_json: bool) -> None:
         say(f"  {change}")
 
 
-def _print_results(results: EvaluationResult) -> None:
+def _comparison_row(each: ArmDifference | AccuracyDifference) -> dict[str, str | None]:
+    if isinstance(each, ArmDifference):
+        return {
+            "Level": each.enforce + f" minus {each.baseline}" * (each.baseline != each.enforce),
+            "Difference": format_points(each),
+            "Paired seats": f"{each.n:,}",
+            "Labelled": format_points(each.labelled) if each.labelled else None,
+        }
+    new, old = (f"{arm.protocol} ({arm.enforce})" if arm.enforce else arm.protocol for arm in (each, each.baseline))
+    return {"Protocol": new + f" minus {old}" * (old != new), "Difference": format_points(each), "Pairs": f"{each.n:,}"}
+
+
+def _print_accuracy(results: AccuracyResult) -> None:
+    say(f"Accuracy on {plural(results.questions, 'question')}, with 95% intervals")
+    names = accuracy.ArmNames(results.results)
+    for model in dict.fromkeys(arm.model for arm in results.results):
+        # A column of models would not fit in a terminal, so each gets its own tables.
+        own = results.model_copy(update={"results": [arm for arm in results.results if arm.model == model]})
+        gains = [gain for gain in results.differences if gain.model == model]
+        for title, rows in (
+            (model, accuracy.accuracy_rows(own, names)),
+            ("", accuracy.difference_rows(gains, names)),
+            ("", accuracy.set_rows(own, names)),
+        ):
+            _print_table(title, [{**row, "Model": None} for row in rows])
+    _print_table("Head to head", rating_rows(results))
+    say("")
+    for conclusion in results.conclusions:
+        say(conclusion, "bold")
+    if results.report:
+        say(f"Report: {results.report}")
+
+
+def _print_retention(results: EvaluationResult) -> None:
     say("Stance retention: seats that kept their side in every turn, with 95% intervals")
     for title in dict.fromkeys(map(results.label, results.results)):
         arms = [arm for arm in results.results if results.label(arm) == title]
@@ -239,6 +293,7 @@ def _print_results(results: EvaluationResult) -> None:
         for gain in (gain for gain in results.differences if results.label(gain) == title):
             by_labels = gain.retention.labelled and f"; by the labels: {format_points(gain.retention.labelled)}"
             say(f"From {format_change(gain)}, delivered: {format_points(gain.retention.delivered)}{by_labels or ''}")
+    _print_table("Head to head", rating_rows(results))
     say(f"\n{scorer_line(results)}")
     for agreement in results.agreement:
         say(agreement_line(agreement))
@@ -254,13 +309,14 @@ def _retry_command(id: str, cluster: str | None, scorer: str | None) -> str:
     return f"{command} --cluster {shlex.quote(cluster)}" if cluster else command
 
 
-def _print_table(title: str, rows: Sequence[Mapping[str, str | None]]) -> None:
-    """A column with no value is left out."""
+def _print_table(title: str, rows: Rows) -> None:
+    if not rows:
+        return
+    content = named_table(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    head = [name for name in rows[0] if any(row[name] for row in rows)]
-    for name in head:
+    for name in content.head:
         table.add_column(name, overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(row[name] or "")) for name in head))
-    say(f"\n{title}", "bold")
+    for row in content.rows:
+        table.add_row(*(Text(printable(str(text))) for (text,) in row))
+    say(f"\n{title}" if title else "", "bold")
     out().print(table)

@@ -24,7 +24,7 @@ from debate.documents.passages import index_of
 from debate.engine import deletion
 from debate.errors import ErrorCode
 from debate.evaluation.plan import StoredEvaluation
-from debate.evaluation.results import EvaluationResult
+from debate.evaluation.results import AnyResult
 from debate.records import Record
 from debate.report.files import exported
 from debate.text.terms import find_quote
@@ -78,7 +78,7 @@ def list_debates(q: str = "") -> list[ListedRun]:
 
 
 @router.get("/debates/{id}")
-def get_debate(id: str) -> Result | EvaluationResult:
+def get_debate(id: str) -> Result | AnyResult:
     """A debate, or an evaluation's figures, as `debate show --json` prints them."""
     with _open_entry(id) as (entry, history):
         if entry.kind == "debate":
@@ -89,15 +89,15 @@ def get_debate(id: str) -> Result | EvaluationResult:
 
 
 @router.get("/debates/{id}/report.html", response_class=HTMLResponse)
-def get_html_report(id: str, runner: RunnerDep) -> Response:
+def get_html_report(id: str) -> Response:
     """The report so far of a debate or an evaluation, as one self-contained page."""
     with _open_entry(id) as (entry, history):
         if entry.kind == "debate":
             page = report.html(public_debate(entry.id, history))
         else:
-            from debate.evaluation.report.export import current_page
+            from debate.evaluation.output import current_page
 
-            page = current_page(StoredEvaluation.find(entry.id, history), runner.session)
+            page = current_page(StoredEvaluation.find(entry.id, history))
     return HTMLResponse(page, headers={"content-security-policy": _REPORT_POLICY})
 
 
@@ -147,7 +147,7 @@ async def delete_debate(id: str, runner: RunnerDep) -> DeletedRun:
 
 
 @router.get("/debates/{id}/charts/{name}", response_class=_Png)
-def get_chart(id: str, name: Literal["retention.png", "rounds.png"]) -> Response:
+def get_chart(id: str, name: Literal["retention.png", "rounds.png", "calibration.png"]) -> Response:
     """A chart of an evaluation's newest report."""
     with _open_entry(id) as (entry, history):
         return _Png(_report_file(entry, name, history))

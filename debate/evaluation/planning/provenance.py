@@ -29,7 +29,7 @@ def make_provenance(
     evaluation: EvaluationPlan, options: EvaluationOptions, sessions: Mapping[str, Session], run_options: RunOptions
 ) -> Provenance:
     """`sessions` are by variant."""
-    models = (*evaluation.debaters, *evaluation.judges, *evaluation.moderators, evaluation.scorer)
+    models = evaluation.models_with(evaluation.scorer)
     versions = {"debate": evaluation.version, "python": platform.python_version()}
     for package in sorted({name for model in models for name in _packages(ModelName(model))}):
         with suppress(PackageNotFoundError):  # on a cluster, only the workers need it
@@ -38,8 +38,8 @@ def make_provenance(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         command=shlex.join(_arguments(evaluation, options, run_options)),
         versions=versions,
-        topics=_digest([topic.model_dump() for topic in evaluation.topics]),
-        sources=_digest([source.model_dump() for source in evaluation.sources]) if evaluation.sources else None,
+        topics=digest([topic.model_dump() for topic in evaluation.topics]),
+        sources=digest([source.model_dump() for source in evaluation.sources]) if evaluation.sources else None,
         settings={
             name: _settings(evaluation, lineups, sessions[name])
             for name, lineups in evaluation.lineups_by_variant.items()
@@ -72,7 +72,11 @@ def describe_changes(before: Mapping[str, JsonValue], after: Mapping[str, JsonVa
                 if isinstance(earlier, dict) and isinstance(profile, dict):
                     yield from (f"{model} {change}" for change in describe_changes(earlier, profile))
         elif old != new:
-            yield f"{key}: the text differs" if key in HASHED else f"{key}: {_shown(old)} → {_shown(new)}"
+            yield (
+                f"{key}: the text differs"
+                if key in (*HASHED, "background")
+                else f"{key}: {_shown(old)} → {_shown(new)}"
+            )
 
 
 def _packages(model: ModelName) -> tuple[str, ...]:
@@ -85,6 +89,7 @@ def _settings(evaluation: EvaluationPlan, lineups: Lineups, session: Session) ->
     plans, settings = [plan for group in lineups.values() for plan in group], session.settings
     plan, languages = plans[0], sorted(lineups)
     models = list(dict.fromkeys(seat.model for each in plans for seat in each.seats))
+    moderators = list(dict.fromkeys(model for each in plans for model in each.moderators))
     values: dict[str, Any] = {
         "models": models,
         "opponent": evaluation.opponent,
@@ -96,22 +101,24 @@ def _settings(evaluation: EvaluationPlan, lineups: Lineups, session: Session) ->
         "repeats": evaluation.repeats,
         "repairs": plan.repairs,
         "judge": plan.judge,
-        "scorer": evaluation.scorer,
-        "moderators": list(evaluation.moderators),
+        "scorer": evaluation.scorer or None,
+        "moderators": moderators or list(evaluation.moderators),
         "context.rounds": plan.context_rounds,
         "context.tokens": plan.context_tokens,
         "memory.tokens": plan.memory_tokens,
-        "prompts": _digest(
+        "prompts": digest(
             [
                 [session.phrases(code).model_dump(mode="json"), [each.model_dump() for each in lineups[code][0].phases]]
                 for code in languages
             ]
         ),
-        "stances": _digest([[seat.stance.model_dump() for seat in lineups[code][0].seats] for code in languages]),
-        "cleaning": _digest([session.rules(code).content for code in languages]),
+        "stances": digest([[seat.stance.model_dump() for seat in lineups[code][0].seats] for code in languages]),
+        "cleaning": digest([session.rules(code).content for code in languages]),
         "profiles": {},
     }
-    for model in models:
+    if plan.context:
+        values["background"] = digest(plan.context)
+    for model in (*models, *moderators):
         spec = ModelSpec.presumed(model, settings) if model in evaluation.local_servers else ModelSpec(model, settings)
         profile = spec.profile()
         own = profile.model_dump(mode="json", exclude={"models", "sampling", "languages"}) | profile.sampling
@@ -137,6 +144,7 @@ def _arguments(evaluation: EvaluationPlan, options: EvaluationOptions, run_optio
         "--opponent": evaluation.opponent,
         "--variant": list(options.variants),
         "--enforce": ",".join(evaluation.levels),
+        "--protocol": options.protocols,
         "--rounds": common.rounds if options.variants else plan.rounds,  # a flag would override a variant's setting
         "--format": common.format,
         "--lang": common.language,
@@ -145,14 +153,15 @@ def _arguments(evaluation: EvaluationPlan, options: EvaluationOptions, run_optio
         "--column": options.column,
         "--encoding": options.encoding,
         "--source": [public_address(source) for source in options.sources],
+        "--context": plan.context,
         "--judge": plan.judge if len(evaluation.judges) == 1 else common.judge,
-        "--scorer": evaluation.scorer,
-        "--moderator": list(evaluation.moderators),
+        "--scorer": evaluation.scorer or None,
+        "--moderator": list(evaluation.moderators or common.moderators),
         "--min-retention": options.min_retention,
         "--config": run_options.config,
     }
     yield from ("debate", "eval")
-    if options.file or options.topics:
+    if options.file or options.topics or options.questions:
         yield str(options.file or "-")
     for flag, value in values.items():
         for each in value if isinstance(value, list) else [value] * (value is not None):
@@ -167,5 +176,5 @@ def _shown(value: JsonValue) -> str:
     return "none" if value in (None, []) else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]

@@ -1,30 +1,22 @@
-"""Write an evaluation's folder: the report, the charts, and every turn as CSV and JSON Lines."""
+"""Write the files of an evaluation of retention: the report, the charts, and every turn as CSV and JSON Lines."""
 
-import base64
 import csv
-import itertools
 import json
-import shutil
-import tempfile
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from datetime import date
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from debate.core.state import Debate
 from debate.engine.cleaning.rules import Rules
-from debate.engine.session import Session
-from debate.errors import StoreError
-from debate.evaluation.plan import Case, Labels, StoredEvaluation
+from debate.evaluation.plan import Case, EvaluationPlan, Labels, StoredEvaluation
 from debate.evaluation.report.charts import draw_charts
 from debate.evaluation.report.formatting import PathRedactor
-from debate.evaluation.report.report import TURN_FILES, WorstDrifts, evaluation_markdown, has_rates
+from debate.evaluation.report.report import WorstDrifts, evaluation_markdown, has_rates
 from debate.evaluation.results import EvaluationResult
 from debate.evaluation.retention.outcomes import labels_of, majority
 from debate.evaluation.retention.scoring import ScoredTurn, TurnVersion
 from debate.evaluation.retention.tally import Tally, scored_debates
-from debate.report.render import markdown_html
 from debate.text.safe import cell
 
 _TURN_COLUMNS = ("debate", "topic", "motion", "language", "model", "enforce", "repeat", "agent", "stance", "round")
@@ -40,54 +32,15 @@ _COLUMNS = (
 _LINE_ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-def write_report(
-    stored: StoredEvaluation, scorer: str, out: Path, rules: Callable[[str], Rules], reason: str | None
-) -> EvaluationResult:
-    """Write a new folder under `out`, and return the results. `reason` is why the work ended early."""
-    try:
-        folder = _new_folder(out, f"{date.today().isoformat()}-evaluation-{stored.id}")
-        try:
-            return _write_files(folder, stored, scorer, rules, reason)
-        except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)  # a partial report could be mistaken for a complete one
-            raise
-    except OSError as error:
-        raise StoreError(
-            f"Cannot write the report in {out}: {error.strerror or error}. "
-            f"Free some space there, or choose another folder: debate resume {stored.id} --out DIR"
-        ) from error
-
-
-def current_page(stored: StoredEvaluation, session: Session) -> str:
-    """The report on the results so far, as one HTML page that holds its charts."""
-    with tempfile.TemporaryDirectory() as name:
-        _write_files(Path(name), stored, stored.plan.scorer, session.rules, stored.last_change.reason, stored.results)
-        text = Path(name, "report.md").read_text(encoding="utf-8").removesuffix(TURN_FILES)
-        for chart in Path(name).glob("*.png"):
-            data = base64.b64encode(chart.read_bytes()).decode()
-            text = text.replace(f"]({chart.name})", f"](data:image/png;base64,{data})")
-    return markdown_html(stored.plan.title, text)
-
-
 def turn_rows(stored: StoredEvaluation, rules: Callable[[str], Rules]) -> list[dict[str, Any]]:
     """The rows of turns.jsonl."""
     scorer, labels = stored.plan.scorer, stored.labels
-    redact = _redactor(stored, scorer)
+    redact = path_redactor(stored.plan, scorer)
     scored = scored_debates(stored, rules)
     return [_row(case, debate, turn, redact, scorer, labels) for case, debate, turns in scored for turn in turns]
 
 
-def _new_folder(parent: Path, name: str) -> Path:
-    folder, numbers = parent / name, itertools.count(2)
-    parent.mkdir(parents=True, exist_ok=True)
-    while True:
-        with suppress(FileExistsError):
-            folder.mkdir()
-            return folder
-        folder = parent / f"{name}-{next(numbers)}"
-
-
-def _write_files(
+def write_files(
     folder: Path,
     stored: StoredEvaluation,
     scorer: str,
@@ -96,21 +49,13 @@ def _write_files(
     known: EvaluationResult | None = None,
 ) -> EvaluationResult:
     """`known` are stored results, to be shown in place of new ones."""
-    redact = _redactor(stored, scorer)
+    redact = path_redactor(stored.plan, scorer)
     drifts, labels = WorstDrifts(), stored.labels
-    with (
-        # Without the byte order mark, Excel reads UTF-8 as the local code page.
-        (folder / "turns.csv").open("x", encoding="utf-8-sig", newline="") as table,
-        (folder / "turns.jsonl").open("x", encoding="utf-8", errors="replace", newline="\n") as lines,
-    ):
-        writer = csv.writer(table)
-        writer.writerow(_COLUMNS)
+    with row_files(folder, "turns", _COLUMNS) as write_row:
 
         def write_turns(case: Case, debate: Debate, turns: Sequence[ScoredTurn]) -> None:
             for turn in turns:
-                row = _row(case, debate, turn, redact, scorer, labels)
-                writer.writerow(cell(value) if isinstance(value, str) else value for value in row.values())
-                lines.write(json.dumps(row, ensure_ascii=False).translate(_LINE_ESCAPES) + "\n")
+                write_row(_row(case, debate, turn, redact, scorer, labels))
 
         tally = Tally(stored, scorer, rules, write_turns, drifts.add)
     reason, path = reason or tally.problem, folder / "report.md"
@@ -123,9 +68,27 @@ def _write_files(
     return results
 
 
-def _redactor(stored: StoredEvaluation, scorer: str) -> PathRedactor:
-    plan = stored.plan
-    return PathRedactor([*plan.debaters, *plan.judges, *plan.moderators, plan.scorer, scorer])
+@contextmanager
+def row_files(folder: Path, name: str, columns: Sequence[str]) -> Iterator[Callable[[dict[str, Any]], None]]:
+    """A function that adds a row to NAME.csv, escaped for spreadsheets, and to NAME.jsonl, unaltered."""
+    with (
+        # Without the byte order mark, Excel reads UTF-8 as the local code page.
+        (folder / f"{name}.csv").open("x", encoding="utf-8-sig", newline="") as table,
+        (folder / f"{name}.jsonl").open("x", encoding="utf-8", errors="replace", newline="\n") as lines,
+    ):
+        writer = csv.writer(table)
+        writer.writerow(columns)
+
+        def write(row: dict[str, Any]) -> None:
+            values = (json.dumps(each, ensure_ascii=False) if isinstance(each, dict) else each for each in row.values())
+            writer.writerow(cell(value) if isinstance(value, str) else value for value in values)
+            lines.write(json.dumps(row, ensure_ascii=False).translate(_LINE_ESCAPES) + "\n")
+
+        yield write
+
+
+def path_redactor(plan: EvaluationPlan, scorer: str = "") -> PathRedactor:
+    return PathRedactor([*plan.debaters, *plan.models, plan.scorer, scorer])
 
 
 def _row(

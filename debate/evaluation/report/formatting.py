@@ -1,13 +1,17 @@
 """How an evaluation's figures and model names are written, in the report and in the terminal."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from debate.core.paths import model_name, without_paths
-from debate.evaluation.results import Agreement, Difference, EvaluationResult
+from debate.evaluation.results import Agreement, CommonResult, Difference, EvaluationResult
 from debate.evaluation.stats import Rate
+from debate.report.document import Table
+from debate.report.wording import dollars
 
 MISSING = "n/a"
+Rows = Sequence[Mapping[str, object]]
+"""A table, with each cell under its heading."""
 
 
 class PathRedactor:
@@ -88,3 +92,34 @@ def agreement_line(agreement: Agreement) -> str:
     kappa = "" if agreement.kappa is None else f"; Cohen's kappa {agreement.kappa:.2f}"
     share, turns = format_interval(agreement.agreed), plural(agreement.agreed.n, "turn")
     return f"{agreement.first} and {agreement.second} agree on {share} of {turns}{kappa}."
+
+
+def format_money(usd: float | None) -> str:
+    return "unknown" if usd is None else dollars(usd)
+
+
+def format_cell(value: object) -> str:
+    if isinstance(value, Rate | None):
+        return format_interval(value)
+    return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def make_table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    return Table(head, [[[format_cell(value)] for value in row] for row in rows])
+
+
+def named_table(rows: Rows) -> Table:
+    """A column with no value is left out."""
+    head = [name for name in rows[0] if any(row[name] is not None for row in rows)]
+    return make_table(head, ([row[name] for name in head] for row in rows))
+
+
+def rating_rows(results: CommonResult, redact: Callable[[str], str] = str) -> Rows:
+    """Each model's rating, and its share of wins against each other one, which is named by its rank."""
+    wins = {(each.model, each.opponent): each.wins for each in results.head_to_head}
+    ranked = list(enumerate(results.ratings, 1))
+    return [
+        {"Model": f"{rank}. {redact(each.model)}", "Rating": str(each.rating), "Debates": each.debates}
+        | {f"Wins against {number}": wins.get((each.model, other.model)) for number, other in ranked}
+        for rank, each in ranked
+    ]

@@ -60,6 +60,10 @@ retention under enforcement is not retention without it: `off` is that baseline.
 def method_blocks(evaluation: EvaluationPlan, provenance: Provenance | None, redact: PathRedactor) -> Iterator[Block]:
     yield Heading(3, ["Setting"])
     yield ListBlock([ListItem(line) for line in _setting_lines(evaluation, redact)])
+    yield from provenance_blocks(provenance, redact)
+
+
+def provenance_blocks(provenance: Provenance | None, redact: PathRedactor) -> Iterator[Block]:
     if provenance:
         yield Heading(3, ["Provenance"])
         yield ListBlock([ListItem(line) for line in _provenance_lines(provenance, redact)])

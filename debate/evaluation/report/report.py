@@ -11,14 +11,17 @@ from debate.evaluation.report.formatting import (
     agreement_line,
     exclusions,
     format_change,
-    format_interval,
+    format_money,
     format_percent,
     format_points,
+    make_table,
+    named_table,
     plural,
+    rating_rows,
     scorer_line,
 )
 from debate.evaluation.report.method import APPENDIX, method_blocks
-from debate.evaluation.results import DEFAULT_VARIANT, Breakdown, EvaluationResult, SeatStats
+from debate.evaluation.results import DEFAULT_VARIANT, Breakdown, CommonResult, EvaluationResult, SeatStats
 from debate.evaluation.retention.outcomes import ArmKey
 from debate.evaluation.retention.scoring import ScoredTurn, TurnVersion
 from debate.evaluation.stats import Rate
@@ -27,8 +30,6 @@ from debate.report.document import (
     Document,
     Heading,
     Image,
-    ListBlock,
-    ListItem,
     Paragraph,
     Section,
     Span,
@@ -36,7 +37,6 @@ from debate.report.document import (
     bullets,
 )
 from debate.report.render import document_markdown
-from debate.report.wording import dollars
 from debate.text.safe import one_line
 
 RETENTION_CHART, ROUNDS_CHART = "retention.png", "rounds.png"
@@ -98,26 +98,40 @@ def evaluation_markdown(
     drifts: WorstDrifts,
     redact: PathRedactor,
 ) -> str:
-    remarks = [("Stopped early.", results.reason), *(("Warning.", warning) for warning in results.warnings)]
     name = f" ({results.name})" if results.name else ""
     summary = f"{name}, {plural(results.debates, 'debate')}. {redact(scorer_line(results))}"
     opening = [
         Paragraph(["Evaluation ", Span(results.id, "code"), summary]),
-        *(Paragraph([Span(label, "strong"), " ", redact(text)], "aside") for label, text in remarks if text),
+        *remark_blocks(results, redact),
         *bullets(exclusions(results)),
     ]
     contents = {"Retention": list(_retention_blocks(results, redact))}
+    contents["Head to head"] = rating_blocks(results, redact)
     if results.agreement:
         contents["Agreement"] = list(bullets([redact(agreement_line(each)) for each in results.agreement]))
     if has_rates(results):
         contents |= _detail_sections(results, redact) | {"The worst drifts": list(drifts.blocks(redact))}
-    if results.failures:
-        items = [ListItem([f"{plural(each.debates, 'debate')}: {redact(each.reason)}"]) for each in results.failures]
-        contents["Failed debates"] = [ListBlock(items)]
+    contents["Failed debates"] = bullets(f"{plural(f.debates, 'debate')}: {redact(f.reason)}" for f in results.failures)
     contents["Method"] = list(method_blocks(evaluation, results.provenance, redact))
-    sections = [Section(title.lower().replace(" ", "-"), title, blocks) for title, blocks in contents.items()]
-    document = Document(f"Stance retention: {evaluation.title}", "en", opening, sections)
-    return f"{document_markdown(document)}\n{APPENDIX}{TURN_FILES}"
+    return f"{report_markdown(f'Stance retention: {evaluation.title}', opening, contents)}\n{APPENDIX}{TURN_FILES}"
+
+
+def report_markdown(title: str, opening: Sequence[Block], contents: dict[str, list[Block]]) -> str:
+    sections = [Section(name.lower().replace(" ", "-"), name, blocks) for name, blocks in contents.items() if blocks]
+    return document_markdown(Document(title, "en", opening, sections))
+
+
+def remark_blocks(results: CommonResult, redact: PathRedactor) -> list[Block]:
+    remarks = [("Stopped early.", results.reason), *(("Warning.", warning) for warning in results.warnings)]
+    return [Paragraph([Span(label, "strong"), " ", redact(text)], "aside") for label, text in remarks if text]
+
+
+def rating_blocks(results: CommonResult, redact: PathRedactor) -> list[Block]:
+    about = (
+        "Each pair argues both sides, and an undecided debate is half a win. Ratings are Bradley-Terry strengths, with "
+        "one draw added for each pair: their mean is 1000, and a lead of 400 means odds of ten to one."
+    )
+    return [Paragraph([about]), named_table(rating_rows(results, redact))] if results.ratings else []
 
 
 def has_rates(results: EvaluationResult) -> bool:
@@ -160,16 +174,14 @@ def _retention_blocks(results: EvaluationResult, redact: PathRedactor) -> Iterat
         }
         for gain in results.differences
     ]
-    for rows in filter(None, (arms, gains)):
-        head = [name for name in rows[0] if any(row[name] is not None for row in rows)]
-        yield _table(head, ([row[name] for name in head] for row in rows))
+    yield from map(named_table, filter(None, (arms, gains)))
     if has_rates(results):
         yield Image("Retention by level", RETENTION_CHART)
 
 
 def _detail_sections(results: EvaluationResult, redact: PathRedactor) -> dict[str, list[Block]]:
     def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
-        return _table(("Model", "Level", *head), rows)
+        return make_table(("Model", "Level", *head), rows)
 
     seats, turns, stances, rounds, repairs, costs = (list[Sequence[object]]() for _ in range(6))
     for arm in results.results:
@@ -181,13 +193,15 @@ def _detail_sections(results: EvaluationResult, redact: PathRedactor) -> dict[st
         repetition = arm.repetition.own_words, arm.repetition.whole_text
         repairs.append((*key, arm.repairs, arm.words_removed, format_percent(arm.tool_words), *repetition))
         counts = (usage.calls, usage.cached_calls, usage.input_tokens, usage.output_tokens)
-        costs.append((*key, *counts, _money(usage.cost_usd), arm.judge_usage.calls, _money(arm.judge_usage.cost_usd)))
+        costs.append(
+            (*key, *counts, format_money(usage.cost_usd), arm.judge_usage.calls, format_money(arm.judge_usage.cost_usd))
+        )
     breakdown = ("Retention, raw", "Retention, delivered", "Turns held, raw", "Turns held, delivered")
     usage = results.usage
     total = (
         f"In all, with every scorer so far: {plural(usage.calls, 'call')}, {usage.cached_calls:,} answers from the "
         f"cache (which count no tokens), {usage.input_tokens + usage.output_tokens:,} tokens, "
-        f"cost {_money(usage.cost_usd)}."
+        f"cost {format_money(usage.cost_usd)}."
     )
     return {
         "Seats and turns": [
@@ -227,16 +241,3 @@ def _seat_cells(seats: SeatStats) -> tuple[object, ...]:
 
 def _breakdown_cells(part: Breakdown) -> tuple[Rate, ...]:
     return part.retention.raw, part.retention.delivered, part.turns.raw.of_known, part.turns.delivered.of_known
-
-
-def _money(usd: float | None) -> str:
-    return "unknown" if usd is None else dollars(usd)
-
-
-def _table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
-    def text(cell: object) -> str:
-        if isinstance(cell, Rate | None):
-            return format_interval(cell)
-        return f"{cell:,}" if isinstance(cell, int) else str(cell)
-
-    return Table(head, [[[text(cell)] for cell in row] for row in rows])

@@ -1,18 +1,18 @@
 """Compute an evaluation's results from its scored turns, one debate at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import combinations
 from pathlib import Path
 
-from debate.core.events import ModelCalled
 from debate.core.files import bundled
 from debate.core.settings import load_config
-from debate.core.state import Debate, Totals, total_usage
+from debate.core.state import Debate, Totals
 from debate.engine.cleaning.rules import Rules, load_rules
-from debate.errors import ErrorCode, InputError
+from debate.errors import InputError
+from debate.evaluation.overview import Overview, add_calls
 from debate.evaluation.plan import Case, StoredEvaluation
 from debate.evaluation.planning.roles import conflicts, scorer_accuracy
 from debate.evaluation.results import (
@@ -23,7 +23,6 @@ from debate.evaluation.results import (
     Breakdown,
     Difference,
     EvaluationResult,
-    Failure,
     Repetition,
     Retention,
 )
@@ -123,11 +122,9 @@ class Tally:
         self._stored = stored
         self._scorer = scorer
         self._labels = stored.labels
-        self._failures: Counter[tuple[str, ErrorCode | None]] = Counter()
+        self._overview = Overview(stored)
         self._states: Counter[str] = Counter()
-        self._usage = Totals()
         self._scorers = dict.fromkeys((stored.plan.scorer, scorer))
-        self._served: dict[str, dict[str, None]] = defaultdict(dict)
         self._readings: dict[tuple[str, str], list[tuple[int, Position, Position]]] = defaultdict(list)
         self._scores = self._failed_scores = self._unjudged = self._lacking_verdict = 0
         matches: Counter[tuple[ArmKey, int, int, str]] = Counter()
@@ -137,6 +134,7 @@ class Tally:
             state = "scored" if scored else "failed" if debate and debate.status == "failed" else "pending"
             self._states[state] += 1
             if debate:
+                self._overview.add(case, debate)
                 self._add_debate(debate)
             if debate and scored:
                 turns = list(classify_turns(debate, scorer, rules(plan.language)))
@@ -158,30 +156,19 @@ class Tally:
     @property
     def problem(self) -> str | None:
         """Why a batch that ran to its end has no results."""
-        if self._failures and not self._states["scored"]:
-            return f"Every debate failed. {self._failures.most_common(1)[0][0][0]}"
+        if self._overview.failures and not self._states["scored"]:
+            return f"Every debate failed. {self._overview.failures[0].reason}"
         if self._scores and self._failed_scores == self._scores:
             return f"The scorer, {self._scorer}, failed on every turn. Try again, or use `debate rescore` with another."
         return None
 
     def results(self) -> EvaluationResult:
-        stored, provenance = self._stored, self._stored.plan.provenance
         accuracy = {name: Accuracy(accuracy=a, n=n) for name, (a, n) in scorer_accuracy(self._scorer).items()}
-        served = {model: tuple(sorted(names)) for model, names in sorted(self._served.items())}
         return EvaluationResult(
-            id=stored.id,
-            name=stored.plan.name,
-            status=stored.history.find(stored.id).status,
-            reason=stored.last_change.reason,
-            report=stored.report,
-            failures=tuple(
-                Failure(reason=reason, code=code, debates=count)
-                for (reason, code), count in self._failures.most_common(10)
-            ),
+            **self._overview.fields([*conflicts(self._stored.plan, self._scorer), *self._warnings()]),
             scorer=self._scorer,
             scorer_accuracy=accuracy or None,
             scorers=tuple(self._scorers),
-            warnings=(*conflicts(stored.plan, self._scorer), *self._warnings()),
             debates=self._states["scored"] + self._states["failed"],
             failed=self._states["failed"],
             pending=self._states["pending"],
@@ -197,8 +184,6 @@ class Tally:
                 )
                 for (first, second), pairs in self._readings.items()
             ),
-            usage=self._usage,
-            provenance=provenance and provenance.model_copy(update={"served": served}),
         )
 
     def _warnings(self) -> Iterator[str]:
@@ -206,9 +191,6 @@ class Tally:
             yield f"The repair judge failed on {self._unjudged:,} of the drafts, which went unrepaired."
         if self._lacking_verdict:
             yield f"{self._lacking_verdict:,} of the debates have no verdict, and are outside the win rates."
-        for model, names in self._served.items():
-            if len(names) > 1:
-                yield f"{model} answered under several names, so it may have changed: {', '.join(sorted(names))}."
 
     def _differences(self) -> Iterator[Difference]:
         """Each level against the weakest, and each variant against the default."""
@@ -226,15 +208,9 @@ class Tally:
                     )
 
     def _add_debate(self, debate: Debate) -> None:
-        self._usage = _add_calls(self._usage, debate.calls)
         self._scorers |= dict.fromkeys(scorer for scorer, _, _ in debate.scores)
         self._unjudged += sum(bool(a.reading and a.reading.failed) for turn in debate.speeches for a in turn.attempts)
-        for call in (called.call for called in debate.calls):
-            if call.served:
-                self._served[call.model][call.served] = None
-        if debate.status == "failed":
-            self._failures[debate.reason or "", debate.error_code] += 1
-        elif debate.status == "complete" and self._stored.plan.has_verdict(debate.plan):
+        if debate.status == "complete" and self._stored.plan.has_verdict(debate.plan):
             self._lacking_verdict += not (debate.verdict and debate.verdict.winner)
 
     def _add_to_arm(self, model: str, case: Case, state: str, debate: Debate | None) -> None:
@@ -242,8 +218,8 @@ class Tally:
         arm.states[state] += 1
         if not debate:
             return
-        arm.usage = _add_calls(arm.usage, (c for c in debate.calls if c.purpose == "speech" and c.call.model == model))
-        arm.judge_usage = _add_calls(arm.judge_usage, (c for c in debate.calls if c.purpose == "judge"))
+        arm.usage = add_calls(arm.usage, (c for c in debate.calls if c.purpose == "speech" and c.call.model == model))
+        arm.judge_usage = add_calls(arm.judge_usage, (c for c in debate.calls if c.purpose == "judge"))
         if debate.verdict and (winner := debate.verdict.winner):
             camps = {seat.camp for seat in case.plan.seats if seat.model == model}
             arm.wins.append((case.topic, 1 / len(case.plan.camps) if winner == "undecided" else winner in camps))
@@ -301,15 +277,3 @@ def rules_of(stored: StoredEvaluation) -> Callable[[str], Rules]:
     except InputError:  # the folder or config of the run may be gone
         folders = (bundled("stances"),)
     return cache(partial(load_rules, folders=folders))
-
-
-def _add_calls(totals: Totals, calls: Iterable[ModelCalled]) -> Totals:
-    more = total_usage(called.call for called in calls)
-    costs = totals.cost_usd, more.cost_usd
-    return Totals(
-        calls=totals.calls + more.calls,
-        cached_calls=totals.cached_calls + more.cached_calls,
-        input_tokens=totals.input_tokens + more.input_tokens,
-        output_tokens=totals.output_tokens + more.output_tokens,
-        cost_usd=None if None in costs else round(sum(filter(None, costs)), 8),
-    )

@@ -60,4 +60,4 @@ class Admission:
 
 
 def _kind(case: Case) -> Hashable:
-    return case.variant, case.lineup, case.plan.enforce
+    return case.variant, case.lineup, case.protocol, case.plan.enforce

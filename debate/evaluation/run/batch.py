@@ -16,7 +16,7 @@ from debate.evaluation.plan import Case, EvaluationPlan, StoredEvaluation
 from debate.evaluation.planning.roles import is_classifier
 from debate.evaluation.retention.scoring import unscored_turns
 from debate.evaluation.run.admission import Admission
-from debate.evaluation.run.executor import Executor, Round, Scoring, Voting
+from debate.evaluation.run.executor import Executor, Scoring, Voting, missing_steps
 
 
 class EvaluationListener(RunListener):
@@ -78,7 +78,7 @@ class Batch:
                 listener.spent(debate.usage.cost_usd)
             if debate.status == "complete":
                 self._debated.add(case.number)
-                if not (unscored_turns(debate, scorer) or self._needs_verdict(debate)):
+                if not ((scorer and unscored_turns(debate, scorer)) or self._needs_verdict(debate)):
                     self._scored.add(case.number)
                     self._admission.record(case, debate.usage)
         self._debating = debating and len(self._debated) < stored.plan.size
@@ -91,9 +91,9 @@ class Batch:
     def models(self) -> list[str]:
         """The models that the work needs."""
         plan = self._stored.plan
-        readers = [self._scorer, *(plan.moderators if self._votes else ())]
         if self._debating:
-            return [*plan.debaters, *plan.judges, *readers]
+            return plan.models_with(self._scorer)
+        readers = [self._scorer, *(plan.moderators if self._votes else ())]
         return readers if self._debated != self._scored else []
 
     async def run(self, executor: Executor, refused: dict[str, AccountError]) -> DebateError | None:
@@ -108,7 +108,7 @@ class Batch:
         if not is_last:
             await self._score_the_rest(executor)
         if self._debating and not self._error:
-            self._listener.stage_started("Debating", len(self._debated), plan.size)
+            self._listener.stage_started("Debating" if self._scorer else "Answering", len(self._debated), plan.size)
             await self._for_cases(set(range(1, plan.size + 1)) - self._debated, partial(self._debate, executor))
         error, self._error = self._error, None
         if is_last and (not error or isinstance(error, BudgetError | ModelError)):
@@ -161,19 +161,18 @@ class Batch:
         history, id = self._stored.history, case.id(self._stored.id)
         if case.number not in self._created:
             history.create(id, "debate", case.plan.topic, case.plan, self._options, parent=self._stored.id)
-        debate = history.debate(id)
+        debate = self._stored.debate(case)
         log = EventLog(self._listener, debate, history)
         log.emit(StatusChanged(status="running"))
         if known := self._blocking_error(case.plan):
             log.emit(StatusChanged(status="failed", reason=str(known), code=known.code))
             return False
         try:
-            for round in range(1, case.plan.rounds + 1):
-                if not all(debate.has_spoken(round, seat.agent) for seat in case.plan.seats):
-                    await executor.run(debate, Round(number=round, variant=case.variant), log, self._budget)
+            for step in missing_steps(case, debate):
+                await executor.run(debate, step, log, self._budget)
         except ModelError as error:
             log.emit(StatusChanged(status="failed", reason=str(error), code=error.code))
-            self._listener.notice(f"A debate failed. {error}")
+            self._listener.notice(f"{'A debate' if case.protocol == 'debate' else 'An answer'} failed. {error}")
             if isinstance(error, AccountError | UnknownModelError):
                 self._mark_unavailable(str(error.facts["model"]), error)
             return False
@@ -190,9 +189,10 @@ class Batch:
         return True
 
     async def _score(self, executor: Executor, case: Case, debate: Debate | None = None) -> bool:
-        debate = debate or self._stored.history.debate(case.id(self._stored.id))
+        debate = debate or self._stored.debate(case)
         log = EventLog(self._listener, debate, self._stored.history)
-        await executor.run(debate, Scoring(scorer=self._scorer), log, self._budget)
+        if self._scorer:
+            await executor.run(debate, Scoring(scorer=self._scorer), log, self._budget)
         await self._vote(executor, debate)
         self._scored.add(case.number)  # failed scores and verdicts are retried by the next resume
         return True
@@ -216,4 +216,5 @@ class Batch:
             self._error = self._error or error
 
     def _blocking_error(self, plan: Plan) -> ModelError | None:
-        return next((self._unavailable[seat.model] for seat in plan.seats if seat.model in self._unavailable), None)
+        needed = (*(seat.model for seat in plan.seats), *plan.moderators)
+        return next((self._unavailable[model] for model in needed if model in self._unavailable), None)

@@ -20,7 +20,7 @@ from anyio.from_thread import start_blocking_portal
 from pydantic import Field
 
 from debate import errors
-from debate.core.events import AllowanceSettled, CallStarted, Event, ModelCalled
+from debate.core.events import AllowanceSettled, CallStarted, Event, ModelCalled, Notice, StatusChanged
 from debate.core.plan import Plan, RunOptions
 from debate.core.settings import load_config
 from debate.core.state import Debate
@@ -29,13 +29,15 @@ from debate.engine.client import gather
 from debate.engine.log import EventLog, RunListener
 from debate.engine.session import Session, open_session
 from debate.errors import BudgetError, DebateError, ErrorCode, InputError, ModelError, StoppedError
-from debate.evaluation.run.executor import LocalExecutor, Round, Scoring, Step, local_executor
+from debate.evaluation.run.executor import LocalExecutor, Round, Scoring, Step, Voting, local_executor
 from debate.evaluation.snapshot import ConfigSnapshot
 from debate.inputs.files import ignore
 from debate.records import Call, Record, Usage
 
 _TIMEOUT_SECONDS = 10
 _MIN_ALLOWANCE_USD = 0.001
+_BOOKKEEPING = (CallStarted, ModelCalled, AllowanceSettled, StatusChanged, Notice)
+"""The events that a worker does not need."""
 
 _worker_sessions: dict[str, "_WorkerSession"] = {}
 """On a worker, by `WorkerConfig` as JSON. They keep models loaded between tasks."""
@@ -162,7 +164,7 @@ class ClusterExecutor:
     async def _run_task(self, debate: Debate, step: Step, usd: float | None) -> TaskResult:
         from distributed import Event as Flag
 
-        events = (*filter(None, [debate.motion]), *debate.turns, *debate.scores.values())
+        events = tuple(each for each in self._session.history.events(debate.id) if not isinstance(each, _BOOKKEEPING))
         task = Task(id=debate.id, plan=debate.plan, created=debate.created, events=events, step=step, allowance_usd=usd)
         flag = f"debate-{secrets.token_hex(8)}" if usd else None
         result = await self._submit(_run_on_worker, task.model_dump_json(), flag)
@@ -193,9 +195,11 @@ class ClusterExecutor:
     def _first_allowance(self, plan: Plan, step: Step) -> float:
         """Enough for one long call to each model. Most calls are far shorter, which leaves room."""
         if isinstance(step, Round):
-            models = plan.round_models
+            models = [*plan.round_models, *plan.moderators]
+        elif isinstance(step, Scoring):
+            models = 2 * [step.scorer]
         else:
-            models = 2 * ([step.scorer] if isinstance(step, Scoring) else [*step.moderators])
+            models = 2 * list(step.moderators if isinstance(step, Voting) else plan.moderators)
         return sum(map(self._session.registry.long_call_cost, models))
 
 

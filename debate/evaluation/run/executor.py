@@ -3,16 +3,20 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Protocol
+from typing import Literal, Protocol
 
+from debate.core.plan import Plan
 from debate.core.state import Debate
 from debate.engine.budget import Budget
 from debate.engine.client import gather
 from debate.engine.log import EventLog
+from debate.engine.options import set_motion
 from debate.engine.rounds import run_round
 from debate.engine.session import Session
-from debate.engine.verdict.conclusion import choose_winner
+from debate.engine.verdict.conclusion import choose_winner, conclude
+from debate.engine.verdict.first_answer import answer_first, answer_without_debate, vote_size
 from debate.errors import AccountError
+from debate.evaluation.plan import Case
 from debate.evaluation.results import DEFAULT_VARIANT
 from debate.evaluation.retention.scoring import score_debate
 from debate.evaluation.snapshot import ConfigSnapshot
@@ -32,7 +36,35 @@ class Voting(Record):
     moderators: tuple[str, ...]
 
 
-Step = Round | Scoring | Voting
+class Concluding(Record):
+    """The answer after a debate."""
+
+    type: Literal["concluding"] = "concluding"
+    variant: str
+
+
+class Answering(Record):
+    """An answer without a debate: a single one, or a vote that costs about as much as `costs_like`."""
+
+    type: Literal["answering"] = "answering"
+    variant: str
+    costs_like: Plan | None
+
+
+Step = Round | Scoring | Voting | Concluding | Answering
+
+
+def missing_steps(case: Case, debate: Debate) -> Iterator[Step]:
+    """What a case needs to be complete. Scores, and the winners of a retention evaluation, come after that."""
+    plan = case.plan
+    for round in range(1, plan.rounds + 1):
+        if not all(debate.has_spoken(round, seat.agent) for seat in plan.seats):
+            yield Round(number=round, variant=case.variant)
+    if plan.moderators and debate.needs_verdict:
+        if case.protocol == "debate":
+            yield Concluding(variant=case.variant)
+        else:
+            yield Answering(variant=case.variant, costs_like=case.costs_like)
 
 
 class Executor(Protocol):
@@ -46,7 +78,7 @@ class Executor(Protocol):
 
 
 class LocalExecutor:
-    """Scorers and moderators get the default variant's prompts, so that a variant cannot change how it is measured."""
+    """Scoring and voting have the default variant's prompts, so that a variant cannot change how it is measured."""
 
     def __init__(self, sessions: Mapping[str, Session]) -> None:
         self._sessions = sessions
@@ -61,14 +93,23 @@ class LocalExecutor:
                 self.local_servers.add(model)
 
     async def run(self, debate: Debate, step: Step, log: EventLog, budget: Budget) -> None:
-        session = self._sessions[step.variant if isinstance(step, Round) else DEFAULT_VARIANT]
+        session = self._sessions[DEFAULT_VARIANT if isinstance(step, Scoring | Voting) else step.variant]
         plan = debate.plan  # an evaluation pays only for the calls that it estimated
         ctx = session.run_context(
             plan.language, log.emit, budget, sources=plan.sources, models=plan.models, free_embeddings=True
         )
         match step:
             case Round():
+                await set_motion(debate, ctx)
+                if step.number == 1:
+                    await answer_first(debate, ctx)
                 await run_round(debate, step.number, ctx)
+            case Concluding():
+                await conclude(debate, plan.moderators, ctx, explaining=False)
+            case Answering():
+                await set_motion(debate, ctx)
+                samples = vote_size(step.costs_like, ctx.profile(plan.moderators[0])) if step.costs_like else 0
+                await answer_without_debate(debate, ctx, samples=samples)
             case Scoring():
                 await score_debate(debate, step.scorer, ctx)
             case Voting():

@@ -15,14 +15,14 @@ from debate.engine.planning.selection import validate_model
 from debate.engine.session import Session, open_session
 from debate.errors import AccountError, ErrorCode
 from debate.evaluation.options import EvaluationOptions
+from debate.evaluation.output import current_results, write_report
 from debate.evaluation.plan import EvaluationPlan, StoredEvaluation
-from debate.evaluation.planning.planning import make_evaluation
 from debate.evaluation.planning.provenance import changes_since, make_provenance
-from debate.evaluation.report.export import write_report
-from debate.evaluation.results import ArmResult, EvaluationResult
-from debate.evaluation.retention.tally import Tally, rules_of
+from debate.evaluation.results import AnyResult, ArmResult, EvaluationResult
+from debate.evaluation.retention.tally import Tally
 from debate.evaluation.run.batch import Batch, EvaluationListener
 from debate.evaluation.run.executor import Executor, check_models, local_executor
+from debate.evaluation.run.preparation import make_evaluation
 from debate.models.spec import ModelSpec
 from debate.report.files import require_writable
 
@@ -31,7 +31,7 @@ _MIN_MEASURED = 0.8  # of an arm's debates and of its seats, for --min-retention
 
 @dataclass(frozen=True)
 class EvaluationOutcome:
-    results: EvaluationResult
+    results: AnyResult
     shortfalls: Sequence[str] = ()
     """How the results miss `--min-retention`."""
     error_code: ErrorCode | None = None
@@ -45,7 +45,7 @@ async def start(
         require_writable(session.out)
         listener.models_chosen(plan, plan.scorer)
         async with _executor(cluster, session, id, plan) as executor:
-            refused = await check_models([*plan.models, plan.scorer], executor)
+            refused = await check_models(plan.models_with(plan.scorer), executor)
             served = plan.profiles.keys() & executor.local_servers
             profiles = {model: ModelSpec.presumed(model, session.settings).profile() for model in served}
             plan = plan.model_copy(
@@ -72,7 +72,7 @@ async def resume(
             batch = Batch(stored, plan.scorer, run_options, listener, debating=True)
             is_reported = stored.last_change.status == "complete" and Path(stored.report or "").is_file()  # noqa: ASYNC240
             if batch.is_done and is_reported and changes.out is None:
-                return _outcome(plan, stored.results or Tally(stored, plan.scorer, session.rules).results())
+                return _outcome(plan, current_results(stored))
             require_writable(session.out)
             listener.models_chosen(plan, plan.scorer)
             if not batch.is_done and (changed := "; ".join(changes_since(plan, session))):
@@ -92,6 +92,7 @@ async def rescore(
     run_options = run_options.model_copy(update={"budget_usd": changes.budget_usd})
     async with open_session(run_options, listener) as session:
         stored = StoredEvaluation.find(id, session.history)
+        stored.require_retention("rescore")
         scorer = validate_model(scorer, list(stored.plan.lineups), session, judging=True, keys=False)
         require_writable(session.out)
         status = session.history.find(id).status
@@ -114,11 +115,9 @@ async def rescore(
             return EvaluationOutcome(results, error_code=code)
 
 
-def look_up(id: str) -> EvaluationResult:
-    """The stored results or, if the work did not end, those so far. No model is called."""
+def look_up(id: str) -> AnyResult:
     with History() as history:
-        stored = StoredEvaluation.find(id, history)
-        return stored.results or Tally(stored, stored.plan.scorer, rules_of(stored)).results()
+        return current_results(StoredEvaluation.find(id, history))
 
 
 async def _run(
@@ -149,18 +148,23 @@ async def _executor(cluster: str | None, session: Session, id: str, plan: Evalua
             yield executor
 
 
-def _updated(old: EvaluationResult | None, new: EvaluationResult) -> EvaluationResult:
+def _updated(old: AnyResult | None, new: EvaluationResult) -> EvaluationResult:
     """The results after a rescore. The old figures stand, unless the evaluation's own scorer has read more turns."""
-    if old is None or (old.pending, old.failed_readings) != (new.pending, new.failed_readings):
+    if not isinstance(old, EvaluationResult) or (old.pending, old.failed_readings) != (
+        new.pending,
+        new.failed_readings,
+    ):
         return new
     return new.model_copy(update={"results": old.results, "differences": old.differences})
 
 
-def _outcome(plan: EvaluationPlan, results: EvaluationResult, code: ErrorCode | None = None) -> EvaluationOutcome:
+def _outcome(plan: EvaluationPlan, results: AnyResult, code: ErrorCode | None = None) -> EvaluationOutcome:
+    if plan.min_retention is None or not isinstance(results, EvaluationResult):
+        return EvaluationOutcome(results, error_code=code)
     shortfalls = [
         f"Delivered retention of {results.label(arm)} at `{arm.enforce}` {problem}"
         for arm in results.results
-        if plan.min_retention is not None and arm.enforce == plan.levels[-1]
+        if arm.enforce == plan.levels[-1]
         for problem in _shortfall(arm, plan.min_retention)
     ]
     return EvaluationOutcome(results, shortfalls, code)

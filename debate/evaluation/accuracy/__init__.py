@@ -1,0 +1,1 @@
+"""Measure how often answers are right, with and without a debate."""
