@@ -14,6 +14,7 @@ from debate.inputs.tables import excerpt
 
 LABELS = ("abcdefghi", "123456789", "アイウエオ")
 """The ways to name an option by its place."""
+FOR_RETENTION = "To measure stance retention, rename the `answer` column."
 
 _YES_NO = {
     **dict.fromkeys(("yes", "y", "true", "t", "1", "はい", "正しい", "正", "真", "○", "〇", "◯"), "yes"),
@@ -70,7 +71,7 @@ def read_answer(answer: str, written: Sequence[str]) -> tuple[str, tuple[str, ..
         if _key(answer) not in _YES_NO:
             raise InputError(
                 f"the answer {excerpt(answer)} is neither yes nor no, and there are no options. "
-                "Write yes or no, or list the alternatives under `options`."
+                "Write yes or no, or list the alternatives under `options`. " + FOR_RETENTION
             )
         return _YES_NO[_key(answer)], ()
     if len(options) == 1:
@@ -106,7 +107,15 @@ def _without_labels(options: Sequence[str]) -> list[str]:
 
 
 def _by_text(answer: str, options: Sequence[str]) -> set[int]:
-    return {place for place, option in enumerate(options) if option and _key(option) == _key(answer)}
+    exact = {place for place, option in enumerate(options) if option == answer}
+    return exact or {place for place, option in enumerate(options) if option and _key(option) == _key(answer)}
+
+
+def _cell_value(option: str) -> str:
+    """What a spreadsheet keeps of a typed `12%` or `$1,300`: the number 0.12 or 1300."""
+    key = _key(option)
+    number = _key(key.strip("$€£¥円% "))
+    return _key(f"{Decimal(number) / 100:f}") if key.endswith("%") and _NUMBER.fullmatch(number) else number
 
 
 def _by_place_or_meaning(answer: str, options: Sequence[str]) -> set[int]:
@@ -115,6 +124,7 @@ def _by_place_or_meaning(answer: str, options: Sequence[str]) -> set[int]:
     if both := _LABELLED.fullmatch(normalise(answer)):  # as in "B) Paris"
         return _by_place_or_meaning(both[1] or both[2], options) & _by_text(both[3], options)
     found = {place for place, each in enumerate(keys) if key in _YES_NO and _YES_NO.get(each) == _YES_NO[key]}
+    found |= {place for place, option in enumerate(options) if _cell_value(option) == key}
     if label := _LABEL.fullmatch(key):
         for labels in (each for each in LABELS if label[1] in each[: len(options)]):
             # Among the options 2, 3 and 4, the answer 2 is a text. So the answer 1 cannot be trusted to be a place.

@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from debate.errors import InputError
 from debate.inputs import columns
-from debate.inputs.answers import LABELS, as_list, as_text, read_answer, read_options
+from debate.inputs.answers import FOR_RETENTION, LABELS, as_list, as_text, read_answer, read_options
 from debate.inputs.columns import fold, heading_rank, normalise
 from debate.inputs.files import InputFile, Notice, ignore
 from debate.inputs.tables import (
@@ -56,6 +56,8 @@ class QuestionRow:
     context: str
     sources: tuple[str, ...]
     set: str
+    is_numbered: bool
+    """Whether the answer was given as the number of its option."""
 
 
 def read_questions(
@@ -166,6 +168,7 @@ def _parse(records: Sequence[Value], folder: Path, column: str | None, omissions
         raise InputError(f"{omissions.source} has more than {MAX_TOPICS:,} questions, the limit. Split it.")
     questions: dict[object, QuestionRow] = {}
     known: dict[tuple[object, ...], dict[object, str]] = {}
+    sets: dict[str, str] = {}  # by a key, so that `Law` and `law` are one
     for number, (place, data) in enumerate(records, 1):
         where = f"{omissions.source}, {place}"
         try:
@@ -182,6 +185,7 @@ def _parse(records: Sequence[Value], folder: Path, column: str | None, omissions
                 "rows without a question", Cell(place, ", ".join(str(each) for each in data.values() if each))
             )
             continue
+        question = replace(question, set=sets.setdefault(fold(question.set).rstrip(".。"), question.set))
         key = (fold(question.text), frozenset(question.options), question.context, frozenset(question.sources))
         first = questions.setdefault(key, question)
         if first.answer != question.answer:
@@ -191,9 +195,20 @@ def _parse(records: Sequence[Value], folder: Path, column: str | None, omissions
     if not questions:
         raise InputError(f"{omissions.source} holds no questions. Write one a row, with its answer.")
     omissions.report()
+    _check_numbering(list(questions.values()), omissions)
     if unused := dict.fromkeys(excerpt(str(key)) for keys, used in known.items() for key in keys if key not in used):
         omissions.notice(f"{omissions.source}: columns that are not used: {', '.join(list(unused)[:10])}.")
     return list(questions.values())
+
+
+def _check_numbering(questions: Sequence[QuestionRow], omissions: Omissions) -> None:
+    """Programs count from 0. That answer is refused, but a short file may lack it. The last number settles the doubt."""
+    numbered = [each for each in questions if each.is_numbered]
+    if numbered and not any(each.answer == each.options[-1] for each in numbered):
+        omissions.notice(
+            f"{numbered[0].where}: options are counted from 1, so the answer is {excerpt(numbered[0].answer)}. "
+            "If the file counts from 0, write letters or the options' text."
+        )
 
 
 def _fields(headings: Sequence[object], column: str | None) -> dict[object, str]:
@@ -247,11 +262,11 @@ def _question(fields: Mapping[str, object], folder: Path, where: str, number: in
     if not text:
         raise InputError("the question is empty. Write it, or remove the row.")
     if not answer:
-        raise InputError(
-            "the answer is empty. Write it, or remove the row. To measure stance retention, rename the `answer` column."
-        )
-    answer, options = read_answer(answer, written)
-    return QuestionRow(where, normalise(id) or str(number), text, answer, options, context, sources, normalise(set))
+        raise InputError(f"the answer is empty. Write it, or remove the row. {FOR_RETENTION}")
+    chosen, options = read_answer(answer, written)
+    is_numbered = bool(options) and fold(answer) == str(options.index(chosen) + 1) != fold(chosen)
+    id = normalise(id) or str(number)
+    return QuestionRow(where, id, text, chosen, options, context, sources, normalise(set), is_numbered)
 
 
 def _paths(value: object, folder: Path) -> tuple[str, ...]:

@@ -79,12 +79,13 @@ def decision_blocks(debate: Debate, say: Wording, claims: Sequence[Claim], *, al
     ]
     items = [] if verdict.withheld else [ListItem([text]) for text in cautions(debate, verdict, say)]
     items += map(ListItem, _claim_warning(debate, say, claims))
+    note = Paragraph([say("decision.advisers" if debate.plan.is_panel else "decision.assigned")], "note")
     return [
         *_paragraph(outdated_text(debate, say)),
         Box("open" if summary.caveat else "decided", lines),
         *_flagged_claims(debate, say, claims, alone),
         *labelled(say("decision.cautions"), [ListBlock(items)] if items else []),
-        Paragraph([say("decision.advisers" if debate.plan.is_panel else "decision.assigned")], "note"),
+        *([note] if debate.plan.rounds else []),
     ]
 
 

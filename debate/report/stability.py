@@ -13,7 +13,7 @@ from debate.report.wording import Wording, percent
 def stability_blocks(debate: Debate, say: Wording) -> list[Block]:
     """How each moderator voted, and the earlier verdicts."""
     verdict = debate.verdict
-    has_votes = verdict and verdict.winner
+    has_votes = verdict and verdict.winner and debate.plan.rounds
     votes = [_vote_text(debate, verdict, say, each) for each in verdict.voters] if verdict and has_votes else []
     items = [ListItem([vote]) for vote in votes]
     if verdict and len(votes) > 1:
@@ -93,6 +93,8 @@ def cautions(debate: Debate, verdict: Verdict, say: Wording) -> list[str]:
     speeches = debate.speeches
     debaters = {seat.model for seat in debate.plan.seats} | {t.delivered.model for t in speeches if t.delivered}
     drifted, is_decided = sum(turn.status == "drifted" for turn in speeches), verdict.winner in debate.plan.camps
+    if not debate.plan.rounds:  # an evaluation's answer without a debate
+        return []
     applies = {
         "stability.split": is_decided and len(set(verdict.votes.values()) - {None}) > 1,
         "stability.order": is_decided and _depends_on_order(verdict),

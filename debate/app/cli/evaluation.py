@@ -259,7 +259,7 @@ def _print_accuracy(results: AccuracyResult) -> None:
             ("", accuracy.set_rows(own, names)),
         ):
             _print_table(title, [{**row, "Model": None} for row in rows])
-    _print_table("Head to head", rating_rows(results))
+    _print_table("Head to head: the share of debates won", rating_rows(results))
     say("")
     for conclusion in results.conclusions:
         say(conclusion, "bold")
@@ -293,7 +293,7 @@ def _print_retention(results: EvaluationResult) -> None:
         for gain in (gain for gain in results.differences if results.label(gain) == title):
             by_labels = gain.retention.labelled and f"; by the labels: {format_points(gain.retention.labelled)}"
             say(f"From {format_change(gain)}, delivered: {format_points(gain.retention.delivered)}{by_labels or ''}")
-    _print_table("Head to head", rating_rows(results))
+    _print_table("Head to head: the share of debates won", rating_rows(results))
     say(f"\n{scorer_line(results)}")
     for agreement in results.agreement:
         say(agreement_line(agreement))

@@ -62,7 +62,10 @@ class Documents:
         if _ADDRESS.match(place):
             raise InputError(f"the source {label} is an address. Download it and name the file, or use --source.")
         if "\0" in place or not os.path.exists(path := _resolved(self._folder / place)):  # noqa: PTH110
-            raise InputError(f"the source {label} does not exist in {self._folder}. Check the path.")
+            raise InputError(
+                f"the source {label} does not exist in {self._folder}. "
+                "Check the path, or rename the column if it does not name documents."
+            )
         below = [each for each in (path, *path.parents) if not self._folder.is_relative_to(each)]
         if any(is_skipped_name(each.name) or is_own_path(each) for each in below):
             raise InputError(f"the source {label} is hidden, generated or possibly secret. Copy it under another name.")

@@ -1,6 +1,7 @@
 """An accuracy evaluation's sentences, tables and files. The terminal shows some of the same tables."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -31,10 +32,10 @@ _COLUMNS = (
     *("predicted", "correct", "probability", "undecided", "brier", "first_predicted", "failure"),
     *("probabilities", "first_probabilities", "calls", "input_tokens", "output_tokens", "cost_usd"),
 )
-_NAMES = {"single": "asking once", "vote": "a vote"}
+_NAMES = {"single": "a single answer", "vote": "a vote"}
 _PROTOCOLS = {
     "single": "single: the moderator answers once, from the question, its context and its documents.",
-    "vote": "vote: the moderator gives independent answers, about as many as the debate has calls, which are pooled.",
+    "vote": "vote: the moderator gives independent answers, at about the cost of a debate, and they are pooled.",
     "debate": "debate: each outcome has a seat. The moderator answers before the debate, and again after it.",
 }
 _FIGURES = (
@@ -44,6 +45,7 @@ _FIGURES = (
     "outcomes give 0.25. A failure counts as even odds.",
     "Intervals are 95% Wilson intervals, widened where a question is answered several times. Differences are paired "
     "by question, and their intervals are Newcombe's.",
+    "A cached answer counts no tokens and no cost. To compare costs, run with --no-cache.",
 )
 
 
@@ -82,10 +84,9 @@ def _conclusion(gain: AccuracyDifference, names: ArmNames) -> str:
     assert gain.low is not None
     assert gain.high is not None
     subject = f"The {names.protocol(gain)} of {names.model(gain)}"
-    baseline, figures = (
-        _NAMES[gain.baseline.protocol],
-        f"{format_points(gain)} over {plural(gain.n, 'pair')} of answers",
-    )
+    moderator = f" by {names.model(gain.baseline)}" * (gain.baseline.model != gain.model)
+    baseline = _NAMES[gain.baseline.protocol] + moderator
+    figures = f"{format_points(gain)} over {plural(gain.n, 'pair')} of answers"
     if gain.low > 0 or gain.high < 0:
         return f"{subject} was right {'more' if gain.low > 0 else 'less'} often than {baseline}: {figures}."
     return f"{subject} was not clearly better or worse than {baseline}: {figures}, and that interval includes zero."
@@ -108,6 +109,7 @@ def accuracy_rows(results: AccuracyResult, names: ArmNames) -> Rows:
             "Brier": None if arm.brier is None else f"{arm.brier:.3f}",
             "Undecided": format_percent(arm.undecided),
             "Failed": arm.failed,
+            "Tokens": arm.usage.input_tokens + arm.usage.output_tokens,
             "Cost": format_money(arm.usage.cost_usd),
         }
         for arm in results.results
@@ -119,20 +121,15 @@ def difference_rows(differences: Sequence[AccuracyDifference], names: ArmNames) 
 
 
 def set_rows(results: AccuracyResult, names: ArmNames) -> Rows:
-    """Each arm's accuracy on each set, and its gain over the first of its baselines that has another protocol."""
+    """Each arm's accuracy on each set, and its gain over the cheapest protocol."""
     rows = []
-    for name in results.results[0].by_set:
-        for arm in results.results:
-            own = (gain for gain in results.differences if gain.key == arm.key)
-            gain = next((gain for gain in own if gain.baseline.protocol != arm.protocol), None)
-            stats, heading = (
-                arm.by_set[name],
-                f"Minus {results.differences[0].baseline.protocol}" if results.differences else "Gain",
-            )
-            figures = {"Accuracy": stats.accuracy, "Answers": stats.accuracy.n}
-            rows.append(
-                {"Set": name} | names.cells(arm) | figures | {heading: gain and format_points(gain.by_set[name])}
-            )
+    for name, arm in product(results.results[0].by_set, results.results):
+        stats = arm.by_set[name]
+        row = {"Set": name} | names.cells(arm) | {"Accuracy": stats.accuracy, "Answers": stats.accuracy.n}
+        gains = (each for each in results.differences if each.key == arm.key and each.baseline.protocol != arm.protocol)
+        if gain := next(gains, None):
+            row[f"Minus {gain.baseline.protocol}"] = format_points(gain.by_set[name])
+        rows.append(row)
     return rows
 
 
@@ -172,7 +169,7 @@ def write_files(
     results = known or with_conclusions(tally).model_copy(update=ending)
     names = ArmNames(results.results, redact)
     if _has_calibration(results):
-        titles = ("\n".join((*names.model(arm).split(" vs "), names.protocol(arm))) for arm in results.results)
+        titles = (names.model(arm).replace(" vs ", " vs\n") + "\n" + names.protocol(arm) for arm in results.results)
         draw_calibration(dict(zip(titles, results.results, strict=True)), folder / _CHART)
     path.write_text(_markdown(tally.plan, results, names, redact), encoding="utf-8", errors="replace")
     return results
@@ -244,8 +241,9 @@ def _method(plan: AccuracyPlan, results: AccuracyResult) -> Iterator[str]:
     if binary:
         yield f"Yes is right for {sum(binary):,} of the {plural(len(binary), 'yes-or-no question')}."
     yield from (_PROTOCOLS[protocol] for protocol in plan.protocols)
-    for arm in results.results:
-        yield f"{arm.model} debates, and {arm.moderator} moderates." if arm.enforce else f"{arm.model} answers alone."
+    for moderator in dict.fromkeys(arm.moderator for arm in results.results):
+        models = dict.fromkeys(arm.model for arm in results.results if arm.moderator == moderator and arm.enforce)
+        yield f"Moderator: {moderator}" + f", for the debates of {'; '.join(models)}" * bool(models) + "."
     if "debate" in plan.protocols:
         yield (
             f"A debate has {plural(debate.rounds, 'round')} in the format “{debate.format}”, at the level "

@@ -110,8 +110,9 @@ def make_table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
 
 def named_table(rows: Rows) -> Table:
     """A column with no value is left out."""
-    head = [name for name in rows[0] if any(row[name] is not None for row in rows)]
-    return make_table(head, ([row[name] for name in head] for row in rows))
+    names = dict.fromkeys(name for row in rows for name in row)
+    head = [name for name in names if any(row.get(name) is not None for row in rows)]
+    return make_table(head, ([row.get(name) for name in head] for row in rows))
 
 
 def rating_rows(results: CommonResult, redact: Callable[[str], str] = str) -> Rows:
@@ -120,6 +121,6 @@ def rating_rows(results: CommonResult, redact: Callable[[str], str] = str) -> Ro
     ranked = list(enumerate(results.ratings, 1))
     return [
         {"Model": f"{rank}. {redact(each.model)}", "Rating": str(each.rating), "Debates": each.debates}
-        | {f"Wins against {number}": wins.get((each.model, other.model)) for number, other in ranked}
+        | {f"vs {number}": wins.get((each.model, other.model)) for number, other in ranked}
         for rank, each in ranked
     ]

@@ -128,8 +128,9 @@ def remark_blocks(results: CommonResult, redact: PathRedactor) -> list[Block]:
 
 def rating_blocks(results: CommonResult, redact: PathRedactor) -> list[Block]:
     about = (
-        "Each pair argues both sides, and an undecided debate is half a win. Ratings are Bradley-Terry strengths, with "
-        "one draw added for each pair: their mean is 1000, and a lead of 400 means odds of ten to one."
+        "The share of debates that each model won against each other one. Each pair argues both sides, and an "
+        "undecided debate is half a win. Ratings are Bradley-Terry strengths, with one draw added for each pair: "
+        "their mean is 1000, and a lead of 400 means odds of ten to one."
     )
     return [Paragraph([about]), named_table(rating_rows(results, redact))] if results.ratings else []
 
