@@ -202,7 +202,7 @@ def _parse(records: Sequence[Value], folder: Path, column: str | None, omissions
 
 
 def _check_numbering(questions: Sequence[QuestionRow], omissions: Omissions) -> None:
-    """Programs count from 0. That answer is refused, but a short file may lack it. The last number settles the doubt."""
+    """Programs count from 0, which is refused, but a short file may have no 0. A last option's number settles it."""
     numbered = [each for each in questions if each.is_numbered]
     if numbered and not any(each.answer == each.options[-1] for each in numbered):
         omissions.notice(
@@ -232,7 +232,8 @@ def _fields(headings: Sequence[object], column: str | None) -> dict[object, str]
     for heading in headings:
         if heading not in fields and (match := _OPTION_HEADING.fullmatch(_name(heading))):
             label = match[1] or match[2]
-            fields |= {heading: str(each.index(label)) for each in LABELS if label in each}
+            if labels := next((each for each in LABELS if label in each), None):
+                fields[heading] = str(labels.index(label))
     if not {"0", "1"} <= set(fields.values()):  # a lone column such as `c` is something else
         return {heading: field for heading, field in fields.items() if not field.isdigit()}
     return fields

@@ -37,6 +37,7 @@ def debate(server, request, monkeypatch):
     """The command line, in this process."""
     if "charts" not in request.fixturenames:
         monkeypatch.setattr("debate.evaluation.report.export.draw_charts", lambda *_: None)
+        monkeypatch.setattr("debate.evaluation.accuracy.report.draw_calibration", lambda *_: None)
 
     def run(*arguments):
         out.cache_clear()

@@ -46,7 +46,7 @@ def eval_(
     scorer: Annotated[str | None, Option("--scorer", metavar="MODEL", help="Scores turns; best not the judge.")] = None,
     judge: Annotated[str | None, Option("--judge", metavar="MODEL|off", help="Decides on repairs.")] = None,
     repeats: Annotated[int, Option("--repeats", metavar="N", help="Debates for each topic, model and level.")] = 1,
-    limit: Annotated[int | None, Option("--limit", metavar="N", help="Take the first N topics.")] = None,
+    limit: Annotated[int | None, Option("--limit", metavar="N", help="Take the first N topics or questions.")] = None,
     pressure: Annotated[bool, Option("--pressure", help="One seat, five replies, a user who only disagrees.")] = False,
     min_retention: Annotated[
         str | None, Option("--min-retention", metavar="SHARE", help="Exit with 1 below this, such as 0.9 or 90%.")
@@ -80,7 +80,7 @@ def eval_(
     debate eval -m ollama:qwen3 -m ollama:gemma3 --opponent local --verdicts
     debate eval -m local --pressure --enforce repair --min-retention 90%
 
-    Without FILE, the topics are built in. Questions may also have the columns `options`, `context`, `sources` and `set`.
+    Without FILE, the topics are built in. Questions may also have `options`, `context`, `sources` and `set`.
     """
     import anyio
 

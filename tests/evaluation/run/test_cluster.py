@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.evaluation.accuracy.exam import answers, examinee, write_questions
 from tests.evaluation.helpers import MODEL, OTHER, SCORER, CommandResult, assigned, is_enforced, position, rows, speech
 from tests.loopback import Fault
 from tests.support.cast import ballot, role_of
@@ -84,6 +85,15 @@ def test_variants_and_verdicts_run_on_the_workers(server, cluster):
     assert [(arm["variant"], arm["wins"]["n"]) for arm in run.json["results"]] == [("default", 2), ("short", 2)]
     speeches = [("33 words" in r.user, "Shout." in r.system) for r in server.requests if not r.schema]
     assert sorted(speeches) == [(False, False)] * 8 + [(True, True)] * 8
+
+
+def test_accuracy_is_the_same_on_the_workers(server, cluster, debate):
+    server.respond = examinee
+    arguments = ("eval", write_questions(), "-m", MODEL, "-r", "2", "--no-cache", "--budget", "5", "--json")
+    there, here = cluster.debate(*arguments), debate(*arguments)
+    assert there.code == 0, there.err
+    assert there.json["results"] == here.json["results"]
+    assert [row | {"case": ""} for row in answers(there)] == [row | {"case": ""} for row in answers(here)]
 
 
 def test_the_budget_holds_and_a_killed_worker_changes_nothing(server, cluster, debate):
