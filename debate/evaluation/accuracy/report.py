@@ -75,9 +75,15 @@ class ArmNames:
 def with_conclusions(tally: AccuracyTally) -> AccuracyResult:
     results = tally.results()
     names = ArmNames(results.results, path_redactor(tally.plan))
-    gains = [each for each in results.differences if each.protocol == "debate" and each.n]
-    strongest = [each for each in gains if each.baseline.protocol == tally.plan.protocols[0] != "debate"]
-    return results.model_copy(update={"conclusions": tuple(_conclusion(each, names) for each in strongest)})
+    arms, conclusions = {arm.key: arm for arm in results.results}, []
+    for gain in results.differences:
+        pair = arms[gain.key], arms[gain.baseline.key]
+        is_main = gain.protocol == "debate" and gain.baseline.protocol == tally.plan.protocols[0] != "debate"
+        if is_main and gain.n and all(arm.failed < arm.accuracy.n for arm in pair):
+            failed = sum(arm.failed for arm in pair)
+            caveat = f" That counts {plural(failed, 'failed case')} as wrong." if failed else ""
+            conclusions.append(_conclusion(gain, names) + caveat)
+    return results.model_copy(update={"conclusions": tuple(conclusions)})
 
 
 def _conclusion(gain: AccuracyDifference, names: ArmNames) -> str:

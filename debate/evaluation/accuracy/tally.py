@@ -138,7 +138,7 @@ class AccuracyTally:
     def _baselines(self, key: AccuracyArm) -> list[AccuracyArm]:
         """The cheaper protocols of its moderator, the weakest level, and the default variant."""
         cheaper = self.plan.protocols[: self.plan.protocols.index(key.protocol)]
-        changes = [
+        changes: list[dict[str, str | None]] = [
             *({"protocol": protocol, "model": key.moderator, "enforce": None} for protocol in cheaper),
             {"enforce": key.enforce and self.plan.levels[0]},
             {"variant": DEFAULT_VARIANT},

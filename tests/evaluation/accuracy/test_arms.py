@@ -80,6 +80,7 @@ def test_a_failure_is_wrong_until_a_resume_mends_it(measure, debate, server):
 
     assert [(arm["accuracy"]["rate"], arm["failed"]) for arm in failed.json["results"]] == [(0, 1), (0, 1), (0.75, 1)]
     assert [(row["predicted"], row["brier"]) for row in answers(failed) if row["failure"]] == [(None, 0.25)] * 3
+    assert failed.json["conclusions"][0].endswith("That counts 2 failed cases as wrong.")
     assert (failed.code, f"debate resume {failed.json['id']}" in failed.err) == (0, True)
 
     server.respond = examinee
@@ -96,10 +97,10 @@ def test_a_failure_is_wrong_until_a_resume_mends_it(measure, debate, server):
 def test_unreadable_answers_are_failures_and_not_even_odds(measure, server):
     server.respond = lambda request: "Hard to say."
 
-    run = measure("--protocol", "single,vote", "--limit", 1)
+    run = measure("--limit", 1)
 
-    assert (run.code, run.json["status"]) == (1, "failed")
-    assert [(arm["failed"], arm["undecided"]) for arm in run.json["results"]] == [(1, 0), (1, 0)]
+    assert (run.code, run.json["status"], run.json["conclusions"]) == (1, "failed", [])
+    assert [(arm["failed"], arm["undecided"]) for arm in run.json["results"]] == [(1, 0)] * 3
     assert "could not be read" in run.err
 
 
