@@ -45,7 +45,10 @@ _FIGURES = (
     "outcomes give 0.25. A failure counts as even odds.",
     "Intervals are 95% Wilson intervals, widened where a question is answered several times. Differences are paired "
     "by question, and their intervals are Newcombe's.",
-    "A cached answer counts no tokens and no cost. To compare costs, run with --no-cache.",
+)
+_COST = (
+    "Costs are what was paid. A cached answer counts nothing, and where a provider caches prompts, the first arm to "
+    "send a document pays the most for it. So compare the arms by their tokens, in a run with --no-cache."
 )
 
 
@@ -114,7 +117,7 @@ def accuracy_rows(results: AccuracyResult, names: ArmNames) -> Rows:
             "Answers": arm.accuracy.n,
             "Brier": None if arm.brier is None else f"{arm.brier:.3f}",
             "Undecided": format_percent(arm.undecided),
-            "Failed": arm.failed,
+            "Failed": arm.failed if results.failed else None,
             "Tokens": arm.usage.input_tokens + arm.usage.output_tokens,
             "Cost": format_money(arm.usage.cost_usd),
         }
@@ -207,7 +210,7 @@ def _markdown(plan: AccuracyPlan, results: AccuracyResult, names: ArmNames, reda
         "What the debate changed": tables(list(_change_rows(results, names))),
         "Calibration": [*tables(list(_confidence_rows(results, names))), *chart] if _has_calibration(results) else [],
         "Head to head": rating_blocks(results, redact),
-        "Cost": tables(list(_cost_rows(results, names))),
+        "Cost": [*tables(list(_cost_rows(results, names))), Paragraph([_COST])],
         "Failures": bullets(f"{plural(each.debates, 'case')}: {redact(each.reason)}" for each in results.failures),
         "Method": [*bullets(map(redact, _method(plan, results))), *provenance_blocks(results.provenance, redact)],
     }
