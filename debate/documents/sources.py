@@ -90,7 +90,7 @@ def _build_sources(
                 )
             )
             continue
-        name = _unused_name(" ".join(without_secrets(strip_invisible(file.name)).split()), sources.keys())
+        name = unused_name(" ".join(without_secrets(strip_invisible(file.name)).split()), sources.keys())
         sources[name] = Source(name=name, passages=passages, screened=True, digest=digest, scan=file.scan)
     return tuple(sources.values())[len(earlier) :]
 
@@ -151,7 +151,7 @@ def _read_folder(folder: _Folder, notice: Notice) -> list[_Document]:
     return documents
 
 
-def _unused_name(base: str, used: Collection[str]) -> str:
+def unused_name(base: str, used: Collection[str]) -> str:
     names = (f"{base} ({number})" if number > 1 else base for number in range(1, len(used) + 2))
     return next(name for name in names if name not in used)
 
