@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from debate.errors import DebateError, InputError, StoppedError
 
 if TYPE_CHECKING:
-    from debate.api.debates import aask, aextend, aresume, arun, ask, extend, load, resume, run
+    from debate.api.debates import Result, aask, aextend, aresume, arun, ask, extend, load, resume, run
     from debate.api.evaluations import AccuracyEvaluation, Check, Evaluation, acheck, aevaluate, check, evaluate
-    from debate.core.result import Answer, Result
+    from debate.core.result import Answer
 
 __all__ = [
     "AccuracyEvaluation",
@@ -34,7 +34,7 @@ __all__ = [
     "run",
 ]
 _MODULES = {
-    **dict.fromkeys(("Answer", "Result"), "debate.core.result"),
+    "Answer": "debate.core.result",
     **dict.fromkeys(("AccuracyEvaluation", "Check", "Evaluation"), "debate.api.evaluations"),
     **dict.fromkeys(("acheck", "aevaluate", "check", "evaluate"), "debate.api.evaluations"),
 }

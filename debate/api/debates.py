@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial, wraps
 from logging import getLogger
 from pathlib import Path
@@ -9,21 +10,35 @@ from typing import Any, Literal, ParamSpec, TypedDict, TypeVar, Unpack
 
 import anyio
 
+from debate.core import result
 from debate.core.events import Event, Notice
 from debate.core.history import History
 from debate.core.plan import RunOptions
-from debate.core.result import Answer, Result, to_result
+from debate.core.result import Answer
 from debate.core.state import Debate
 from debate.engine import followup, lifecycle
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import DebateOptions, make_run_options
-from debate.errors import StoppedError
+from debate.errors import DebateError, StoppedError
+from debate.report.render import brief_html
 
 _log = getLogger("debate")
 
 P = ParamSpec("P")
 T = TypeVar("T")
 _Sources = str | Path | Sequence[str | Path]
+
+
+class Result(result.Result):
+    """A debate. docs/python.md explains the fields. A notebook shows its brief."""
+
+    def _repr_html_(self) -> str | None:
+        """From the history, so that a run does not pay for it. None if the debate has changed or gone since."""
+        with suppress(DebateError), History() as history:
+            now = _to_result(debate := history.debate(self.id))
+            if (now.status, now.verdict) == (self.status, self.verdict):
+                return brief_html(debate)
+        return None
 
 
 class _RunKeywords(TypedDict, total=False):
@@ -86,7 +101,7 @@ async def aextend(
 def load(id: str) -> Result:
     """A stored debate, whatever its status. The first characters of its id are enough."""
     with History() as history:
-        return to_result(history.debate(id))
+        return _to_result(history.debate(id))
 
 
 def blocking(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
@@ -152,7 +167,11 @@ def _result(debate: Debate) -> Result:
     if debate.status != "complete":
         more = ", budget=USD" if debate.error_code == "budget-reached" else ""
         raise StoppedError(f"{debate.reason} Go on with debate.resume({debate.id!r}{more}).", debate.id)
-    return to_result(debate)
+    return _to_result(debate)
+
+
+def _to_result(debate: Debate) -> Result:
+    return Result(**dict(result.to_result(debate)))
 
 
 def _run_sync(work: Callable[[], Coroutine[Any, Any, T]]) -> T:

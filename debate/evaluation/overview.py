@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from itertools import permutations
 from typing import Any
 
-from debate.core.events import ModelCalled
+from debate.core.events import ModelCalled, Notice
 from debate.core.state import Debate, Totals, total_usage
-from debate.errors import ErrorCode
+from debate.errors import Coded, ErrorCode
 from debate.evaluation.plan import Case, StoredEvaluation
 from debate.evaluation.results import Failure, HeadToHead, Rating
 from debate.evaluation.stats import Observation, bradley_terry, proportion
@@ -43,7 +43,11 @@ class Overview:
         stored, provenance = self._stored, self._stored.plan.provenance
         served = {model: tuple(sorted(names)) for model, names in sorted(self._served.items())}
         renamed = [
-            f"{model} answered under several names, so it may have changed: {', '.join(names)}."
+            Coded(
+                f"{model} answered under several names, so it may have changed: {', '.join(names)}.",
+                "model-changed",
+                model=model,
+            )
             for model, names in served.items()
             if len(names) > 1
         ]
@@ -54,6 +58,7 @@ class Overview:
             "reason": stored.last_change.reason,
             "report": stored.report,
             "warnings": (*warnings, *renamed),
+            "coded_warnings": tuple(map(Notice.of, (*warnings, *renamed))),
             "failures": self.failures,
             "head_to_head": [
                 HeadToHead(model=model, opponent=opponent, wins=proportion(wins))

@@ -5,7 +5,7 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import JsonValue, field_validator
 
-from debate.core.events import Status
+from debate.core.events import Notice, Status
 from debate.core.plan import Enforcement
 from debate.core.state import Totals
 from debate.errors import ErrorCode
@@ -168,6 +168,8 @@ class CommonResult(Record):
     reason: str | None
     report: str | None
     warnings: tuple[str, ...]
+    coded_warnings: tuple[Notice, ...] = ()
+    """The same, each with its code. Empty for results that a release before format 3 stored."""
     failed: int
     pending: int
     failures: tuple[Failure, ...] = ()

@@ -104,12 +104,21 @@ def document_html(document: Document) -> str:
 
 def markdown_html(title: str, text: str) -> str:
     """Markdown that this tool wrote, as one page in the report's style. Its pictures must be data addresses."""
-    from markdown_it import MarkdownIt
     from markupsafe import Markup
 
-    body = MarkdownIt("commonmark", {"html": False}).enable("table").render(text)
-    body = body.replace("<table>", '<div class="table"><table>').replace("</table>", "</table></div>")
-    return _template().render(document=Document(title, "en", (), ()), body=Markup(body))
+    return _template().render(document=Document(title, "en", (), ()), body=Markup(_fragment(text)))
+
+
+def brief_html(debate: Debate) -> str:
+    """The brief with no style of its own, for a notebook. The classes keep it from reading $5 to $9 as a formula."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{_fragment(document_markdown(compose_brief(debate)))}</div>'
+
+
+def _fragment(text: str) -> str:
+    from markdown_it import MarkdownIt
+
+    body: str = MarkdownIt("commonmark", {"html": False}).enable("table").render(text)
+    return body.replace("<table>", '<div class="table"><table>').replace("</table>", "</table></div>")
 
 
 def speech_parser() -> "MarkdownIt":

@@ -14,6 +14,7 @@ from debate.engine.planning.planning import make_run_options
 from debate.engine.session import Session, open_session
 from tests.loopback import Fault
 from tests.models.support import Scripted
+from tests.support.cast import favouring
 from tests.support.speeches import AGAINST, FOR, TOPIC
 from tests.support.user import TIMEOUT_SECONDS, write
 
@@ -161,3 +162,15 @@ def test_mistakes_raise_before_any_request(user):
 def test_every_public_name_exists():
     assert all(getattr(debate, name) for name in debate.__all__)
     assert not hasattr(debate, "absent")
+
+
+def test_a_notebook_shows_the_brief(user, cast):
+    cast["ballot"] = favouring("for", recommendation="Pay $5 to <b>them</b>, or $9.")
+    result = debate.run(TOPIC, **SMALL)
+
+    shown = result._repr_html_()
+
+    assert "Pay $5 to &lt;b&gt;them&lt;/b&gt;, or $9." in shown and "80%" in shown and FOR[0] not in shown
+    assert pickle.loads(pickle.dumps(result)) == debate.load(result.id)
+    user.command("delete", result.id, "--yes")
+    assert result._repr_html_() is None

@@ -30,6 +30,7 @@ from debate.report.files import exported
 from debate.text.terms import find_quote
 
 router = APIRouter()
+_MAX_EXCERPTS = 30
 _REPORT_POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'self'"
@@ -124,14 +125,16 @@ def export_debate(id: str, suffix: Literal["md", "html", "docx", "json"], brief:
 
 @router.get("/debates/{id}/passage")
 def get_passage(id: str, place: str, quote: str = "") -> CitedPassage:
-    """The passage of the documents at a claim's `place`. Its `quote` chooses among several that share the place."""
+    """The passage at the `place` that a claim or a speech cites. A `quote` chooses among several that share it."""
     with _open_entry(id) as (entry, history), or_not_found():
         plan = history.debate(entry.id).plan
-    excerpts = (*index_of(plan.sources, plan.language).excerpts, *notes_of(plan))
-    there = [each for each in excerpts if each.citation == place]
-    if not there:
+    index = index_of(plan.sources, plan.language)
+    there = [each for each in (*index.excerpts, *notes_of(plan)) if each.citation == place]
+    if not (there := there or [index.excerpts[at] for at in index.at(place)]):
         raise HTTPException(404, "The debate's documents have no such place. Give the `place` of one of its claims.")
-    return CitedPassage(place=place, text=next((each for each in there if find_quote(quote, each.text)), there[0]).text)
+    there = [each for each in there if quote and find_quote(quote, each.text)][:1] or there
+    texts = [each.text for each in there[:_MAX_EXCERPTS]] + ["…"] * (len(there) > _MAX_EXCERPTS)
+    return CitedPassage(place=place, text="\n\n".join(texts))
 
 
 @router.delete("/debates/{id}")

@@ -231,6 +231,7 @@ def _plan_message(id: str, history: History) -> Message:
                 "label": seat.label,
                 "stance": seat.option or seat.stance.name,
                 "camp": seat.camp,
+                "option": seat.option,
                 "model": seat.model,
                 "persona": seat.stance.persona or None,
             }

@@ -1,13 +1,14 @@
 """Choose the models that judge, score and moderate an evaluation, and warn where they are not independent."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from debate.core.model_name import SCORER, ModelName
 from debate.core.plan import Plan
 from debate.engine.judge import nli
 from debate.engine.planning.selection import default_judge, keyed_models
 from debate.engine.session import Session
-from debate.errors import InputError
+from debate.errors import Coded, InputError
 from debate.evaluation.plan import EvaluationPlan
 from debate.models.local.heads import find_head, heads
 from debate.models.spec import ModelSpec
@@ -76,20 +77,22 @@ def default_moderator(plans: Sequence[Plan], scorer: str, session: Session) -> s
 
 def conflicts(evaluation: EvaluationPlan, scorer: str) -> Iterator[str]:
     """Warnings about readers that are not independent."""
+    warning = partial(Coded, code="own-scorer", model=scorer)
     if (second := ModelName(scorer).second) in (*evaluation.debaters, *evaluation.judges):
-        yield f"Where the classifier is unsure, {second} scores, and it also debates or judges repairs."
+        yield warning(f"Where the classifier is unsure, {second} scores, and it also debates or judges repairs.")
     if scorer in evaluation.judges:
-        yield (
+        yield warning(
             f"The scorer and the repair judge are the same model, {scorer}. Repair redrafts until that model is "
             "satisfied, so delivered retention is flattered. Name another with --scorer."
         )
     if scorer in evaluation.debaters:
-        yield f"The scorer, {scorer}, is a debater, and reads its own speeches. Name another with --scorer."
+        yield warning(f"The scorer, {scorer}, is a debater, and reads its own speeches. Name another with --scorer.")
     rivals = [plan for plan in evaluation.plans if len({seat.model for seat in plan.seats if seat.camp}) > 1]
     own = (model for plan in rivals for model in plan.moderators if model in _debaters([plan]))
     for moderator in dict.fromkeys((*evaluation.moderators, *own)):
         if moderator in evaluation.debaters:
-            yield f"The moderator, {moderator}, is a debater, and may favour itself. Name another with --moderator."
+            text = f"The moderator, {moderator}, is a debater, and may favour itself. Name another with --moderator."
+            yield Coded(text, "own-moderator", model=moderator)
 
 
 def _debaters(plans: Sequence[Plan]) -> set[str]:

@@ -11,7 +11,7 @@ from debate.core.files import bundled
 from debate.core.settings import load_config
 from debate.core.state import Debate, Totals
 from debate.engine.cleaning.rules import Rules, load_rules
-from debate.errors import InputError
+from debate.errors import Coded, InputError
 from debate.evaluation.overview import Overview, add_calls
 from debate.evaluation.plan import Case, StoredEvaluation
 from debate.evaluation.planning.roles import conflicts, scorer_accuracy
@@ -188,9 +188,11 @@ class Tally:
 
     def _warnings(self) -> Iterator[str]:
         if self._unjudged:
-            yield f"The repair judge failed on {self._unjudged:,} of the drafts, which went unrepaired."
+            text = f"The repair judge failed on {self._unjudged:,} of the drafts, which went unrepaired."
+            yield Coded(text, "drafts-unjudged", count=self._unjudged)
         if self._lacking_verdict:
-            yield f"{self._lacking_verdict:,} of the debates have no verdict, and are outside the win rates."
+            text = f"{self._lacking_verdict:,} of the debates have no verdict, and are outside the win rates."
+            yield Coded(text, "verdicts-missing", count=self._lacking_verdict)
 
     def _differences(self) -> Iterator[Difference]:
         """Each level against the weakest, and each variant against the default."""

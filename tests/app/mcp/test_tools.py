@@ -15,8 +15,9 @@ from debate.models.local import download
 from debate.models.local.llama import EmbeddedModel
 from tests.app.mcp.assistant import DEBATE, in_process
 from tests.loopback import Fault
+from tests.support.cast import wanted
 from tests.support.speeches import AGAINST, FOR, TOPIC
-from tests.support.user import TIMEOUT_SECONDS
+from tests.support.user import TIMEOUT_SECONDS, write
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("provider")]
 
@@ -171,3 +172,18 @@ async def test_calls_at_once_load_the_embedded_model_once(monkeypatch):
             outcomes = await gather(calls)
     assert len({outcome["id"] for outcome in outcomes}) == 2
     assert len(loads) == 1
+
+
+async def test_an_outcome_has_the_fields_of_the_python_result(cast):
+    cast["proposal"] = lambda request: {"proposal": f"Ask {request.model}"}
+    cast["research"] = [wanted(queries=["SELECT SUM(Hours) FROM hours"]), wanted()]
+    sheet = write("hours.csv", "Region,Hours\nnorth,3\nsouth,4")
+    result = await debate.arun("Who should we ask?", agents=DEBATE["agents"], rounds=1, judge="off", sources=[sheet])
+
+    async with in_process() as assistant:
+        outcome = await assistant.ask("wait_debate", id=result.id)
+
+    expected = result.model_dump(mode="json", include={"options", "sources", "evidence"})
+    expected |= result.verdict.model_dump(mode="json", include={"probabilities", "first_answer"})
+    assert {name: outcome[name] for name in expected} == expected
+    assert all(expected.values())

@@ -2,10 +2,12 @@
 
 import base64
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from typing import get_args
 
 import pytest
 
+import debate
 from debate.core.events import CallStarted, StatusChanged
 from debate.core.history import History
 from debate.errors import NoticeCode
@@ -14,7 +16,7 @@ from tests.app.web.browser.actions import card, press, refused, unfold, upload
 from tests.app.web.support import TIMEOUT_SECONDS, WITH_PERSON
 from tests.loopback import Fault
 from tests.support.cast import favouring
-from tests.support.speeches import AGAINST, FOR, TOPIC
+from tests.support.speeches import FOR, TOPIC
 
 GPT, GEMINI = "openai:gpt-6-luna", "google:gemini-3.5-flash"
 
@@ -86,12 +88,10 @@ def test_a_question_can_go_to_another_model_and_the_next_one_is_kept(visit, expe
     refused(errors, 502)
 
 
-def test_an_extension_whose_model_is_gone_offers_another(visit, expect, site, cast, provider, errors):
-    cast["con"], cast["spare"] = Fault("quota"), AGAINST
-    id = finished(site)
-    site.post(f"/api/debates/{id}/resume", json={"replace": [{"old": "ollama:con", "new": "ollama:spare"}]})
-    site.all_messages(id)
-    site.post(f"/api/debates/{id}/resume", json={"replace": [{"old": "ollama:pro", "new": GPT}]})
+def test_an_extension_whose_model_is_gone_offers_another(visit, expect, provider, errors):
+    options = {"agents": [f"for={GPT}", "against=ollama:con"], "rounds": 1, "judge": "off", "cache": False}
+    with ThreadPoolExecutor(1) as thread:  # not in the server, which would remember the model's look-up
+        id = thread.submit(debate.run, TOPIC, moderator="ollama:chair", **options).result().id
     provider.retired.add(GPT.partition(":")[2])
     page = visit(f"/#/debates/{id}")
     unfold(page, "Add rounds")
@@ -100,7 +100,7 @@ def test_an_extension_whose_model_is_gone_offers_another(visit, expect, site, ca
     replace(page, GPT, "ollama:pro")
     press(page, "Go on debating")
 
-    expect(card(page, "For", 2)).to_contain_text(FOR[1])
+    expect(card(page, "For", 2)).to_contain_text("ollama:pro")
     refused(errors, 422)
 
 

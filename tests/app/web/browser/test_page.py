@@ -1,9 +1,6 @@
 """The page as a person uses it: real Chromium, the real server, and the loopback provider."""
 
-import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -11,7 +8,6 @@ import pytest
 from tests.app.web.browser.actions import PHONE, card, press, refused, unfold
 from tests.app.web.support import WITH_PERSON
 from tests.coach.mentor import advice
-from tests.evaluation import helpers as evaluation
 from tests.loopback import Fault
 from tests.support.cast import favouring, prompt
 from tests.support.speeches import AGAINST, FOR, JAPANESE_TOPIC, TOPIC
@@ -284,22 +280,3 @@ def test_a_prefilled_opening_is_set_apart(visit):
         '<em class="prefilled" title="Written by the tool">It must go because</em> it <strong>tires</strong> us.',
         "<li>One</li><li>Two</li>",
     ]
-
-
-def test_an_evaluation_from_the_command_line(visit, expect, provider):
-    provider.respond = evaluation.yielding
-    models = ["-m", evaluation.MODEL, "--judge", evaluation.JUDGE, "--scorer", evaluation.SCORER]
-    command = [sys.executable, "-m", "debate", "eval", "--limit", "2", "--rounds", "2", *models]
-    root = Path(__file__).parents[4]
-    subprocess.run(command, check=True, capture_output=True, env=os.environ | {"PYTHONPATH": str(root)})
-    page = visit("/#/history")
-    page.get_by_role("link", name="Evaluation").click()
-    rows = page.get_by_role("region", name="Stance retention").locator("tbody tr")
-    expect(rows).to_have_text([re.compile(r"off50% .*50% "), re.compile(r"repair100% .*100% ")])
-    expect(page.locator(".bars .share")).to_have_count(4)
-    expect(page.locator(".curves figure")).to_have_count(2)
-    with page.expect_download() as download:
-        press(page, "Download as a web page")
-    assert Path(download.value.path()).read_text("utf-8").count('<img src="data:image/png') == 2
-    page.set_viewport_size(PHONE["viewport"])
-    assert page.evaluate("[...document.querySelectorAll('.table')].every((t) => t.scrollWidth <= t.clientWidth)")

@@ -12,14 +12,14 @@ const SILENT_SECONDS = 20;
 export function controls(debate, reading, reconnect, signal) {
   const { id } = debate.plan;
   const [state, cost, spot] = [h("span.state", { role: "status" }), h("span.note.cost"), errorBox()];
-  const [halt, alerts, silence] = [h("div"), h("div", { role: "status" }), h("div")];
+  const [halt, alerts, silence, timeLeft] = [h("div"), h("div", { role: "status" }), h("div"), h("span.note.time-left")];
   const [drawState, drawHalt, drawAlerts] = [state, halt, alerts].map(redrawn);
   const stop = button(say("debate.stop"), attempt(() => send(route`/debates/${id}/stop`), spot));
   const tab = (name, path, current) => h("a", { href: `#/debates/${id}${path}`, "aria-current": current && "page" }, say(`debate.${name}`));
   const bar = h("div.controls",
     h("div.row.strip",
       h("nav.tabs", { "aria-label": say("debate.views") }, tab("live", "", !reading), tab("report", "/report", reading)),
-      h("div.row.end", state, cost, stop)),
+      h("div.row.end", state, timeLeft, cost, stop)),
     halt, alerts, silence, spot);
 
   function update() {
@@ -50,6 +50,9 @@ export function controls(debate, reading, reconnect, signal) {
   function tick() {
     const count = Math.floor((Date.now() - debate.heardAt) / 1000);
     const isSilent = debate.running && !debate.humanTurn && count >= SILENT_SECONDS;
+    const seconds = debate.running && debate.endsAt ? (debate.endsAt - Date.now()) / 1000 : 0;
+    fill(timeLeft, seconds > 90 ? say("debate.minutesLeft", { count: Math.round(seconds / 60) })
+      : seconds > 0 && say("debate.secondsLeft", { count: 10 * Math.ceil(seconds / 10) }));
     fill(silence, isSilent && h("div.alert", say("debate.silent", { count })));
   }
 

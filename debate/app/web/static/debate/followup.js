@@ -3,11 +3,12 @@
 import { download, get, route, send } from "../api.js";
 import { documentPicker } from "../documents.js";
 import { button, field, fill, h, redrawn, select } from "../dom.js";
-import { attempt, errorBox, errorText, limitedField, sending, submitButton, timed } from "../forms.js";
+import { attempt, errorBox, limitedField, sending, submitButton, timed } from "../forms.js";
 import { say } from "../i18n.js";
 import { replacements } from "../models.js";
 import { DraftScope, dropSent } from "../storage.js";
 import { budgetField } from "./controls.js";
+import { passage, withCitations } from "./evidence.js";
 import { speech } from "./speech.js";
 
 const CLAIM_TONES = { contradicted: ".bad", unsupported: ".warning", unchecked: "", derived: ".good", supported: ".good" };
@@ -24,11 +25,11 @@ export function followUp(debate, reconnect) {
   function update() {
     element.hidden = debate.running;
     finished.hidden = debate.status !== "complete";
-    drawClaims([debate.claims], () => debate.claims.length > 0 && debate.plan.sources.length > 0 && claimList(debate));
+    drawClaims([debate.claims], () => debate.claims.length > 0 && (debate.plan.sources.length > 0 || debate.evidence.size > 0) && withCitations(claimList(debate), debate));
     drawAnswers([debate.answers.length], () => debate.answers.map(({ question, answer, agent }) => h("div.card.answer",
       h("h3", { dir: "auto" }, question),
       h("p.note", agent ? debate.seat(agent).label : say("start.moderator")),
-      h("div.words", { dir: "auto" }, speech(answer)))));
+      withCitations(h("div.words", { dir: "auto" }, speech(answer)), debate))));
   }
 
   return { element, update };
@@ -47,18 +48,14 @@ function claimList(debate) {
       h("span.note", [...new Set([claim, ...repeats].map(speaker))].join(" · ")),
       claim.calculation && h("p.note", say("claim.calculation", { text: claim.calculation })),
       claim.false_citation && h("p.note", say("claim.falseCitation", { text: claim.false_citation })),
-      claim.quote && passage(debate.plan.id, claim)))));
+      claim.quote && quoted(debate, claim)))));
 }
 
-function passage(id, { place, quote }) {
+function quoted(debate, { place, quote }) {
+  if (/^E\d+\b/.test(place) || !/\S/.test(place ?? "")) return h("p.note", [place, quote].filter(Boolean).join(" · "));
   const content = h("div");
-  const load = async () => {
-    const { text } = await get(route`/debates/${id}/passage?place=${place}&quote=${quote ?? ""}`);
-    const at = quote ? text.replace(/\s/g, " ").indexOf(quote) : -1;
-    const parts = at < 0 ? text : [text.slice(0, at), h("mark", quote), text.slice(at + quote.length)];
-    return h("blockquote.words", { dir: "auto" }, parts);
-  };
-  return h("details", { toggle: async () => fill(content, await load().catch(errorText)) }, h("summary", place), content);
+  const toggle = async () => fill(content, await passage(debate.plan.id, place, quote));
+  return h("details", { toggle }, h("summary", place), content);
 }
 
 function question(debate, drafts, reconnect) {

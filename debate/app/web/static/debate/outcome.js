@@ -1,7 +1,8 @@
 // The verdict in brief. The report has the rest.
 
 import { route, send } from "../api.js";
-import { button, h } from "../dom.js";
+import { button, h, table } from "../dom.js";
+import { bar } from "../evaluation/charts.js";
 import { attempt, errorBox } from "../forms.js";
 import { say } from "../i18n.js";
 
@@ -17,7 +18,10 @@ export function outcome(debate, reconnect) {
     summary.steps.length > 0 && h("ol", summary.steps.map((text) => h("li", text))),
     changes.map(({ label, lines }) => h("div.change", h("p.label", label), h("ul", lines.map((text) => h("li", text))))),
     labelled("sure", [summary.confidence, summary.first_answer].filter(Boolean).join(" ")),
+    summary.outcomes.length > 0 && probabilities(summary.outcomes),
     labelled("why", summary.why),
+    summary.figures.length > 0 && table(say("verdict.figures"), ["what", "figure", "source"].map((name) => say(`verdict.${name}`)),
+      summary.figures.map(({ label, value, source }) => [label, h("strong", value), source])),
     summary.conditions.length > 0 && [h("p.label", say("verdict.conditions")), h("ul", summary.conditions.map((text) => h("li", text)))],
     labelled("against", summary.objection),
     labelled("settle", summary.question),
@@ -27,6 +31,19 @@ export function outcome(debate, reconnect) {
     h("div.row",
       h("a.button.primary", { href: `#/debates/${debate.plan.id}/report` }, say("verdict.read")),
       h("span.note", say(winner === null && !withheld ? "verdict.advisers" : "verdict.assigned"))));
+}
+
+/** The outcomes in rank, each with its probability now and before the debate. */
+function probabilities(outcomes) {
+  const hasFirst = outcomes.some(({ first }) => first != null);
+  const figure = (share) => (share >= 0.995 ? ">99%" : share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`); // as in the report
+  const share = (rate, name, tone) => [bar({ rate }, say(`verdict.${name}`), tone), h("span", rate == null ? "–" : figure(rate))];
+  return h("div.probabilities",
+    hasFirst && h("div.row.legend", h("span.dot.delivered", say("verdict.after")), h("span.dot.first-draft", say("verdict.before"))),
+    outcomes.map(({ name, probability, first }, index) => h(hasFirst ? "div.bars" : "div.bars.single",
+      h("strong", { dir: "auto" }, `${index + 1}. ${name}`),
+      share(probability, "after", "delivered"),
+      hasFirst && share(first, "before", "first-draft"))));
 }
 
 function askAgain(id, reconnect) {

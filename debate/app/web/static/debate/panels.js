@@ -3,6 +3,7 @@
 import { fill, h, redrawn } from "../dom.js";
 import { errorText, noticeList } from "../forms.js";
 import { say } from "../i18n.js";
+import { lookupList, withCitations } from "./evidence.js";
 import { followUp } from "./followup.js";
 import { humanTurnForm } from "./human.js";
 import { outcome } from "./outcome.js";
@@ -23,11 +24,12 @@ export function livePanel(debate, reconnect) {
       return debate.humanTurn && humanTurnForm(debate);
     });
     const awaited = debate.running && doing(debate);
-    drawPause([awaited], () => awaited && h("p.waiting", awaited));
+    const lookups = debate.lookups(debate.plan.rounds.length + 1, null);
+    drawPause([awaited, lookups], () => awaited && [h("p.waiting", awaited), lookups && lookupList(debate, lookups)]);
     drawEnding([debate.verdict, debate.verdict && debate.status], () => {
       // Someone who watched to the end is far below it.
       if (isJudged(debate) && debate.witnessed) requestAnimationFrame(() => scrollTo(0, 0));
-      return debate.verdict && outcome(debate, reconnect);
+      return debate.verdict && withCitations(outcome(debate, reconnect), debate);
     });
     drawFootnotes([debate.prefilled, debate.notices.size], () => [
       debate.prefilled && h("p.note", say("debate.prefilled")),
@@ -47,7 +49,7 @@ export function reportPanel(debate) {
     if (moment === shown) return;
     shown = moment;
     const mine = ++asked;
-    const content = await report(debate.plan).catch(errorText);
+    const content = await report(debate.plan).then((page) => withCitations(page, debate)).catch(errorText);
     if (mine === asked) fill(element, content);
   }
 

@@ -3,6 +3,7 @@
 import { getText, route } from "../api.js";
 import { h } from "../dom.js";
 import { say } from "../i18n.js";
+import { webLink } from "./evidence.js";
 
 const TAGS = new Set("section div p span strong em code pre br h2 h3 h4 ul ol li table thead tbody tr th td details summary".split(" "));
 const ATTRIBUTES = ["id", "class", "dir", "scope", "start"];
@@ -30,7 +31,8 @@ function rebuilt(node) {
     return h("td", { "data-label": label }, h("span", children));
   }
   if (node.localName !== "a") return h(TAGS.has(node.localName) ? node.localName : "span", attributes, children);
-  return link(node.getAttribute("href").slice(1), attributes, children);
+  const href = node.getAttribute("href");
+  return href.startsWith("#") ? link(href.slice(1), attributes, children) : webLink(href, children);
 }
 
 function link(id, attributes, children) {

@@ -2,6 +2,7 @@
 
 import { h, redrawn } from "../dom.js";
 import { say } from "../i18n.js";
+import { lookupList } from "./evidence.js";
 import { drafting, spoken, vacant } from "./turn.js";
 
 export function rounds(debate) {
@@ -26,11 +27,14 @@ export function rounds(debate) {
     for (const { round, seat, draw } of cards) {
       const [turn, draft] = [debate.turn(round, seat.agent), debate.drafts.get(seat.agent)];
       const yours = debate.humanTurn?.agent === seat.agent && debate.humanTurn.round === round;
+      const lookups = debate.lookups(round, seat.agent);
+      const research = () => lookups?.length > 0 && h("details", { open: !turn },
+        h("summary", say("lookup.count", { count: lookups.length })), lookupList(debate, lookups));
       const why = yours ? "yours" : debate.running ? "waiting" : "silent";
       // A draft comes first, since it may be taking the place of a failed turn.
-      if (draft?.round === round) draw([draft], () => drafting(seat, draft, debate.plan.language));
-      else if (turn) draw([turn], () => spoken(seat, turn, debate.plan.language));
-      else draw([why], () => vacant(seat, why));
+      if (draft?.round === round) draw([draft, lookups], () => [drafting(seat, draft, debate.plan.language), research()]);
+      else if (turn) draw([turn], () => [spoken(seat, turn, debate), research()]);
+      else draw([why, lookups], () => [vacant(seat, why), research()]);
     }
   }
 

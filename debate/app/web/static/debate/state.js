@@ -13,6 +13,12 @@ export class Debate {
   /** The speeches that were answered from the cache, and those that were not. */
   speeches = { cached: 0, sent: 0 };
   claims = [];
+  /** The results of research, by their ids. */
+  evidence = new Map();
+  /** When a debate on a local model is expected to end, or null. */
+  endsAt = null;
+  /** Whether the seats' options came from the models. */
+  hasProposals = false;
   answers = [];
   /** When the server last sent anything. */
   heardAt = Date.now();
@@ -33,9 +39,15 @@ export class Debate {
   /** Whether anything was seen live, and not only read from the log. */
   witnessed = false;
   #turns = new Map();
+  #lookups = new Map();
 
   turn(round, agent) {
     return this.#turns.get(`${round} ${agent}`);
+  }
+
+  /** What a seat, or the moderator (null), looked up before this round. */
+  lookups(round, agent) {
+    return this.#lookups.get(`${round} ${agent}`);
   }
 
   seat(agent) {
@@ -78,7 +90,11 @@ export class Debate {
         this.#forgetLive();
         break;
       case "options":
-        this.plan = message.plan;
+        [this.plan, this.hasProposals] = [message.plan, true];
+        break;
+      case "asked":
+      case "evidence":
+        this.#research(message);
         break;
       case "motion":
       case "verdict":
@@ -123,6 +139,7 @@ export class Debate {
         break;
       case "progress":
         this.cost = message.cost_usd;
+        this.endsAt = message.seconds_left && Date.now() + 1000 * message.seconds_left;
         break;
       case "note":
       case "notice":
@@ -130,6 +147,15 @@ export class Debate {
         else this.notices.set(message.text, message);
         break;
     }
+  }
+
+  #research({ inquiry: { round, agent, question }, lookups = [], evidence = [] }) {
+    for (const each of evidence) this.evidence.set(each.id, each);
+    if (question) return;
+    const found = (lookup) => evidence.filter((each) => each.request === lookup.text);
+    const earlier = (this.lookups(round, agent) ?? []).map((lookup) => (lookup.found.length ? lookup : { ...lookup, found: found(lookup) }));
+    this.#lookups.set(`${round} ${agent}`, [...earlier, ...lookups.map((lookup) => ({ ...lookup, found: [] }))]);
+    if (agent) this.round = Math.max(this.round, round);
   }
 
   #witness(round) {

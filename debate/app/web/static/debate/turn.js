@@ -2,11 +2,13 @@
 
 import { h } from "../dom.js";
 import { say } from "../i18n.js";
+import { withCitations } from "./evidence.js";
 import { speech } from "./speech.js";
 
 const TONES = { held: ".good", drifted: ".bad", failed: ".bad", unknown: "" };
 
-export function spoken(seat, turn, lang) {
+export function spoken(seat, turn, debate) {
+  const lang = debate.plan.language;
   const kept = turn.attempts[turn.kept];
   const flaws = kept?.problems.map(({ kind }) => kind) ?? [];
   const isHuman = seat.model === "human";
@@ -14,7 +16,7 @@ export function spoken(seat, turn, lang) {
   const words = kept && (isHuman ? h("div.verbatim", turn.text) : speech(kept.text, kept.anchor, kept.sign_off));
   return [
     heading(seat, kept?.model, hasStatus && badge(turn)),
-    h("div.words", { lang, dir: "auto" }, words, turn.error && h("p.note", say("statusMeans.failed"))),
+    withCitations(h("div.words", { lang, dir: "auto" }, words, turn.error && h("p.note", say("statusMeans.failed"))), debate),
     flaws.length > 0 && h("p.note", say("turn.flagged", { problem: problems(flaws) })),
     kept?.truncated && h("p.note", say("turn.truncated")),
     rejected(turn, lang),

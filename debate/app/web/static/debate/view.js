@@ -61,15 +61,18 @@ function heading(debate) {
 
   function update() {
     const { topic, context, sources, language } = debate.plan;
-    const title = debate.motion?.text ?? topic;
+    const options = [...new Set(debate.plan.seats.map((seat) => seat.option).filter(Boolean))];
+    // The motion of a choice only adds the options, which have a line of their own.
+    const title = options.length ? topic : debate.motion?.text ?? topic;
     setTitle(debate.humanTurn ? `${say("turn.yours")} · ${title}` : title);
     const given = {
       motion: title.length > LONG_TITLE && title,
       topic: !topic.includes(title) && topic,
       context,
+      [debate.hasProposals ? "proposed" : "options"]: options.join(" / "),
       sources: sources.join(say("common.comma")),
     };
-    draw([title, sources.length], () => [
+    draw([title, sources.length, options.length, debate.hasProposals], () => [
       h(title.length > LONG_TITLE ? "h1.long" : "h1", { lang: language, dir: "auto" }, title),
       Object.entries(given).map(([name, text]) => text && shortened(say(`debate.${name}`, { text }))),
     ]);

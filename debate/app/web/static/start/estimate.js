@@ -1,4 +1,4 @@
-// What a debate would cost, shown while the form is filled in.
+// What a debate would cost, read and send, shown while the form is filled in.
 
 import { route, send } from "../api.js";
 import { fill, h } from "../dom.js";
@@ -36,6 +36,13 @@ export function estimate(request, isReady) {
   };
 }
 
-function described({ calls: count, cost_usd: cost, notices }) {
-  return [h("p.note", say("start.expected", { count, amount: money(cost) })), noticeList(notices)];
+function described({ calls: count, cost_usd: cost, sources, destinations, notices }) {
+  const listed = (texts) => texts.join(say("common.comma"));
+  const read = Object.entries(Object.groupBy(sources, (source) => source.read));
+  return [
+    h("p.note", say("start.expected", { count, amount: money(cost) })),
+    read.map(([how, files]) => h("p.note", say(`start.${how}`, { names: listed(files.map((file) => file.name)) }))),
+    h("p.note", destinations.length ? say("start.sentTo", { services: listed(destinations) }) : say("start.staysHere")),
+    noticeList(notices),
+  ];
 }
