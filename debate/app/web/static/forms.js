@@ -30,9 +30,10 @@ export function cause(code, facts = {}) {
 
 /** One of the server's notices, in the page's language. One without a code is in English or in the debate's language. */
 export function notice({ code, facts, text }) {
-  if (code) return [h("span", say(`notice.${code}`, facts)), technicalDetail(text)];
   const isEnglish = !/[\u3040-\u30ff]/.test(text);
-  return isEnglish && language() !== "en" ? [h("span", say("notice.other")), technicalDetail(text)] : withoutCommands(text);
+  if (!code && (!isEnglish || language() === "en")) return withoutCommands(text);
+  const words = say(`notice.${code ?? "other"}`, facts);
+  return [h("span", words), isEnglish && words !== text && technicalDetail(text)];
 }
 
 export function noticeList(notices) {

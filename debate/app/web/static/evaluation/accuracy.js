@@ -23,7 +23,8 @@ export function accuracySections({ results: arms, differences, conclusions }) {
         h("div.bars.single", h("div", title(arm)), bar(arm.accuracy, say("evaluation.accuracy"), "delivered"), h("span", percent(arm.accuracy.rate))))),
       figures("accuracy", ["accuracy", "answers", "brier", "undecided", "failed", "cost"], arms, (arm) =>
         [interval(arm.accuracy), arm.accuracy.n, arm.brier?.toFixed(3) ?? "–", percent(arm.undecided), arm.failed, money(arm.usage.cost_usd)])),
-    optional("gains", ["baseline", "difference", "pairs", "reading"], differences, (row) => [protocol(row.baseline), points(row), row.n, reading(row)]),
+    optional("gains", ["baseline", "difference", "pairs", "reading"], differences, ({ baseline, ...row }) =>
+      [[protocol(baseline), baseline.model !== row.model && h("div.quiet", baseline.model)], points(row), row.n, reading(row)]),
     optional("changed", ["firstRight", "madeRight", "madeWrong"], arms.filter((arm) => arm.first_answer), ({ first_answer: first }) =>
       [interval(first.accuracy), first.better, first.worse]),
     calibrated.length > 0 && section("calibration",
