@@ -24,6 +24,8 @@ class Usage(Record):
     cached_input_tokens: int = 0
     cost_usd: float | None = 0.0
     """None where the price is unknown."""
+    searches: int = Field(default=0, exclude_if=lambda value: not value)
+    """Web searches that the service billed. Their fees are in `cost_usd`."""
 
 
 class Call(Record):

@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, Literal, Protocol
+
+from pydantic import Field
 
 from debate.errors import ModelError, TransientError
 from debate.records import Call, Record, Usage
@@ -50,10 +53,22 @@ class Request:
     """llama.cpp only: a GBNF grammar that the generated text must match."""
     ceiling: int = 0
     """Set near the end of a budget, below the cache: the most output tokens, thinking included."""
+    search: bool = False
+    """OpenAI and Anthropic only: search the web once. The reply has `hits`, and no text: a summary is no source."""
+
+
+class Hit(Record):
+    """A page that a search found."""
+
+    url: str
+    title: str = ""
+    passages: tuple[str, ...] = ()
+    """The page's own words. A service gives none, or its quotations."""
+    accessed: date = Field(default_factory=date.today)
 
 
 class Reply(Record):
-    """A successful reply, with reasoning removed. Once validated, it has text or odds."""
+    """A successful reply, with reasoning removed. Once validated, it has text or odds, or it answers a search."""
 
     model: str
     text: str
@@ -63,6 +78,8 @@ class Reply(Record):
     """The parameters that were sent."""
     usage: Usage = Usage()
     odds: dict[str, float] = {}  # noqa: RUF012
+    hits: tuple[Hit, ...] = ()
+    """Those that the model cited come first. A page may be in several."""
     served: str | None = None
     """See `Call.served`."""
 

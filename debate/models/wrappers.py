@@ -85,6 +85,8 @@ class Validated(Wrapper):
         return request, await quote(request)
 
     def _validate(self, request: Request, reply: Reply) -> Reply:
+        if request.search:
+            return reply
         if request.choices:
             if not reply.odds:
                 raise TransientError(f"{self.name} gave no odds for the choices.")

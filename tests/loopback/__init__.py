@@ -14,6 +14,7 @@
   .lookups      every model look-up, as `Received`
   .embeddings   every request for vectors, as `Received` with one text a line in `user`
   .on_embed     a function from `Received` to a `Fault` or None; .vector, from a text to its vector
+  .on_search    a function from `Received` to a list of `Page` or a `Fault`, for a request with the search tool
   .retired      add a model's name to this set to make it a 404, for look-ups and replies alike
   .count        the tokenizer: a function from a text to its number of tokens
   .ollama       names and their `OllamaModel`; with any, the server also speaks Ollama's own API
@@ -25,8 +26,8 @@
 Like the real services, it answers a wrong key, or a parameter that the model refuses, with an error.
 """
 
-from tests.loopback.exchange import KEYS, Fault, Received
+from tests.loopback.exchange import KEYS, Fault, Page, Received
 from tests.loopback.ollama import OllamaModel
 from tests.loopback.server import Loopback, in_turn
 
-__all__ = ["KEYS", "Fault", "Loopback", "OllamaModel", "Received", "in_turn"]
+__all__ = ["KEYS", "Fault", "Loopback", "OllamaModel", "Page", "Received", "in_turn"]

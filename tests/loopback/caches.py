@@ -48,7 +48,7 @@ def _owner(request: Received) -> tuple[str, str]:
 
 def _marked(request: Received) -> list[str]:
     """The prompt up to each breakpoint."""
-    parts = request.body.get("system") or request.body.get("messages", [{}])[0].get("content")
+    parts = request.body.get("system") or request.turns[0].get("content")
     if not isinstance(parts, list):
         return []
     starts = accumulate(part.get("text", "") for part in parts)

@@ -11,6 +11,7 @@ STATUSES = {
     "bad_key": 401,
     "restricted_key": 403,
     "unknown_model": 404,
+    "responses_only": 404,
     "quota": 429,
     "rate_limit": 429,
     "server_error": 500,
@@ -26,6 +27,7 @@ def error(request: Received, fault: Fault) -> tuple[int, dict[str, Any]]:
         "bad_key": f"This key is not valid: {request.key}",
         "restricted_key": "You have insufficient permissions for this operation. Missing scopes: api.model.read",
         "quota": "You exceeded your current quota.",
+        "responses_only": "This model is only supported in v1/responses and not in v1/chat/completions.",
         "rate_limit": "Too many requests.",
     }.get(fault.kind, "The service is having trouble.")
     envelope = {"anthropic": _anthropic, "google": _google}.get(request.provider, _openai)

@@ -22,6 +22,8 @@ Kind = Literal[
     "broken_json",
     "disconnect",  # the connection drops half way
     "stall",  # nothing comes until the server closes
+    "search_error",  # to a search; `text` is Anthropic's code for it
+    "pause_turn",  # to a search at Anthropic, before its results
     # HTTP 200 and a usable `text`
     "reasoning",  # with reasoning in the service's separate field
     "short_prompt",  # reporting far fewer prompt tokens than were sent
@@ -34,6 +36,7 @@ Kind = Literal[
     "restricted_key",
     "quota",
     "unknown_model",
+    "responses_only",
     "rate_limit",  # 429, with `wait` as its hint
     "server_error",  # 500
     "unavailable",  # 503
@@ -54,6 +57,15 @@ class Fault:
 
 
 @dataclass(frozen=True)
+class Page:
+    """A result of a search. The model cites it if it has a `quote`, which only Anthropic passes on."""
+
+    url: str
+    title: str = ""
+    quote: str = ""
+
+
+@dataclass(frozen=True)
 class Received:
     provider: str
     model: str
@@ -66,10 +78,22 @@ class Received:
     cap: int | None = None
 
     @property
+    def is_responses(self) -> bool:
+        return self.provider == "openai" and "max_output_tokens" in self.body
+
+    @property
+    def is_search(self) -> bool:
+        return "tools" in self.body
+
+    @property
+    def turns(self) -> list[dict[str, Any]]:
+        return self.body["input"] if self.is_responses else self.body.get("messages") or self.body.get("contents", [])
+
+    @property
     def pictures(self) -> list[tuple[str, bytes]]:
         """The media type and content of each picture, in the one form that this service takes."""
         found = []
-        for turn in self.body.get("messages") or self.body.get("contents", []):
+        for turn in self.turns:
             content = turn.get("content") or turn.get("parts", [])
             for part in () if isinstance(content, str) else content:
                 if self.provider == "google" and "inlineData" in part:
@@ -77,8 +101,10 @@ class Received:
                     found.append((blob.get("mimeType") or blob["mime_type"], base64.urlsafe_b64decode(blob["data"])))
                 elif self.provider == "anthropic" and part["type"] == "image" and part["source"]["type"] == "base64":
                     found.append((part["source"]["media_type"], base64.b64decode(part["source"]["data"])))
-                elif self.provider in ("openai", "compatible") and part["type"] == "image_url":
-                    media, _, data = part["image_url"]["url"].removeprefix("data:").partition(";base64,")
+                elif self.provider in ("openai", "compatible") and "image_url" in part:
+                    assert part["type"] == ("input_image" if self.is_responses else "image_url")
+                    url = part["image_url"] if self.is_responses else part["image_url"]["url"]
+                    media, _, data = url.removeprefix("data:").partition(";base64,")
                     found.append((media, base64.b64decode(data)))
         return found
 
@@ -103,10 +129,14 @@ def hear(provider: str, path: str, headers: dict[str, str], body: dict[str, Any]
             cap=config.get("maxOutputTokens"),
         )
 
-    def said_by(*roles: str) -> str:
-        return "\n".join(text_of(turn["content"]) for turn in body["messages"] if turn["role"] in roles)
+    turns, cap = body["input" if path.endswith("/responses") else "messages"], body.get("max_tokens")
+    assert path.endswith("/responses") == ("max_output_tokens" in body)
 
-    holder = body.get("response_format", {}).get("json_schema") or body.get("output_config", {}).get("format", {})
+    def said_by(*roles: str) -> str:
+        return "\n".join(text_of(turn["content"]) for turn in turns if turn["role"] in roles)
+
+    output = body.get("output_config") or body.get("text", {})
+    holder = body.get("response_format", {}).get("json_schema") or output.get("format", {})
     return Received(
         provider,
         body["model"],
@@ -116,7 +146,7 @@ def hear(provider: str, path: str, headers: dict[str, str], body: dict[str, Any]
         user=said_by("user"),
         schema=holder.get("schema"),
         stream=bool(body.get("stream")),
-        cap=body.get("max_completion_tokens", body.get("max_tokens")),
+        cap=body.get("max_output_tokens") or body.get("max_completion_tokens", cap),
     )
 
 

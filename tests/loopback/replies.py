@@ -55,6 +55,8 @@ def reply(
         thought_tokens={"thinking_only": request.cap or 1, "reasoning": count(THOUGHT)}.get(kind, 0),
         cache=cache or CacheUse(),
     )
+    if request.is_responses:
+        return _responses(request, script)
     return {"anthropic": _anthropic, "google": _google}.get(request.provider, _openai)(request, script)
 
 
@@ -84,6 +86,30 @@ def _openai(request: Received, script: Script) -> list[Json]:
         if request.body.get("stream_options", {}).get("include_usage"):
             events.append(document([], usage=usage))
     return events
+
+
+def _responses(request: Received, script: Script) -> list[Json]:
+    usage = {
+        "input_tokens": script.prompt_tokens,
+        "input_tokens_details": {"cached_tokens": script.cache.read, "cache_write_tokens": script.cache.written},
+        "output_tokens": script.text_tokens + script.thought_tokens,
+    }
+    parts = [] if script.text is None else [{"type": "output_text", "text": script.text, "annotations": []}]
+    parts += [{"type": "refusal", "refusal": "I cannot help with that."}] * (script.kind == "refusal")
+    cut = script.reason("", "max_output_tokens", "" if script.kind == "refusal" else "content_filter")
+    status = "in_progress" if cut is None else "incomplete" if cut else "completed"
+    document = {
+        "object": "response",
+        "model": request.model,
+        "status": status,
+        "incomplete_details": {"reason": cut} if cut else None,
+        "output": [{"type": "reasoning", "summary": []}, {"type": "message", "role": "assistant", "content": parts}],
+        "usage": None if script.kind == "no_usage" else usage,
+    }
+    if not request.stream:
+        return [document]
+    deltas = [{"type": "response.output_text.delta", "delta": piece} for piece in script.pieces()]
+    return [*deltas, {"type": f"response.{status}", "response": document}]
 
 
 def _anthropic(request: Received, script: Script) -> list[Json]:

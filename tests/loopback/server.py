@@ -11,13 +11,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 from urllib.parse import unquote, urlsplit
 
-from tests.loopback import embeddings, errors, ollama, replies, rules
+from tests.loopback import embeddings, errors, ollama, replies, rules, search
 from tests.loopback.caches import CacheUse, PromptCaches
-from tests.loopback.exchange import KEYS, Fault, Received, hear
+from tests.loopback.exchange import KEYS, Fault, Page, Received, hear
 
 Respond = Callable[[Received], str | Fault]
 ROUTES = re.compile(
-    r"/(openai|compatible)/v1/chat/completions|/anthropic/v1/messages"
+    r"/(openai|compatible)/v1/chat/completions|/openai/v1/responses|/anthropic/v1/messages"
     r"|/google/v1(beta)?/models/.+:(generateContent|streamGenerateContent)"
 )
 
@@ -34,6 +34,7 @@ class Loopback(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.respond = respond
         self.on_lookup: Callable[[Received], Fault | None] = lambda request: None
+        self.on_search: Callable[[Received], list[Page] | Fault] = lambda request: []
         self.requests: list[Received] = []
         self.lookups: list[Received] = []
         self.model_entry: dict[str, object] = {}  # more fields for the answer to a look-up
@@ -131,7 +132,10 @@ class _Handler(BaseHTTPRequestHandler):
         request = hear(path.split("/")[1], path, self._headers(), json.loads(raw))
         self.server.requests.append(request)
         cache = self.server.caches.use(request, self.server.count)
-        answer = self._barred(request) or rules.objection(request) or self.server.respond(request)
+        respond = self.server.on_search if request.is_search else self.server.respond
+        answer = self._barred(request) or rules.objection(request) or respond(request)
+        if isinstance(answer, list) or (isinstance(answer, Fault) and answer.kind in ("search_error", "pause_turn")):
+            return self._send(200, json.dumps(search.reply(request, answer)))
         if isinstance(answer, str):
             self.server.caches.store(request, self.server.count)
             self.server.cache_uses.append((request, cache))
@@ -176,7 +180,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
         else:
             documents = replies.reply(request, answer, self.server.count, cache)
-            if kind == "stream_error":
+            if kind == "stream_error" and request.is_responses:
+                documents.append({"type": "error", "code": "server_is_overloaded", "message": "Try again."})
+            elif kind == "stream_error":
                 documents.append(errors.error(request, Fault("overloaded"))[1])
             texts = [json.dumps(document, ensure_ascii=False) for document in documents]
             if kind == "broken_json":
@@ -199,7 +205,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _events(request: Received, documents: list[dict[str, Any]], texts: list[str]) -> str:
-    if request.provider == "anthropic":
+    if request.provider == "anthropic" or request.is_responses:
         return "".join(
             f"event: {event['type']}\ndata: {text}\n\n" for event, text in zip(documents, texts, strict=True)
         )

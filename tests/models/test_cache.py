@@ -69,7 +69,7 @@ async def test_every_field_the_model_and_the_endpoint_are_in_the_key(server, mak
     await registry.get(GPT).complete(ask(), RecordingObserver())
     others = {"system": "x", "messages": (Message("user", "x"),), "max_tokens": 1, "sampling": {"temperature": 0.1}}
     others |= {"schema": SCHEMA, "prefill": "x", "choices": ("x",), "recurs": True, "repeat": 1, "attempt": 1}
-    others |= {"stop": ("x",), "grammar": "x", "ceiling": 1, "shared": 1, "head": "x"}
+    others |= {"stop": ("x",), "grammar": "x", "ceiling": 1, "shared": 1, "head": "x", "search": True}
     for field in fields(Request):
         assert not await registry.is_cached(GPT, ask(**{field.name: others[field.name]})), field.name
     assert await registry.is_cached(GPT, ask())

@@ -22,6 +22,7 @@ from debate.models.hosted.servers import QueuedDeadlines, can_identify, identify
 from debate.models.hosted.services import Service
 from debate.models.hosted.tokens import TokenBounds
 from debate.models.hosted.wire import (
+    MAX_SEARCH_REQUESTS,
     ModelEntry,
     OverrunError,
     ProviderClient,
@@ -38,6 +39,7 @@ from debate.text.sentences import estimate_tokens
 _IMPORT_LOCK = threading.Lock()
 _CHECK_SECONDS = 10
 _OVERRUN = "closed after the output cap"
+_SEARCH_RESULT_TOKENS = 40_000  # no service bounds them; twice the most in recordings of one search
 _COMMON_CONTEXTS = (2048, 4096, 8192)
 # What reading a reply raises when it is an HTML page, broken JSON, or JSON of another shape.
 PARSE_ERRORS = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
@@ -125,6 +127,10 @@ class HostedModel:
         is_marked = outgoing.recurs or outgoing.shared > 0
         caches_only_marked = outgoing.explicit_cache or self._service.dialect == "anthropic"
         tokens = self._bounds.input(outgoing), self._bounds.output(outgoing)
+        if request.search:
+            times = MAX_SEARCH_REQUESTS if self._service.dialect == "anthropic" else 1
+            read, written = tokens[0] + _SEARCH_RESULT_TOKENS, tokens[1]
+            return self._pricing.worst_case(times * read, times * written, searches=times)
         return self._pricing.worst_case(*tokens, may_cache=is_marked or not caches_only_marked)
 
     async def complete(self, request: Request, observer: Observer) -> Reply:
@@ -180,6 +186,12 @@ class HostedModel:
         if served and served != self._model:
             served = redact(served, self._service)
         reply = partial(Reply, model=self.name, usage=usage, served=served)
+        if request.search:
+            if response.search_error and not response.hits:
+                raise ModelError(
+                    f"The search tool of {self.name} answered `{redact(response.search_error, self._service)}`."
+                )
+            return reply(text="", hits=tuple(response.hits))
         if request.choices:
             return reply(text="", odds=choice_odds(request.choices, response.logprobs))
         text = "".join(response.chunks)
@@ -254,6 +266,9 @@ class HostedModel:
         self, info: ProviderErrorInfo, request: Request, outgoing: ProviderRequest, observer: Observer
     ) -> ModelError:
         error = info.error()
+        if info.needs_other_api and self._service.dialect == "openai" and not outgoing.responses:
+            self._builder.omit("chat")
+            return SettingError(f"{self.name} is not served by Chat Completions, so Responses is used.")
         if info.per_minute:
             if not self._builder.fit_per_minute(outgoing, *info.per_minute):
                 return error
@@ -272,7 +287,7 @@ class HostedModel:
     ) -> Usage:
         """The service's counts. Those that it did not give are at their worst, if the reply was cut or has a budget."""
         read, written, worst = response.input_tokens, response.output_tokens, observer.worst_case
-        if is_whole and read and not self._pricing.is_free:
+        if is_whole and read and not (self._pricing.is_free or outgoing.search):
             self._bounds.record(outgoing, response, worst.input_tokens)
         if worst.cost_usd != 0 and (observer.has_budget or not is_whole):
             if not read:
@@ -282,8 +297,11 @@ class HostedModel:
         elif not (is_whole and written):
             written = max(written, math.ceil(likely_tokens("".join((*response.thoughts, *response.chunks)))))
         read = read or math.ceil(likely_tokens(outgoing.prompt)) + outgoing.picture_tokens
-        cost = self._pricing.cost(read, written, read=response.cache_read, written=response.cache_written)
-        return Usage(input_tokens=read, output_tokens=written, cached_input_tokens=response.cache_read, cost_usd=cost)
+        cached, searches = response.cache_read, response.searches
+        cost = self._pricing.cost(read, written, read=cached, written=response.cache_written, searches=searches)
+        return Usage(
+            input_tokens=read, output_tokens=written, cached_input_tokens=cached, cost_usd=cost, searches=searches
+        )
 
     def _warn_of_truncation(self, outgoing: ProviderRequest, response: ProviderResponse, observer: Observer) -> None:
         if self._warned_of_truncation or not response.input_tokens:

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import html
 import os
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +14,15 @@ import httpx2
 from debate.models.hosted.errors import WORKSPACE_VARIABLE, ServiceError
 from debate.models.hosted.services import Service
 from debate.models.hosted.transport import TIMEOUT, http_client
-from debate.models.hosted.wire import FinishReason, ModelEntry, ProviderRequest, ProviderResponse, token_count
+from debate.models.hosted.wire import (
+    MAX_SEARCH_REQUESTS,
+    FinishReason,
+    ModelEntry,
+    ProviderRequest,
+    ProviderResponse,
+    token_count,
+)
+from debate.models.protocol import Hit
 from debate.text.sentences import estimate_tokens
 
 _MIN_CACHED_TOKENS = 512
@@ -24,6 +33,8 @@ _FINISH_REASONS: dict[str, FinishReason] = {
     "model_context_window_exceeded": "length",
     "refusal": "refused",
 }
+# Later versions of the tool filter the results by running code, which costs more and may lose the quotations.
+_SEARCH_TOOL = {"type": "web_search_20250305", "name": "web_search", "max_uses": 1}
 
 
 class Client:
@@ -43,6 +54,9 @@ class Client:
     async def send(self, request: ProviderRequest, response: ProviderResponse) -> None:
         path, body = "/v1/messages", _body(request)
         with _translate_errors():
+            if request.search:
+                await self._search(path, body | {"tools": [_SEARCH_TOOL]}, response)
+                return
             if not request.stream:
                 _read_message(await self._client.post(path, body=body, cast_to=object), response)
                 return
@@ -62,6 +76,16 @@ class Client:
 
     async def aclose(self) -> None:
         await self._client.close()
+
+    async def _search(self, path: str, body: dict[str, Any], response: ProviderResponse) -> None:
+        """A paused reply goes on if it is sent back. If it pauses again, what it has found so far is used."""
+        for _ in range(MAX_SEARCH_REQUESTS):
+            message: Any = await self._client.post(path, body=body, cast_to=object)
+            _read_search(message, response)
+            if message.get("stop_reason") != "pause_turn":
+                return
+            body["messages"].append({"role": "assistant", "content": message["content"]})
+        response.finish = "stop"
 
 
 def _body(request: ProviderRequest) -> dict[str, Any]:
@@ -119,6 +143,26 @@ def _read_message(message: Any, response: ProviderResponse) -> None:
     if reason := message.get("stop_reason"):
         response.finish = _FINISH_REASONS.get(reason)
         response.reason = (message.get("stop_details") or {}).get("explanation") or reason
+
+
+def _read_search(message: Any, response: ProviderResponse) -> None:
+    """Each request of a search is billed apart, so the counts add up."""
+    _read_message(message | {"content": ()}, own := ProviderResponse(response.on_text, response.output_limit))
+    response.model, response.finish, response.reason = own.model, own.finish, own.reason
+    response.input_tokens += own.input_tokens
+    response.output_tokens += own.output_tokens
+    response.cache_read += own.cache_read
+    response.cache_written += own.cache_written
+    tools = (message.get("usage") or {}).get("server_tool_use") or {}
+    response.searches += token_count(tools.get("web_search_requests"))
+    for block in message["content"]:
+        results = block["content"] if block.get("type") == "web_search_tool_result" else []
+        if isinstance(results, dict):
+            response.search_error, results = str(results.get("error_code")), []
+        for each in (*results, *(block.get("citations") or ())):
+            quotes = tuple(filter(None, [html.unescape(each.get("cited_text") or "")]))
+            response.hits.append(Hit(url=each["url"], title=each.get("title") or "", passages=quotes))
+    response.hits.sort(key=lambda hit: not hit.passages)
 
 
 @contextlib.contextmanager

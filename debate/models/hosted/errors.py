@@ -83,6 +83,10 @@ class ProviderErrorInfo:
         return ModelName(self._spec).id in self.message and not quotes_route
 
     @property
+    def needs_other_api(self) -> bool:
+        return self.status in (400, 404) and bool(_OTHER_API.search(self._body))
+
+    @property
     def bad_key(self) -> bool:
         return bool(_BAD_KEY.search(self._body)) or (self.status == 401 and not _RESTRICTED.search(self._body))
 
@@ -106,11 +110,9 @@ class ProviderErrorInfo:
             )
         if problem := self._account_problem(detail):
             return AccountError(problem)
-        if status in (400, 404) and _OTHER_API.search(self._body):
-            return UnknownModelError(
-                f"{spec} is not served by Chat Completions, the API that this tool uses; it needs another, such as "
-                f"Responses ({detail}). Choose a model that Chat Completions serves."
-            )
+        if self.needs_other_api:
+            apis = "Chat Completions or Responses" if service.dialect == "openai" else "Chat Completions"
+            return UnknownModelError(f"{spec} is not served by {apis} ({detail}). Choose a model that is.")
         if status == 404 or "model_not_found" in self._body or (status == 400 and "invalid_model" in self._body):
             return UnknownModelError(
                 f"{service.host} has no model {spec} ({detail}). It may be misspelt, retired or not yet installed "

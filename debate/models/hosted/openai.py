@@ -1,4 +1,4 @@
-"""OpenAI's Chat Completions, at OpenAI or at any compatible server.
+"""OpenAI's Chat Completions, at OpenAI or at any compatible server. `responses.py` has OpenAI's other format.
 
 Requests and replies pass through the SDK as plain JSON. Its typed layer costs CPU on every call, and
 compatible servers do not keep to its types.
@@ -6,13 +6,15 @@ compatible servers do not keep to its types.
 
 import base64
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
 import httpx2
 import openai
 
+from debate.models.hosted import responses
 from debate.models.hosted.errors import ServiceError
 from debate.models.hosted.services import Service
 from debate.models.hosted.transport import TIMEOUT, http_client
@@ -51,17 +53,23 @@ class Client:
         )
 
     async def send(self, request: ProviderRequest, response: ProviderResponse) -> None:
-        path, body = "/chat/completions", _body(request)
+        read: Callable[[Any, ProviderResponse], None]
+        if request.responses:
+            path, body = "/responses", responses.body(request)
+            read = responses.read_event if request.stream else responses.read
+        else:
+            path, body = "/chat/completions", _body(request)
+            read = partial(_read, "delta" if request.stream else "message")
         with _translate_errors():
             if not request.stream:
-                _read(await self._client.post(path, body=body, cast_to=object), "message", response)
+                read(await self._client.post(path, body=body, cast_to=object), response)
                 return
             chunks = await self._client.post(
                 path, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
             )
             async with chunks:
                 async for chunk in chunks:
-                    _read(chunk, "delta", response)
+                    read(chunk, response)
 
     async def embed(self, model: str, texts: list[str]) -> tuple[object, int]:
         body = {"model": model, "input": texts, "encoding_format": "float"}
@@ -117,7 +125,7 @@ def _body(request: ProviderRequest) -> dict[str, Any]:
     return body
 
 
-def _read(document: Any, part: str, response: ProviderResponse) -> None:
+def _read(part: str, document: Any, response: ProviderResponse) -> None:
     response.model = document.get("model") or response.model
     if usage := document.get("usage"):
         _read_usage(usage, response)

@@ -52,6 +52,8 @@ class RequestBuilder:
         room = capability.thinking_room
         if rejected & {"effort", "thinking"}:  # thinking is now unlimited
             room = max(room, _DEFAULT_THINKING_ROOM)
+        on_responses = self._dialect == "openai" and (request.search or "chat" in rejected)
+        stream &= not request.search  # nobody reads its text
         outgoing = ProviderRequest(
             model=self._model,
             system=system,
@@ -65,7 +67,7 @@ class RequestBuilder:
             sampling={
                 name: value
                 for name, value in request.sampling.items()
-                if name in capability.sampling and name not in rejected
+                if name in capability.sampling and name not in rejected and not (on_responses and "penalty" in name)
             },
             effort=None if "effort" in rejected else capability.effort,
             thinking=capability.thinking if self._dialect == "anthropic" and "thinking" not in rejected else None,
@@ -74,6 +76,8 @@ class RequestBuilder:
             stream=stream,
             stream_usage=stream and self._dialect in ("openai", "compatible") and "stream_options" not in rejected,
             explicit_cache=self._has_explicit_cache and "explicit_cache" not in rejected,
+            responses=on_responses,
+            search=request.search,
             extra={"store": False} if self._dialect == "openai" and "store" not in rejected else {},
         )
         caps = (outgoing.max_tokens, request.ceiling, self._tokens_per_minute and self._cap_per_minute(outgoing))
@@ -132,7 +136,7 @@ class RequestBuilder:
         """Omit `setting` from now on. Returns a notice for the user, the first time only."""
         known = setting in self._rejected
         self._rejected.add(setting)
-        if known or setting == "max_tokens_field":  # only the field's name changes
+        if known or setting in ("max_tokens_field", "chat"):  # only a field's name or the route changes
             return None
         return _OMISSION_NOTICES.get(setting, f"does not take `{setting}`, so it is no longer sent")
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # No service starts a higher price tier below this many prompt tokens, so flat rates apply up to here.
 _FIRST_TIER = 32_000
 _PROBE_TOKENS = 1000
+_SEARCH_USD = 0.01  # at both OpenAI and Anthropic; for a model that the price data lacks
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Pricing:
         if self._is_own_server:
             return None
         try:
-            return self._calculate(0, 0, 0, 0).model.context_window
+            return self._calculate().model.context_window
         except (LookupError, ValueError):
             return None
 
@@ -64,7 +65,9 @@ class Pricing:
             await anyio.to_thread.run_sync(lambda: (self._rates, self.context_tokens))
             self._loaded = True
 
-    def cost(self, input_tokens: int, output_tokens: int, *, read: int = 0, written: int = 0) -> float | None:
+    def cost(
+        self, input_tokens: int, output_tokens: int, *, read: int = 0, written: int = 0, searches: int = 0
+    ) -> float | None:
         """USD, or None if unknown. `read` and `written` count input tokens from and to the service's prompt cache."""
         if self.is_free:
             return 0.0
@@ -73,16 +76,24 @@ class Pricing:
             return None
         read = min(read, input_tokens)
         written = min(written, input_tokens - read)
+        fees = searches and searches * self._search_fee
         if input_tokens > _FIRST_TIER and self._given is None:
-            return self._look_up(input_tokens, output_tokens, read, written)
+            return fees + self._look_up(input_tokens, output_tokens, read, written)
         prompt = (input_tokens - read - written) * rates.input + read * rates.read + written * rates.written
-        return rates.request + prompt + output_tokens * rates.output
+        return fees + rates.request + prompt + output_tokens * rates.output
 
-    def worst_case(self, input_tokens: int, output_tokens: int, *, may_cache: bool = False) -> Usage:
+    def worst_case(self, input_tokens: int, output_tokens: int, *, may_cache: bool = False, searches: int = 0) -> Usage:
         """With `may_cache`, the whole prompt may be written to the service's cache, for which some charge more."""
         surcharge = may_cache and self._rates is not None and self._rates.written > self._rates.input
-        cost = self.cost(input_tokens, output_tokens, written=input_tokens if surcharge else 0)
-        return Usage(input_tokens=input_tokens, output_tokens=output_tokens, cost_usd=cost)
+        cost = self.cost(input_tokens, output_tokens, written=input_tokens if surcharge else 0, searches=searches)
+        return Usage(input_tokens=input_tokens, output_tokens=output_tokens, cost_usd=cost, searches=searches)
+
+    @cached_property
+    def _search_fee(self) -> float:
+        try:
+            return float(self._calculate(web_searches=1).total_price) or _SEARCH_USD
+        except (LookupError, ValueError):
+            return _SEARCH_USD
 
     @cached_property
     def _rates(self) -> _Rates | None:
@@ -104,15 +115,14 @@ class Pricing:
             return None
 
     def _look_up(self, input_tokens: int, output_tokens: int, read: int, written: int) -> float:
-        return float(self._calculate(input_tokens, output_tokens, read, written).total_price)
+        cache = {"cache_read_tokens": read, "cache_write_tokens": written}
+        return float(self._calculate(input_tokens=input_tokens, output_tokens=output_tokens, **cache).total_price)
 
-    def _calculate(self, input_tokens: int, output_tokens: int, read: int, written: int) -> "PriceCalculation":
+    def _calculate(self, **counts: int) -> "PriceCalculation":
         from genai_prices import Usage as Tokens
         from genai_prices import calc_price
 
-        usage = Tokens(
-            input_tokens=input_tokens, output_tokens=output_tokens, cache_read_tokens=read, cache_write_tokens=written
-        )
+        usage = Tokens(**counts)
         if self._service.dialect == "compatible":  # the user chooses an endpoint's name, so match its address
             return calc_price(usage, self._model, provider_api_url=self._service.base_url)
         return calc_price(usage, self._model, provider_id=self._service.dialect)

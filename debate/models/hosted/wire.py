@@ -6,13 +6,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from debate.models.protocol import Message
+from debate.models.protocol import Hit, Message
 
 FinishReason = Literal["stop", "length", "refused"]
 TOP_LOGPROBS = 20  # the most that Ollama allows
 # The token estimate is rough, so a reply may pass its cap by this much before it is closed.
 _OVERRUN_FACTOR, _OVERRUN_TOKENS = 1.25, 64
 _IN_TRANSIT_TOKENS = 16  # of the limit, for what the server writes before it sees the connection close
+MAX_SEARCH_REQUESTS = 2  # Anthropic may pause its reply, which is then continued once
 _LETTERS = re.compile(r"[A-Za-z ]+")
 
 
@@ -40,8 +41,11 @@ class ProviderRequest:
     logprobs: bool = False
     explicit_cache: bool = False
     """OpenAI only: cache nothing but what is marked."""
+    responses: bool = False
+    """OpenAI only: use the Responses API."""
+    search: bool = False
     extra: Mapping[str, Any] = field(default_factory=dict)
-    """More fields of a Chat Completions body."""
+    """More fields of a body for OpenAI or a compatible server."""
 
     @property
     def prompt(self) -> str:
@@ -95,6 +99,10 @@ class ProviderResponse:
     cache_read: int = 0
     cache_written: int = 0
     logprobs: list[dict[str, Any]] = field(default_factory=list)
+    hits: list[Hit] = field(default_factory=list)
+    searches: int = 0
+    search_error: str = ""
+    """Why a search failed, which a service says with HTTP 200."""
     model: object = None
     """The name that the service gave, if it is text."""
 

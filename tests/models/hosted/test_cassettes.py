@@ -45,9 +45,22 @@ FAILURES = {
     "streaming-failure-error-mid-stream": (GEMINI, TransientError, "was cancelled", 3),
     "unary-failure-api-key": (GEMINI, AccountError, "GOOGLE_API_KEY", 1),
 }
+# The first page, its quotation, searches, input tokens
+SEARCHES = {
+    "test_anthropic_web_search_tool": (CLAUDE, "accuweather.com", "San Francisco, CA Weather", 1, 8984),
+    "test_pause_turn_web_search_vcr": (CLAUDE, "wunderground.com", "Tomorrow 02/04", 15, 401468 + 494549),
+    "test_openai_responses_model_builtin_tools_web_search": (GPT, "reuters.com", "", 6, 115886),
+    "test_openai_responses_model_web_search_tool": (GPT, None, "", 1, 9299),
+}
+# The start of the text, input tokens, output tokens
+RESPONSES = {
+    "test_openai_responses_gpt_5_6_reasoning_off_keeps_sampling_params": ("Paris", 18, 5),
+    "test_openai_responses_moderation_stream": ("Paris.", 13, 59),
+    "test_openai_include_raw_annotations_streaming": ("The tallest mountain", 12243, 140),
+}
 
 
-def play(name, server):
+def play(name, server, *first):
     """Have `server` give the recorded answers. Returns an observer that streams if the recording did."""
     (path,) = (path for path in FOLDER.glob("*/*") if path.stem == name)
     text = path.read_text(encoding="utf-8")
@@ -59,7 +72,7 @@ def play(name, server):
     else:
         streamed = path.suffix == ".txt"
         answers = [Fault("raw", text, status=200 if streamed else 400)]
-    server.respond = in_turn(*answers)
+    server.respond = server.on_search = in_turn(*first, *answers)
     return RecordingObserver(streaming=streamed)
 
 
@@ -79,3 +92,28 @@ async def test_recorded_failures(name, server, registry):
     with pytest.raises(error, match=words) as caught:
         await registry.get(spec).complete(ask(), play(name, server))
     assert (type(caught.value), len(server.requests)) == (error, requests)
+
+
+@pytest.mark.parametrize("name", SEARCHES)
+async def test_recorded_searches(name, server, registry):
+    spec, site, quote, *counts = SEARCHES[name]
+    reply = await registry.get(spec).complete(ask(search=True, max_tokens=1000), play(name, server))
+    assert [reply.usage.searches, reply.usage.input_tokens] == counts and reply.text == ""
+    if site:
+        assert site in reply.hits[0].url and reply.hits[0].title
+        assert "".join(reply.hits[0].passages).startswith(quote) and bool(reply.hits[0].passages) == bool(quote)
+    else:
+        assert not reply.hits
+
+
+@pytest.mark.parametrize("name", RESPONSES)
+async def test_recorded_replies_on_responses(name, server, registry):
+    start, *expected = RESPONSES[name]
+    reply = await registry.get(GPT).complete(ask(), play(name, server, Fault("responses_only")))
+    assert reply.text.startswith(start) and [reply.usage.input_tokens, reply.usage.output_tokens] == expected
+
+
+async def test_a_recorded_error_on_responses_names_its_parameter(server, registry):
+    observer = play("test_openai_responses_model_http_error", server, Fault("responses_only"))
+    with pytest.raises(ModelError, match="Invalid 'temperature'"):
+        await registry.get(GPT).complete(ask(), observer)

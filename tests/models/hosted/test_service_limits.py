@@ -63,7 +63,7 @@ async def test_configured_attempts_hold_in_an_overload(server, make_registry):
         (GEMINI, refusing(429, "Quota exceeded, limit: 0. Please retry in 20s."), AccountError, "daily quota"),
         (CLAUDE, refusing(400, "You have reached your specified API usage limits."), AccountError, "Raise that limit"),
         (CLAUDE, refusing(400, "anthropic-workspace-id is required"), AccountError, "ANTHROPIC_WORKSPACE_ID"),
-        (GPT, refusing(404, "This model is only supported in v1/responses."), UnknownModelError, "Chat Completions"),
+        (OLLAMA, refusing(404, "This model is only supported in v1/responses."), UnknownModelError, "Chat Completions"),
         (
             OLLAMA,
             refusing(413, "Request too large on tokens per minute (TPM): Limit 3000, Requested 9000"),
