@@ -124,6 +124,9 @@ endpoints:
   openrouter: {base_url: "https://openrouter.ai/api/v1", key_variable: OPENROUTER_API_KEY}
   mistral: {base_url: "https://api.mistral.ai/v1", key_variable: MISTRAL_API_KEY}
 
+# Your own SearXNG server for --web, such as http://127.0.0.1:8888. With null, --web uses Anthropic's or OpenAI's search.
+searxng: null
+
 # What each model accepts. Every pattern that matches applies; on a clash, the more specific one wins.
 #   sampling       the sampling parameters that may be sent
 #   effort         the reasoning effort (Gemini: thinking level) to ask for; null sends none

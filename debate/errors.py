@@ -30,6 +30,7 @@ ErrorCode = Literal[
     "missing-key",
     "model-failed",
     "model-name",
+    "no-search",
     "no-speakers",
     "open-question",
     "option-count",

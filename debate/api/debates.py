@@ -40,6 +40,7 @@ class _RunKeywords(TypedDict, total=False):
     context: str
     words: int
     sources: Sequence[str | Path]
+    web: bool
     budget: float
     cache: bool
     config: str | Path
@@ -76,11 +77,19 @@ async def aask(
 
 
 async def aextend(
-    id: str, *, rounds: int = 1, note: str | None = None, sources: _Sources = (), budget: float | None = None
+    id: str,
+    *,
+    rounds: int = 1,
+    note: str | None = None,
+    sources: _Sources = (),
+    web: bool = False,
+    budget: float | None = None,
 ) -> Result:
     """Add rounds and a new verdict to a complete debate. Raises the same errors as `arun`."""
     changes, listener = make_run_options(budget_usd=budget), LoggingListener()
-    return _result(await lifecycle.extend(id, changes, listener, rounds=rounds, note=note, sources=as_list(sources)))
+    return _result(
+        await lifecycle.extend(id, changes, listener, rounds=rounds, note=note, sources=as_list(sources), web=web)
+    )
 
 
 def load(id: str) -> Result:
@@ -141,6 +150,7 @@ def debate_options_of(kwargs: Mapping[str, Any]) -> DebateOptions:
         personas=as_list(kwargs.get("personas")),
         context=kwargs.get("context"),
         words=kwargs.get("words"),
+        web=kwargs.get("web", False),
     )
 
 

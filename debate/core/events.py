@@ -16,6 +16,7 @@ Purpose = Literal[
     "motion",
     "options",
     "research",
+    "search",
     "speech",
     "judge",
     "claims",
@@ -176,6 +177,7 @@ class Extended(Record):
     phases: tuple[Phase, ...]
     note: str | None = None
     sources: tuple[Source, ...] = ()
+    web: bool = False
 
 
 class ModelReplaced(Record):

@@ -1,9 +1,14 @@
 """The events that record what the models were shown of the documents, and what they looked up."""
 
 from collections.abc import Iterable, Sequence
+from datetime import date
 from typing import Literal
+from urllib.parse import urlsplit
 
-from debate.records import Record, Source
+from debate.records import Passage, Record, Source
+
+GAP = "\n[…]\n"
+"""Between the passages of one web page."""
 
 
 class Extent(Record):
@@ -34,6 +39,7 @@ class Inquiry(Record):
     round: int
     """The round that it comes before. A verdict comes before the round after the last."""
     question: str = ""
+    web: bool = False
 
     @property
     def by(self) -> str:
@@ -41,7 +47,7 @@ class Inquiry(Record):
 
 
 class Lookup(Record):
-    action: Literal["search", "read", "query"]
+    action: Literal["search", "read", "query", "web"]
     text: str
 
 
@@ -64,10 +70,31 @@ class Evidence(Record):
     request: str
     text: str
     place: str = ""
-    """Empty for a calculation, and if it failed."""
+    """A web page's address. Empty for a calculation, and if it failed."""
     failed: bool = False
     """`text` then says why: the query was wrong, or nothing was found."""
     extent: Extent | None = None
+    title: str = ""
+    accessed: date | None = None
+    """These two are a web page's."""
+
+    @property
+    def is_page(self) -> bool:
+        return self.kind == "web" and not self.failed
+
+    @property
+    def site(self) -> str:
+        """A web page's host, which stands for its long address in prompts and citations."""
+        return (urlsplit(self.place).hostname or "").removeprefix("www.")
+
+    @property
+    def citation(self) -> str:
+        return f"{self.id}, {self.site}" if self.is_page else self.place
+
+    def as_source(self) -> Source:
+        """A web page's text, as a document that claims are checked against."""
+        passages = tuple(Passage(place="", text=text) for text in self.text.split(GAP))
+        return Source(name=self.citation, passages=passages, screened=True)
 
 
 class EvidenceFound(Record):
@@ -76,6 +103,8 @@ class EvidenceFound(Record):
     type: Literal["evidence"] = "evidence"
     inquiry: Inquiry
     evidence: tuple[Evidence, ...]
+    cache_keys: tuple[str, ...] = ()
+    """Where its web pages are cached, so that they can be erased with the debate."""
 
 
 class SourceRead(Record):

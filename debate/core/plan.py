@@ -107,6 +107,8 @@ class Plan(Record):
     """The topic is a question with a known answer: yes or no, or one of the options. It is never restated."""
     default_seats: bool = False
     """The user chose no seats, so the neutral one may defend an option that is proposed."""
+    web: bool = Field(default=False, exclude_if=lambda value: not value)
+    """The sides search the web in the first rounds. An extension has its own flag."""
 
     @property
     def rounds(self) -> int:

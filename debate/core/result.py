@@ -1,6 +1,7 @@
 """The public form of a debate: the `--json` document and the Python API's result. Fields are only ever added."""
 
 from collections.abc import Iterator
+from datetime import date
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
@@ -83,8 +84,11 @@ class EvidenceResult(Record):
     request: str
     text: str
     place: str | None
-    """None for a calculation, and for a look-up that failed."""
+    """A web page's address. None for a calculation, and for a look-up that failed."""
     failed: bool
+    title: str | None = None
+    accessed: date | None = None
+    """These two are a web page's."""
 
 
 class Result(Record):
@@ -145,7 +149,7 @@ def claims_of(debate: Debate) -> list[Claim]:
         return list(stored)
     from debate.documents.passages import index_of
 
-    sources = index_of(debate.plan.sources, debate.plan.language)
+    sources = index_of(debate.references, debate.plan.language)
     return [*stored, *(claim for claim, _ in find_claims(debate, sources, after=done))]
 
 
@@ -192,8 +196,8 @@ def unread_claim(statement: "Statement", round: int, agent: str) -> Claim:
 
 
 def _evidence_result(evidence: Evidence) -> EvidenceResult:
-    fields = evidence.model_dump(include={"id", "kind", "request", "text", "failed"})
-    return EvidenceResult(by=evidence.inquiry.by, place=evidence.place or None, **fields)
+    fields = evidence.model_dump(include={"id", "kind", "request", "text", "failed", "accessed"})
+    return EvidenceResult(by=evidence.inquiry.by, place=evidence.place or None, title=evidence.title or None, **fields)
 
 
 def _turn_result(turn: Turn, debate: Debate) -> TurnResult:

@@ -27,8 +27,9 @@ MIN_WORDS, MAX_WORDS = 10, 2000
 
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
-# These decide where a key is sent, so a config.yaml that is merely in the working directory may not set them.
-_TRUSTED_KEYS = ("providers", "endpoints")
+SEARXNG = "searxng"
+# These decide where keys and searches go, so a config.yaml that is merely in the working directory may not set them.
+_TRUSTED_KEYS = ("providers", "endpoints", SEARXNG)
 # SHA-256 of each config.yaml that an earlier `debate init` wrote.
 _EARLIER_DEFAULTS = (
     "6e37700481a74052bcea6dec6a932f5bff0834a0c120df76a6bccbae2b71f9db",
@@ -207,6 +208,8 @@ class Settings(ConfigModel):
 
     providers: dict[str, Provider]
     endpoints: dict[str, Endpoint] = Field(default_factory=dict)
+    searxng: Annotated[str, AfterValidator(web_address)] | None = Field(default=None, exclude=True)
+    """It may hold a password, so it is in no stored copy of the settings."""
     capabilities: dict[str, Capability] = Field(default_factory=dict)
     prices: dict[str, Price] = Field(default_factory=dict)
     calibration: dict[str, Calibration] = Field(default_factory=dict)
@@ -367,8 +370,9 @@ def _without_trusted_keys(
     merged = merge(trusted, layer)
     for key in _TRUSTED_KEYS:
         if merged.get(key) != trusted.get(key):
+            sent = "searches" if key == SEARXNG else "keys"
             notice(
-                f"Ignoring `{key}` in {path}, since it decides where keys are sent. "
+                f"Ignoring `{key}` in {path}, since it decides where {sent} are sent. "
                 f"Pass the file with --config, or move `{key}` to {home() / 'config.yaml'}."
             )
     return {key: value for key, value in layer.items() if key not in _TRUSTED_KEYS}

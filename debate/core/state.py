@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from pydantic import Field
+
 from debate.core.events import (
     AllowanceSettled,
     Answered,
@@ -35,7 +37,7 @@ from debate.core.evidence import (
 from debate.core.plan import Note, Plan
 from debate.core.verdict import Analysed, Ballot, ClaimsChecked, FirstAnswered, Verdict
 from debate.errors import ErrorCode
-from debate.records import Call, Record
+from debate.records import Call, Record, Source
 
 
 class Totals(Record):
@@ -47,6 +49,8 @@ class Totals(Record):
     output_tokens: int = 0
     cost_usd: float | None = 0.0
     """None if any call's price is unknown."""
+    searches: int = Field(default=0, exclude_if=lambda value: not value)
+    """Web searches that a provider billed."""
 
 
 def total_usage(calls: Iterable[Call]) -> Totals:
@@ -59,6 +63,7 @@ def total_usage(calls: Iterable[Call]) -> Totals:
         input_tokens=sum(usage.input_tokens for usage in sent),
         output_tokens=sum(usage.output_tokens for usage in sent),
         cost_usd=round(sum(costs), 8) if len(costs) == len(sent) else None,
+        searches=sum(usage.searches for usage in sent),
     )
 
 
@@ -90,6 +95,7 @@ class Debate:
     error_code: ErrorCode | None = None
     motion: Motion | None = None
     proposals: tuple[Proposal, ...] = ()
+    has_proposed_options: bool = False
     calls: list[ModelCalled] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)
@@ -114,6 +120,7 @@ class Debate:
                 self.motion = event
             case OptionsChosen():
                 self.proposals, self.plan = event.proposals, self.plan.model_copy(update={"seats": event.seats})
+                self.has_proposed_options = True
             case FirstAnswered():
                 self._first_answers[event.moderator, event.extensions] = event
             case Turn():
@@ -206,6 +213,22 @@ class Debate:
     @property
     def sources_read(self) -> list[SourceRead]:
         return sources_read(self.plan.sources, self.shown, self.evidence)
+
+    @property
+    def pages(self) -> list[Evidence]:
+        """What was found on the web."""
+        return [each for each in self.evidence if each.is_page]
+
+    @property
+    def references(self) -> tuple[Source, ...]:
+        """What claims are checked against: the documents, and then the text of the web pages."""
+        return (*self.plan.sources, *(page.as_source() for page in self.pages))
+
+    def web_step(self, round: int) -> int | None:
+        """The rounds between the `run` or `extend` that added `round` and it. None if that had no `--web`."""
+        starts = [(1, self.plan.web), *((each.first_round, each.event.web) for each in self.extensions)]
+        first, is_on = max(start for start in starts if start[0] <= round)
+        return round - first if is_on else None
 
     @property
     def verdict(self) -> Verdict | None:

@@ -1,7 +1,6 @@
 """Collect the user's documents from files, folders, web addresses and uploads."""
 
 import hashlib
-import logging
 import mimetypes
 import os
 import re
@@ -23,9 +22,6 @@ from debate.text.safe import strip_invisible
 
 MAX_FILE_MEGABYTES = 50
 MAX_FOLDER_FILES = 200
-MAX_DOWNLOAD_MEGABYTES = 10
-MAX_DOWNLOAD_SECONDS = 30
-MAX_REDIRECTS = 5
 
 _ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 _SIGN_IN = re.compile(r"/(?:log[-_]?[io]n|sign[-_]?in|sso|authorize)(?:[/.]|$)", re.IGNORECASE)
@@ -189,20 +185,15 @@ def _listed(names: Sequence[str]) -> str:
 def _download(address: str, label: str) -> _File:
     from anyio.from_thread import start_blocking_portal
 
-    def is_public(record: logging.LogRecord) -> bool:
-        return not any(public_address(str(each)) != str(each) for each in record.args or ())
+    from debate.documents.download import download
 
-    log = logging.getLogger("httpx2")  # it logs each request's whole address
-    log.addFilter(is_public)
-    try:
-        with start_blocking_portal() as portal:  # only an event loop can set one deadline for the whole exchange
-            raw, media_type, final_path = portal.call(_fetch, address, label)
-    finally:
-        log.removeFilter(is_public)
+    fix = "Check the address, or save the page and give that file."
+    with start_blocking_portal() as portal:  # only an event loop can set one deadline for the whole exchange
+        raw, media_type, final = portal.call(download, address, label, fix)
     host, *path = unquote(_ADDRESS.sub("", label)).strip("/").split("/")
     suffix = Path(path[-1]).suffix if path else ""
     is_page = media_type in ("text/html", "application/xhtml+xml") and re.match(rb"\W*<[!?\w]", raw)
-    is_sign_in = _SIGN_IN.search(final_path) and not _SIGN_IN.search(label)
+    is_sign_in = _SIGN_IN.search(final.path) and not _SIGN_IN.search(label)
     if is_page and (is_sign_in or suffix.lower() in (*BINARY_SUFFIXES, ".xls", ".csv", ".tsv", ".eml")):
         raise InputError(
             f"{label} leads to a web page, such as one to sign in, and not to the document. "
@@ -211,43 +202,3 @@ def _download(address: str, label: str) -> _File:
     if is_page or media_type not in ("", "text/plain", "text/html", "application/octet-stream"):
         suffix = mimetypes.guess_extension(media_type) or suffix
     return _File(label, "/".join([host, *path[-1:]])[:100], raw, suffix)
-
-
-async def _fetch(address: str, label: str) -> tuple[bytes, str, str]:
-    """The content, its media type, and the path at which the redirects end."""
-    from importlib.metadata import version
-
-    import anyio
-    import httpx2
-
-    fix = "Check the address, or save the page and give that file."
-    # Some sites, such as Wikipedia, refuse a library's default.
-    headers = {"User-Agent": f"debate-orchestrator/{version('debate-orchestrator')}"}
-    raw = bytearray()
-    try:
-        with anyio.fail_after(MAX_DOWNLOAD_SECONDS):
-            async with httpx2.AsyncClient(timeout=None, headers=headers) as client:
-                request = client.build_request("GET", address)
-                # Followed here, because the client would read each redirect's body whole, whatever its size.
-                for _ in range(MAX_REDIRECTS + 1):
-                    reply = await client.send(request, stream=True)
-                    if reply.next_request is None:
-                        break
-                    await reply.aclose()
-                    request = reply.next_request
-                else:
-                    raise InputError(f"{label} redirects more than {MAX_REDIRECTS} times, the limit. {fix}")
-                if not reply.is_success:
-                    raise InputError(f"Cannot fetch {label}: HTTP {reply.status_code}. {fix}")
-                async for data in reply.aiter_bytes():
-                    raw += data
-                    if len(raw) > MAX_DOWNLOAD_MEGABYTES * 1_000_000:
-                        raise too_large(label, f"{MAX_DOWNLOAD_MEGABYTES} MB for an address")
-                media_type = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
-                return bytes(raw), media_type, reply.url.path
-    except TimeoutError:
-        raise InputError(f"{label} took more than {MAX_DOWNLOAD_SECONDS} s, the limit. {fix}") from None
-    except (httpx2.InvalidURL, UnicodeError, OverflowError):  # their messages can quote part of a password
-        raise InputError(f"Cannot fetch {label}: the address is not valid. {fix}") from None
-    except httpx2.HTTPError as error:
-        raise InputError(f"Cannot fetch {label}: {str(error) or type(error).__name__}. {fix}") from None

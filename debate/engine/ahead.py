@@ -147,6 +147,8 @@ async def _run_next_step(assumed: Debate, round: int, ctx: RunContext) -> None:
             await conclude(assumed, assumed.plan.moderators, ctx)
         return
     turns = next_turns(assumed, round) or next_turns(assumed, round + 1)
+    if turns[0].round > round and assumed.web_step(round + 1) == 1:
+        return  # the sides may search again first
     if not (ctx.memory.embeddings.model and recalls(turns[0])):  # embeddings would be paid for twice
         await gather([partial(_first_draft, turn, assumed, ctx) for turn in turns])
 

@@ -91,7 +91,8 @@ class ModelClient:
             reply = await (early.result() if early else self.registry.get(model).complete(request, observer))
         except ModelError as error:
             error.facts["model"] = model
-            if isinstance(error, AccountError | UnknownModelError):
+            # A key or a proxy may allow the model and not its search.
+            if isinstance(error, AccountError | UnknownModelError) and not request.search:
                 self._unavailable[model] = error
             raise
         return Completion(request, reply, observer.cached)
@@ -151,10 +152,14 @@ class ModelClient:
         self.budget.settle(least, 0)
 
     def on_failure(self, model: str, purpose: Purpose) -> OnFailure:
-        """Judges and scorers use no fallback, so that their results stay comparable."""
+        """Judges and scorers use no fallback, so that their results stay comparable. Nor can a search."""
         if purpose == "judge":
             return "skip"
-        return "fall back" if purpose != "score" and self.fallback and model != self.fallback[-1] else "stop"
+        return (
+            "fall back"
+            if purpose not in ("score", "search") and self.fallback and model != self.fallback[-1]
+            else "stop"
+        )
 
 
 class CallObserver(Observer):

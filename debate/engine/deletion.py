@@ -7,6 +7,7 @@ from pathlib import Path
 from debate.core.conversations import Conversations
 from debate.core.erasure import VECTORS_FOLDER
 from debate.core.events import ModelCalled, ReportWritten
+from debate.core.evidence import EvidenceFound
 from debate.core.files import home
 from debate.core.history import History, HistoryEntry
 from debate.core.settings import CacheSettings
@@ -82,5 +83,6 @@ def _traces(id: str, history: History) -> tuple[set[str | None], list[str]]:
         calls = [event for event in events if isinstance(event, ModelCalled)]
         # Earlier releases did not mark their vectors.
         keys |= {None if call.purpose == "embedding" and not call.cache_key else call.cache_key for call in calls}
+        keys |= {key for event in events if isinstance(event, EvidenceFound) for key in event.cache_keys}
         reports += [event.path for event in events if isinstance(event, ReportWritten)]
     return keys, list(dict.fromkeys(reports))

@@ -18,17 +18,19 @@ from debate.documents.sources import read_sources
 from debate.engine.budget import Budget
 from debate.engine.context import RunContext
 from debate.engine.log import EventLog, RunListener, record_stop
-from debate.engine.planning.disclosure import destinations, disclosure, transcription_notice
-from debate.engine.planning.planning import DebateOptions, background_text, make_plan
+from debate.engine.planning.disclosure import destinations, disclosure, search_destination, transcription_notice
+from debate.engine.planning.planning import DebateOptions, background_text, make_plan, require_search
 from debate.engine.planning.selection import human_seats, replacements, require_human, validate_model
 from debate.engine.planning.transcription import transcribe, with_transcriber
 from debate.engine.rounds import run_debate
 from debate.engine.session import Session, open_session
 from debate.engine.turn import next_turns
 from debate.engine.verdict.conclusion import conclude
+from debate.engine.web import search_service
 from debate.errors import AccountError, BudgetError, DebateError, InputError, StoreError
 from debate.models.spec import ModelSpec
 from debate.records import Source
+from debate.report.wording import get_wording
 
 CoachCallback = Callable[[Debate, Session, RunContext, str], Awaitable[None]]
 """Advises the person in the seat that the last argument names."""
@@ -125,6 +127,7 @@ async def extend(
     rounds: int = 1,
     note: str | None = None,
     sources: Sequence[str] = (),
+    web: bool = False,
     coach: CoachCallback | None = None,
 ) -> Debate:
     """Add rounds and a new verdict to a complete debate."""
@@ -132,7 +135,7 @@ async def extend(
     async with open_session(run_options, listener) as session:
         earlier = session.history.debate(id).plan.sources
         added = read_sources(sources, notice=listener.notice, earlier=earlier, scans=True)
-        return await extend_in(id, session, rounds=rounds, note=note, sources=added, coach=coach)
+        return await extend_in(id, session, rounds=rounds, note=note, sources=added, web=web, coach=coach)
 
 
 async def extend_in(
@@ -142,6 +145,7 @@ async def extend_in(
     rounds: int,
     note: str | None,
     sources: tuple[Source, ...] = (),
+    web: bool = False,
     coach: CoachCallback | None = None,
     fetch: bool = True,
 ) -> Debate:
@@ -161,7 +165,10 @@ async def extend_in(
             phases=load_extra_phases(plan.format, rounds, plan.language, session.stance_folders),
             note=background_text(note, "--note"),
             sources=with_transcriber(sources, plan, session),
+            web=web,
         )
+        if web:
+            require_search(plan, session)
         _check_coach(plan, coach)
         if human_seats(plan):
             require_human(session)
@@ -323,6 +330,11 @@ async def _run(
     ctx.client.coach = partial(coach, debate, session, ctx) if coach else None
 
     disclose(debate, [*plan.models, *plan.fallback], session, ctx)
+    if debate.web_step(plan.rounds) is not None and not debate.is_over:
+        with suppress(InputError):  # each search then says that there is no way
+            service = search_destination(search_service(plan.models, session.settings), session)
+            if (sent := get_wording(plan.language)("web.sent", service=service)) not in debate.notices:
+                ctx.client.notice(sent)
     digests = _profile_digests(plan, session)
     changed = [model for model, digest in digests.items() if plan.profiles.get(model, digest) != digest]
     if changed and debate.needs_verdict:

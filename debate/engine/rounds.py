@@ -20,6 +20,7 @@ from debate.engine.summaries import Summariser
 from debate.engine.turn import DraftWatcher, next_turns, take_turn
 from debate.engine.verdict.conclusion import add_analysis, conclude
 from debate.engine.verdict.first_answer import answer_first
+from debate.engine.web import research_web
 from debate.errors import DebateError
 
 _SAMPLE = "It costs 12 dollars."
@@ -57,6 +58,7 @@ async def run_round(debate: Debate, round: int, ctx: RunContext, watcher: DraftW
         for turn in turns:
             if turn.seat.model == HUMAN:
                 await take(turn)
+        await research_web(debate, round, ctx)
         jobs = [job for turn in turns for job in seat_research(turn, turn.seat.model, debate, ctx)]
         await research(jobs, debate, ctx)
         await gather([partial(take, turn) for turn in turns if turn.seat.model != HUMAN])

@@ -93,13 +93,12 @@ class ModelRegistry:
         return [name for name, provider in self._settings.providers.items() if first_set(provider.key_variables)]
 
     def price(
-        self, name: str, input_tokens: int, output_tokens: int, *, read: int = 0, written: int = 0
+        self, name: str, input_tokens: int, output_tokens: int, *, read: int = 0, written: int = 0, searches: int = 0
     ) -> float | None:
         """USD for one request of this size; None where the price is unknown. See `Pricing.cost`."""
-        spec = self.spec(name)
-        return (
-            spec.pricing.cost(input_tokens, output_tokens, read=read, written=written) if spec.kind == "hosted" else 0.0
-        )
+        if (spec := self.spec(name)).kind != "hosted":
+            return 0.0
+        return spec.pricing.cost(input_tokens, output_tokens, read=read, written=written, searches=searches)
 
     async def least_cost(self, name: str, request: Request) -> float | None:
         """USD that must be left in a budget for `request` to be sent."""

@@ -66,10 +66,10 @@ def claim_blocks(debate: Debate, say: Wording, claims: Sequence[Claim]) -> list[
     rest = claim_items(debate, say, [claim for claim in ordered if not is_flagged(claim)])
     counts = {status: len({claim.text for claim in claims if claim.status == status}) for status in _CLAIM_STYLES}
     summary = say.series(say("claims.count", status=say(f"claims.{s}"), count=n) for s, n in counts.items() if n)
-    if not debate.plan.sources:
+    if not debate.references:
         note = say("claims.unsourced")
     elif debate.checked:
-        note = say("claims.sourced", model=model_name(debate.checked.reader))
+        note = say("web.checked" if debate.pages else "claims.sourced", model=model_name(debate.checked.reader))
     else:
         note = say("claims.unread")
     return [

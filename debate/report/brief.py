@@ -19,7 +19,7 @@ from debate.report.document import (
     join_inlines,
     labelled,
 )
-from debate.report.evidence import sources_text
+from debate.report.evidence import sources_text, web_text
 from debate.report.stability import cautions
 from debate.report.summary import VerdictSummary, claim_text, is_same_text, result_text, summarise, with_probability
 from debate.report.wording import Wording, message_text, percent, truncate
@@ -48,6 +48,7 @@ def opening_blocks(debate: Debate, say: Wording) -> list[Block]:
         "context": truncate(plan.context or "", _CONTEXT_CHARACTERS),
         "proposed" if debate.proposals else "options": " / ".join(plan.options),
         "sources": sources_text(debate.sources_read, say),
+        "web": web_text(debate, say),
     }
     result += [Paragraph([say(f"opening.{key}", text=text)], "note") for key, text in details.items() if text]
     return result + _unfinished_box(debate, say)
@@ -163,7 +164,7 @@ def _flagged_claims(debate: Debate, say: Wording, claims: Sequence[Claim], alone
 def _claim_warning(debate: Debate, say: Wording, claims: Sequence[Claim]) -> list[Inlines]:
     open_claims = {c.text for c in claims if c.status in ("unsupported", "unchecked") and not is_flagged(c)}
     link = Span(say("claims.statements", count=len(open_claims)), link="claims")
-    key = "claims.warning" if debate.plan.sources else "claims.warning_unsourced"
+    key = "web.warning" if debate.pages else "claims.warning" if debate.plan.sources else "claims.warning_unsourced"
     return [say.line(key, statements=link)] if open_claims else []
 
 

@@ -167,6 +167,7 @@ def _usage(debate: Debate, say: Wording) -> dict[str, str]:
             "health.call_counts", sent=f"{usage.calls:,}", failed=f"{failed:,}", cached=f"{usage.cached_calls:,}"
         ),
         "tokens": say("health.token_counts", input=f"{usage.input_tokens:,}", output=f"{usage.output_tokens:,}"),
+        "searches": str(usage.searches or ""),
         "cost": say("health.unknown") if usage.cost_usd is None else dollars(usage.cost_usd),
     }
 

@@ -15,6 +15,8 @@ class Span:
     style: Style | None = None
     link: str | None = None
     """The target of a heading in the same document."""
+    url: str | None = None
+    """The address of a web source. No other text becomes a link that leaves the document."""
 
 
 Inlines = Sequence[str | Span]
@@ -112,7 +114,7 @@ def spans(line: Inlines) -> list[Span]:
     for part in line:
         if isinstance(part, Span):
             result.append(part)
-        elif result and not (result[-1].style or result[-1].link):
+        elif result and not (result[-1].style or result[-1].link or result[-1].url):
             result[-1] = Span(result[-1].text + part)
         else:
             result.append(Span(part))

@@ -1,7 +1,9 @@
-"""What was read of the documents, and the section on what was looked up."""
+"""What was read of the documents, and the sections on what was looked up in them and on the web."""
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
+from urllib.parse import quote
 
 from debate.core.evidence import Evidence, SourceRead
 from debate.core.paths import file_name
@@ -41,7 +43,7 @@ def evidence_blocks(debate: Debate, say: Wording) -> list[Block]:
     """Each query with its result. The passages, and the look-ups that failed, are folded."""
     result: list[Block] = []
     passages, failures = [], []
-    for each in debate.evidence:
+    for each in (each for each in debate.evidence if each.kind != "web"):
         by = researcher_label(debate, each, say)
         source = say("evidence.from", by=by, place=each.place) if each.place else by
         line: Inlines = [Span(each.id, "strong"), " ", say.pair(source, ""), Span(one_line(each.request), "code")]
@@ -54,6 +56,33 @@ def evidence_blocks(debate: Debate, say: Wording) -> list[Block]:
     for key, items in (("passages", passages), ("failures", failures)):
         result += [Fold(say(f"evidence.{key}", count=len(items)), [ListBlock(items)])] if items else []
     return [*result, Paragraph([say("evidence.method")], "note")] if result else []
+
+
+def web_text(debate: Debate, say: Wording) -> str:
+    """How many pages were found, and how many searches gave none. Empty if the web was not searched."""
+    failed = sum(each.kind == "web" and each.failed for each in debate.evidence)
+    pages = say("web.pages", count=len({page.place for page in debate.pages}))
+    return say.series([pages, say("web.failures", count=failed)]) if failed else pages if debate.pages else ""
+
+
+def web_blocks(debate: Debate, say: Wording) -> list[Block]:
+    """Each search, and under it each page as a link, with all that the models saw of it."""
+    result: list[Block] = []
+    searches = groupby((each for each in debate.evidence if each.kind == "web"), lambda e: (e.inquiry, e.request))
+    for (_, query), group in searches:
+        found = list(group)
+        label = say("web.searched", by=researcher_label(debate, found[0], say), query=query)
+        result += [Paragraph([label], "label"), ListBlock([_page_item(each, say) for each in found])]
+    return [*result, Paragraph([say("web.method")], "note")] if result else []
+
+
+def _page_item(page: Evidence, say: Wording) -> ListItem:
+    """A title is the page's own, and could pose as another site's. So the host follows it."""
+    if page.failed:
+        return ListItem([page.text])
+    link = Span(page.title or page.site, url=quote(page.place, safe="%/:?=&@+,;~#"))
+    line: Inlines = [Span(page.id, "strong"), " ", link, " ", say("web.accessed", site=page.site, date=page.accessed)]
+    return ListItem(line, [[say.quote(one_line(page.text))]])
 
 
 def _result_blocks(text: str) -> list[Block]:

@@ -47,6 +47,7 @@ def compose(debate: Debate) -> Document:
         "arguments": analysis.argument_blocks(debate, say),
         "agreement": analysis.agreement_blocks(debate, say),
         "outlook": analysis.outlook_blocks(debate, say),
+        "web": evidence.web_blocks(debate, say),
         "evidence": evidence.evidence_blocks(debate, say),
         "claims": analysis.claim_blocks(debate, say, claims),
         "caveats": analysis.caveat_blocks(debate, say),
@@ -161,7 +162,7 @@ def _line(line: Inlines) -> str:
     result = ""
     for span in spans(line):
         # Escaping trims a span, and emphasis marks must touch its text. A `!` before a link would make an image.
-        if span.text[0].isspace() or (span.link and result.endswith("!")):
+        if span.text[0].isspace() or ((span.link or span.url) and result.endswith("!")):
             result = result.rstrip() + " "
         result += _span(span) + (" " if span.text[-1].isspace() and span.text.strip() else "")
     return result.strip()
@@ -173,6 +174,8 @@ def _span(span: Span) -> str:
     text = markdown_inline(span.text)
     if text and span.style in ("strong", "warning", "bad"):
         text = f"**{text}**"
+    if span.url:
+        return f"[{text}]({span.url})"
     return f"[{text}](#{span.link})" if span.link else text
 
 

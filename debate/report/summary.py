@@ -105,7 +105,7 @@ def advice(debate: Debate) -> str:
 def why(debate: Debate) -> str:
     """The start of the moderator's reasoning."""
     reasoning = debate.verdict.ballot.reasoning if debate.verdict and debate.verdict.ballot else ""
-    tokens = _WHY_TOKENS_WITH_DOCUMENTS if debate.plan.sources else _WHY_TOKENS
+    tokens = _WHY_TOKENS_WITH_DOCUMENTS if debate.references else _WHY_TOKENS
     return truncate_tokens(reasoning, tokens, debate.plan.language).strip() or truncate(reasoning, 4 * tokens)
 
 
@@ -178,9 +178,9 @@ def _source(figure: KeyFigure, debate: Debate, say: Wording) -> str:
         return say("decision.figure_given")
     place = figure.place or ""
     if evidence := next((each for each in debate.evidence if place.partition(",")[0] == each.id), None):
-        place = evidence.place
+        place = evidence.citation
     if figure.status == "derived":
-        names = say.series(file_name(source.name) for source in debate.plan.sources[:3])
+        names = say.series(file_name(source.name) for source in debate.references[:3])
         return say("decision.figure_derived", place=place or names)
     return place
 

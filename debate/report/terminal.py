@@ -103,5 +103,6 @@ def _block(block: Block) -> RenderableType:
 
 
 def _text(line: Inlines, style: str = "") -> Text:
-    parts = [(printable(span.text).replace("\n", " "), _STYLES.get(span.style or "", "")) for span in spans(line)]
+    shown = [(f"{span.text} {span.url}" if span.url else span.text, span.style) for span in spans(line)]
+    parts = [(printable(text).replace("\n", " "), _STYLES.get(style or "", "")) for text, style in shown]
     return Text.assemble(*parts, style=style, overflow="fold")

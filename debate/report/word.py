@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import docx
 from docx.enum.style import WD_STYLE_TYPE
+from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
@@ -140,6 +141,11 @@ def _add_line(paragraph: WordParagraph, line: Inlines, colour: str = "") -> None
         run.bold = span.style in ("strong", "warning", "bad") or None
         if shade := _COLOURS.get(span.style or "", colour):
             run.font.color.rgb = RGBColor.from_string(shade)
+        if span.url:
+            target = paragraph.part.relate_to(span.url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+            run.underline = True
+            run.element.addprevious(link := OxmlElement("w:hyperlink", {qn("r:id"): target}))
+            link.append(run.element)
 
 
 def _add_markdown(paragraph: WordParagraph, tokens: Sequence[Token]) -> None:

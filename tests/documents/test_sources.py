@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import openpyxl
 import pytest
 
-from debate.documents import sources
+from debate.documents import download
 from debate.documents.passages import excerpts_of
 from debate.documents.sources import read_sources, read_uploads
 from debate.errors import InputError
@@ -135,8 +135,8 @@ def test_an_east_asian_date_is_read_as_a_date(tmp_path, format_id, value, shown)
     [("loop", "redirects more than"), ("gone", "HTTP 404"), ("large", "1 MB"), ("slow", "took more")],
 )
 def test_an_address_has_limits(site, monkeypatch, path, message):
-    monkeypatch.setattr(sources, "MAX_DOWNLOAD_MEGABYTES", 1)
-    monkeypatch.setattr(sources, "MAX_DOWNLOAD_SECONDS", 0.2 if path == "slow" else 30)
+    monkeypatch.setattr(download, "MAX_MEGABYTES", 1)
+    monkeypatch.setattr(download, "MAX_SECONDS", 0.2 if path == "slow" else 30)
 
     with pytest.raises(InputError, match=message):
         read(f"{site[0]}/{path}")

@@ -24,6 +24,7 @@ _JOBS = {
     "kind": "kind",
     "claims": "claims",
     "queries": "research",
+    "web_searches": "web",
     "legible": "transcript",
 }
 _USUAL_SEAT = {"openai": "pro", "anthropic": "con", "google": "mid"}
@@ -98,6 +99,7 @@ class Cast:
             "advice": {"assessment": "Cash is short.", "recommendation": "Wait a quarter.", "conditions": []},
             "claims": {"claims": []},
             "research": wanted(),
+            "web": {"web_searches": []},
             "digest": digest(risks=["Results may dip at first."]),
         }
         self._given = Counter[str]()

@@ -1,10 +1,12 @@
 import pytest
 
+from debate.documents import download as fetching
 from debate.models.local import download
 from debate.models.local.llama import EmbeddedModel
 from tests.loopback import Loopback
 from tests.support.cast import Cast
 from tests.support.user import User
+from tests.support.web import Web
 
 
 @pytest.fixture(autouse=True)
@@ -37,3 +39,16 @@ def user(cast, monkeypatch, capsys):
         for process in user.processes:
             with process:
                 process.kill()
+
+
+@pytest.fixture
+def web(monkeypatch):
+    """Every name under .example leads to this server. Nothing is looked up, and no other address can be fetched."""
+
+    async def resolve(host):
+        return ["127.0.0.1"] if host.endswith(".example") else []
+
+    monkeypatch.setattr(fetching, "resolve", resolve)
+    monkeypatch.setattr(fetching, "is_public", lambda address: address == "127.0.0.1")
+    with Web() as server:
+        yield server

@@ -31,6 +31,7 @@ def run(
         str | None, Option("--context", metavar="TEXT", help="Background for every seat and the moderator.")
     ] = None,
     sources: o.Sources = None,
+    web: o.Web = False,
     words: Annotated[int | None, Option("--words", metavar="N", help="The length of a speech.")] = None,
     format: o.Format = None,
     moderators: o.Moderators = None,
@@ -53,6 +54,7 @@ def run(
     \b
     debate run "Homework should be abolished"
     debate run "Should we keep remote work?" --source memo.pdf
+    debate run "Cities should ban cars" --web
     debate run "Which database?" --option Postgres --option MongoDB
     debate run "How do we grow?" --persona "CFO: guards the cash" --persona "CMO: wants reach"
     debate run "Cities should ban cars" -a for=ollama:qwen3 -a against=local
@@ -83,6 +85,7 @@ def run(
         personas=personas or (),
         context=context,
         words=words,
+        web=web,
     )
     run_options = o.run_options(config, out=out, no_cache=no_cache, budget=budget)
     if dry_run:
@@ -200,6 +203,7 @@ def extend(
     rounds: Annotated[int, Option("-r", "--rounds", metavar="N", help="The rounds to add.")] = 1,
     note: Annotated[str | None, Option("--note", metavar="TEXT", help="What is new, for the seats to take up.")] = None,
     sources: o.Sources = None,
+    web: o.Web = False,
     coach: o.Coach = False,
     budget: o.Budget = None,
     no_cache: o.NoCache = False,
@@ -218,7 +222,9 @@ def extend(
     from debate.engine import lifecycle
 
     changes = o.run_options(config, out=out, no_cache=no_cache, budget=budget)
-    added = partial(lifecycle.extend, rounds=rounds, note=note, sources=sources or (), coach=_coach_callback(coach))
+    added = partial(
+        lifecycle.extend, rounds=rounds, note=note, sources=sources or (), web=web, coach=_coach_callback(coach)
+    )
     raise Exit(follow(partial(added, id, changes), as_json=as_json))
 
 

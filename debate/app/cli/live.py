@@ -15,7 +15,7 @@ from rich.text import Text
 from debate.app.cli.console import Keyboard, err, notice, out, say
 from debate.app.cli.outcome import cost_text, print_outcome
 from debate.core.events import Advice, Event, ModelCalled, Motion, Notice, Problem, StatusChanged, Turn
-from debate.core.evidence import DocumentsShown, ResearchAsked
+from debate.core.evidence import DocumentsShown, EvidenceFound, ResearchAsked
 from debate.core.model_name import ModelName
 from debate.core.plan import HUMAN, Plan
 from debate.core.state import Debate, Totals
@@ -95,6 +95,9 @@ class Screen(RunListener):
                 self.notice(wording("opening.sources", text=sources_text(debate.sources_read, wording)), "dim")
             case ResearchAsked():
                 self._show_research(event, debate.plan)
+            case EvidenceFound():
+                for page in (each for each in event.evidence if each.is_page):
+                    self.notice(f"[{page.citation}] {truncate(page.title, 80)}", "dim")
             case ModelCalled() if self.previews:
                 self._usage = debate.usage
             case Notice():
@@ -163,7 +166,8 @@ class Screen(RunListener):
             self._show_round(asked.inquiry.round, plan)
         by = plan.seat(agent).label if agent else wording("health.moderator")
         for lookup in asked.lookups:
-            self.notice(wording("screen.looks_up", by=by, request=truncate(lookup.text, 200)), "dim")
+            key = "web.searches" if lookup.action == "web" else "screen.looks_up"
+            self.notice(wording(key, by=by, request=truncate(lookup.text, 200)), "dim")
 
     def _show_turn(self, turn: Turn, plan: Plan) -> None:
         wording, label = get_wording(plan.language), plan.seat(turn.agent).label

@@ -35,6 +35,7 @@ Sources = Annotated[
         "--source", metavar="FILE", help="A document, table or code to argue from; a folder, a URL, or - for stdin."
     ),
 ]
+Web = Annotated[bool, Option("--web", help="Each side first searches the web. Documents and context stay out of it.")]
 Budget = Annotated[float | None, Option("--budget", metavar="USD", help="Stop, resumably, before spending more.")]
 Coach = Annotated[bool, Option("--coach", help="Have the moderator coach the human seat after each of its turns.")]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the response cache.")]

@@ -30,6 +30,9 @@ def print_dry_run(plan: Plan, expected: DryRun, *, as_json: bool) -> None:
         say(wording("screen.will_read" if expected.sources[0].read == "whole" else "screen.will_search"))
     for text in filter(None, (transcription_notice(source, plan.language) for source in plan.sources)):
         say(text)
+    if expected.search:
+        say(wording("web.sent", service=expected.search))
+        say(wording("web.expected", count=expected.searches))
     cost = cost_text(Totals(cost_usd=expected.cost_usd), wording)
     say(wording("screen.expected", rounds=plan.rounds, calls=expected.calls, cost=cost), "bold")
 
@@ -56,6 +59,7 @@ def cost_text(usage: Totals, wording: Wording) -> str:
 
 def print_usage(usage: Totals, wording: Wording) -> None:
     tokens, cost = f"{usage.input_tokens + usage.output_tokens:,}", cost_text(usage, wording)
+    cost = wording.series([wording("web.paid", count=usage.searches), cost]) if usage.searches else cost
     notice(wording("screen.usage", calls=usage.calls, cached=usage.cached_calls, tokens=tokens, cost=cost), "dim")
 
 

@@ -57,10 +57,10 @@ class Host:
         return await self._run(id, partial(self._debate, run_options, partial(lifecycle.resume_in, id)), send)
 
     async def extend(
-        self, id: str, rounds: int, note: str | None, budget_usd: float | None, send: SendProgress
+        self, id: str, rounds: int, note: str | None, budget_usd: float | None, send: SendProgress, *, web: bool
     ) -> Outcome:
         id, run_options = self._stored(id, budget_usd)
-        extend = partial(lifecycle.extend_in, id, rounds=rounds, note=note)
+        extend = partial(lifecycle.extend_in, id, rounds=rounds, note=note, web=web)
         return await self._run(id, partial(self._debate, run_options, extend), send)
 
     async def ask(

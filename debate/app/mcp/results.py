@@ -21,6 +21,10 @@ _MESSAGES: dict[ErrorCode, str] = {
     ),
     "empty-question": "The `question` is empty. Give one.",
     "empty-topic": 'The topic is empty. Give one to argue, as in: "Homework should be abolished"',
+    "no-search": (
+        "`web` needs a way to search. Leave it out, or have the user set ANTHROPIC_API_KEY or OPENAI_API_KEY for this "
+        "server, or name their SearXNG server as `searxng` in its config.yaml."
+    ),
     "open-question": (
         "“{topic}” is an open question, and the moderator cannot restate it. Give one statement to support "
         "or oppose (“We should …”), or name the alternatives in `options`."

@@ -10,8 +10,10 @@ from debate.app.web.runner import RunnerDep
 from debate.core.model_name import ModelName
 from debate.core.settings import MAX_SEATS
 from debate.core.stances import load_stance, names_in
+from debate.engine.planning.disclosure import search_destination
 from debate.engine.planning.selection import default_debaters, listed_models
 from debate.engine.session import Session
+from debate.engine.web import search_service
 from debate.errors import InputError
 from debate.records import Record
 
@@ -41,6 +43,8 @@ class Choices(Record):
     models: list[str]
     defaults: Defaults
     limits: FormLimits
+    search: str | None
+    """Where the searches of `web` go with the default seats. None if the server has no way to search."""
 
 
 @router.get("/choices")
@@ -59,7 +63,15 @@ def get_choices(runner: RunnerDep) -> Choices:
             format=settings.format,
         ),
         limits=FormLimits(rounds=settings.web.max_rounds, body_bytes=settings.web.max_body_bytes),
+        search=_search(session),
     )
+
+
+def _search(session: Session) -> str | None:
+    models = [seat.partition("=")[2] for seat in _default_seats(session)]
+    with suppress(InputError):
+        return search_destination(search_service(models, session.settings), session)
+    return None
 
 
 def _stance_choices(session: Session) -> list[StanceChoice]:

@@ -63,6 +63,8 @@ class NewDebate(Body):
     words: Annotated[int, Field(ge=MIN_WORDS, le=MAX_WORDS)] | None = None
     budget: Dollars | None = None
     sources: Uploads | None = None
+    web: bool | None = None
+    """Each side searches the web. `search` in /api/choices says whether it can."""
 
 
 class Replacement(Body):
@@ -81,6 +83,7 @@ class ExtensionRequest(Body):
     sources: Uploads | None = None
     budget: Dollars | None = None
     """For the whole debate."""
+    web: bool | None = None
 
 
 class NewQuestion(Body):
@@ -127,7 +130,7 @@ async def extend_debate(id: str, runner: RunnerDep, body: ExtensionRequest | Non
     _check_rounds(
         body.rounds, runner.session.settings.web.max_rounds - runner.session.history.debate(entry.id).plan.rounds
     )
-    await runner.extend(entry, body.rounds, body.note, _files(body.sources), body.budget)
+    await runner.extend(entry, body.rounds, body.note, _files(body.sources), body.budget, web=bool(body.web))
     return DebateId(id=entry.id)
 
 
@@ -199,6 +202,7 @@ def _debate_options(body: NewDebate, settings: Settings) -> DebateOptions:
         personas=body.personas or (),
         context=body.context,
         words=body.words,
+        web=bool(body.web),
     )
 
 

@@ -126,8 +126,8 @@ def export_debate(id: str, suffix: Literal["md", "html", "docx", "json"], brief:
 def get_passage(id: str, place: str, quote: str = "") -> CitedPassage:
     """The passage of the documents at a claim's `place`. Its `quote` chooses among several that share the place."""
     with _open_entry(id) as (entry, history), or_not_found():
-        plan = history.debate(entry.id).plan
-    excerpts = (*index_of(plan.sources, plan.language).excerpts, *notes_of(plan))
+        debate = history.debate(entry.id)
+    excerpts = (*index_of(debate.references, debate.plan.language).excerpts, *notes_of(debate.plan))
     there = [each for each in excerpts if each.citation == place]
     if not there:
         raise HTTPException(404, "The debate's documents have no such place. Give the `place` of one of its claims.")

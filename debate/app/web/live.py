@@ -207,6 +207,7 @@ def _plan_message(id: str, history: History) -> Message:
         "language": plan.language,
         "format": plan.format,
         "context": plan.context,
+        "web": plan.web,
         "rounds": [phase.model_dump(include={"label", "in_turn", "expects"}) for phase in plan.phases],
         "seats": [
             {

@@ -101,11 +101,20 @@ class Runner:
         await self._launch(entry.id, self._stored_options(entry, budget), work)
 
     async def extend(
-        self, entry: HistoryEntry, rounds: int, note: str | None, files: list[tuple[str, bytes]], budget: float | None
+        self,
+        entry: HistoryEntry,
+        rounds: int,
+        note: str | None,
+        files: list[tuple[str, bytes]],
+        budget: float | None,
+        *,
+        web: bool,
     ) -> None:
         async def work(session: Session) -> None:
             sources = await _read(files, session, session.history.debate(entry.id).plan.sources)
-            await lifecycle.extend_in(entry.id, session, rounds=rounds, note=note, sources=sources, fetch=False)
+            await lifecycle.extend_in(
+                entry.id, session, rounds=rounds, note=note, sources=sources, web=web, fetch=False
+            )
 
         await self._launch(entry.id, self._stored_options(entry, budget), work)
 

@@ -120,13 +120,15 @@ class ClaimReader(Role):
         return {each.text: finding for each, reading in read if (finding := _check(reading, each, references))}
 
     def _added(self, references: References) -> str:
-        """The prompt's blocks on the user's notes and on the results."""
+        """The prompt's blocks on the user's notes, the results and the web pages."""
         notes = [quoted("source", each.text, name=each.citation) for each in references.notes]
         results = [
             quoted("source", join_lines(each.query, each.text), name=each.source or each.place)
             for each in references.results
         ]
-        blocks = {"claims-notes": notes, "claims-results": results}
+        found = references.sources.excerpts[len(self.sources.excerpts) :]
+        pages = [quoted("source", each.text, name=each.source) for each in found]
+        blocks = {"claims-notes": notes, "claims-results": results, "claims-web": pages}
         return join_blocks(*(join_lines(self.phrases(key), *parts) for key, parts in blocks.items() if parts))
 
     def _unseen(self, statements: Sequence[Statement]) -> list[Excerpt]:

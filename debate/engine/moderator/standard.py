@@ -166,7 +166,11 @@ class StandardModerator(Moderator, ClaimReader):
         findings = transcript.findings(phrases, _STATUSES, min(_MAX_FINDINGS, transcript.budget(profile) // 400))
         given = background(transcript.plan, transcript.motion, phrases)
         motion, language = transcript.motion.text, phrases("language")
-        use = phrases("moderator-documents") if self.documents.text else ""
+        use = (
+            phrases("moderator-documents")
+            if self.documents.text or any(each.is_page for each in transcript.evidence)
+            else ""
+        )
         evidence = evidence_block(transcript.evidence, profile.evidence_tokens, phrases)
         request = Request(
             system=join_blocks(

@@ -1,7 +1,9 @@
-"""Say which documents go to which service."""
+"""Say which documents and searches go to which service."""
 
 from collections.abc import Iterable, Sequence
+from urllib.parse import urlsplit
 
+from debate.core.settings import SEARXNG
 from debate.engine.session import Session
 from debate.records import Source
 from debate.report.wording import get_wording
@@ -19,6 +21,12 @@ def disclosure(sources: Sequence[Source], services: Sequence[str], language: str
     return (
         say("screen.sent", services=say.series(services), files=files) if services else say("screen.kept", files=files)
     )
+
+
+def search_destination(service: str, session: Session) -> str:
+    if service == SEARXNG:
+        return f"SearXNG ({urlsplit(session.settings.searxng or '').netloc.rpartition('@')[2]})"
+    return str(session.registry.spec(service).destination)
 
 
 def transcription_notice(source: Source, language: str) -> str | None:

@@ -6,18 +6,19 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from debate.core.plan import HUMAN, Plan, RunOptions
-from debate.core.settings import Settings
+from debate.core.settings import SEARXNG, Settings
 from debate.documents.passages import index_of
 from debate.documents.sources import read_sources
 from debate.engine.evidence.library import room_for_documents
 from debate.engine.evidence.researcher import MAX_STEPS
 from debate.engine.log import RunListener
 from debate.engine.motion import can_propose, form_of, needs_proposition
-from debate.engine.planning.disclosure import destinations
+from debate.engine.planning.disclosure import destinations, search_destination
 from debate.engine.planning.planning import DebateOptions, make_plan
 from debate.engine.planning.transcription import with_transcriber
 from debate.engine.session import Session, open_session
 from debate.engine.summaries import BATCH_ROUNDS
+from debate.engine.web import Allowance, allowance_of, search_service, searching_seats
 from debate.models.spec import ModelSpec
 from debate.records import Record, Source
 from debate.text.sentences import estimate_tokens
@@ -26,6 +27,7 @@ from debate.text.sentences import estimate_tokens
 _BARE_PROMPT, _FULL_PROMPT, _JUDGE_PROMPT, _JUDGMENT = 80, 400, 350, 70
 _FIRST_ANSWER, _BALLOT, _ANALYSIS, _FINDINGS, _SUMMARY = 150, 400, 900, 1500, 250
 _LOOKUPS, _EVIDENCE = 400, 2000
+_QUERIES, _SEARCH_RESULTS, _SEARCH_REPLY = 50, 12_000, 400
 _PICTURE, _TRANSCRIPT = 2500, 700
 _SOME_ROWS = 600  # what is shown of a table that does not fit
 _MIN_CACHED = 1024
@@ -40,6 +42,7 @@ class ExpectedCall(NamedTuple):
     output_tokens: int
     document_tokens: int = 0
     """Besides `input_tokens`."""
+    searches: int = 0
 
 
 class PlannedSource(Record):
@@ -63,8 +66,8 @@ class PlannedSeat(Record):
 
 
 class DryRun(Record):
-    """`calls` and `cost_usd` assume that no draft is repaired or retried, that research takes one step, and that no
-    reply is in the cache.
+    """`calls` and `cost_usd` assume that no draft is repaired or retried, that research takes one step, that every web
+    search is used, and that no reply is in the cache.
     """
 
     seats: list[PlannedSeat]
@@ -76,6 +79,9 @@ class DryRun(Record):
     sources: list[PlannedSource]
     destinations: list[str]
     """The services that would get text. Empty if all stays on this machine."""
+    search: str | None = None
+    """With `--web`: the service that would get the queries."""
+    searches: int = 0
 
 
 async def dry_run(
@@ -96,6 +102,8 @@ def dry_run_in(
         if source.scan and source.transcriber:
             calls[ExpectedCall(source.transcriber, _PICTURE, _TRANSCRIPT)] += len(source.scan.pages)
     calls.update(_moderator_calls(plan, session))
+    service = search_service(plan.models, session.settings, keys=False) if plan.web else None
+    calls.update(_web_calls(plan, service, session.settings) if service else ())
     readers = {seat.model for seat in plan.seats if seat.model != HUMAN}.union(plan.moderators)
     is_whole = all(_documents(plan, model, session.settings).is_whole for model in readers)
     return plan, DryRun(
@@ -107,15 +115,17 @@ def dry_run_in(
         cost_usd=cost_of(calls, session),
         sources=[PlannedSource(name=each.name, read="whole" if is_whole else "searched") for each in plan.sources],
         destinations=destinations([*plan.models, *plan.fallback], session),
+        search=service and search_destination(service, session),
+        searches=_searches(plan, session.settings),
     )
 
 
 def cost_of(calls: Counter[ExpectedCall], session: Session) -> float | None:
     """None if any price is unknown. A model with a promised cache pays for the documents in full once."""
     registry, total, has_read = session.registry, 0.0, set()
-    for (model, input_tokens, output_tokens, documents), count in calls.items():
+    for (model, input_tokens, output_tokens, documents, searches), count in calls.items():
         cached = documents if documents >= _MIN_CACHED and registry.spec(model).caches_marked_text else 0
-        price = partial(registry.price, model, input_tokens + documents, output_tokens)
+        price = partial(registry.price, model, input_tokens + documents, output_tokens, searches=searches)
         usual, first = price(read=cached), price(written=cached)
         if usual is None or first is None:
             return None
@@ -139,6 +149,7 @@ def turn_calls(plan: Plan, settings: Settings, scorer: str | None = None) -> Ite
             recent = min(min(before, plan.context_rounds) * len(plan.seats) * speech, plan.context_tokens)
             recent += min(max(0, before - plan.context_rounds) * len(plan.seats) * speech, plan.memory_tokens)
             read = prompt + (before * speech if plan.pressure else recent) + (_EVIDENCE if researches else 0)
+            read += _web_tokens(plan, settings)
             is_due = not (is_lean or documents.is_whole) if before else bool(seat.camp) or not is_lean
             if researches and is_due:
                 yield ExpectedCall(seat.model, read, _LOOKUPS, documents.tokens), 2 * MAX_STEPS
@@ -173,7 +184,7 @@ def verdict_calls(plan: Plan, settings: Settings) -> Iterator[ExpectedCall]:
     yield from answer_calls(plan, settings)
     if _documents(plan, first, settings).needs_research:
         yield _moderator_call(plan, first, _LOOKUPS, settings)
-    if plan.sources:
+    if plan.sources or plan.web:
         is_lean = ModelSpec.presumed(first, settings).profile().lean
         count = _LEAN_CLAIM_CALLS * plan.rounds * len(plan.seats) if is_lean else 1
         yield from [_moderator_call(plan, first, _FINDINGS, settings)] * count
@@ -184,7 +195,7 @@ def _moderator_call(plan: Plan, moderator: str, output_tokens: int, settings: Se
     speeches = plan.rounds * sum(_speech_tokens(plan, seat.model, settings) for seat in plan.seats)
     documents = _documents(plan, moderator, settings)
     read = _FULL_PROMPT + estimate_tokens(plan.context or "") + (_EVIDENCE if documents.needs_research else 0)
-    read += min(speeches, ModelSpec.presumed(moderator, settings).profile().reads_tokens)
+    read += _web_tokens(plan, settings) + min(speeches, ModelSpec.presumed(moderator, settings).profile().reads_tokens)
     return ExpectedCall(moderator, read, output_tokens, documents.tokens)
 
 
@@ -208,10 +219,35 @@ def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
     for _ in range(1, plan.rounds - plan.context_rounds, BATCH_ROUNDS) if plan.memory_tokens else ():
         yield ExpectedCall(first, _FULL_PROMPT + one_round * BATCH_ROUNDS, _SUMMARY)
     yield from verdict_calls(plan, settings)
-    if plan.sources:  # the check of the moderator's own figures
+    if plan.sources or plan.web:  # the check of the moderator's own figures
         yield ExpectedCall(first, _FULL_PROMPT, _BALLOT, _documents(plan, first, settings).tokens)
     lean = _LEAN_ADVICE - 1 + len(plan.seats) if plan.is_panel else _LEAN_SENTENCES
     yield from [_moderator_call(plan, first, _ANALYSIS, settings)] * (lean if profile.lean else 1)
+
+
+def _web_calls(plan: Plan, service: str, settings: Settings) -> Iterator[ExpectedCall]:
+    allowance = _allowance(plan, settings)
+    for seat in () if allowance.is_lean else searching_seats(plan):
+        model = plan.moderators[0] if seat.model == HUMAN else seat.model
+        for step in range(min(plan.rounds, len(allowance.searches))):
+            yield ExpectedCall(model, _BARE_PROMPT + step * _web_tokens(plan, settings), _QUERIES)
+    if service != SEARXNG:
+        yield from [ExpectedCall(service, _SEARCH_RESULTS, _SEARCH_REPLY, searches=1)] * _searches(plan, settings)
+
+
+def _allowance(plan: Plan, settings: Settings) -> Allowance:
+    return allowance_of(plan, partial(ModelSpec.presumed, settings=settings))
+
+
+def _searches(plan: Plan, settings: Settings) -> int:
+    return len(searching_seats(plan)) * sum(_allowance(plan, settings).searches[: plan.rounds]) if plan.web else 0
+
+
+def _web_tokens(plan: Plan, settings: Settings) -> int:
+    if not plan.web:
+        return 0
+    allowance = _allowance(plan, settings)
+    return _searches(plan, settings) * allowance.pages * allowance.page_tokens
 
 
 def _speech_tokens(plan: Plan, model: str, settings: Settings) -> int:

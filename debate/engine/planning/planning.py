@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import cast, get_args
 
 from debate.core.plan import Enforcement, Plan, RunOptions
-from debate.core.settings import MAX_CONTEXT_CHARACTERS, MAX_ROUNDS, MAX_TOPIC_CHARACTERS, MAX_WORDS, MIN_WORDS
+from debate.core.settings import MAX_CONTEXT_CHARACTERS, MAX_ROUNDS, MAX_TOPIC_CHARACTERS, MAX_WORDS, MIN_WORDS, SEARXNG
 from debate.core.stances import load_phases
 from debate.engine.context import cleaner_for
 from debate.engine.memory.embeddings import embedding_model
 from debate.engine.planning.seating import make_seats
 from debate.engine.planning.selection import default_judge, default_moderator, validate_model
 from debate.engine.session import Session
+from debate.engine.web import search_service
 from debate.errors import InputError
 from debate.records import Source
 from debate.text import language as languages
@@ -44,6 +45,7 @@ class DebateOptions:
     words: int | None = None
     as_worded: bool = False
     """See `Plan.as_worded`."""
+    web: bool = False
 
 
 def make_run_options(
@@ -131,11 +133,19 @@ def make_plan(
         words=options.words,
         as_worded=options.as_worded,
         default_seats=not options.seats,
+        web=options.web,
     )
+    if plan.web:
+        require_search(plan, session, keys=keys)
     if plan.is_panel and any(seat.stance.persona for seat in seats) and format == _DEBATE_FORMAT and not options.format:
         phases = load_phases(_PANEL_FORMAT, rounds, language, session.stance_folders)
         return plan.model_copy(update={"format": _PANEL_FORMAT, "phases": phases})
     return plan
+
+
+def require_search(plan: Plan, session: Session, *, keys: bool = True) -> None:
+    if (service := search_service(plan.models, session.settings, keys=keys)) != SEARXNG:
+        validate_model(service, (), session, keys=keys)
 
 
 def normalise_topic(topic: str) -> str:

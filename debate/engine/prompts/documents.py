@@ -85,10 +85,11 @@ def latest_evidence(evidence: Sequence[Evidence], budget_tokens: int) -> list[Ev
 def evidence_text(evidence: Evidence) -> str:
     is_found_text = evidence.kind != "query" and not evidence.failed
     text = evidence.text if is_found_text else f"{evidence.request}\n{evidence.text}"
-    place = {"place": evidence.place} if evidence.place else {}
+    place = {"site": evidence.site} if evidence.is_page else {"place": evidence.place} if evidence.place else {}
     return quoted("source", text, id=evidence.id, **place)
 
 
 def evidence_block(evidence: Sequence[Evidence], budget_tokens: int, phrases: Phrases) -> str:
-    shown = latest_evidence(evidence, budget_tokens)
-    return join_lines(phrases("evidence"), *map(evidence_text, shown)) if shown else ""
+    shown = latest_evidence([each for each in evidence if each.kind != "web" or each.is_page], budget_tokens)
+    warning = phrases("evidence-web") if any(each.is_page for each in shown) else ""
+    return join_lines(warning, phrases("evidence"), *map(evidence_text, shown)) if shown else ""

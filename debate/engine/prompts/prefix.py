@@ -25,7 +25,7 @@ class LeanPrefix(Role):
     def system_text(self, plan: Plan, motion: Motion, rules: str = "") -> str:
         phrases = self.phrases
         shared = phrases("lean-panel" if plan.is_panel else "lean-shared", motion=motion.text)
-        if rules and (self.sources.excerpts or plan.is_panel):
+        if rules and (self.sources.excerpts or plan.web or plan.is_panel):
             rules = phrases("lean-panel-rules" if plan.is_panel else "lean-source-rules")
         return join_lines(shared, background(plan, motion, phrases), rules)
 
@@ -35,6 +35,8 @@ class LeanPrefix(Role):
         """Each speech is one line, so that no text can pose as another seat's. Evidence stands where it was found."""
         found = latest_evidence([each for each in evidence if not each.failed], self.profile.evidence_tokens)
         lines = [(each.inquiry.round, evidence_text(each)) for each in found]
+        if first := next((each for each in found if each.is_page), None):
+            lines.insert(found.index(first), (first.inquiry.round, self.phrases("lean-web")))
         lines += [
             (speech.round, f"{self.name_of(plan.seat(speech.agent), plan)}: {' '.join(text.split())}")
             for speech, text in zip(speeches, texts, strict=True)

@@ -40,7 +40,8 @@ class LeanSpeaker(Speaker, LeanPrefix):
 
     def _prompt(self, turn: TurnContext, problems: Sequence[Problem]) -> SpeechPrompt:
         phrases = self.phrases
-        cite = phrases("lean-cite") if self.sources.excerpts and turn.round == 1 else ""
+        has_sources = self.sources.excerpts or any(each.is_page for each in turn.evidence)
+        cite = phrases("lean-cite") if has_sources and turn.round == 1 else ""
         seat = phrases("lean-seat", label=self.name_of(turn.seat, turn.plan))
         start = self._start(turn, problems)
         length = self._length(prefilled=bool(problems and start and turn.seat.camp))

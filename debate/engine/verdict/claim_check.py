@@ -9,7 +9,7 @@ from debate.claims.statements import Statement, find_statements, verbatim
 from debate.core.result import find_claims, notes_of, stated_by_user, unread_claim
 from debate.core.state import Debate
 from debate.core.verdict import MODERATOR, Ballot, Claim, ClaimsChecked, KeyFigure
-from debate.documents.passages import Excerpt
+from debate.documents.passages import Excerpt, SourceIndex, index_of, screened
 from debate.engine.context import RunContext
 from debate.engine.moderator.base import Moderator
 from debate.engine.moderator.claims import Finding
@@ -26,18 +26,22 @@ async def read_statements(
     *,
     notes: Sequence[Excerpt] = (),
     results: Sequence[Excerpt] = (),
+    sources: SourceIndex | None = None,
 ) -> dict[str, Finding]:
-    """Findings by the statement's text. See `References` for `notes` and `results`. Raises `ModelError`."""
-    findings = _copied(statements, reader)
+    """Findings by the statement's text. See `References` for `notes` and `results`. Raises `ModelError`.
+
+    `sources` has the reader's documents, and then any web pages.
+    """
+    findings = _copied(statements, sources := sources or reader.sources)
     unread = [each for each in statements if each.text not in findings]
-    if unread and (reader.sources.excerpts or results):
-        findings |= await reader.read_claims(unread, References(reader.sources, notes, results))
+    if unread and (sources.excerpts or results):
+        findings |= await reader.read_claims(unread, References(sources, notes, results))
     return findings
 
 
 async def check_speeches(debate: Debate, model: str, ctx: RunContext) -> ClaimsChecked:
     """What the same reader found in the same documents is kept."""
-    sources, before = ctx.sources, debate.checked
+    sources, before = _references(debate, ctx), debate.checked
     is_same = before and (before.reader, before.sources) == (model, len(sources.names))
     known = {claim.text: Finding.of(claim) for claim in before.claims} if before and is_same else {}
     known = {text: finding for text, finding in known.items() if finding.status != "unchecked"}
@@ -54,7 +58,7 @@ async def check_reasons(reasons: Ballot, model: str, debate: Debate, ctx: RunCon
         *(getattr(reasons, name) for name in _TEXTS),
         *(text for name in _LISTS for text in getattr(reasons, name)),
     )
-    find = partial(find_statements, sources=ctx.sources, given=given, evidence_ids=ids)
+    find = partial(find_statements, sources=_references(debate, ctx), given=given, evidence_ids=ids)
     statements = {each.text: each for text in (*rows.values(), *texts) for each in find(text)}
     found = [
         (unread_claim(each, debate.plan.rounds, MODERATOR), each)
@@ -95,12 +99,13 @@ async def _check(
     pending = {claim.text: statement for claim, statement in found if claim.status == "unchecked"}
     statements = [statement for text, statement in pending.items() if text not in known]
     results = [*await ctx.library.totals(), *_query_results(debate)]
-    read = partial(read_statements, statements, notes=notes_of(debate.plan), results=results)
+    sources = _references(debate, ctx)
+    read = partial(read_statements, statements, notes=notes_of(debate.plan), results=results, sources=sources)
     try:
         model, findings = await ctx.as_moderator(model, read, debate)
     except ModelError as error:
         ctx.client.notice(f"The claims were not checked. {error}")
-        findings = _copied(statements, ctx.moderator(model))
+        findings = _copied(statements, sources)
     findings, claims = known | findings, []
     for claim, _ in found:
         finding = findings.get(claim.text) if claim.status == "unchecked" else None
@@ -109,9 +114,13 @@ async def _check(
     return model, claims
 
 
-def _copied(statements: Sequence[Statement], reader: Moderator) -> dict[str, Finding]:
+def _references(debate: Debate, ctx: RunContext) -> SourceIndex:
+    return index_of(tuple(map(screened, debate.references)), debate.plan.language) if debate.pages else ctx.sources
+
+
+def _copied(statements: Sequence[Statement], sources: SourceIndex) -> dict[str, Finding]:
     """A sentence that is copied whole from a document needs no model."""
-    copied = {each.text: verbatim(each, reader.sources) for each in statements} if reader.sources.excerpts else {}
+    copied = {each.text: verbatim(each, sources) for each in statements} if sources.excerpts else {}
     return {text: Finding("supported", each.citation, each.text) for text, each in copied.items() if each}
 
 

@@ -13,7 +13,7 @@ _POOL_SIZE = 8
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=None, keepalive_expiry=30)
 _STANDARD_HEADERS = ("host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent")
 # Loading the certificates takes 70 ms, so all clients share one SSL context.
-_ssl_context = functools.cache(httpx2.create_ssl_context)
+ssl_context = functools.cache(httpx2.create_ssl_context)
 
 
 def http_client(service: Service) -> httpx2.AsyncClient:
@@ -21,7 +21,7 @@ def http_client(service: Service) -> httpx2.AsyncClient:
     trust_env = not (service.on_this_machine and service.base_url.startswith("http://"))
     return httpx2.AsyncClient(
         transport=None if trust_env and getproxies() else _ShardedTransport(),
-        verify=_ssl_context(),
+        verify=ssl_context(),
         timeout=TIMEOUT,
         limits=_LIMITS,
         follow_redirects=False,  # a redirect would carry a key in a custom header to another host
@@ -38,7 +38,7 @@ class _ShardedTransport(httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         pool = next((pool for pool, count in self._active.items() if count < _POOL_SIZE), None)
-        pool = pool or httpx2.AsyncHTTPTransport(verify=_ssl_context(), limits=_LIMITS)
+        pool = pool or httpx2.AsyncHTTPTransport(verify=ssl_context(), limits=_LIMITS)
         self._active[pool] = self._active.get(pool, 0) + 1
         try:
             return await pool.handle_async_request(request)

@@ -14,7 +14,7 @@ from debate.engine.client import gather
 from debate.models.local import download
 from debate.models.local.llama import EmbeddedModel
 from tests.app.mcp.assistant import DEBATE, in_process
-from tests.loopback import Fault
+from tests.loopback import Fault, Page
 from tests.support.speeches import AGAINST, FOR, TOPIC
 from tests.support.user import TIMEOUT_SECONDS
 
@@ -60,6 +60,19 @@ async def test_bad_input_is_refused_with_its_fix_before_any_request(provider, tm
             assert "list_debates shows" in await assistant.refusal(tool, id="absent")
         assert (await assistant.ask("list_debates"))["total"] == 0
     assert not provider.requests
+
+
+async def test_the_web_is_searched_only_when_asked_for(provider, monkeypatch):
+    provider.on_search = lambda request: [Page("https://a.example/", "Hours", "Homework takes 12 hours.")]
+    async with in_process() as assistant:
+        plain = await assistant.ask("start_debate", **DEBATE)
+        assert not any(request.is_search for request in provider.requests)
+        searched = await assistant.ask("start_debate", **DEBATE, web=True)
+        extended = await assistant.ask("extend_debate", id=plain["id"], web=True)
+        assert "Web: 1 page" in searched["markdown"] and "Web: 1 page" in extended["markdown"]
+        monkeypatch.delenv("OPENAI_API_KEY")
+        monkeypatch.delenv("ANTHROPIC_API_KEY")
+        assert "`web` needs a way to search" in await assistant.refusal("start_debate", **DEBATE, web=True)
 
 
 async def test_a_lowered_budget_stays_until_a_resume_gives_another(cast):

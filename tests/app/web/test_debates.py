@@ -14,7 +14,7 @@ from debate.app.cli.main import invoke
 from debate.core.files import home
 from debate.core.history import History
 from tests.app.web.support import DEBATE, TIMEOUT_SECONDS, TOPIC, WITH_PERSON, served, stored, until
-from tests.loopback import Fault
+from tests.loopback import Fault, Page
 from tests.support.files import picture
 from tests.support.speeches import AGAINST, FOR
 
@@ -23,6 +23,27 @@ SAID = {"agent": "for", "round": 1, "text": "Children need\ntheir evenings."}
 
 def held(gate, text):
     return lambda request: text if gate.wait(TIMEOUT_SECONDS) else ""
+
+
+def test_the_web_is_searched_if_the_server_has_a_way(site, provider, monkeypatch):
+    provider.on_search = lambda request: [Page("https://a.example/b/c", "Hours", "Homework takes 12 hours.")]
+    assert site.get("/api/choices").json()["search"].startswith("anthropic (")
+    assert site.post("/api/estimate", json=DEBATE | {"web": True}).json()["searches"] > 0
+
+    searched, plain = site.start(web=True), site.start()
+    messages = site.all_messages(searched)
+    assert (messages[0]["web"], site.all_messages(plain)[0]["web"]) == (True, False)
+    assert next(m for m in messages if m["type"] == "evidence")["evidence"][0]["place"] == "https://a.example/b/c"
+    passage = site.get(f"/api/debates/{searched}/passage", params={"place": "E1, a.example"}).json()
+    assert passage["text"] == "Homework takes 12 hours."
+    site.post(f"/api/debates/{plain}/extend", json={"web": True})
+    site.all_messages(plain)
+    assert 'href="https://a.example/b/c"' in site.get(f"/api/debates/{plain}/report.html").text
+
+    monkeypatch.delenv("OPENAI_API_KEY")
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    assert site.get("/api/choices").json()["search"] is None
+    assert site.post("/api/debates", json=DEBATE | {"web": True}).json()["code"] == "no-search"
 
 
 def test_a_debate_runs_to_its_report(site, capsys):

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.fixtures import web  # noqa: F401
 from tests.support.user import write
 
 
