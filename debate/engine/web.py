@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+import anyio
 from pydantic import OnErrorOmit
 
 from debate.core.catalog import Phrases
@@ -157,7 +158,8 @@ async def research_web(debate: Debate, round: int, ctx: RunContext) -> None:
         if each.found is None or (not has_begun and each.found and all(found.failed for found in each.found))
     ]
     queries = list(dict.fromkeys(lookup.text for asked in due for lookup in asked.lookups))
-    results = await gather([partial(_search, query, plan, allowance, ctx) for query in queries])
+    parsing = anyio.Lock()
+    results = await gather([partial(_search, query, plan, allowance, ctx, parsing) for query in queries])
     for asked in due:  # in seat order, so that the ids do not depend on which answer came first
         own = {lookup.text: results[queries.index(lookup.text)] for lookup in asked.lookups}
         keys = tuple(result.cache_key for result in own.values() if result.pages)
@@ -194,7 +196,7 @@ class _Result(NamedTuple):
     problem: str = ""
 
 
-async def _search(query: str, plan: Plan, allowance: Allowance, ctx: RunContext) -> _Result:
+async def _search(query: str, plan: Plan, allowance: Allowance, ctx: RunContext, parsing: anyio.Lock) -> _Result:
     from debate.engine.evidence.pages import WebSearch  # it imports the HTTP client and the readers
 
     settings, say, task = ctx.settings, get_wording(plan.language), ctx.phrases("web-search", query=query)
@@ -202,7 +204,7 @@ async def _search(query: str, plan: Plan, allowance: Allowance, ctx: RunContext)
         service = search_service(plan.models, settings)
         address = settings.searxng or ctx.client.registry.spec(service).service.base_url
         search = WebSearch(service, address, query, task, plan.language, allowance.pages, allowance.page_tokens)
-        pages, tried = await search.run(ctx.client)
+        pages, tried = await search.run(ctx.client, parsing)
     except (InputError, ModelError) as error:
         return _Result(problem=str(error))
     if pages:

@@ -81,7 +81,7 @@ def _print_recommendation(debate: Debate, wording: Wording) -> None:
     elif debate.verdict and debate.verdict.lacks_analysis:
         say(wording("screen.no_analysis", command=f"debate resume {debate.id}"), "yellow")
     if flagged := {claim.text for claim in claims_of(debate) if is_flagged(claim)}:
-        say(wording("screen.flagged", count=len(flagged)), "yellow")
+        say(wording("web.flagged" if debate.pages else "screen.flagged", count=len(flagged)), "yellow")
 
 
 def print_outcome(debate: Debate, *, as_json: bool) -> int:

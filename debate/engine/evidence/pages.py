@@ -57,8 +57,11 @@ class WebSearch:
     def cache_key(self) -> str:
         return hashlib.sha256(json.dumps(vars(self)).encode()).hexdigest()
 
-    async def run(self, client: ModelClient) -> tuple[list[Hit], int]:
-        """The pages that have passages, best first, and how many were tried. Raises a `DebateError` if it fails."""
+    async def run(self, client: ModelClient, parsing: anyio.Lock) -> tuple[list[Hit], int]:
+        """The pages that have passages, best first, and how many were tried. Raises a `DebateError` if it fails.
+
+        Pages are parsed one at a time, under `parsing`. Together they would share one core, and all run out of time.
+        """
         cache = client.registry.cache
         try:
             return _HITS.validate_json(cache.get(self.cache_key) or ""), 0
@@ -66,7 +69,7 @@ class WebSearch:
             hits = await (self._ask_searxng() if self.service == SEARXNG else self._ask_model(client))
         hits = _merged(hits)
         hits = ([hit for hit in hits if hit.passages] or hits)[: self.pages + _SPARE_PAGES]
-        if pages := [page for page in await gather([partial(self._read, hit) for hit in hits]) if page]:
+        if pages := [page for page in await gather([partial(self._read, hit, parsing) for hit in hits]) if page]:
             cache.put(self.cache_key, _HITS.dump_json(pages).decode())
         return pages, len(hits)
 
@@ -90,14 +93,15 @@ class WebSearch:
             raise InputError(f"{label} found nothing, and some of its engines did not answer. Its log says why.")
         return hits
 
-    async def _read(self, hit: Hit) -> Hit | None:
+    async def _read(self, hit: Hit, parsing: anyio.Lock) -> Hit | None:
         """With the service's quotations or, if it gave none, the page's best passages. None if there are neither."""
         if not hit.passages:
             try:
                 transport = PublicTransport(httpx2.AsyncHTTPTransport(verify=ssl_context()))
                 page = await download(hit.url, "the page", "", transport)
-                with anyio.fail_after(MAX_SECONDS):
-                    hit = await anyio.to_thread.run_sync(self._extract, hit, page, abandon_on_cancel=True)
+                async with parsing:
+                    with anyio.fail_after(MAX_SECONDS):
+                        hit = await anyio.to_thread.run_sync(self._extract, hit, page, abandon_on_cancel=True)
             except Exception:  # whatever a stranger's page makes a parser raise, the debate goes on without it
                 return None
         passages, room = [], self.page_tokens

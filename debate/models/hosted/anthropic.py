@@ -4,6 +4,7 @@ import base64
 import contextlib
 import html
 import os
+import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
@@ -35,6 +36,7 @@ _FINISH_REASONS: dict[str, FinishReason] = {
 }
 # Later versions of the tool filter the results by running code, which costs more and may lose the quotations.
 _SEARCH_TOOL = {"type": "web_search_20250305", "name": "web_search", "max_uses": 1}
+_CUT_END = re.compile(r"[0-9A-Za-z.,]{0,40}\.\.\.\Z")  # a quotation is cut at 150 characters, even inside a figure
 
 
 class Client:
@@ -160,7 +162,7 @@ def _read_search(message: Any, response: ProviderResponse) -> None:
         if isinstance(results, dict):
             response.search_error, results = str(results.get("error_code")), []
         for each in (*results, *(block.get("citations") or ())):
-            quotes = tuple(filter(None, [html.unescape(each.get("cited_text") or "")]))
+            quotes = tuple(filter(None, [_CUT_END.sub("…", html.unescape(each.get("cited_text") or ""))]))
             response.hits.append(Hit(url=each["url"], title=each.get("title") or "", passages=quotes))
     response.hits.sort(key=lambda hit: not hit.passages)
 

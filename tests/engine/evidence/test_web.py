@@ -49,7 +49,7 @@ def test_a_side_may_search_once_more_and_no_further(user, cast, searxng):
     def queries(request):
         if "once more" in request.user:
             return {"web_searches": ["homework trial", "homework again"] if request.model == "pro" else []}
-        return {"web_searches": [f"!!g homework benefits {request.model}{number}" for number in range(9)]}
+        return {"web_searches": [f"!!g homework benefits {request.model} {word}" for word in ("cost", "rest", "play")]}
 
     cast["web"] = queries
 

@@ -13,11 +13,11 @@ from tests.models.support import CLAUDE, GPT, SCHEMA, RecordingObserver, ask
 
 pytestmark = pytest.mark.anyio
 
-PAGES = [Page("https://a.example/", "Listed"), Page("https://b.example/x", "Cited", "It&#x27;s 12 hours.")]
+PAGES = [Page("https://a.example/", "Listed"), Page("https://b.example/x", "Cited", "It&#x27;s 12 hours for 1,2...")]
 PRO = "openai:gpt-5.4-pro"
 
 
-@pytest.mark.parametrize(("model", "passages"), [(CLAUDE, ("It's 12 hours.",)), (GPT, ())])
+@pytest.mark.parametrize(("model", "passages"), [(CLAUDE, ("It's 12 hours for …",)), (GPT, ())])
 async def test_a_search_gives_pages_and_no_summary_and_has_a_fee(server, registry, observer, model, passages):
     server.on_search = in_turn(PAGES)
 
