@@ -20,7 +20,7 @@ def sections(report: str) -> list[str]:
 
 def test_sections_come_in_order_and_empty_ones_are_left_out() -> None:
     say = get_wording("en")
-    absent = ("section.changes", "section.answers", "section.reasoning", "section.evidence")
+    absent = ("section.changes", "section.answers", "section.reasoning", "section.web", "section.evidence")
     expected = [text for key, text in say.texts.items() if key.startswith("section.") and key not in absent]
     assert sections(markdown(english())) == expected
     assert sections(markdown(debate())) == ["Run health"]
