@@ -191,7 +191,10 @@ SNAPSHOTS = {name: scenario for name, scenario in STORED.items() if name not in 
     ),
     "open-question": Scenario(
         _run("What is to be done about homework?", 1, "-a", "user-advocate=ollama:people", "--moderator", CLAUDE),
-        {"restate": {"motion": TOPIC, "negation": "Homework should be kept"}},
+        {
+            "proposal": lambda request: {"proposal": "Keep it" if request.model == "con" else "Abolish it"},
+            "ballot": ballot("A"),
+        },
     ),
     "japanese-coach": Scenario(
         ("coach", "自分：9万円になりませんか。\n相手：9万5千円が限度です。", "-c", "rent", "--model", CLAUDE)

@@ -140,7 +140,7 @@ def test_init_copies_in_the_home_still_run(user, home, name):
     done = SNAPSHOTS[name].play(user.server, user.command)
 
     assert done.code == 0, done.err
-    assert done.err.count("Ignoring the keys for small models") == 1
+    assert done.err.count("Ignoring the keys that are no longer used") == 1
 
 
 @both_formats
