@@ -32,6 +32,7 @@ ErrorCode = Literal[
     "model-failed",
     "model-name",
     "name-taken",
+    "no-search",
     "no-speakers",
     "note-changed",
     "open-question",

@@ -127,9 +127,9 @@ def export_debate(id: str, suffix: Literal["md", "html", "docx", "json"], brief:
 def get_passage(id: str, place: str, quote: str = "") -> CitedPassage:
     """The passage at the `place` that a claim or a speech cites. A `quote` chooses among several that share it."""
     with _open_entry(id) as (entry, history), or_not_found():
-        plan = history.debate(entry.id).plan
-    index = index_of(plan.sources, plan.language)
-    there = [each for each in (*index.excerpts, *notes_of(plan)) if each.citation == place]
+        debate = history.debate(entry.id)
+    index = index_of(debate.references, debate.plan.language)
+    there = [each for each in (*index.excerpts, *notes_of(debate.plan)) if each.citation == place]
     if not (there := there or [index.excerpts[at] for at in index.at(place)]):
         raise HTTPException(404, "The debate's documents have no such place. Give the `place` of one of its claims.")
     there = [each for each in there if quote and find_quote(quote, each.text)][:1] or there

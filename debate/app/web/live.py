@@ -224,6 +224,7 @@ def _plan_message(id: str, history: History) -> Message:
         "format": plan.format,
         "notes": [note.model_dump() for note in plan.notes],
         "context": plan.context,
+        "web": plan.web,
         "rounds": [phase.model_dump(include={"label", "in_turn", "expects"}) for phase in plan.phases],
         "seats": [
             {

@@ -1,7 +1,9 @@
-"""Say which documents go to which service."""
+"""Say which documents and searches go to which service."""
 
 from collections.abc import Iterable, Sequence
+from urllib.parse import urlsplit
 
+from debate.core.settings import SEARXNG
 from debate.engine.session import Session
 from debate.errors import Coded
 from debate.records import Source
@@ -21,6 +23,12 @@ def disclosure(sources: Sequence[Source], services: Sequence[str], language: str
         return say("screen.kept", files=files)
     to = say.series(services)
     return Coded(say("screen.sent", services=to, files=files), "documents-sent", services=to, files=files)
+
+
+def search_destination(service: str, session: Session) -> str:
+    if service == SEARXNG:
+        return f"SearXNG ({urlsplit(session.settings.searxng or '').netloc.rpartition('@')[2]})"
+    return str(session.registry.spec(service).destination)
 
 
 def transcription_notice(source: Source, language: str) -> str | None:
