@@ -334,7 +334,7 @@ async def _run(
         with suppress(InputError):  # each search then says that there is no way
             service = search_destination(search_service(plan.models, session.settings), session)
             if (sent := get_wording(plan.language)("web.sent", service=service)) not in debate.notices:
-                ctx.client.notice(sent)
+                ctx.client.notice(Coded(sent, "search-sent", service=service))
     digests = _profile_digests(plan, session)
     changed = [model for model, digest in digests.items() if plan.profiles.get(model, digest) != digest]
     if changed and debate.needs_verdict:

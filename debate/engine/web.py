@@ -24,7 +24,7 @@ from debate.engine.context import RunContext
 from debate.engine.motion import parse_motion, question_in
 from debate.engine.prompts.blocks import claim_of, join_blocks, join_lines
 from debate.engine.prompts.documents import evidence_block
-from debate.errors import InputError, ModelError
+from debate.errors import Coded, InputError, ModelError
 from debate.models.hosted.services import first_set
 from debate.models.protocol import Hit, Message, Request
 from debate.models.spec import ModelSpec
@@ -138,7 +138,7 @@ async def research_web(debate: Debate, round: int, ctx: RunContext) -> None:
         return
     sides = {Inquiry(agent=side.agent, round=round, web=True): side for side in sides_of(debate, ctx.phrases)}
     if any(side.agent is None for side in sides.values()) and say("web.no_sides") not in debate.notices:
-        ctx.client.notice(say("web.no_sides"))
+        ctx.client.notice(Coded(say("web.no_sides"), "search-whole"))
     known = [each for each in debate.evidence if each.kind == "web"]
 
     async def ask(inquiry: Inquiry) -> ResearchAsked:
@@ -167,7 +167,9 @@ async def research_web(debate: Debate, round: int, ctx: RunContext) -> None:
         ctx.client.emit(EvidenceFound(inquiry=asked.inquiry, evidence=evidence, cache_keys=keys))
         for each in evidence:
             if each.failed:
-                ctx.client.notice(say("web.failed", query=each.request, reason=each.text))
+                ctx.client.notice(
+                    Coded(say("web.failed", query=each.request, reason=each.text), "search-failed", query=each.request)
+                )
 
 
 async def _write_queries(

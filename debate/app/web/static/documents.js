@@ -1,4 +1,4 @@
-// Choosing the documents for a debate or an extension. They are read only when it starts.
+// Choosing the evidence for a debate or an extension: documents, and web search.
 
 import { ApiError } from "./api.js";
 import { button, fill, h } from "./dom.js";
@@ -74,4 +74,10 @@ function base64(file) {
     reader.onerror = () => reject(new Error(`${file.name}: ${reader.error.message}`));
     reader.readAsDataURL(file);
   });
+}
+
+/** The switch for web search. `changed` receives whether it is on. */
+export function webSwitch(checked, isPossible, changed) {
+  const box = h("input", { type: "checkbox", checked, disabled: !isPossible, input: () => changed(box.checked) });
+  return h("div.field", h("label.check", box, say("start.web")), h("p.note", say(isPossible ? "start.webHint" : "cause.no-search")));
 }

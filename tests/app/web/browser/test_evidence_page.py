@@ -5,8 +5,9 @@ import re
 import threading
 
 from debate.engine.planning.time_left import TimeLeft
-from tests.app.web.browser.actions import PHONE, card, press, refused, upload
+from tests.app.web.browser.actions import PHONE, card, press, refused, unfold, upload
 from tests.app.web.support import TIMEOUT_SECONDS
+from tests.loopback import Page
 from tests.support.cast import ballot, favouring, wanted
 from tests.support.speeches import AGAINST, FOR, TOPIC
 
@@ -97,3 +98,41 @@ def test_an_open_question_gets_its_seats_while_the_page_is_open(visit, expect, s
     expect(page.locator(".debate > header")).to_contain_text(
         "as the models proposed them: Use idempotency keys / Retry"
     )
+
+
+def test_the_web_is_searched_only_if_it_is_switched_on_and_a_citation_gives_the_link(visit, expect, cast, provider):
+    address = "https://a.example/b/c"
+    provider.on_search = lambda request: [Page(address, "Hours", "Homework takes 12 hours.")]
+    it = iter(FOR)
+    cast["pro"] = lambda request: f"{next(it)} It takes 12 hours [E1]."
+    page = visit()
+    page.get_by_label("Topic").fill(TOPIC)
+    unfold(page, "Background and documents")
+    expect(page.get_by_label("Search the web")).not_to_be_checked()
+    page.get_by_label("Search the web").check()
+    expect(page.locator(".expected")).to_contain_text(re.compile(r"Up to \d+ web searches go to \w+ \("))
+    press(page, "Start the debate")
+    expect(page.locator(".outcome")).to_be_visible()
+
+    expect(card(page, "For", 1).locator(".lookups")).to_contain_text("Web search")
+    card(page, "For", 1).locator(".words").get_by_role("button", name="E1").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Homework takes 12 hours.")
+    expect(page.get_by_role("dialog").get_by_role("link")).to_have_attribute("href", address)
+    press(page, "Close")
+    page.get_by_role("link", name="Report", exact=True).click()
+    expect(page.get_by_role("link", name="Hours", exact=True).first).to_have_attribute("href", address)
+    page.get_by_role("link", name="New debate").click()
+    expect(page.get_by_label("Search the web")).not_to_be_checked()
+
+
+def test_an_extension_can_search_the_web_if_the_server_can(visit, expect, site, provider, monkeypatch):
+    provider.on_search = lambda request: [Page("https://a.example/b/c", "Hours", "Homework takes 12 hours.")]
+    page = visit(f"/#/debates/{site.start(rounds=1)}")
+    unfold(page, "Add rounds")
+    page.get_by_label("Search the web").check()
+    press(page, "Go on debating")
+    expect(card(page, "For", 2).locator(".lookups")).to_contain_text("E1")
+
+    monkeypatch.delenv("OPENAI_API_KEY")
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    expect(visit().get_by_label("Search the web")).to_be_disabled()

@@ -1,7 +1,7 @@
 // What a finished debate offers: its checked claims, questions, more rounds, export and deletion.
 
 import { download, get, route, send } from "../api.js";
-import { documentPicker } from "../documents.js";
+import { documentPicker, webSwitch } from "../documents.js";
 import { button, field, fill, h, redrawn, select } from "../dom.js";
 import { attempt, errorBox, limitedField, sending, submitButton, timed } from "../forms.js";
 import { say } from "../i18n.js";
@@ -89,11 +89,14 @@ function extension(debate, drafts, reconnect) {
   const note = drafts.kept("note", h("textarea", { dir: "auto" }));
   const rounds = h("input", { type: "number", min: 1, value: 1, required: true });
   const [budget, models] = [budgetField(debate), replacements()];
-  const [documents, spot] = [documentPicker(`extend.${id}`), errorBox()];
+  const [documents, web, spot] = [documentPicker(`extend.${id}`), h("div"), errorBox()];
+  const offerSearch = ({ search }) => fill(web, webSwitch(drafts.get("web"), search, (on) => drafts.set("web", on)));
+  get(route`/choices`).then(offerSearch, () => {}); // sending says if the server cannot be reached
   const form = h("form.stack",
     limitedField(say("followUp.note"), note, 4000),
     documents.element,
     documents.warning,
+    web,
     spot,
     h("div.row.resuming",
       field(say("followUp.rounds"), rounds),
@@ -102,7 +105,7 @@ function extension(debate, drafts, reconnect) {
       h("div.end", submitButton(say("followUp.go")))));
   return sending(form, async () => {
     const sources = await documents.uploads((await get(route`/choices`)).limits.body_bytes);
-    const added = { rounds: Number(rounds.value), note: note.value, sources, budget: budget.value() };
+    const added = { rounds: Number(rounds.value), note: note.value, sources, web: web.querySelector("input")?.checked, budget: budget.value() };
     // A complete debate only takes the new model from this, and does not run.
     if (models.value().length) await send(route`/debates/${id}/resume`, { replace: models.value() }).then(models.clear);
     await send(route`/debates/${id}/extend`, added).catch(offering(models));

@@ -36,13 +36,14 @@ export function estimate(request, isReady) {
   };
 }
 
-function described({ calls: count, cost_usd: cost, sources, destinations, notices }) {
+function described({ calls: count, cost_usd: cost, sources, destinations, search, searches, notices }) {
   const listed = (texts) => texts.join(say("common.comma"));
   const read = Object.entries(Object.groupBy(sources, (source) => source.read));
   return [
     h("p.note", say("start.expected", { count, amount: money(cost) })),
     read.map(([how, files]) => h("p.note", say(`start.${how}`, { names: listed(files.map((file) => file.name)) }))),
     h("p.note", destinations.length ? say("start.sentTo", { services: listed(destinations) }) : say("start.staysHere")),
+    search && h("p.note", say("start.searches", { count: searches, service: search })),
     noticeList(notices),
   ];
 }

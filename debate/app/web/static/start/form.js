@@ -15,6 +15,7 @@ export class StartForm {
       options: "",
       advisers: "",
       context: "",
+      web: false,
       words: "",
       budget: "",
       moderator: "",
@@ -69,11 +70,12 @@ export class StartForm {
   }
 
   request() {
-    const { rounds, format, budget, moderator, judge, context, words } = this.values;
+    const { rounds, format, budget, moderator, judge, context, web, words } = this.values;
     return {
       agents: this.seats.map(({ adviser, stance = adviser, model }) => (model ? `${stance}=${model}` : stance)),
       personas: this.advisers,
       context,
+      web,
       words: words === "" ? null : Number(words),
       rounds: Number(rounds),
       format,

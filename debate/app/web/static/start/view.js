@@ -6,7 +6,7 @@ import { errorBox, limitedField, sending, submitButton } from "../forms.js";
 import { kept, retype } from "../storage.js";
 import { modelField, modelName } from "../models.js";
 import { money, phrase, say } from "../i18n.js";
-import { documentPicker } from "../documents.js";
+import { documentPicker, webSwitch } from "../documents.js";
 import { estimate } from "./estimate.js";
 import { seatEditor, seatLabel } from "./seats.js";
 import { StartForm } from "./form.js";
@@ -15,6 +15,7 @@ export async function startView({ signal }) {
   const choices = await get(route`/choices`);
   const inputs = new StartForm(choices.defaults);
   const { values } = inputs;
+  values.web &&= Boolean(choices.search);
   const topic = kept("topic", h("textarea", {
     "aria-label": say("start.topic"),
     placeholder: say("start.placeholder"),
@@ -36,7 +37,7 @@ export async function startView({ signal }) {
     fill(lineup, inputs.seats.map((seat, index) => h(`span.dot.seat-${index}`, seatLabel(seat, choices))));
     fill(gists.seats, [...new Set(inputs.seats.map((seat) => modelName(seat.model)))].join(comma));
     fill(gists.shape, say("start.roundCount", { count: Number(values.rounds) }), " · ", formatName(values.format));
-    fill(gists.documents, [values.context && say("start.context"), ...documents.names()].filter(Boolean).join(comma) || say("start.none"));
+    fill(gists.documents, [values.context && say("start.context"), ...documents.names(), values.web && say("lookup.web")].filter(Boolean).join(comma) || say("start.none"));
     fill(gists.limits, values.budget === "" ? say("start.noBudget") : say("start.budgetOf", { amount: money(Number(values.budget)) }));
     expected.soon(documents.names());
   }
@@ -48,7 +49,7 @@ export async function startView({ signal }) {
       const { id } = await send(route`/debates`, await request());
       retype(topic, "");
       // These belong to the topic. Seats, rounds and budget are likely to be wanted again.
-      inputs.set({ options: "", context: "" });
+      inputs.set({ options: "", context: "", web: false });
       documents.forget();
       if (!signal.aborted) location.hash = `#/debates/${id}`;
     } finally {
@@ -69,7 +70,11 @@ export async function startView({ signal }) {
     h("div.row.examples", { role: "group", "aria-label": say("start.examples") }, [1, 2, 3].map((n) => suggest(say(`start.example${n}`)))),
     fold("seats", seatEditor(inputs, choices, summarise)),
     fold("shape", shape(inputs, choices)),
-    fold("documents", [limitedField(say("start.context"), context, 4000, say("start.contextHint")), documents.element]),
+    fold("documents", [
+      limitedField(say("start.context"), context, 4000, say("start.contextHint")),
+      documents.element,
+      webSwitch(values.web, choices.search, (web) => inputs.set({ web })),
+    ]),
     fold("limits", limits(inputs, choices)));
   summarise();
   return h("div.page.start", h("header", h("h1", say("start.title")), h("p", say("start.about"))), sending(form, start, spot));

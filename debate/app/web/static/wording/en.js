@@ -92,6 +92,9 @@ export default {
     searched: "Too long to read whole, so read in extracts and searched: {names}",
     sentTo: "Sent to {services}",
     staysHere: "The models run on this computer",
+    web: "Search the web",
+    webHint: "Each side looks for sources. The search service gets the question and the sides, and no document or background.",
+    searches: "Up to {count} web searches go to {service}",
   },
   model: {
     automatic: "Automatic",
@@ -431,6 +434,7 @@ export default {
     "runs-elsewhere": "Another program, such as the command line, runs this debate. Stop it there.",
     "conversation-gone": "This conversation was deleted or renamed, perhaps in another tab. Copy your text, and open another.",
     "name-taken": "Another conversation has that name.",
+    "no-search": "The server has no way to search the web. Start it with an Anthropic or OpenAI key, or name a SearXNG server in its settings.",
   },
   notice: {
     "analysis-missing": "The moderator did not give its analysis.",
@@ -468,6 +472,9 @@ export default {
     other: "There is a notice.",
     "messages-known": "Already in the conversation, and not added again: {count} of the messages.",
     "messages-recalled": "The coach reads the latest messages in full, and recalls parts of the earlier ones.",
+    "search-failed": "The web search for “{query}” gave no source, and the debate goes on.",
+    "search-sent": "Web searches go to {service}. They hold the question and each side, and no document, background or note.",
+    "search-whole": "The sides were worded with your documents or background in view, so the web is searched for the question alone.",
   },
   protocol: {
     single: "Asked once",

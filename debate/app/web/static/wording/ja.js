@@ -91,6 +91,9 @@ export default {
     searched: "長いため、抜粋と検索で読みます：{names}",
     sentTo: "送信先：{services}",
     staysHere: "モデルはこのコンピューター上で動きます",
+    web: "ウェブを検索する",
+    webHint: "各立場が出典を探します。検索サービスに送るのは問いと立場だけで、資料や背景情報は送りません。",
+    searches: "ウェブ検索（最大{count}回）の送信先：{service}",
   },
   model: {
     automatic: "おまかせ",
@@ -428,6 +431,7 @@ export default {
     "runs-elsewhere": "この討論は、コマンドラインなど別のプログラムで実行中です。そちらで中断してください。",
     "conversation-gone": "この会話は、別のタブなどで削除されたか名前が変わりました。入力した文章をコピーして、別の会話を開いてください。",
     "name-taken": "その名前の会話はすでにあります。",
+    "no-search": "このサーバーではウェブを検索できません。Anthropic か OpenAI のキーを設定して起動するか、設定で SearXNG サーバーを指定してください。",
   },
   notice: {
     "analysis-missing": "モデレーターから分析を得られませんでした。",
@@ -465,6 +469,9 @@ export default {
     other: "お知らせがあります。",
     "messages-known": "{count}件の発言はすでに会話にあるため、追加していません。",
     "messages-recalled": "コーチは直近の発言を全文で読み、それより前は要点を参照します。",
+    "search-failed": "「{query}」のウェブ検索では出典が見つかりませんでした。討論は続けます。",
+    "search-sent": "ウェブ検索は {service} に送信します。含まれるのは問いと各立場だけで、資料や背景情報は含みません。",
+    "search-whole": "各立場は資料や背景情報をもとに作られたため、ウェブは問いだけで検索します。",
   },
   protocol: {
     single: "1回だけ質問",
