@@ -1,22 +1,46 @@
-"""Ask a model for advice on a conversation, or on a person's turns in a debate."""
+"""Ask a model for advice and notes on a conversation, or on a person's turns in a debate."""
 
-from debate.coach.adviser import Adviser
-from debate.coach.prompts import CoachContext, CoachPrompts, fit_context, load_coach_prompts
+from debate.coach.adviser import Adviser, OnPart
+from debate.coach.lean import LeanAdviser
+from debate.coach.prompts import CoachContext, CoachPrompts, load_coach_prompts
 from debate.core.conversations import Notes
 from debate.core.events import Advice
+from debate.core.model_name import ModelName
 from debate.core.state import Debate
 from debate.engine.context import RunContext
 from debate.engine.memory.recall import Line
 from debate.engine.prompts.blocks import claim_of
 from debate.engine.session import Session
-from debate.errors import BudgetError, InputError, ModelError
+from debate.errors import BudgetError, Coded, InputError, ModelError
 
 
-async def advise(context: CoachContext, model: str, ctx: RunContext, prompts: CoachPrompts) -> Advice:
+async def advise(
+    context: CoachContext, model: str, ctx: RunContext, prompts: CoachPrompts, on_part: OnPart = lambda advice: None
+) -> Advice:
     """Raises `ModelError` if neither `model` nor a fallback gives advice that can be read."""
-    advisers = {name: Adviser(name, ctx, prompts) for name in (model, *ctx.client.fallback)}
-    fitted = await fit_context(context, min(each.context_tokens for each in advisers.values()), ctx, prompts)
-    return await ctx.client.with_fallback(model, lambda name: advisers[name].advise(fitted))
+    return await ctx.client.with_fallback(model, lambda name: _adviser(name, ctx, prompts).advise(context, on_part))
+
+
+async def write_notes(
+    context: CoachContext, noted: int, model: str, ctx: RunContext, prompts: CoachPrompts
+) -> Notes | None:
+    """As `Adviser.write_notes`. A failure is logged as a notice, not raised."""
+    problem = f"{model} wrote none that can be used. Try another --moderator."
+    try:
+        if notes := await ctx.client.with_fallback(
+            model, lambda name: _adviser(name, ctx, prompts).write_notes(context, noted)
+        ):
+            return notes
+    except (ModelError, BudgetError) as error:
+        problem = str(error)
+    ctx.client.notice(Coded(f"The notes stay as they were. {problem}", "notes-unchanged"))
+    return None
+
+
+def _adviser(model: str, ctx: RunContext, prompts: CoachPrompts) -> Adviser:
+    """A lean model at a server is often large enough to give the whole advice, with a score."""
+    is_lean = ModelName(model).kind == "embedded" and ctx.profile(model).lean
+    return (LeanAdviser if is_lean else Adviser)(model, ctx, prompts)
 
 
 async def coach_seat(debate: Debate, session: Session, ctx: RunContext, agent: str) -> None:

@@ -1,7 +1,7 @@
 """Ask one model for advice and for notes, and check its replies."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
@@ -12,6 +12,7 @@ from debate.coach.prompts import (
     MAX_NOTE_CHARACTERS,
     CoachContext,
     CoachPrompts,
+    fit_context,
     latest_lines,
     lines_block,
     notes_block,
@@ -21,10 +22,9 @@ from debate.core.conversations import Notes
 from debate.core.events import Advice, Suggestion
 from debate.engine.cleaning.flaws import looped
 from debate.engine.context import RunContext
-from debate.engine.memory.recall import Line
 from debate.engine.prompts.blocks import join_blocks, quoted
 from debate.engine.summaries import update_summary
-from debate.errors import BudgetError, Coded, ModelError
+from debate.errors import ModelError
 from debate.models.protocol import Message, Request
 from debate.models.structured import StructuredReply
 from debate.text.language import is_foreign
@@ -33,6 +33,8 @@ from debate.text.safe import one_line, printable
 _MAX_FIELD_CHARACTERS = 2000  # a longer field is runaway output
 _MAX_GUESS_CHARACTERS = 160
 
+OnPart = Callable[[Advice], None]
+"""Gets the advice so far, from a model that writes it part by part."""
 
 Texts = Annotated[tuple[OnErrorOmit[str], ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
@@ -76,8 +78,9 @@ class Adviser:
     def context_tokens(self) -> int:
         return min(self.ctx.settings.context.tokens, self.ctx.profile(self.model).reads_tokens)
 
-    async def advise(self, context: CoachContext) -> Advice:
+    async def advise(self, context: CoachContext, on_part: OnPart) -> Advice:
         """Incomplete advice is asked for again, and kept if no better comes. Raises `ModelError` if there is none."""
+        context = await fit_context(context, self.context_tokens, self.ctx, self.prompts)
         given: list[Advice] = []
 
         def is_complete(reply: AdviceReply) -> bool:
@@ -141,12 +144,13 @@ class Adviser:
             answer=(text(reply.answer) or None) if context.request else None,
         )
 
-    async def update_notes(self, old: Notes, own: Notes, lines: Sequence[Line]) -> Notes | None:
-        client, prompts = self.ctx.client, self.prompts
+    async def write_notes(self, context: CoachContext, noted: int) -> Notes | None:
+        """The coach's part of the notes, which cover `noted` lines so far. None if it writes none that can be used."""
+        prompts, old, lines = self.prompts, context.notes, context.lines[noted:]
         shown = latest_lines(lines, self.context_tokens)
         earlier = await update_summary(self.ctx, old.summary, lines[: len(lines) - len(shown)], model=self.model)
-        current = old.model_copy(update={"summary": earlier or old.summary})
-        parts = notes_block(current, own, prompts), lines_block(shown, prompts), prompts("rewrite"), prompts("language")
+        notes = notes_block(old.model_copy(update={"summary": earlier or old.summary}), context.own_notes, prompts)
+        parts = notes, lines_block(shown, prompts), prompts("rewrite"), prompts("language")
         request = Request(
             system=join_blocks(prompts("keeper"), prompts("language")),
             messages=(Message("user", join_blocks(*parts)),),
@@ -154,27 +158,14 @@ class Adviser:
             sampling={"temperature": 0},
         )
         read = partial(_read_notes, old, prompts)
-        try:
-            reply = await client.with_fallback(
-                self.model, lambda model: client.ask_for(NotesReply, model, request, "notes", accepts=read)
-            )
-        except (ModelError, BudgetError) as error:
-            client.notice(Coded(f"The notes stay as they were. {error}", "notes-unchanged"))
-            return None
-        if reply is None:
-            client.notice(
-                Coded(
-                    f"The notes stay as they were: {self.model} wrote none that can be used. Try another --moderator.",
-                    "notes-unchanged",
-                )
-            )
+        reply = await self.ctx.client.ask_for(NotesReply, self.model, request, "notes", accepts=read)
         return read(reply) if reply else None
 
 
 def _read_notes(old: Notes, prompts: CoachPrompts, reply: NotesReply) -> Notes | None:
     values: dict[str, str] = reply.model_dump()
     language = prompts.language
-    if any(_is_looping(value, language) for value in values.values()):
+    if any(is_looping(value, language) for value in values.values()):
         return None
     texts = {name: one_line(value) if any(map(str.isalnum, value)) else "" for name, value in values.items()}
     if not any(texts[name] for name in Notes.model_fields) or is_foreign(" ".join(texts.values()), language):
@@ -189,6 +180,6 @@ def _read_notes(old: Notes, prompts: CoachPrompts, reply: NotesReply) -> Notes |
     return Notes(**notes)
 
 
-def _is_looping(text: str, language: str) -> bool:
+def is_looping(text: str, language: str) -> bool:
     """A loop may be one endless word, which has no sentences to count."""
     return bool(looped(text, language)) or (len(text) >= 40 and len(set(text)) < 6)

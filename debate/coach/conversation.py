@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from debate.coach.advice import advise
-from debate.coach.adviser import Adviser
+from debate.coach.advice import advise, write_notes
+from debate.coach.adviser import OnPart
 from debate.coach.notes import coach_part, edited, parse_notes, rewritten, user_part
 from debate.coach.parsing import FORMAT_HELP, ParsedConversation, parse_conversation
 from debate.coach.prompts import (
@@ -135,7 +135,7 @@ class Coach:
             )
         return added
 
-    async def advise(self, request: str, unsaved: ParsedConversation | None = None) -> Advice:
+    async def advise(self, request: str, on_part: OnPart, unsaved: ParsedConversation | None = None) -> Advice:
         """The messages of `unsaved` are stored only if there is advice."""
         session, conversation = self._session, self.conversation
         messages = self.store.with_batches(self.name or "", unsaved.batches if unsaved else ())
@@ -157,7 +157,7 @@ class Coach:
             request=request,
             suggested="\n".join(f"{n}. {cut_middle(reply.example, 150)}" for n, reply in enumerate(earlier, 1)),
         )
-        advice = await advise(context, model, ctx, prompts)
+        advice = await advise(context, model, ctx, prompts, on_part)
         if existed:
             self.store.get(conversation.name)  # one that was deleted meanwhile must not come back
         if unsaved:
@@ -175,8 +175,8 @@ class Coach:
         before, lines = self.conversation, _lines(self.store.messages(self.name or ""), prompts)
         if len(lines) <= before.noted:
             return
-        adviser = Adviser(moderator, ctx, prompts)
-        if new := await adviser.update_notes(coach_part(before), user_part(before), lines[before.noted :]):
+        context = CoachContext(lines=lines, notes=coach_part(before), own_notes=user_part(before))
+        if new := await write_notes(context, before.noted, moderator, ctx, prompts):
 
             def merged(now: Conversation) -> dict[str, object]:
                 kept = self.options.moderator if self._has_answered(moderator, "notes") else None

@@ -53,3 +53,35 @@ prompts:
     - user_guesses, partner_guesses: what you only infer, and what was marked "Guess:", in at most 150 characters each, or "".
     - summary: the story so far, with figures, agreements and what is still open, in at most 480 characters.
   guess: "Guess:"
+
+  # For the embedded model. It writes each part in English, and then translates it. Each reply goes on from its -start.
+  lean-shared: You are a candid conversation coach.
+  lean-me: Me
+  lean-them: Them
+  lean-chat: "My chat:"
+  lean-earlier: "Before that:"
+  lean-notes: "The story so far:"
+  lean-own-notes: "True, and private to me:"
+  lean-request: "I ask you: {request}"
+  lean-intent: What does the other person want now? One short {language} sentence.
+  lean-intent-start: They want
+  lean-goal: What do I (Me) want from them? One short English sentence, in my voice.
+  lean-goal-start: I want
+  lean-propose: Write my next message in English, with one specific compromise that gets me most of that. At most 20 words.
+  lean-propose-start: "Me: How about"
+  lean-propose-name: Make a proposal
+  lean-ask: "Write my next message in English: answer their last one kindly, and ask one question that helps me get that. At most 25 words."
+  lean-ask-start: "Me: I"
+  lean-ask-name: Ask a question
+  lean-answer: Answer what I asked you, as my coach. Two short English sentences.
+  lean-answer-start: You
+  lean-improve: What should I (Me) have done better in this chat? One short English sentence.
+  lean-improve-start: You could have
+  lean-note-user: What have I (Me) said that I want or can do? Facts and figures only. One short English sentence.
+  lean-note-user-start: I
+  lean-note-partner: What have they (Them) said that they want or can do? Facts and figures only. One short English sentence.
+  lean-note-partner-start: They
+  lean-note-summary: What is this about, and what is still open? Facts only. Two short English sentences.
+  lean-note-summary-start: The chat is about
+  lean-say: "Say this as my next message, in natural {into}: {text}"
+  lean-translate: "Translate into natural {into}: {text}"

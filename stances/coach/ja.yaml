@@ -38,3 +38,8 @@ prompts:
     - user_guesses、partner_guesses：推測にすぎないことと、「推測：」と記されていた内容。それぞれ150字以内。なければ ""。
     - summary：これまでの経緯。数字、合意した点、未解決の点を含めて480字以内。
   guess: 推測：
+
+  # ほかの lean-… は en.yaml のものを使います。組み込みモデルは、英語で考えてから訳すほうが的確なためです。
+  lean-intent-start: 相手が望んでいるのは、
+  lean-propose-name: 案を出す
+  lean-ask-name: 質問する

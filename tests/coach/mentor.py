@@ -4,8 +4,10 @@ import io
 import json
 from typing import Any
 
+import anyio.lowlevel
 import pytest
 
+from debate.models.protocol import Reply
 from tests.loopback import Fault, Received
 from tests.support.cast import Cast
 
@@ -51,3 +53,33 @@ class Mentor(Cast):
         part = getattr(self, name)
         part = part(request) if callable(part) else part
         return json.dumps(part) if isinstance(part, dict) else part
+
+
+class SmallMentor:
+    """Replaces the embedded model. It goes on from each prefill with a numbered sentence, in the language asked for."""
+
+    name = "local:acme/granite"
+
+    def __init__(self) -> None:
+        self.requests: list[Any] = []
+        self.before: Any = lambda: None
+        self.after: Any = lambda: anyio.lowlevel.checkpoint()
+
+    def words(self, request: Any) -> str:
+        number, task = len(self.requests), request.messages[0].text.rpartition("\n\n")[2]
+        return f"これは{number}番目の文です。" if "Japanese" in task else f" sentence number {number}."
+
+    async def complete(self, request: Any, observer: Any) -> Reply:
+        self.before()
+        self.requests.append(request)
+        text = request.prefill + self.words(request)
+        if observer.streaming:
+            observer.text(text)
+        await self.after()
+        return Reply(model=self.name, text=text)
+
+    async def check(self) -> None:
+        pass
+
+    async def aclose(self) -> None:
+        pass

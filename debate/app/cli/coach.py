@@ -3,15 +3,17 @@
 import shlex
 import sys
 from collections.abc import Sequence
-from contextlib import aclosing, nullcontext, suppress
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
+from rich.status import Status
+from rich.text import Text
 
 from debate.app.cli.console import Keyboard, at_terminal, err, money, notice, out, print_json, say
 from debate.app.cli.history import warn_of_traces
-from debate.app.cli.live import render_advice, render_notes
+from debate.app.cli.live import advice_parts, render_notes
 from debate.coach.conversation import Coach, CoachOptions, tidy_name
 from debate.coach.notes import parse_notes
 from debate.coach.parsing import ParsedConversation
@@ -24,6 +26,7 @@ from debate.engine.log import RunListener
 from debate.engine.session import open_session
 from debate.errors import DebateError, InputError, LeftError
 from debate.inputs.files import decode, open_input
+from debate.text.safe import one_line
 
 _MAX_MEGABYTES = 2
 _PASTE_HELP = "Paste the conversation (Me: … / Them: …), and end with a blank line or Ctrl-D."
@@ -40,10 +43,28 @@ class CoachInput:
     as_json: bool = False
 
 
-class _NoticePrinter(RunListener):
-    """Prints notices, or collects them in `held` while the user is typing."""
+class _Printer(RunListener):
+    """Prints notices, or collects them in `held` while the user is typing. A spinner shows the words under way."""
 
     held: list[str] | None = None
+
+    def __init__(self) -> None:
+        self._spinner: Status | None = None
+        self._draft = ""
+        self.previews = err().is_terminal
+
+    def spin(self, is_on: bool) -> None:
+        """While it spins, Rich would send standard output to its own console."""
+        if self._spinner:
+            self._spinner.stop()
+        self._spinner, self._draft = err().status("", spinner="line") if is_on and err().is_terminal else None, ""
+        if self._spinner:
+            self._spinner.start()
+
+    def preview(self, agent: str, text: str) -> None:
+        self._draft += text
+        if self._spinner:
+            self._spinner.update(Text(one_line(self._draft), "dim"))
 
     def notice(self, text: str) -> None:
         if self.held is None:
@@ -58,7 +79,7 @@ class _NoticePrinter(RunListener):
 async def coach(given: CoachInput, options: CoachOptions, run_options: RunOptions) -> None:
     """Advise on the given text, or else on each passage that the user types."""
     parse_notes(given.notes)
-    text, notices = _read_input(given), _NoticePrinter()
+    text, notices = _read_input(given), _Printer()
     async with open_session(run_options, notices) as session, aclosing(Coach(options, session)) as coach:
         if text is None and given.notes and not given.request:
             coach.write_notes(given.notes)
@@ -75,7 +96,7 @@ async def coach(given: CoachInput, options: CoachOptions, run_options: RunOption
                 text = await Keyboard().passage()
             except LeftError:
                 raise KeyboardInterrupt from None
-        advice = await _advise(coach, coach.parse(text or "", given.request), given)
+        advice = await _advise(coach, coach.parse(text or "", given.request), given, notices)
         await coach.take_notes()
         if given.as_json:
             notes, usage = coach.conversation.notes.model_dump(), coach.usage.model_dump()
@@ -135,26 +156,39 @@ def _read_input(given: CoachInput) -> str | None:
     return decode(raw, source="standard input", encoding=given.encoding)
 
 
-async def _advise(coach: Coach, parsed: ParsedConversation, given: CoachInput) -> Advice:
+async def _advise(coach: Coach, parsed: ParsedConversation, given: CoachInput, printer: _Printer) -> Advice:
     coach.keep(parsed)
     coach.write_notes(given.notes)
     mine = sum(message.speaker == "user" for message in parsed.messages)
     counts = f": read {mine} of your messages and {len(parsed.messages) - mine} of theirs" if parsed.messages else ""
     notice(f"Conversation {coach.name}{counts}", "dim")
+    printed: set[object] = set()
+
+    def show(advice: Advice, *, is_whole: bool = False) -> None:
+        printer.spin(False)
+        for key, part in advice_parts(advice, coach.language).items():
+            if not (given.as_json or key in printed):
+                printed.add(key)
+                out().print(part)
+        printer.spin(not is_whole)
+
     try:
-        with err().status("", spinner="line") if err().is_terminal else nullcontext():
-            advice = await coach.advise(parsed.request)
+        printer.spin(True)
+        advice = await coach.advise(parsed.request, show)
     except DebateError as error:
         error.args = (
             f"{error}\nYour text is kept, and giving it again does not double it: {_continue_command(coach)}",
         )
         raise
+    finally:
+        printer.spin(False)
+    show(advice, is_whole=True)
     if not given.as_json:
-        out().print(render_advice(advice, coach.language))
+        out().print()
     return advice
 
 
-async def _interact(coach: Coach, notices: _NoticePrinter) -> None:
+async def _interact(coach: Coach, notices: _Printer) -> None:
     notice(_COMMAND_HELP, "dim")
     keyboard, advised, rejected = Keyboard(commands=True), False, ""
     while (text := await _next_passage(keyboard, coach, notices, update_notes=advised, start=rejected)) is not None:
@@ -170,7 +204,7 @@ async def _interact(coach: Coach, notices: _NoticePrinter) -> None:
                 rejected = ""
                 if keyboard.uses_editor:
                     notice(text if len(text) < 2000 else f"{text[:2000]}…", "")
-                advised = bool(await _advise(coach, parsed, CoachInput()))
+                advised = bool(await _advise(coach, parsed, CoachInput(), notices))
             else:
                 notice(_COMMAND_HELP, "")
         except DebateError as error:
@@ -178,7 +212,7 @@ async def _interact(coach: Coach, notices: _NoticePrinter) -> None:
 
 
 async def _next_passage(
-    keyboard: Keyboard, coach: Coach, notices: _NoticePrinter, *, update_notes: bool, start: str
+    keyboard: Keyboard, coach: Coach, notices: _Printer, *, update_notes: bool, start: str
 ) -> str | None:
     """The next passage, or None if the user leaves. The notes are rewritten while they type."""
     notices.held, passage = [], None

@@ -326,25 +326,35 @@ def follow(work: Callable[[RunListener], Awaitable[Debate]], *, as_json: bool) -
 
 
 def render_advice(advice: Advice, language: str, *, title: str = "") -> RenderableType:
+    heading = [Text(), _line(title, "bold underline")] if title else []
+    return Group(*heading, *advice_parts(advice, language).values(), Text())
+
+
+def advice_parts(advice: Advice, language: str) -> dict[object, RenderableType]:
+    """Each is keyed by its content, so that advice which comes part by part can be printed once."""
     wording = get_wording(language)
-    parts: list[RenderableType] = [Text(), *([_line(title, "bold underline")] if title else [])]
-    parts.append(
-        _line(wording("coach.unscored") if advice.score is None else wording("coach.score", n=advice.score), "bold")
+    parts: dict[object, RenderableType] = {}
+
+    def add(heading: str, content: object, *lines: RenderableType) -> None:
+        if content:
+            parts[heading, content] = Group(Text(), _line(heading, "bold"), *lines)
+
+    add(
+        wording("coach.unscored") if advice.score is None else wording("coach.score", n=advice.score),
+        advice.score is not None or advice.strengths + advice.improvements,
+        *(_indented(f"+ {text}", "green") for text in advice.strengths),
+        *(_indented(f"- {text}", "yellow") for text in advice.improvements),
     )
-    parts += [_indented(f"+ {text}", "green") for text in advice.strengths]
-    parts += [_indented(f"- {text}", "yellow") for text in advice.improvements]
-    if advice.intent:
-        parts += [Text(), _line(wording("coach.intent"), "bold"), _indented(advice.intent, "italic")]
-    parts += [Text(), _line(wording("coach.replies"), "bold")]
+    add(wording("coach.intent"), advice.intent, _indented(advice.intent or "", "italic"))
+    add(wording("coach.replies"), bool(advice.replies))
     for number, reply in enumerate(advice.replies, 1):
-        parts.append(_indented(f"{number}. {reply.approach}", "bold"))
-        parts.append(_indented(reply.reasoning, "dim", 5))
-        parts += [_indented(line, "cyan", 5) for line in wording.quote(reply.example).splitlines()]
-    if advice.answer:
-        parts += [Text(), _line(wording("coach.answer"), "bold"), _indented(advice.answer)]
+        reasoning = [_indented(reply.reasoning, "dim", 5)] if reply.reasoning else []
+        example = (_indented(line, "cyan", 5) for line in wording.quote(reply.example).splitlines())
+        parts[reply] = Group(_indented(f"{number}. {reply.approach}", "bold"), *reasoning, *example)
+    add(wording("coach.answer"), advice.answer, _indented(advice.answer or ""))
     if advice.caveat:
-        parts += [Text(), _line(advice.caveat, "dim")]
-    return Group(*parts, Text())
+        parts[advice.caveat] = Group(Text(), _line(advice.caveat, "dim"))
+    return parts
 
 
 def render_notes(notes: dict[str, str], language: str) -> RenderableType:

@@ -137,7 +137,9 @@ class Preview(Record):
 
 
 class _Progress(RunListener):
-    """Collects notices, and passes on retries."""
+    """Collects notices, and passes on retries and the words under way."""
+
+    previews = True
 
     def __init__(self, send: Callable[[Message], None]) -> None:
         self.notices: list[Notice] = []
@@ -145,6 +147,9 @@ class _Progress(RunListener):
 
     def notice(self, text: str) -> None:
         self.notices.append(public_notice(text))
+
+    def preview(self, agent: str, text: str) -> None:
+        self._send({"type": "preview", "text": text})
 
     def retrying(self, agent: str | None, message: str) -> None:
         self._send({"type": "retry", "text": without_paths(message)})
@@ -262,7 +267,7 @@ def delete_conversation(name: str) -> DeletedConversation:
 
 
 async def _advise(body: CoachRequest, runner: Runner, send: Callable[[Message], None]) -> CoachResponse:
-    """`send` gets any retries, and the advice before the notes are updated."""
+    """`send` gets any retries and parts, and the advice before the notes are updated."""
     require_permitted([body.model, body.moderator], runner.session.settings)
     if sum(len(each.text) for each in body.messages or ()) > _MAX_CHARACTERS:
         message = "The messages have over a million characters. Give them in several parts."
@@ -295,7 +300,7 @@ async def _advise(body: CoachRequest, runner: Runner, send: Callable[[Message], 
             coach.models(languages)
             names = body.sides or coach.conversation.names
             parsed = ParsedConversation(messages=messages, request=request, names=names, typed=typed)
-            advice = await coach.advise(request, parsed)
+            advice = await coach.advise(request, lambda part: send({"type": "part", **part.model_dump()}), parsed)
             send({"type": "advice", **_response(advice, coach, progress).model_dump()})
             await coach.take_notes()
             return _response(advice, coach, progress)

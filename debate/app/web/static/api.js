@@ -1,4 +1,4 @@
-// Requests to the server. docs/web.md describes the routes.
+// Requests to the server. /openapi.json describes the routes.
 
 /** `status` is that of the response, or 0 where none came. */
 export class ApiError extends Error {

@@ -1,13 +1,17 @@
 """The coach's page: drafts, waiting, corrections and pasted chats."""
 
+import re
 import threading
+from functools import partial
 from urllib.parse import quote
 
+import anyio.to_thread
 import pytest
 
+from debate.engine.session import Session
 from tests.app.web.browser.actions import press, refused, unfold
 from tests.app.web.support import TIMEOUT_SECONDS
-from tests.coach.mentor import REPLIES, advice, notes
+from tests.coach.mentor import REPLIES, SmallMentor, advice, notes
 from tests.loopback import Fault
 
 
@@ -234,3 +238,24 @@ def test_typing_and_editing_go_on_while_advice_is_pending(visit, expect, cast, h
     expect(mine(page)).to_have_value("Three.")
     expect(page.locator(".transcript li")).to_have_count(2)
     expect(page.get_by_label("Message", exact=True)).to_have_value("Half an edit")
+
+
+def test_the_embedded_models_words_and_parts_show_as_they_come(visit, expect, site, monkeypatch):
+    model, steps = SmallMentor(), threading.Semaphore(0)
+    model.after = lambda: anyio.to_thread.run_sync(partial(steps.acquire, timeout=TIMEOUT_SECONDS))
+    monkeypatch.setattr(Session, "make_embedded", lambda spec: model)
+    monkeypatch.setattr("debate.models.local.download.is_downloaded", lambda name: True)
+    page = visit("/#/coach")
+    page.get_by_label("Them", exact=True).fill("950 is my limit.")
+    unfold(page, "another model")
+    page.get_by_label("Model", exact=True).select_option("local")
+    press(page, "Get advice")
+    expect(page.locator(".advice .drafting")).to_have_text("They want sentence number 1.")
+
+    steps.release()
+    expect(page.locator(".advice .intent")).to_contain_text("They want sentence number 1.")
+    steps.release(20)
+
+    expect(page.get_by_label("About them")).to_have_value(re.compile("They sentence"))
+    expect(page.locator(".reply")).to_have_count(2)
+    expect(page.locator(".drafting, .score")).to_have_count(0)

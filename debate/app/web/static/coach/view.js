@@ -56,12 +56,31 @@ export async function coachView({ parts: [opened = ""], query, signal }) {
     noting = cancel;
     const where = current.conversation ? { conversation: current.conversation, existing: true } : { title: named };
     const lines = stream(route`/coach/stream`, { ...stretch, ...where }, cancel.signal);
-    let line;
-    while ((line = (await lines.next()).value)?.type === "retry") retrying(line.text);
-    if (!line) throw new ApiError(0);
-    await refresh(line.conversation);
+    const { conversation } = await awaitAdvice(lines, retrying).catch((error) => {
+      draw(); // without the parts that came
+      throw error;
+    });
+    await refresh(conversation);
     advice.firstChild?.focus();
     awaitNotes(lines, cancel.signal);
+  }
+
+  /** The embedded model writes part by part. */
+  async function awaitAdvice(lines, retrying) {
+    const words = h("p.drafting", { dir: "auto" });
+    for (let line, part = {}, isFirst = true; (line = (await lines.next()).value);) {
+      if (line.type === "advice") return line;
+      if (line.type === "preview") words.append(line.text);
+      else fill(words);
+      if (line.type === "retry") retrying(line.text);
+      else if (line.type === "part") part = line;
+      if (line.type === "part" || (line.type === "preview" && isFirst)) {
+        fill(advice, adviceCard(part, words));
+        if (isFirst) advice.scrollIntoView({ block: "nearest" });
+        isFirst = false;
+      }
+    }
+    throw new ApiError(0);
   }
 
   async function awaitNotes(lines, cancelled) {

@@ -64,6 +64,7 @@ function question(debate, drafts, reconnect) {
   const who = select([["", say("start.moderator")], ...seats], "");
   const [progress, spot, budget] = [h("span", { role: "status" }), errorBox(), budgetField(debate)];
   const models = replacements();
+  who.addEventListener("input", models.clear);
   const form = h("form.stack",
     limitedField(say("followUp.question"), words, 2000),
     spot,
