@@ -25,7 +25,7 @@ _ALL_TOKENS = 600
 _SENTENCE_TOKENS = 90
 _SPEAKER = "coach"  # stands in place of a seat's agent, in previews
 # The model ignores a length, so a grammar ends its reply. It could end inside quotation marks, so it has none.
-_SENTENCE = r'(([^.?!。？！"「」<\n] | "." [0-9]){4,} [.?!。？！])'
+_SENTENCE = r'(([^.?!:。？！"“「」『<\n] | [0-9] [.:] [0-9]){4,} [.?!。？！])'
 
 
 class LeanAdviser(Adviser):
@@ -38,15 +38,11 @@ class LeanAdviser(Adviser):
             return longer
 
         if any(line.speaker != prompts("me") for line in self._latest(context)):
-            start = prompts("lean-intent-start")
-            start = start if prompts.language == "en" or not start.isascii() else ""  # or all would be in English
-            guess = await self._write(self._opening(context), prompts("lean-intent"), start, prompts.language)
-            advice = add(intent=guess or None)
+            advice = add(intent=await self._part(self._opening(context), "intent", prompts.language) or None)
         prefix = await self._prefix(context)
         # Without its goal in words, the model often writes the other person's reply.
         goal = await self._write(prefix, prompts("lean-goal"), prompts("lean-goal-start"), "en", shown=False)
-        request = prompts("lean-request", request=context.request) if context.request else ""
-        prefix = join_blocks(prefix, join_lines(goal, request))
+        prefix = join_blocks(prefix, goal)
         spoken = language.detect(" ".join(line.text for line in self._latest(context)))
         for way, sentences in (("propose", 1), ("ask", 2)):
             example = await self._part(prefix, way, spoken, sentences=sentences)
@@ -56,18 +52,19 @@ class LeanAdviser(Adviser):
         if not advice.replies:
             raise ModelError(f"{self.model} wrote no reply that can be used. Try again, or name another model.")
         if context.request:
-            prefix = join_blocks(prefix, join_lines(prompts("suggested"), context.suggested) * bool(context.suggested))
-            advice = add(answer=await self._part(prefix, "answer", prompts.language, sentences=2) or None)
+            parts = {"lean-private": context.own_notes.user, "lean-suggested": context.suggested}
+            asked = join_blocks(prefix, *self._blocks(parts), prompts("lean-request", request=context.request))
+            advice = add(answer=await self._part(asked, "answer", prompts.language, sentences=2) or None)
         if any(line.speaker == prompts("me") for line in context.lines):
             improvement = await self._part(prefix, "improve", prompts.language)
             advice = add(improvements=(improvement,) if improvement else ())
-        return advice
+        return advice.model_copy(update={"caveat": prompts("lean-caveat")})
 
     async def write_notes(self, context: CoachContext, noted: int) -> Notes | None:
+        """It leaves the note on the user alone, since the model often gives them the other person's words."""
         prefix, notes = await self._prefix(context), {}
-        for name in Notes.model_fields:
-            sentences = 2 if name == "summary" else 1
-            if text := await self._part(prefix, f"note-{name}", self.prompts.language, "notes", sentences=sentences):
+        for name in ("partner", "summary"):
+            if text := await self._part(prefix, f"note-{name}", self.prompts.language, "notes"):
                 notes[name] = truncate_sentences(text, MAX_NOTE_CHARACTERS, self.prompts.language)
         return context.notes.model_copy(update=notes) if notes else None
 
@@ -78,16 +75,22 @@ class LeanAdviser(Adviser):
         return join_lines(context.setting, self.prompts("lean-chat"), self._transcript(self._latest(context)))
 
     async def _prefix(self, context: CoachContext) -> str:
-        """The opening, and then what it left out or cut short."""
+        """The opening, and then what it left out or cut short.
+
+        What the user wrote about themselves is not in it, since the model would offer their limit in its replies.
+        """
         prompts, latest = self.prompts, self._latest(context)
         context = await fit_context(replace(context, request=""), _ALL_TOKENS, self.ctx, prompts)
         earlier = self._transcript([line for line in context.shown if line not in latest])
         parts = {
             "lean-earlier": join_lines(context.memory, earlier),
             "lean-notes": join_lines(*(text for _, text in context.notes)),
-            "lean-own-notes": join_lines(*(text for _, text in context.own_notes)),
+            "lean-own-notes": join_lines(context.own_notes.partner, context.own_notes.summary),
         }
-        return join_blocks(self._opening(context), *(f"{prompts(key)}\n{text}" for key, text in parts.items() if text))
+        return join_blocks(self._opening(context), *self._blocks(parts))
+
+    def _blocks(self, parts: dict[str, str]) -> list[str]:
+        return [f"{self.prompts(key)}\n{text}" for key, text in parts.items() if text]
 
     def _transcript(self, lines: Sequence[Line]) -> str:
         """Each message is one line, so that none can pose as the other speaker's."""
@@ -99,10 +102,13 @@ class LeanAdviser(Adviser):
         prompts, label = self.prompts, f"{self.prompts('lean-me')}:"
         task, start = prompts(f"lean-{name}"), prompts(f"lean-{name}-start")
         text = await self._write(prefix, task, start, "en", purpose, sentences=sentences, shown=code == "en")
-        if code != "en" and (text := text.removeprefix(label).strip()):
-            is_reply = start.startswith(label)
-            task = prompts("lean-say" if is_reply else "lean-translate", text=text, into=language.name(code))
-            text = await self._write(prefix, task, label * is_reply, code, purpose, sentences=len(split(text, "en")))
+        text = text.removeprefix(label).strip()
+        if code == "en" or not text:
+            return text
+        # The chat gives it the right words, but without a start it would translate the chat.
+        start = prompts(f"lean-{name}-translated") if code == prompts.language else ""
+        task = prompts("lean-say" if start else "lean-translate", text=text, into=language.name(code))
+        text = await self._write(prefix if start else "", task, start, code, purpose, sentences=len(split(text, "en")))
         return text.removeprefix(label).strip()
 
     async def _write(
@@ -119,6 +125,7 @@ class LeanAdviser(Adviser):
         """The text with its `start`. Empty if it is unfinished, loops or is not in the language `code`."""
         request = Request(
             system=self.prompts("lean-shared"),
+            recurs=bool(prefix) and not self.ctx.client.coach,  # a debate needs that cache for its transcript
             messages=(Message("user", join_blocks(prefix, task)),),
             prefill=start,
             max_tokens=_SENTENCE_TOKENS * sentences,

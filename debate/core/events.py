@@ -320,4 +320,4 @@ class Advice(Record):
     answer: str | None = None
     """The answer to the user's request."""
     caveat: str | None = None
-    """Only in advice of formats 1 and 2, from a small model."""
+    """Only in advice from a small model."""

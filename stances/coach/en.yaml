@@ -56,32 +56,41 @@ prompts:
 
   # For the embedded model. It writes each part in English, and then translates it. Each reply goes on from its -start.
   lean-shared: You are a candid conversation coach.
+  lean-caveat: This is from a small model, which can mix up the speakers and the facts. Check a reply before you send it.
   lean-me: Me
   lean-them: Them
   lean-chat: "My chat:"
   lean-earlier: "Before that:"
   lean-notes: "The story so far:"
-  lean-own-notes: "True, and private to me:"
-  lean-request: "I ask you: {request}"
-  lean-intent: What does the other person want now? One short {language} sentence.
+  lean-own-notes: "I know for certain:"
+  lean-private: "About me:"
+  lean-suggested: "You suggested these replies:"
+  lean-request: "My question to you: {request}"
+  lean-intent: What does the other person (Them) want now? One English sentence of at most 15 words.
   lean-intent-start: They want
-  lean-goal: What do I (Me) want from them? One short English sentence, in my voice.
+  lean-goal: What do I (Me) want from them, with any figure or limit that I named? One short English sentence.
   lean-goal-start: I want
-  lean-propose: Write my next message in English, with one specific compromise that gets me most of that. At most 20 words.
+  lean-propose: Write my next message in English. Propose one specific step that gets me what I want and meets their concern. At most 20 words.
   lean-propose-start: "Me: How about"
   lean-propose-name: Make a proposal
-  lean-ask: "Write my next message in English: answer their last one kindly, and ask one question that helps me get that. At most 25 words."
+  lean-ask: "Write my next message in English: answer their last one kindly, and ask one question that helps me get what I want. At most 20 words."
   lean-ask-start: "Me: I"
   lean-ask-name: Ask a question
-  lean-answer: Answer what I asked you, as my coach. Two short English sentences.
-  lean-answer-start: You
-  lean-improve: What should I (Me) have done better in this chat? One short English sentence.
+  lean-answer: What should I do? Two short English sentences.
+  lean-answer-start: You should
+  lean-improve: What should I (Me) have done better? One short English sentence.
   lean-improve-start: You could have
-  lean-note-user: What have I (Me) said that I want or can do? Facts and figures only. One short English sentence.
-  lean-note-user-start: I
-  lean-note-partner: What have they (Them) said that they want or can do? Facts and figures only. One short English sentence.
+  lean-note-partner: What did they (Them) ask for or offer? One English sentence of at most 20 words.
   lean-note-partner-start: They
-  lean-note-summary: What is this about, and what is still open? Facts only. Two short English sentences.
+  lean-note-summary: What is this chat about? One English sentence of at most 25 words.
   lean-note-summary-start: The chat is about
-  lean-say: "Say this as my next message, in natural {into}: {text}"
-  lean-translate: "Translate into natural {into}: {text}"
+  lean-translate: "Reply only with a natural {into} translation of: {text}"
+  lean-say: "Say this in natural {into}, in the words of the chat: {text}"
+  # How each translation starts, in another language's file.
+  lean-intent-translated: ""
+  lean-propose-translated: ""
+  lean-ask-translated: ""
+  lean-answer-translated: ""
+  lean-improve-translated: ""
+  lean-note-partner-translated: ""
+  lean-note-summary-translated: ""

@@ -40,6 +40,13 @@ prompts:
   guess: 推測：
 
   # ほかの lean-… は en.yaml のものを使います。組み込みモデルは、英語で考えてから訳すほうが的確なためです。
-  lean-intent-start: 相手が望んでいるのは、
+  lean-caveat: 小さなモデルによる助言です。日本語では、話し手や事実をよく取り違えます。送る前に必ず確かめてください。
   lean-propose-name: 案を出す
   lean-ask-name: 質問する
+  lean-intent-translated: 相手が望んでいるのは、
+  lean-propose-translated: "Me: では、"
+  lean-ask-translated: "Me: 分かりました。"
+  lean-answer-translated: まず、
+  lean-improve-translated: 改善点は、
+  lean-note-partner-translated: 相手は、
+  lean-note-summary-translated: 話題は、

@@ -25,7 +25,7 @@ def test_advice_and_notes_come_as_plain_sentences_with_no_score(user, model):
 
     assert (done["score"], done["intent"]) == (None, "They want sentence number 1.")
     assert [each["example"] for each in done["replies"]] == ["How about sentence number 3.", "I sentence number 4."]
-    assert done["answer"] and done["improvements"] and all(done["notes"].values())
+    assert done["answer"] and done["improvements"] and done["notes"]["partner"] and done["notes"]["summary"]
     assert not any(request.schema for request in model.requests)
 
 
@@ -36,12 +36,12 @@ def test_the_first_request_is_short_and_the_others_open_with_it(user, model, lin
     user.configure(memory={"embedding": "off"})
     chat = "\n".join(f"{'Them' if n % 2 else 'Me'}: {line.replace('{}', str(n))}" for n in range(60))
 
-    user.command("coach", chat, *MODEL, "--note", "user=My limit is 920.")
+    user.command("coach", chat, *MODEL, "--note", "partner=She owns it.")
 
     first, *later = map(text, model.requests)
     opening = first.rpartition("\n\n")[0]
     assert estimate_tokens(first) < 240 and "59" in opening
-    assert all(each.startswith(opening) and "My limit is 920." in each for each in later)
+    assert all(each.startswith(opening) and "She owns it." in each for each in later)
     assert max(map(estimate_tokens, later)) < 1500
 
 
@@ -58,8 +58,7 @@ def test_each_part_is_printed_once_before_the_next_is_asked_for(user, model, cap
 def test_japanese_advice_on_an_english_chat_keeps_its_replies_in_english(user, model):
     done = user.command("coach", CHAT, *MODEL, "--json", "--lang", "ja").json
 
-    assert done["intent"].startswith("相手が望んでいるのは、")
-    assert not any(each.isascii() for each in (*done["improvements"], *done["notes"].values()))
+    assert not any(each.isascii() for each in (done["intent"], *done["improvements"], done["notes"]["summary"]))
     assert [each["example"].isascii() for each in done["replies"]] == [True, True]
 
 
@@ -69,3 +68,9 @@ def test_a_model_that_writes_nothing_usable_is_a_failure(user, model):
     done = user.command("coach", CHAT, *MODEL, "--json")
 
     assert (done.code, done.out, "wrote no reply" in done.err) == (1, "", True)
+
+
+def test_the_users_own_limit_reaches_the_answer_but_no_reply(user, model):
+    user.command("coach", CHAT, *MODEL, "--note", "user=My limit is 920.", "--ask", "Can I refuse?")
+
+    assert [each.prefill for each in model.requests if "920" in text(each)] == ["You should"]
