@@ -102,6 +102,11 @@ def rounds_to(value: Fraction, figure: Figure) -> bool:
     return any(abs(abs(value) - abs(written)) <= _tolerance(abs(written)) for written in figure.values)
 
 
+def is_result(value: Fraction, figure: Figure) -> bool:
+    """Whether `value` may be written as `figure`, if the figures that it comes from have an unknown scale."""
+    return Step("", value, frozenset(), frozenset(_SCALES)).gives(figure)
+
+
 def is_same(stated: Figure, figure: Figure) -> bool:
     """Whether `figure` may be `stated`, rounded. A bare number, such as a table's cell, fits any unit."""
     units = {stated.unit, figure.unit}

@@ -1,5 +1,6 @@
 """The events that record what the models were shown of the documents, and what they looked up."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Literal
@@ -9,6 +10,8 @@ from debate.records import Passage, Record, Source
 
 GAP = "\n[…]\n"
 """Between the passages of one web page."""
+
+_ARITHMETIC = re.compile(r"SELECT ([\d .+*/()-]+)\n.*\n.*\n\| (-?[\d.]+) \|")
 
 
 class Extent(Record):
@@ -90,6 +93,12 @@ class Evidence(Record):
     @property
     def citation(self) -> str:
         return f"{self.id}, {self.site}" if self.is_page else self.place
+
+    @property
+    def equation(self) -> str:
+        """`2 + 3 = 5` for a query that is plain arithmetic, and otherwise empty."""
+        found = _ARITHMETIC.fullmatch(f"{self.request}\n{self.text}") if self.kind == "query" else None
+        return f"{found[1]} = {found[2]}" if found and not self.failed else ""
 
     def as_source(self) -> Source:
         """A web page's text, as a document that claims are checked against."""

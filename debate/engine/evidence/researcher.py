@@ -28,6 +28,7 @@ _REPLY_TOKENS = 800
 
 _LINE_TOKENS = 60
 _SEARCH_TOKENS = 20
+_FORMULA_TOKENS = 45
 _WORDS_GRAMMAR = r'root ::= " " [^\n" ] [^\n"]*'  # or it may start a list on a new line
 _MAX_CHOICES = 200
 _NUMBER = re.compile(r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
@@ -86,7 +87,7 @@ class LeanResearcher(Researcher):
         lookups = []
         if not self.documents.is_whole:
             request = replace(request_for(self.phrases("lean-search")), grammar=_WORDS_GRAMMAR)
-            words = await self._line(request, "lean-search-start", _SEARCH_TOKENS)
+            words = await self._line(request, self.phrases("lean-search-start"), _SEARCH_TOKENS)
             lookups += [Lookup(action="search", text=words)] if words else []
         if self.database.tables and (query := await self._query(request_for)):
             lookups.append(Lookup(action="query", text=query))
@@ -95,19 +96,24 @@ class LeanResearcher(Researcher):
     async def _query(self, request_for: RequestFor) -> str:
         tables = [each for each in self.database.tables if len(each.table.rows) > FEW_ROWS]
         if not tables:
-            request = request_for(self.phrases("lean-calculate"))
-            request = replace(request, grammar=arithmetic_grammar(self.documents.text))
-            arithmetic = await self._line(request, "lean-calculate-start", _LINE_TOKENS)
-            return f"SELECT {_NUMBER.sub(lambda number: number[0].replace(',', ''), arithmetic)}" if arithmetic else ""
+            return await self._calculation(request_for)
         asked = set(terms(request_for("").messages[-1].text))
         table = max(tables, key=lambda each: len(asked.intersection(terms(" ".join(each.table.header)))))
         request = replace(request_for(self.phrases("lean-query", name=table.name)), grammar=_query_grammar(table))
-        query = await self._line(request, "lean-query-start", _LINE_TOKENS)
+        query = await self._line(request, self.phrases("lean-query-start"), _LINE_TOKENS)
         return f"SELECT {query}" if query else ""
 
-    async def _line(self, request: Request, start: str, max_tokens: int) -> str:
-        """The rest of the line that begins with the phrase `start`."""
-        prefill = self.phrases(start)
+    async def _calculation(self, request_for: RequestFor) -> str:
+        """Asked for the figures at once, the model leaves out a bracket or a step. So it first names the formula."""
+        request, start = request_for(self.phrases("lean-calculate")), self.phrases("lean-formula-start")
+        formula = await self._line(replace(request, grammar=_WORDS_GRAMMAR), start, _FORMULA_TOKENS)
+        request = replace(request, grammar=arithmetic_grammar(self.documents.text))
+        prefill = join_lines(f"{start} {formula}", self.phrases("lean-calculate-start"))
+        arithmetic = await self._line(request, prefill, _LINE_TOKENS)
+        return f"SELECT {_NUMBER.sub(lambda number: number[0].replace(',', ''), arithmetic)}" if arithmetic else ""
+
+    async def _line(self, request: Request, prefill: str, max_tokens: int) -> str:
+        """The rest of the line that `prefill` begins."""
         request = replace(request, prefill=prefill, max_tokens=max_tokens, stop=("\n",), sampling={"temperature": 0})
         reply = (await self.client.ask(self.model, request, "research")).reply
         return reply.text.removeprefix(prefill).strip().strip("`;=, ")

@@ -1,9 +1,11 @@
 """The moderator that goes on from a lean debate's prefix: a ballot is one token, and each reason one sentence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 
+from debate.claims.arithmetic import is_result
 from debate.claims.numbers import find_figures
 from debate.claims.references import References
 from debate.claims.statements import Statement
@@ -16,9 +18,8 @@ from debate.engine.cleaning.rules import Rules
 from debate.engine.moderator.answers import FollowUp
 from debate.engine.moderator.base import Moderator, repeat_of, rotated
 from debate.engine.moderator.claims import ClaimReader, Finding
-from debate.engine.moderator.odds import forms_of, pool_odds
+from debate.engine.moderator.odds import form_of, forms_of, pool_odds
 from debate.engine.moderator.transcript import Transcript
-from debate.engine.motion import question_in
 from debate.engine.prompts.blocks import background, join_blocks, join_lines, main_point
 from debate.engine.prompts.prefix import SENTENCE_TOKENS, LeanPrefix
 from debate.errors import TransientError
@@ -60,9 +61,10 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
 
         It is not told its first answer, which it would repeat. `pool` weighs that.
         """
+        results = [self.phrases("lean-result", equation=each, option=camp) for camp, each in _computed(transcript)]
 
         def request_for(task: str) -> Request:
-            return self._verdict_request(transcript, join_lines(self.phrases("lean-verdict"), task))
+            return self._verdict_request(transcript, join_lines(self.phrases("lean-verdict"), *results, task))
 
         return [await self._cast(transcript, order, request_for) for order in _orders(transcript)]
 
@@ -201,8 +203,7 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         return self.client.registry.spec(self.model).settings.calibration_of(self.model)
 
     def _bias(self, transcript: Transcript) -> Bias | None:
-        is_question = question_in(transcript.motion.text, self.phrases)
-        return self._calibration.bias.get("question" if is_question else "statement", {}).get(self.phrases.language)
+        return self._calibration.bias.get(form_of(transcript.motion, self.phrases), {}).get(self.phrases.language)
 
     async def _dissent(self, transcript: Transcript, advice: str) -> str:
         """The last words of the adviser who disagrees most, if any does. Asked to name one, the model invents it."""
@@ -248,6 +249,19 @@ def _orders(transcript: Transcript) -> list[tuple[str, ...]]:
     """Each camp comes first once, which cancels the model's liking for a letter."""
     camps = transcript.plan.camps
     return [rotated(camps, steps) for steps in range(len(camps))]
+
+
+def _computed(transcript: Transcript) -> Iterable[tuple[str, str]]:
+    """Each option whose figure a calculation gives, with the equation. The model cannot round or compare numbers."""
+    found = {}
+    for equation in filter(None, (each.equation for each in transcript.evidence)):
+        value = Fraction(equation.rpartition(" ")[2])
+        options = [
+            option for option in transcript.plan.options if any(is_result(value, each) for each in find_figures(option))
+        ]
+        if len(options) == 1:
+            found[options[0]] = equation
+    return found.items()
 
 
 def _verified_figures(transcript: Transcript, camp: str) -> tuple[KeyFigure, ...]:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from math import exp, log
 from statistics import fmean
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from debate.core.catalog import Phrases
+from debate.core.events import Motion
 from debate.core.settings import Bias, Calibration
 from debate.core.verdict import Ballot, Probabilities
 from debate.engine.moderator.transcript import Transcript, letters
@@ -39,6 +40,11 @@ def forms_of(transcript: Transcript, order: Sequence[str], phrases: Phrases) -> 
     lettered = join_lines(*(f"{letter}: {answers[camp]}" for letter, camp in letters(order).items()))
     task = phrases("lean-letter", question=plan.topic if plan.options else motion.text, answers=lettered)
     yield Form(task, phrases("lean-answer-start"), tuple(letters(order)))
+
+
+def form_of(motion: Motion, phrases: Phrases) -> Literal["question", "statement"]:
+    """The two are put to the model in different ways, so each has a bias of its own."""
+    return "question" if question_in(motion.text, phrases) else "statement"
 
 
 def log_odds(ballots: Sequence[Ballot], camps: Sequence[str]) -> dict[str, float]:

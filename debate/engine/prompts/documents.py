@@ -84,7 +84,7 @@ def latest_evidence(evidence: Sequence[Evidence], budget_tokens: int) -> list[Ev
 
 def evidence_text(evidence: Evidence) -> str:
     is_found_text = evidence.kind != "query" and not evidence.failed
-    text = evidence.text if is_found_text else f"{evidence.request}\n{evidence.text}"
+    text = evidence.text if is_found_text else evidence.equation or f"{evidence.request}\n{evidence.text}"
     place = {"site": evidence.site} if evidence.is_page else {"place": evidence.place} if evidence.place else {}
     return quoted("source", text, id=evidence.id, **place)
 
