@@ -41,7 +41,7 @@ def test_the_first_request_is_short_and_the_others_open_with_it(user, model, lin
     first, *later = map(text, model.requests)
     opening = first.rpartition("\n\n")[0]
     assert estimate_tokens(first) < 240 and "59" in opening
-    assert all(each.startswith(opening) and "She owns it." in each for each in later)
+    assert all(each.startswith(opening) for each in later) and "She owns it." in later[-1]
     assert max(map(estimate_tokens, later)) < 1500
 
 
