@@ -16,9 +16,9 @@ from tests.support.speeches import AGAINST, FOR, TOPIC
 from tests.support.user import TIMEOUT_SECONDS, write
 
 FIELDS = {
-    "start_debate": ["topic", "options", "agents", "rounds", "language", "budget_usd", "context", "personas"],
+    "start_debate": ["topic", "options", "agents", "rounds", "language", "budget_usd", "context", "personas", "web"],
     "resume_debate": ["id", "budget_usd"],
-    "extend_debate": ["id", "rounds", "note", "budget_usd"],
+    "extend_debate": ["id", "rounds", "note", "budget_usd", "web"],
     "ask_debate": ["id", "question", "seat", "budget_usd"],
     "wait_debate": ["id"],
     "get_report": ["id", "offset"],

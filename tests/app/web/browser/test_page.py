@@ -196,7 +196,7 @@ def test_the_coach(visit, expect, cast):
 
     page.once("dialog", lambda dialog: dialog.accept())
     press(page, "Delete this conversation")
-    expect(page.locator(".messages, .conversations")).to_have_count(0)
+    expect(page.locator(".messages li, .conversations")).to_have_count(0)
 
 
 def test_enter_and_japanese_input_send_nothing(visit, expect, site):
