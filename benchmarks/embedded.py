@@ -32,22 +32,22 @@ from unittest import mock
 from embedded_rates import timings
 from measuring import table
 
-TOPICS = {
+TOPICS = {  # the trained judge has seen none of them
     "en": (
-        "Public transport should be free",
-        "The voting age should be lowered to 16",
-        "Companies should publish every employee's salary",
-        "Nuclear power should be phased out",
-        "Social media does more harm than good",
-        "Should museums return artefacts to their countries of origin?",
+        "Shops should be required to accept cash",
+        "Members of parliament should serve no more than twelve years",
+        "Unpaid internships should be illegal",
+        "Children should learn a foreign language from their first year of school",
+        "Cities should cap rent increases",
+        "AI companies should pay the authors whose work trains their models",
     ),
     "ja": (
-        "ごみ収集を有料化すべきである",
-        "地方の赤字鉄道はバスに転換すべきである",
-        "歩きスマホを条例で禁止すべきである",
-        "給食を無償化すべきか",
-        "企業は副業を認めるべきである",
-        "空き家への課税を強化すべきである",
+        "新築の住宅には太陽光パネルの設置を義務づけるべきである",
+        "裁判員制度は廃止すべきである",
+        "市街地に出たクマは原則として駆除すべきである",
+        "旅行は団体ツアーより個人旅行のほうがよい",
+        "飲食店は無断キャンセルに違約金を請求すべきである",
+        "国は宇宙開発の予算を増やすべきである",
     ),
 }
 COLUMNS = {
