@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,9 @@ _HOSTED = "set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY to use a host
 def import_llama_cpp() -> Any:
     """The `xllamacpp` module. Raises `InputError` if a system library is missing."""
     # By default a waiting thread spins for so long that one busy core makes generation four times slower.
-    os.environ.setdefault("GOMP_SPINCOUNT", "1500")
+    # With the judge's threads beside the model's, libgomp cuts the count to 100 unless the policy is `active`.
+    if sys.platform == "linux" and not {"GOMP_SPINCOUNT", "OMP_WAIT_POLICY"} & os.environ.keys():
+        os.environ.update(GOMP_SPINCOUNT="1500", OMP_WAIT_POLICY="active")
     try:
         import xllamacpp
     except (ImportError, OSError) as error:
