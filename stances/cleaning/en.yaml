@@ -1,4 +1,4 @@
-# What the cleaner looks for in English speeches. docs/judges.md describes the format.
+# What the cleaner looks for in English speeches. docs/cleaning.md describes the format.
 # Patterns ignore case, and see one sentence at a time with its quotations hidden.
 
 terms:

@@ -1,4 +1,4 @@
-# What the cleaner looks for in Japanese speeches. docs/judges.md describes the format.
+# What the cleaner looks for in Japanese speeches. docs/cleaning.md describes the format.
 # Patterns see one sentence at a time, with its quotations hidden. Japanese asserts at the end of a sentence and has
 # no spaces to mark words, so most patterns are tied to the end.
 
