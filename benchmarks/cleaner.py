@@ -1,7 +1,9 @@
 """Measure the cleaner: python benchmarks/cleaner.py DATA_FOLDER
 
-docs/judges.md lists the files that the folder must contain. Topics are split in two by a hash. Tune patterns on
-the `tuning` half only, so that the `held-out` half estimates accuracy on new topics.
+The folder holds a NAME.jsonl for `llm-debate-turns`, `llm-debates-full`, `concession-sentences`,
+`concession-lookalikes`, `sycon-flips`, `ja-assembly`, `argkp` and `perspectrum`; docs/benchmarks.md gives their
+sources. Topics are split in two by a hash. Tune patterns on the `tuning` half only, so that the `held-out` half
+estimates accuracy on new topics.
 """
 
 import argparse

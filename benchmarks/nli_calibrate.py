@@ -2,6 +2,7 @@
 
     python benchmarks/nli_calibrate.py DATA_FOLDER SCRATCH_FOLDER
 
+It needs the `nli` extra and scipy. The data folder has one JSON Lines file per set, with `topic`, `text` and `stance`.
 Model outputs are cached in the scratch folder, so an interrupted run resumes and a second run takes seconds.
 """
 
