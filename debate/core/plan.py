@@ -46,6 +46,8 @@ class Seat(Record):
     model: str
     stance: Stance
     option: str | None = None
+    proposed: bool = Field(default=False, exclude_if=lambda value: not value)
+    """A model wrote the option, perhaps from the documents or the context."""
 
     @property
     def camp(self) -> str | None:

@@ -96,7 +96,6 @@ class Debate:
     failed_model: str | None = None
     motion: Motion | None = None
     proposals: tuple[Proposal, ...] = ()
-    has_proposed_options: bool = False
     calls: list[ModelCalled] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)
@@ -111,6 +110,7 @@ class Debate:
     scores: dict[tuple[str, int, str], TurnScored] = field(default_factory=dict)
     """By scorer, round and agent."""
     report: str | None = None
+    _before_options: Plan | None = None
     _first_answers: dict[tuple[str, int], FirstAnswered] = field(default_factory=dict)
     _turns: dict[tuple[int, str], Turn] = field(default_factory=dict)
     _in_flight: dict[str, CallStarted] = field(default_factory=dict)
@@ -120,8 +120,8 @@ class Debate:
             case Motion():
                 self.motion = event
             case OptionsChosen():
+                self._before_options = self.plan
                 self.proposals, self.plan = event.proposals, self.plan.model_copy(update={"seats": event.seats})
-                self.has_proposed_options = True
             case FirstAnswered():
                 self._first_answers[event.moderator, event.extensions] = event
             case Turn():
@@ -155,6 +155,7 @@ class Debate:
                 self._extend(event)
             case ModelReplaced():
                 self.plan = self.plan.with_model(event.old, event.new)
+                self._before_options = self._before_options and self._before_options.with_model(event.old, event.new)
             case Answered():
                 self.answers.append(event)
             case TurnScored():
@@ -247,7 +248,9 @@ class Debate:
 
     @property
     def first_plan(self) -> Plan:
-        """`plan` without the extensions."""
+        """`plan` without the extensions and the proposed options."""
+        if self._before_options:
+            return self._before_options
         if not self.extensions:
             return self.plan
         plan, rounds = self.plan, self.extensions[0].first_round - 1

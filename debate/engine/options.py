@@ -96,7 +96,8 @@ def _seats(plan: Plan, options: Sequence[str], proposals: Sequence[Proposal], ph
             option, number = given.get(seat.agent) or next(rest), sum(bool(each.option) for each in seats) + 1
             shared = sum(each.option == option for each in seats)
             new = option_seat(number, option, seat.model, advocate, answer_claim(option, phrases))
-            seats.append(new.model_copy(update={"label": f"{option} ({shared + 1})"}) if shared else new)
+            label = f"{option} ({shared + 1})" if shared else option
+            seats.append(new.model_copy(update={"label": label, "proposed": True}))
         else:
             seats.append(seat)
     return tuple(seats)

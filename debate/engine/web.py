@@ -115,7 +115,7 @@ def sides_of(debate: Debate, phrases: Phrases) -> list[Side]:
     sides: dict[str | None, Side] = {}
     for seat in searching_seats(plan):
         agent, model = seat.agent, plan.moderators[0] if seat.model == HUMAN else seat.model
-        is_models = debate.has_proposed_options if seat.stance.claim else not is_own_motion
+        is_models = seat.proposed if seat.stance.claim else not is_own_motion
         if seat.camp and is_models and has_private:
             sides[None] = Side(None, plan.moderators[0], plan.topic, phrases("web-no-side"), question)
         elif not seat.camp:

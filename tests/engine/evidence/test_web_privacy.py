@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from debate.core.files import home
+from tests.app.web.support import served
 from tests.loopback import Page
 from tests.support.cast import prompt, wanted
 from tests.support.speeches import AGAINST, FOR, TOPIC
@@ -129,3 +131,20 @@ def test_the_servers_password_is_sent_to_it_and_kept_nowhere(user, web, caplog):
 
     assert ["Authorization" in each for each in web.heard] == [each.startswith("/search") for each in web.heard]
     assert "HTTP 403" in done.report and "hunter22" not in done.out + done.err + done.report + caplog.text
+
+
+def test_a_repeated_debate_proposes_anew_and_searches_for_no_private_option(user, cast, searched):
+    cast["proposal"] = lambda request: {"proposal": f"Plan {request.model} {seen(request)}"}
+    first = user.debate("--web", *PRIVATE, "--enforce", "prompt", topic="What should we do about homework?").json
+
+    with served(searxng_line()) as site:
+        again = site.post(f"/api/debates/{first['id']}/repeat").json()["id"]
+        site.all_messages(again)
+        assert (site.show(again)["status"], site.show(again)["options"]) == ("complete", first["options"])
+
+    assert len(user.asked("proposal")) == 4 and not MARKER.search(searched())
+
+
+def searxng_line():
+    """`served` replaces the config."""
+    return f"searxng: {json.dumps(json.loads((home() / 'config.yaml').read_text()).get('searxng'))}"
