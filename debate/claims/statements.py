@@ -119,12 +119,19 @@ class Statement:
 
 
 def find_statements(
-    text: str, sources: SourceIndex, *, given: str = "", heard: Sequence[str] = (), evidence_ids: Collection[str] = ()
+    text: str,
+    sources: SourceIndex,
+    *,
+    given: str = "",
+    heard: Sequence[str] = (),
+    evidence_ids: Collection[str] = (),
+    every_figure: bool = False,
 ) -> list[Statement]:
     """The sentences of `text` with a figure, a quotation or a citation, or that are close to a document's sentence.
 
     Proposals and questions are left out. So are the figures of `given`, which is what the user stated, and quotations
     of it or of the speeches in `heard`. A figure from another speech stays: repeating it does not make it true.
+    With `every_figure`, so does one of `given`.
     """
     found = []
     for sentence in map(str.strip, _with_citations_attached(text, sources.language)):
@@ -134,7 +141,7 @@ def find_statements(
         content = _GROUPS.sub(lambda number: _as_documents_mean(number[0], sources), _content(sentence, sources.names))
         asserted = _asserted(content)
         known = _figures_of(given)
-        figures = tuple(f for f in find_figures(asserted) if f.notable and not _repeats(f, asserted, known))
+        figures = tuple(f for f in find_figures(asserted) if f.notable and (every_figure or not _repeats(f, asserted, known)))
         false_citation = (
             _false_citation(prose, sources, given)
             or _false_evidence(prose, sources, given, evidence_ids)

@@ -162,10 +162,10 @@ def notes_of(plan: Plan) -> list["Excerpt"]:
 
 
 def stated_by_user(debate: Debate) -> str:
-    """Figures and quotations from this text are not claims."""
+    """Figures and quotations from this text are not claims. The motion is left out, since a model may word it."""
     plan = debate.plan
-    stated = (plan.topic, debate.motion.text if debate.motion else "", plan.context, *(n.text for n in plan.notes))
-    of_seats = (text for seat in plan.seats for text in (seat.option, seat.stance.persona))
+    stated = (plan.topic, plan.context, *(note.text for note in plan.notes))
+    of_seats = (text for seat in plan.seats if not seat.proposed for text in (seat.option, seat.stance.persona))
     return "\n".join(filter(None, (*stated, *of_seats)))
 
 

@@ -99,3 +99,14 @@ def test_the_moderator_tells_the_kind_of_a_question_that_grammar_cannot(user, ca
     outcome = ask(user, topic="Should we retry every failed charge or only the ones that timed out?")
 
     assert len(user.asked("proposal")) == len(outcome.json["options"]) == proposals
+
+
+def test_a_figure_in_a_proposed_option_is_not_the_users(user, cast):
+    cast["proposal"] = lambda request: {"proposal": f"{ANSWERS[request.model]}, which cuts failures by 40%"}
+    cast["con"] = f"{AGAINST[0]} It cuts failures by 40%."
+    cast["ballot"] = ballot("A", 50, figures=[{"label": "Fewer failures", "value": "40%"}])
+
+    result = ask(user).json
+
+    assert [figure["status"] for figure in result["verdict"]["figures"]] == ["unchecked"]
+    assert "It cuts failures by 40%." in [claim["text"] for claim in result["claims"]]

@@ -219,7 +219,7 @@ def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
     for _ in range(1, plan.rounds - plan.context_rounds, BATCH_ROUNDS) if plan.memory_tokens else ():
         yield ExpectedCall(first, _FULL_PROMPT + one_round * BATCH_ROUNDS, _SUMMARY)
     yield from verdict_calls(plan, settings)
-    if plan.sources or plan.web:  # the check of the moderator's own figures
+    if plan.sources or plan.web or (plan.context and not profile.lean):  # the check of the moderator's own figures
         yield ExpectedCall(first, _FULL_PROMPT, _BALLOT, _documents(plan, first, settings).tokens)
     lean = _LEAN_ADVICE - 1 + len(plan.seats) if plan.is_panel else _LEAN_SENTENCES
     yield from [_moderator_call(plan, first, _ANALYSIS, settings)] * (lean if profile.lean else 1)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from debate.claims.numbers import find_figures
 from debate.claims.references import References
 from debate.claims.statements import Statement, find_statements, verbatim
 from debate.core.result import find_claims, notes_of, stated_by_user, unread_claim
@@ -27,14 +26,16 @@ async def read_statements(
     notes: Sequence[Excerpt] = (),
     results: Sequence[Excerpt] = (),
     sources: SourceIndex | None = None,
+    notes_suffice: bool = False,
 ) -> dict[str, Finding]:
     """Findings by the statement's text. See `References` for `notes` and `results`. Raises `ModelError`.
 
-    `sources` has the reader's documents, and then any web pages.
+    `sources` has the reader's documents, and then any web pages. With neither those nor results, nothing is read
+    unless `notes_suffice`.
     """
     findings = _copied(statements, sources := sources or reader.sources)
     unread = [each for each in statements if each.text not in findings]
-    if unread and (sources.excerpts or results):
+    if unread and (sources.excerpts or results or (notes and notes_suffice)):
         findings |= await reader.read_claims(unread, References(sources, notes, results))
     return findings
 
@@ -59,20 +60,22 @@ async def check_reasons(reasons: Ballot, model: str, debate: Debate, ctx: RunCon
         *(text for name in _LISTS for text in getattr(reasons, name)),
     )
     find = partial(find_statements, sources=_references(debate, ctx), given=given, evidence_ids=ids)
-    statements = {each.text: each for text in (*rows.values(), *texts) for each in find(text)}
+    statements = {each.text: each for text in texts for each in find(text)}
+    # The user may have stated the same figure of something else, or only have asked about it.
+    statements |= {each.text: each for row in rows.values() for each in find(row, every_figure=True)}
     found = [
         (unread_claim(each, debate.plan.rounds, MODERATOR), each)
         for each in statements.values()
         if each.figures or each.false_citation
     ]
     try:
-        _, claims = await _check(found, {}, model, debate, ctx)
+        _, claims = await _check(found, {}, model, debate, ctx, notes_suffice=bool(rows))
     except BudgetError as error:  # the verdict is paid for
         ctx.client.notice(Coded(f"The moderator's figures were not checked. {error}", "claims-unchecked"))
         claims = [claim for claim, _ in found]
     false = [claim.text for claim in claims if claim.status == "contradicted" or claim.false_citation]
     without_false = partial(without_sentences, sentences=false)
-    figures = (_with_finding(figure, row, claims, given) for figure, row in rows.items() if without_false(row) == row)
+    figures = (_with_finding(figure, row, claims) for figure, row in rows.items() if without_false(row) == row)
     checked = reasons.model_copy(
         update={
             **{name: without_false(getattr(reasons, name)) for name in _TEXTS},
@@ -83,17 +86,21 @@ async def check_reasons(reasons: Ballot, model: str, debate: Debate, ctx: RunCon
     return checked, claims
 
 
-def _with_finding(figure: KeyFigure, row: str, claims: Sequence[Claim], given: str) -> KeyFigure:
+def _with_finding(figure: KeyFigure, row: str, claims: Sequence[Claim]) -> KeyFigure:
     """A row with a full stop in its label is several claims. The last holds its value."""
     if claim := next((claim for claim in claims if row.endswith(claim.text)), None):
         return figure.model_copy(update=claim.model_dump(include={"status", "place", "calculation"}))
-    own, stated = find_figures(figure.value), find_figures(given)
-    is_given = own and all(any(map(each.equals, stated)) for each in own)
-    return figure.model_copy(update={"status": "supported", "place": "--context"}) if is_given else figure
+    return figure
 
 
 async def _check(
-    found: Sequence[tuple[Claim, Statement]], known: dict[str, Finding], model: str, debate: Debate, ctx: RunContext
+    found: Sequence[tuple[Claim, Statement]],
+    known: dict[str, Finding],
+    model: str,
+    debate: Debate,
+    ctx: RunContext,
+    *,
+    notes_suffice: bool = False,
 ) -> tuple[str, list[Claim]]:
     """The model that read the claims, which may be a fallback, and the claims with its findings."""
     pending = {claim.text: statement for claim, statement in found if claim.status == "unchecked"}
@@ -102,7 +109,7 @@ async def _check(
     sources = _references(debate, ctx)
     read = partial(read_statements, statements, notes=notes_of(debate.plan), results=results, sources=sources)
     try:
-        model, findings = await ctx.as_moderator(model, read, debate)
+        model, findings = await ctx.as_moderator(model, partial(read, notes_suffice=notes_suffice), debate)
     except ModelError as error:
         ctx.client.notice(Coded(f"The claims were not checked. {error}", "claims-unchecked"))
         findings = _copied(statements, sources)

@@ -211,3 +211,26 @@ def test_token_odds_are_pooled_in_log_space_without_their_lean(first, final, bia
     pooled = pool_odds(("for", "against"), weights, bias, first=ballots(*first), final=ballots(*final), sampled=())
 
     assert pooled == pytest.approx({"for": expected, "against": 1 - expected}, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("finding", "source"),
+    [
+        ({"status": "supported", "quote": "The budget is $50,000"}, "Your own words"),
+        ({"status": "unsupported"}, "Not found in the documents"),
+    ],
+)
+def test_a_figure_is_the_users_own_only_if_the_reader_finds_it_in_the_context(user, cast, finding, source):
+    cast["ballot"] = favouring("for", figures=[{"label": "Budget", "value": "$50,000"}])
+    cast["claims"] = {"claims": [{"id": 1} | finding]}
+
+    assert f"| Budget | $50,000 | {source} |" in user.debate("--context", "The budget is $50,000.").report
+
+
+def test_a_figure_that_the_user_only_asked_about_is_checked(user, cast):
+    cast["ballot"] = favouring("for", figures=[{"label": "Parents opposed", "value": "12%"}])
+    cast["claims"] = {"claims": [{"id": 1, "status": "contradicted", "quote": "62% of parents opposed the change"}]}
+
+    outcome = user.debate("--source", write("memo.md", MEMO), topic="Did 12% of parents oppose the change?")
+
+    assert outcome.json["verdict"]["figures"] == []
