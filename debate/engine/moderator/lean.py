@@ -20,6 +20,7 @@ from debate.engine.moderator.base import Moderator, repeat_of, rotated
 from debate.engine.moderator.claims import ClaimReader, Finding
 from debate.engine.moderator.odds import form_of, forms_of, pool_odds
 from debate.engine.moderator.transcript import Transcript
+from debate.engine.motion import question_in
 from debate.engine.prompts.blocks import background, join_blocks, join_lines, main_point
 from debate.engine.prompts.prefix import SENTENCE_TOKENS, LeanPrefix
 from debate.errors import Coded, TransientError
@@ -175,9 +176,11 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         return self.with_documents(request)
 
     def _request_alone(self, question: Transcript, number: int, task: str) -> Request:
-        phrases = self.phrases
+        phrases, plan, motion = self.phrases, question.plan, question.motion
+        if not plan.options and (asked := question_in(motion.text, phrases)):
+            motion = motion.model_copy(update={"text": asked})  # the task has no other sentence of the topic
         request = Request(
-            system=join_lines(phrases("lean-first-shared"), background(question.plan, question.motion, phrases)),
+            system=join_lines(phrases("lean-first-shared"), background(plan, motion, phrases)),
             messages=(Message("user", task),),
             max_tokens=1,
             sampling={"temperature": 0},

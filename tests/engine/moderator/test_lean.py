@@ -1,0 +1,26 @@
+"""What a lean moderator is shown, with a debate and without, and what its brief says."""
+
+import json
+
+import pytest
+
+from debate.errors import TransientError
+from tests.support.lean import MODEL, SEATS, text_of
+from tests.support.user import write
+
+TOPIC, QUESTION = "Fireworks should be banned", "Should fireworks be banned?"
+ALONE = "You answer questions carefully"
+MEMO = "Last year, fires rose from 41 cases to 52 cases."
+
+
+def run(user, *more, topic=TOPIC, seats=SEATS, **options):
+    return user.debate("--judge", "off", "--enforce", "prompt", *more, topic=topic, seats=seats, **options)
+
+
+@pytest.mark.parametrize("premise", ["", "The rent will double in March. "])
+def test_the_first_answer_sees_the_whole_topic_once(user, lean, premise):
+    run(user, topic=f"{premise}Should we move?")
+
+    texts = [text_of(request) for request in lean.asked(ALONE)]
+    assert [premise in text for text in texts] == [True, True]
+    assert all(("own words" in text) == bool(premise) for text in texts)
