@@ -81,8 +81,10 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         return pool_odds(transcript.plan.camps, self._calibration, bias, first=first, final=final, sampled=sampled)
 
     def is_calibrated(self, transcript: Transcript) -> bool:
-        is_measured = self.phrases.language in self._calibration.bias.get("question", {})
-        return bool(self._calibration.fitted_on and transcript.plan.sources) and is_measured
+        """Options have no bias of their own. Those of an open question have no right answer to be measured on."""
+        plan, calibration = transcript.plan, self._calibration
+        bias = calibration.bias.get("question", {}).get(self.phrases.language) if plan.options else self._bias(transcript)
+        return bool(calibration.fitted_on and plan.sources and bias) and not any(seat.proposed for seat in plan.seats)
 
     async def explain(self, transcript: Transcript, camp: str, *, has_changed: bool) -> Ballot:
         claim = transcript.claim(camp)

@@ -24,3 +24,23 @@ def test_the_first_answer_sees_the_whole_topic_once(user, lean, premise):
     texts = [text_of(request) for request in lean.asked(ALONE)]
     assert [premise in text for text in texts] == [True, True]
     assert all(("own words" in text) == bool(premise) for text in texts)
+
+
+@pytest.mark.parametrize(
+    ("topic", "options", "is_calibrated"),
+    [
+        (QUESTION, (), True),
+        (TOPIC, (), False),
+        ("Which is safer?", ("--option", "Drones", "--option", "Lasers"), True),
+        ("What should replace fireworks?", (), False),
+    ],
+)
+def test_only_a_kind_of_question_that_was_fitted_is_called_calibrated(user, lean, topic, options, is_calibrated):
+    user.configure(calibration={MODEL: {"fitted_on": 100, "bias": {"question": {"en": {"first": 0}}}}})
+    lean.lines["one best answer"] = ["Drones", "Lasers"]
+    seats = ("-a", f"for={MODEL}") * 2 if options else SEATS
+
+    outcome = run(user, "--source", write("memo.md", MEMO), *options, topic=topic, seats=seats)
+
+    assert outcome.json["verdict"]["probabilities"]
+    assert ("This is calibrated" in outcome.report) == is_calibrated
