@@ -1,5 +1,7 @@
 """The events that record what the moderators found. They are stored, so fields are only added, with defaults."""
 
+from collections.abc import Iterable, Sequence
+from statistics import fmean
 from typing import Literal
 
 from pydantic import Field
@@ -18,6 +20,12 @@ def most_probable(probabilities: Probabilities) -> str | None:
     """None for a tie."""
     best = [camp for camp, each in probabilities.items() if each == max(probabilities.values())]
     return best[0] if len(best) == 1 else None
+
+
+def pooled(answers: Iterable[Probabilities], camps: Sequence[str]) -> Probabilities:
+    """The mean of the answers that could be read. Empty if there is none."""
+    readable = [each for each in answers if each]
+    return {camp: round(fmean(each[camp] for each in readable), 4) for camp in camps} if readable else {}
 
 
 class KeyFigure(Record):

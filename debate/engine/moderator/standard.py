@@ -4,12 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from statistics import fmean
 from typing import Any
 
 from debate.claims.references import References
 from debate.claims.statements import Statement
-from debate.core.verdict import Analysis, Argument, Ballot, KeyFigure, Probabilities, Question, most_probable
+from debate.core.verdict import Analysis, Argument, Ballot, KeyFigure, Probabilities, Question, most_probable, pooled
 from debate.engine.client import gather
 from debate.engine.moderator.answers import FollowUp
 from debate.engine.moderator.base import Moderator, repeat_of, rotated
@@ -62,8 +61,7 @@ class StandardModerator(Moderator, ClaimReader):
         sampled: Sequence[Ballot] = (),
     ) -> Probabilities:
         """The mean of its last answers. It was told its first one, and has weighed that itself."""
-        stated = [ballot.probabilities for ballot in final or sampled or first if ballot.probabilities]
-        return {camp: fmean(each[camp] for each in stated) for camp in transcript.plan.camps} if stated else {}
+        return pooled((ballot.probabilities for ballot in final or sampled or first), transcript.plan.camps)
 
     async def explain(self, transcript: Transcript, camp: str, *, has_changed: bool) -> Ballot:
         order, phrases = transcript.plan.camps, self.phrases

@@ -3,12 +3,12 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from debate.core.events import Turn
 from debate.core.result import claims_of
 from debate.core.state import Debate
-from debate.core.verdict import MODERATOR, Analysed, Analysis, Ballot, Claim, FirstAnswer, Probabilities, Verdict
+from debate.core.verdict import MODERATOR, Analysed, Analysis, Claim, Verdict
 from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.moderator.base import Moderator
@@ -16,7 +16,7 @@ from debate.engine.moderator.transcript import Transcript
 from debate.engine.research import moderator_research
 from debate.engine.verdict.claim_check import check_speeches
 from debate.engine.verdict.first_answer import first_ballots
-from debate.engine.verdict.pooling import pooled, winner_of
+from debate.engine.verdict.pooling import Answer, most_capable, verdict_of
 from debate.engine.verdict.reasons import give_reasons
 from debate.errors import BudgetError, Coded, ContextError, DebateError, ModelError
 
@@ -35,14 +35,6 @@ class _Outcome:
     analysis_error: DebateError | None = None
 
 
-class _Answer(NamedTuple):
-    """One moderator's."""
-
-    ballots: Sequence[Ballot]
-    probabilities: Probabilities
-    first: Probabilities
-
-
 async def conclude(
     debate: Debate, moderators: Sequence[str], ctx: RunContext, *, explaining: bool = True
 ) -> DebateError | None:
@@ -51,7 +43,7 @@ async def conclude(
     Without `explaining`, the answer is the same, but nothing is written that is only for the report.
     """
     assert debate.motion
-    lead = _most_capable(moderators, ctx)
+    lead = most_capable(moderators, ctx)
     transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches))
     evidence = () if _lacks_a_side(transcript) else await moderator_research(transcript, lead, debate, ctx)
     checked = await check_speeches(debate, lead, ctx)
@@ -78,7 +70,7 @@ async def add_analysis(debate: Debate, ctx: RunContext) -> DebateError | None:
     assert debate.motion
     claims = tuple(claim for claim in claims_of(debate) if claim.agent != MODERATOR)
     transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches), claims, tuple(debate.evidence))
-    model = _most_capable(debate.plan.moderators, ctx)
+    model = most_capable(debate.plan.moderators, ctx)
     analysis = await _fitting(partial(_analyse, model, debate, ctx), transcript, [model], ctx)
     if not isinstance(analysis, Analysis):
         return analysis
@@ -115,13 +107,13 @@ async def _fitting(
 async def _decide_and_explain(
     moderators: Sequence[str], debate: Debate, ctx: RunContext, transcript: Transcript
 ) -> _Outcome:
-    lead = _most_capable(moderators, ctx)
+    lead = most_capable(moderators, ctx)
 
     async def decide() -> _Outcome:
         verdict = (await _decide(moderators, debate, ctx, transcript)).verdict
         if verdict.withheld:
             return _Outcome(verdict)
-        writer = _most_capable(verdict.moderators, ctx)  # a fallback, if one has stood in
+        writer = most_capable(verdict.moderators, ctx)  # a fallback, if one has stood in
         reasons, claims = await give_reasons(verdict, transcript, writer, debate, ctx)
         return _Outcome(verdict.model_copy(update={"reasons": reasons}), claims)
 
@@ -135,40 +127,23 @@ async def _decide_and_explain(
 async def _decide(
     moderators: Sequence[str], debate: Debate, ctx: RunContext, transcript: Transcript, *, first: bool = True
 ) -> _Outcome:
-    plan, lead = transcript.plan, _most_capable(moderators, ctx)
+    plan, lead = transcript.plan, most_capable(moderators, ctx)
     has_sides = len(plan.camps) > 1
 
-    async def answer(member: Moderator) -> _Answer:
+    async def answer(member: Moderator) -> Answer:
         if not has_sides:
-            return _Answer([await member.advise(transcript)] if plan.is_panel else [], {}, {})
+            return Answer([await member.advise(transcript)] if plan.is_panel else [], {}, {})
         before = await first_ballots(member, debate) if first else ()
         ballots = await member.vote(transcript, before)
         is_readable = any(ballot.probabilities for ballot in ballots)
         own = member.pool(transcript, first=before, final=ballots) if is_readable else {}
-        return _Answer(ballots, own, member.pool(transcript, first=before))
+        return Answer(ballots, own, member.pool(transcript, first=before))
 
     # Recommendations cannot be pooled, so the most capable moderator's comes first.
     voters = dict.fromkeys((lead, *moderators)) if plan.is_panel else moderators
     # A fallback for two moderators has one vote.
     answers = dict(await gather([partial(ctx.as_moderator, model, answer, debate) for model in voters]))
-    ballots = tuple(ballot for each in answers.values() for ballot in each.ballots)
-    probabilities = pooled((each.probabilities for each in answers.values()), plan.camps)
-    before = pooled((each.first for each in answers.values()), plan.camps)
-    is_readable = any(ballot.recommendation for ballot in ballots) if plan.is_panel else bool(probabilities)
-    panel = [ctx.moderator(model) for model in answers]
-    verdict = Verdict(
-        moderators=tuple(answers),
-        winner=winner_of(probabilities),
-        withheld=None if is_readable else "unreadable" if ballots else "one-sided",
-        probabilities=probabilities,
-        first_answer=FirstAnswer(winner=winner, probabilities=before) if (winner := winner_of(before)) else None,
-        calibrated=has_sides and all(member.is_calibrated(transcript) for member in panel),
-        ballots=ballots,
-        votes={model: winner_of(each.probabilities) for model, each in answers.items() if has_sides},
-        lean=tuple(member.model for member in panel if not member.swaps_speeches),
-        abridged=any(transcript.is_abridged(member.profile) for member in panel),
-    )
-    return _Outcome(verdict)
+    return _Outcome(verdict_of(answers, transcript, ctx))
 
 
 async def _analyse(
@@ -184,10 +159,6 @@ async def _analyse(
             return error
         ctx.client.notice(Coded(f"The analysis is missing. {error}", "analysis-missing"))
         return None
-
-
-def _most_capable(moderators: Sequence[str], ctx: RunContext) -> str:
-    return max(moderators, key=lambda model: ctx.moderator(model).swaps_speeches)
 
 
 def _lacks_a_side(transcript: Transcript) -> bool:

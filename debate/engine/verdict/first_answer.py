@@ -7,12 +7,12 @@ from functools import partial
 from debate.core.plan import Plan
 from debate.core.settings import Profile
 from debate.core.state import Debate
-from debate.core.verdict import Ballot, FirstAnswered, Probabilities, Verdict
+from debate.core.verdict import Ballot, FirstAnswered
 from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.moderator.base import Moderator
 from debate.engine.moderator.transcript import Transcript
-from debate.engine.verdict.pooling import pooled, winner_of
+from debate.engine.verdict.pooling import Answer, verdict_of
 from debate.errors import DebateError, ModelError
 
 _VERDICT_CALLS = 3  # the first answer and two ballots
@@ -58,28 +58,17 @@ async def answer_without_debate(debate: Debate, ctx: RunContext, *, samples: int
     """Emit a verdict from one answer of each moderator or, with `samples`, from that many independent ones."""
     question, plan = question_of(debate), debate.plan
 
-    async def answer(moderator: Moderator) -> tuple[Sequence[Ballot], Probabilities]:
+    async def answer(moderator: Moderator) -> Answer:
         if not samples:  # it has a number of its own, or a debate would take its first answer from the cache for free
             ballots = await moderator.answer_alone(question, 1)
-            return ballots, moderator.pool(question, first=ballots)
+            return Answer(ballots, moderator.pool(question, first=ballots), {})
         jobs: list[Callable[[], Awaitable[Ballot]]] = [
             partial(moderator.sample_answer, question, number) for number in range(2, 2 + samples)
         ]
         ballots = await gather(jobs)
-        return ballots, moderator.pool(question, sampled=ballots)
+        return Answer(ballots, moderator.pool(question, sampled=ballots), {})
 
     answers = dict(await gather([partial(ctx.as_moderator, model, answer, debate) for model in plan.moderators]))
-    probabilities = pooled((own for _, own in answers.values()), plan.camps)
-    if not probabilities:
+    if (verdict := verdict_of(answers, question, ctx)).withheld:
         raise ModelError(f"The answers of {', '.join(answers)} could not be read.", model=plan.moderators[0])
-    ctx.client.emit(
-        Verdict(
-            moderators=tuple(answers),
-            winner=winner_of(probabilities),
-            probabilities=probabilities,
-            calibrated=all(ctx.moderator(model).is_calibrated(question) for model in answers),
-            ballots=tuple(ballot for ballots, _ in answers.values() for ballot in ballots),
-            votes={model: winner_of(own) for model, (_, own) in answers.items()},
-            lean=tuple(model for model in answers if not ctx.moderator(model).swaps_speeches),
-        )
-    )
+    ctx.client.emit(verdict)
