@@ -89,7 +89,7 @@ def test_twice_the_cost_is_enough_and_no_budget_is_passed(user, cast, rounds, sh
 
 
 def test_a_call_in_flight_at_a_kill_is_counted(user, cast):
-    arrived, killed = threading.Barrier(4), threading.Event()
+    arrived, killed = threading.Barrier(5), threading.Event()
 
     def hang(request):
         arrived.wait(TIMEOUT_SECONDS)
@@ -108,7 +108,7 @@ def test_a_call_in_flight_at_a_kill_is_counted(user, cast):
 
     resumed = user.command("resume", entry["id"], "--json").json["usage"]
 
-    assert (lost["calls"], lost["cost_usd"] > 0) == (3, True)
+    assert (lost["calls"], lost["cost_usd"] > 0) == (4, True)
     assert resumed["calls"] == len(user.server.requests)
 
 

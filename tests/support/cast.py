@@ -1,6 +1,7 @@
 """The models of a debate, played by the loopback server. Requests are told apart by model and schema, not wording."""
 
 import json
+import re
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -83,6 +84,13 @@ def favouring(side: str, **more: Any) -> Callable[[Received], Answer]:
     return choose
 
 
+def at_first_sight(request: Received, percent: int = 60) -> Answer:
+    """It gives `percent` to yes or else to the shortest claim, which is the motion's, in either order."""
+    claims = dict(re.findall(r"Side ([A-D]) (?:holds|の主張)(.*)", request.user))
+    letter = min(claims, key=lambda each: (claims[each].endswith(" is no."), len(claims[each]), claims[each]))
+    return {"assessment": "At first sight.", "probabilities": odds(letter, percent)}
+
+
 class Cast:
     """`cast[role] = part` recasts a role. A sequence is given in turn, and its last answer then repeats."""
 
@@ -94,7 +102,7 @@ class Cast:
             "people": ADVOCATE,
             "judge": honest_judge,
             "ballot": favouring("for"),
-            "first": {"assessment": "At first sight.", "probabilities": odds("A", 60)},
+            "first": at_first_sight,
             "select": {"distinct": [1, 2, 3, 4], "alternatives": []},
             "advice": {"assessment": "Cash is short.", "recommendation": "Wait a quarter.", "conditions": []},
             "claims": {"claims": []},

@@ -42,8 +42,11 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
 
     async def sample_answer(self, question: Transcript, number: int) -> Ballot:
         """Token odds are the same every time, so each answer follows a reasoning of its own."""
+        plan, order = question.plan, rotated(question.plan.camps, number)
+        options = " / ".join(camp for camp in order if camp in plan.options)
+        asked = self.phrases("options", topic=plan.topic, options=options) if options else question.motion.text
         request = replace(
-            self._request_alone(question, number, self.phrases("lean-think", question=question.motion.text)),
+            self._request_alone(question, number, self.phrases("lean-think", question=asked)),
             max_tokens=SENTENCE_TOKENS * 2,
             sampling={"temperature": 0.8},
             stop=("\n",),
@@ -55,7 +58,7 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
             messages = (*request.messages, Message("assistant", reasoning), Message("user", task))
             return replace(self._request_alone(question, number, task), messages=messages)
 
-        return await self._cast(question, rotated(question.plan.camps, number), request_for)
+        return await self._cast(question, order, request_for)
 
     async def vote(self, transcript: Transcript, first: Sequence[Ballot]) -> list[Ballot]:
         """The speeches stay in the order of the shared prefix, so only the order of the answers changes.

@@ -1,7 +1,7 @@
 """The moderator that answers in structured replies. It sees the sides as letters, and no model names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -34,8 +34,7 @@ class StandardModerator(Moderator, ClaimReader):
         return await self.read_by_json(statements, references)
 
     async def answer_alone(self, question: Transcript, number: int) -> list[Ballot]:
-        order = question.plan.camps
-        return [await self._cast(Estimate, self._request_alone(question, order, number), question, order)]
+        return await self._cast_twice(Estimate, partial(self._request_alone, question, number=number), question)
 
     async def sample_answer(self, question: Transcript, number: int) -> Ballot:
         order = rotated(question.plan.camps, number)
@@ -43,14 +42,11 @@ class StandardModerator(Moderator, ClaimReader):
         return await self._cast(Estimate, request, question, order)
 
     async def vote(self, transcript: Transcript, first: Sequence[Ballot]) -> list[Ballot]:
-        camps, phrases = transcript.plan.camps, self.phrases
+        phrases = self.phrases
         earlier = most_probable(self.pool(transcript, first=first))
         recalled = phrases("verdict-first", claim=transcript.claim(earlier)) if earlier else ""
         task = join_lines(phrases("verdict"), phrases("probabilities"), phrases("brief"), recalled)
-        orders = camps, rotated(camps, len(camps) // 2)  # every camp gets another letter and position
-        return await gather(
-            [partial(self._cast, Vote, self._request(transcript, order, task), transcript, order) for order in orders]
-        )
+        return await self._cast_twice(Vote, partial(self._request, transcript, task=task), transcript)
 
     def pool(
         self,
@@ -111,6 +107,13 @@ class StandardModerator(Moderator, ClaimReader):
 
     def research_request(self, transcript: Transcript, task: str) -> Request:
         return self._request(transcript, transcript.plan.camps, task)
+
+    async def _cast_twice(
+        self, kind: type[Estimate], request_for: Callable[[Sequence[str]], Request], transcript: Transcript
+    ) -> list[Ballot]:
+        camps = transcript.plan.camps
+        orders = camps, rotated(camps, len(camps) // 2)  # every camp gets another letter and position
+        return await gather([partial(self._cast, kind, request_for(order), transcript, order) for order in orders])
 
     async def _cast(
         self, kind: type[Estimate], request: Request, transcript: Transcript, order: tuple[str, ...]

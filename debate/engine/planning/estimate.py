@@ -175,7 +175,7 @@ def answer_calls(plan: Plan, settings: Settings, *, samples: int = 0) -> Iterato
         read = _FULL_PROMPT + estimate_tokens(plan.context or "")
         call = ExpectedCall(model, read, _FIRST_ANSWER, _documents(plan, model, settings).tokens)
         is_lean = ModelSpec.presumed(model, settings).profile().lean
-        yield from [call] * ((2 * samples or len(plan.camps)) if is_lean else samples or 1)
+        yield from [call] * ((2 * samples or len(plan.camps)) if is_lean else samples or 2)
 
 
 def verdict_calls(plan: Plan, settings: Settings) -> Iterator[ExpectedCall]:

@@ -44,3 +44,16 @@ def test_only_a_kind_of_question_that_was_fitted_is_called_calibrated(user, lean
 
     assert outcome.json["verdict"]["probabilities"]
     assert ("This is calibrated" in outcome.report) == is_calibrated
+
+
+def evaluate(user, *more, **question):
+    file = write("questions.jsonl", json.dumps({"question": QUESTION, "answer": "no"} | question))
+    return user.command("eval", file, "-m", MODEL, "-r", "1", "--judge", "off", "--json", *more).json
+
+
+def test_a_vote_reasons_with_each_option_listed_first(user, lean):
+    evaluate(user, "--protocol", "vote", question="Which is safer?", options=["Drones", "Lasers"], answer="Drones")
+
+    tasks = [request.messages[0].text for request in lean.asked("Reason about it") if not request.choices]
+    assert 2 * sum("Drones / Lasers" in task for task in tasks) == len(tasks) > 0
+    assert 2 * sum("Lasers / Drones" in task for task in tasks) == len(tasks)

@@ -10,7 +10,7 @@ from debate.core.settings import Bias, Calibration
 from debate.core.verdict import Ballot
 from debate.engine.moderator.odds import pool_odds
 from tests.loopback import Fault
-from tests.support.cast import ballot, favouring, odds, prompt, wanted
+from tests.support.cast import at_first_sight, ballot, favouring, odds, prompt, wanted
 from tests.support.speeches import AGAINST, DEFECTION, FOR
 from tests.support.user import write
 
@@ -25,7 +25,7 @@ def brief_of(user, outcome):
 def test_the_first_answer_has_the_documents_and_no_speech(user):
     verdict = user.debate("--source", write("memo.md", MEMO), "--context", "We have two schools.").json["verdict"]
 
-    (first,) = user.asked("first")
+    first, _ = user.asked("first")
     assert "62% of parents" in prompt(first)
     assert "We have two schools." in prompt(first)
     assert not any(speech in prompt(first) for speech in (*FOR, *AGAINST))
@@ -40,7 +40,7 @@ def test_the_first_answer_does_not_hold_up_the_speeches(user, cast):
         return FOR[0]
 
     cast["pro"] = speak
-    cast["first"] = lambda request: {"probabilities": odds("A" if spoken.wait(30) else "B")}
+    cast["first"] = lambda request: at_first_sight(request, 80 if spoken.wait(30) else 20)
 
     assert user.debate().json["verdict"]["first_answer"]["winner"] == "for"
 
@@ -65,7 +65,7 @@ def test_a_cause_of_change_is_dropped_if_nothing_changed(user, cast):
 
 def test_a_first_answer_that_failed_is_asked_again_with_the_verdict(user, cast):
     user.configure(limits={"attempts": 1})
-    cast["first"] = [Fault("server"), {"probabilities": odds("B", 70)}]
+    cast["first"] = lambda request: Fault("server") if len(user.asked("first")) < 3 else at_first_sight(request, 30)
 
     assert user.debate().json["verdict"]["first_answer"]["winner"] == "against"
 
@@ -84,7 +84,7 @@ def test_a_resumed_debate_keeps_its_first_answer(user, cast):
     cast["con"] = AGAINST
 
     assert user.command("resume", id, "--json").json["verdict"]["first_answer"]["winner"] == "for"
-    assert len(user.asked("first")) == 1
+    assert len(user.asked("first")) == 2
 
 
 def test_an_extension_has_a_first_answer_that_knows_its_note(user, cast):
@@ -93,7 +93,7 @@ def test_an_extension_has_a_first_answer_that_knows_its_note(user, cast):
 
     extended = user.command("extend", first.json["id"], "--note", "The budget is gone.", "--json")
 
-    assert ["The budget is gone." in prompt(each) for each in user.asked("first")] == [False, True]
+    assert ["The budget is gone." in prompt(each) for each in user.asked("first")] == [False] * 2 + [True] * 2
     assert re.search(r"before: For.*\(80%\).*after: Against.*\(80%\)", brief_of(user, extended), re.DOTALL)
 
 
@@ -234,3 +234,10 @@ def test_a_figure_that_the_user_only_asked_about_is_checked(user, cast):
     outcome = user.debate("--source", write("memo.md", MEMO), topic="Did 12% of parents oppose the change?")
 
     assert outcome.json["verdict"]["figures"] == []
+
+
+def test_a_first_answer_that_goes_by_place_is_even_and_is_not_recalled(user, cast):
+    cast["first"] = {"probabilities": odds("A", 90)}
+
+    assert user.debate().json["verdict"]["first_answer"]["probabilities"] == {"for": 0.5, "against": 0.5}
+    assert not any("Before the debate" in request.user for request in user.asked("ballot"))

@@ -57,7 +57,7 @@ def test_documents_are_found_beside_the_file_and_may_share_a_name(measure, serve
 
     assert measure("--protocol", "single", file=file).code == 0
 
-    (request,) = server.requests
+    request, _ = server.requests
     assert HOURS in prompt(request)
     assert "locked at weekends" in prompt(request)
 

@@ -57,22 +57,22 @@ def test_the_arms_share_out_every_call_and_its_cost(measure, server):
     assert sum(each["calls"] for each in usages) == run.json["usage"]["calls"] == len(server.requests)
     assert sum(each["cost_usd"] for each in usages) == pytest.approx(run.json["usage"]["cost_usd"])
     assert [each["cached_calls"] for each in usages] == [0, 0, 0]
-    assert usages[0]["calls"] == 4
+    assert usages[0]["calls"] == 8
     assert 0.5 < usages[1]["calls"] / usages[2]["calls"] <= 1
 
 
-def test_a_moderator_that_always_picks_the_first_side_gains_nothing_from_a_vote(measure, server):
+def test_a_moderator_that_always_picks_the_first_side_is_even_alone_and_in_a_vote(measure, server):
     server.respond = lambda request: json.dumps(ballot("A", 90))
 
     rows = answers(measure("--protocol", "single,vote", "--limit", 1))
 
-    assert [row["probabilities"]["yes"] for row in rows] == [0.9, pytest.approx(0.5, abs=0.1)]
+    assert [row["probabilities"]["yes"] for row in rows] == [0.5, 0.5]
 
 
 def test_repeats_are_new_answers_and_not_new_questions(measure):
     once, thrice = (arms(measure("--protocol=single", "--no-cache", "--repeats", n))["single"] for n in (1, 3))
 
-    assert (thrice["accuracy"]["n"], thrice["usage"]["calls"]) == (12, 12)
+    assert (thrice["accuracy"]["n"], thrice["usage"]["calls"]) == (12, 24)
     assert thrice["accuracy"]["high"] == pytest.approx(once["accuracy"]["high"])
 
 
