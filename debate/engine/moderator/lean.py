@@ -65,7 +65,7 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
 
         It is not told its first answer, which it would repeat. `pool` weighs that.
         """
-        results = [self.phrases("lean-result", equation=each, option=camp) for camp, each in _computed(transcript)]
+        results = self._results(transcript)
 
         def request_for(task: str) -> Request:
             return self._verdict_request(transcript, join_lines(self.phrases("lean-verdict"), *results, task))
@@ -184,15 +184,19 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         phrases, plan, motion = self.phrases, question.plan, question.motion
         if not plan.options and (asked := question_in(motion.text, phrases)):
             motion = motion.model_copy(update={"text": asked})  # the task has no other sentence of the topic
+        evidence = self.transcript_lines(plan, (), (), question.evidence)
         request = Request(
             system=join_lines(phrases("lean-first-shared"), background(plan, motion, phrases)),
-            messages=(Message("user", task),),
+            messages=(Message("user", join_blocks(evidence, join_lines(*self._results(question), task))),),
             max_tokens=1,
             sampling={"temperature": 0},
             recurs=True,
             repeat=repeat_of(question, number),
         )
         return self.with_documents(request)
+
+    def _results(self, transcript: Transcript) -> list[str]:
+        return [self.phrases("lean-result", equation=each, option=camp) for camp, each in _computed(transcript)]
 
     async def _cast(
         self, transcript: Transcript, order: tuple[str, ...], request_for: Callable[[str], Request]

@@ -139,9 +139,10 @@ class StandardModerator(Moderator, ClaimReader):
             background(question.plan, question.motion, phrases),
         )
         task = join_lines(phrases("first-answer"), phrases("probabilities"))
+        evidence = evidence_block(question.evidence, self.profile.evidence_tokens, phrases)
         request = Request(
             system=join_blocks(phrases("first-shared"), motion, given, language),
-            messages=(Message("user", join_blocks(join_lines(*answers), task, language)),),
+            messages=(Message("user", join_blocks(evidence, join_lines(*answers), task, language)),),
             max_tokens=_ESTIMATE_TOKENS,
             sampling={"temperature": 0},
             repeat=repeat_of(question, number),

@@ -170,7 +170,8 @@ def ballot_calls(plan: Plan, moderators: Sequence[str], settings: Settings) -> I
 
 
 def answer_calls(plan: Plan, settings: Settings, *, samples: int = 0) -> Iterator[ExpectedCall]:
-    """For each moderator's one answer without the debate or, with `samples`, for that many independent ones."""
+    """For each moderator's one answer without the debate or, with `samples`, for research and that many."""
+    yield from _research_calls(plan, settings) if samples else ()
     for model in plan.moderators if len(plan.camps) > 1 else ():
         read = _FULL_PROMPT + estimate_tokens(plan.context or "")
         call = ExpectedCall(model, read, _FIRST_ANSWER, _documents(plan, model, settings).tokens)
@@ -182,13 +183,25 @@ def verdict_calls(plan: Plan, settings: Settings) -> Iterator[ExpectedCall]:
     """Those that lead to the answer, without what is written for the report."""
     first = plan.moderators[0]
     yield from answer_calls(plan, settings)
-    if _documents(plan, first, settings).needs_research:
-        yield _moderator_call(plan, first, _LOOKUPS, settings)
+    yield from _research_calls(plan, settings)
     if plan.sources or plan.web:
         is_lean = ModelSpec.presumed(first, settings).profile().lean
         count = _LEAN_CLAIM_CALLS * plan.rounds * len(plan.seats) if is_lean else 1
         yield from [_moderator_call(plan, first, _FINDINGS, settings)] * count
     yield from ballot_calls(plan, plan.moderators, settings)
+
+
+def vote_size(plan: Plan, settings: Settings) -> int:
+    """How many answers of each moderator take about the calls of this debate. Each camp is listed first as often."""
+    research, camps = len(_research_calls(plan, settings)), len(plan.camps)
+    calls = len([*turn_calls(plan, settings), *verdict_calls(plan, settings)]) - research
+    per_answer = len(list(answer_calls(plan, settings, samples=1))) - research
+    return camps * max(1, calls // (per_answer * camps))
+
+
+def _research_calls(plan: Plan, settings: Settings) -> list[ExpectedCall]:
+    first = plan.moderators[0]
+    return [_moderator_call(plan, first, _LOOKUPS, settings)] * _documents(plan, first, settings).needs_research
 
 
 def _moderator_call(plan: Plan, moderator: str, output_tokens: int, settings: Settings) -> ExpectedCall:

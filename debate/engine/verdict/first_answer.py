@@ -1,21 +1,19 @@
 """What the moderators answer without the debate: before it, or in an evaluation's baselines."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
-from debate.core.plan import Plan
-from debate.core.settings import Profile
 from debate.core.state import Debate
 from debate.core.verdict import Ballot, FirstAnswered
 from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.moderator.base import Moderator
 from debate.engine.moderator.transcript import Transcript
-from debate.engine.verdict.pooling import Answer, verdict_of
-from debate.errors import DebateError, ModelError
-
-_VERDICT_CALLS = 3  # the first answer and two ballots
+from debate.engine.research import moderator_research
+from debate.engine.verdict.pooling import Answer, most_capable, verdict_of
+from debate.errors import DebateError, ModelError, TransientError
 
 
 async def answer_first(debate: Debate, ctx: RunContext) -> None:
@@ -49,26 +47,38 @@ def question_of(debate: Debate) -> Transcript:
     return Transcript(debate.plan, debate.motion, ())
 
 
-def vote_size(plan: Plan, moderator: Profile) -> int:
-    """How many independent answers cost about as much as the debate. A lean ballot is one token, and does not count."""
-    return plan.rounds * len(plan.seats) + (0 if moderator.lean else _VERDICT_CALLS)
-
-
 async def answer_without_debate(debate: Debate, ctx: RunContext, *, samples: int = 0) -> None:
-    """Emit a verdict from one answer of each moderator or, with `samples`, from that many independent ones."""
+    """Emit a verdict from one answer of each moderator or, with `samples`, from research and that many answers."""
     question, plan = question_of(debate), debate.plan
+    if samples:
+        evidence = await moderator_research(question, most_capable(plan.moderators, ctx), debate, ctx)
+        question = replace(question, evidence=evidence)
 
     async def answer(moderator: Moderator) -> Answer:
         if not samples:  # it has a number of its own, or a debate would take its first answer from the cache for free
             ballots = await moderator.answer_alone(question, 1)
             return Answer(ballots, moderator.pool(question, first=ballots), {})
-        jobs: list[Callable[[], Awaitable[Ballot]]] = [
-            partial(moderator.sample_answer, question, number) for number in range(2, 2 + samples)
-        ]
-        ballots = await gather(jobs)
+        ballots = await _sample(moderator, question, samples)
         return Answer(ballots, moderator.pool(question, sampled=ballots), {})
 
     answers = dict(await gather([partial(ctx.as_moderator, model, answer, debate) for model in plan.moderators]))
     if (verdict := verdict_of(answers, question, ctx)).withheld:
         raise ModelError(f"The answers of {', '.join(answers)} could not be read.", model=plan.moderators[0])
     ctx.client.emit(verdict)
+
+
+async def _sample(moderator: Moderator, question: Transcript, samples: int) -> list[Ballot]:
+    """One that fails, as with an empty reasoning, is left out, unless all do."""
+
+    async def sample(number: int) -> Ballot | TransientError:
+        try:
+            return await moderator.sample_answer(question, number)
+        except TransientError as error:
+            return error
+
+    results = await gather([partial(sample, number) for number in range(2, 2 + samples)])
+    if errors := [each for each in results if isinstance(each, TransientError)]:
+        if len(errors) == samples:
+            raise errors[0]
+        moderator.client.notice(f"{len(errors)} of the {samples} answers of a vote are left out. {errors[0]}")
+    return [each for each in results if isinstance(each, Ballot)]

@@ -11,10 +11,11 @@ from debate.engine.budget import Budget
 from debate.engine.client import gather
 from debate.engine.log import EventLog
 from debate.engine.options import set_motion
+from debate.engine.planning.estimate import vote_size
 from debate.engine.rounds import run_round
 from debate.engine.session import Session
 from debate.engine.verdict.conclusion import choose_winner, conclude
-from debate.engine.verdict.first_answer import answer_first, answer_without_debate, vote_size
+from debate.engine.verdict.first_answer import answer_first, answer_without_debate
 from debate.errors import AccountError
 from debate.evaluation.plan import Case
 from debate.evaluation.results import DEFAULT_VARIANT
@@ -108,8 +109,8 @@ class LocalExecutor:
                 await conclude(debate, plan.moderators, ctx, explaining=False)
             case Answering():
                 await set_motion(debate, ctx)
-                samples = vote_size(step.costs_like, ctx.profile(plan.moderators[0])) if step.costs_like else 0
-                await answer_without_debate(debate, ctx, samples=samples)
+                like = step.costs_like and step.costs_like.model_copy(update={"sources": plan.sources})
+                await answer_without_debate(debate, ctx, samples=vote_size(like, ctx.settings) if like else 0)
             case Scoring():
                 await score_debate(debate, step.scorer, ctx)
             case Voting():

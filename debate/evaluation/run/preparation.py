@@ -10,10 +10,9 @@ from debate.core.plan import Plan, RunOptions
 from debate.core.settings import Settings
 from debate.engine.log import RunListener
 from debate.engine.planning.disclosure import destinations, disclosure
-from debate.engine.planning.estimate import ExpectedCall, answer_calls, ballot_calls, cost_of, turn_calls, verdict_calls
+from debate.engine.planning.estimate import ExpectedCall, answer_calls, ballot_calls, cost_of, turn_calls, verdict_calls, vote_size
 from debate.engine.planning.planning import choose_language
 from debate.engine.session import Session, open_session
-from debate.engine.verdict.first_answer import vote_size
 from debate.errors import InputError
 from debate.evaluation.accuracy.planning import plan_accuracy
 from debate.evaluation.options import EvaluationOptions
@@ -25,7 +24,6 @@ from debate.evaluation.report.formatting import plural
 from debate.evaluation.results import DEFAULT_VARIANT, Protocol
 from debate.inputs.questions import questions_from, read_questions
 from debate.inputs.topics import open_topics, read_topics, shipped_topics
-from debate.models.spec import ModelSpec
 from debate.records import Record, Source
 
 _MAX_NAMED_SOURCES = 10
@@ -112,8 +110,8 @@ def _calls(case: Case, evaluation: EvaluationPlan, settings: Settings) -> Iterat
     elif case.protocol == "debate":
         calls = verdict_calls(plan, settings)
     else:
-        profile = ModelSpec.presumed(plan.moderators[0], settings).profile()
-        calls = answer_calls(plan, settings, samples=vote_size(case.costs_like, profile) if case.costs_like else 0)
+        like = case.costs_like and case.costs_like.model_copy(update={"sources": plan.sources})
+        calls = answer_calls(plan, settings, samples=vote_size(like, settings) if like else 0)
     yield from ((call, 1) for call in calls)
 
 

@@ -57,3 +57,33 @@ def test_a_vote_reasons_with_each_option_listed_first(user, lean):
     tasks = [request.messages[0].text for request in lean.asked("Reason about it") if not request.choices]
     assert 2 * sum("Drones / Lasers" in task for task in tasks) == len(tasks) > 0
     assert 2 * sum("Lasers / Drones" in task for task in tasks) == len(tasks)
+
+
+SALES = "Year,Sales\n2023,410\n2024,520\n"
+GROWTH = {"question": "By how much did sales grow?", "options": ["26.8%", "21.2%"], "answer": "26.8%"}
+CONFIRMED = "A calculator confirms (520 - 410) / 410 * 100 = 26.8"
+
+
+@pytest.fixture
+def calculating(lean):
+    lean.lines |= {"Formula:": "change / old sales", "With the figures:": "(520 - 410) / 410 * 100 ="}
+    write("sales.csv", SALES)
+    return lean
+
+
+@pytest.mark.parametrize("protocol", ["single", "vote", "debate"])
+def test_a_vote_and_a_debate_are_told_which_option_a_calculation_gives(user, calculating, protocol):
+    evaluate(user, "--protocol", protocol, "--enforce", "prompt", sources=["sales.csv"], **GROWTH)
+
+    ballot = text_of(calculating.asked("Answer with one letter")[-1])
+    assert (CONFIRMED in ballot, "which is the figure in: 26.8%" in ballot) == (protocol != "single",) * 2
+    assert "figure in: 21.2%" not in ballot
+
+
+@pytest.mark.parametrize(("others", "failed"), [(["They are loud."], 0), ([], 1)])
+def test_a_vote_fails_only_if_all_its_answers_do(user, lean, others, failed):
+    lean.lines["Reason about it"] = [TransientError("The reply was empty."), *others]
+
+    (arm,) = evaluate(user, "--protocol", "vote")["results"]
+
+    assert (arm["failed"], arm["accuracy"]["rate"]) == (failed, 1 - failed)

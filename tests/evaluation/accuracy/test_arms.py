@@ -21,7 +21,7 @@ from tests.evaluation.accuracy.exam import (
 )
 from tests.evaluation.helpers import MODEL, OTHER, SCORER, speech, steady
 from tests.loopback import Fault
-from tests.support.cast import prompt, role_of
+from tests.support.cast import prompt, role_of, wanted
 from tests.support.user import write
 
 
@@ -185,3 +185,25 @@ def test_a_lean_model_answers_by_its_odds_in_every_arm(measure, monkeypatch):
 
     assert [row["predicted"] for row in answers(run)] == ["no"] * 6 + ["York"] * 3 + ["no"] * 3
     assert [arm["accuracy"]["rate"] for arm in run.json["results"]] == [0.75] * 3
+
+
+def test_a_vote_gets_the_moderators_research_and_a_single_answer_does_not(measure, server):
+    query = json.dumps(wanted(queries=["SELECT SUM(cost) AS total FROM costs"]))
+    server.respond = lambda request: query if role_of(request) == "research" else examinee(request)
+    table = ("--source", write("costs.csv", "item,cost\nbooks,120\npens,30\n"), "--limit", 1)
+
+    for protocol in ("single", "vote"):
+        server.requests.clear()
+        expected = measure("--protocol", protocol, *table, "--dry-run").json["calls"]
+        assert measure("--protocol", protocol, *table).json["usage"]["calls"] == expected
+        shown = {'<source id="E1"' in each.user for each in server.requests if role_of(each) == "first"}
+        assert shown == {protocol == "vote"}
+
+
+@pytest.mark.parametrize("judge", ["off", SCORER])
+def test_a_vote_takes_as_many_calls_as_the_debate_with_its_judge(measure, judge):
+    write_questions(QUESTIONS[1:2])
+
+    by_arm = arms(measure("--judge", judge, "-r", 2))
+
+    assert by_arm["vote"]["usage"]["calls"] == by_arm["debate"]["usage"]["calls"] == (8 if judge == "off" else 12)
