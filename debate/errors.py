@@ -86,6 +86,7 @@ NoticeCode = Literal[
     "points-dropped",
     "profiles-changed",
     "prompt-truncated",
+    "proposal-missing",
     "reasons-missing",
     "research-stopped",
     "retry",

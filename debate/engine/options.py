@@ -11,7 +11,7 @@ from debate.core.state import Debate
 from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.motion import make_motion, open_question_error, parse_motion
-from debate.errors import Coded
+from debate.errors import Coded, ModelError, RefusalError, TransientError
 from debate.text.language import is_foreign
 from debate.text.redaction import without_secrets
 from debate.text.safe import one_line
@@ -45,11 +45,20 @@ async def _choose_options(debate: Debate, ctx: RunContext) -> OptionsChosen | Mo
     async def propose(number: int, model: str) -> Proposal:
         return Proposal(model=model, text=_as_option(await ctx.proposer(model).propose(plan, number), plan))
 
+    async def propose_or_pass(number: int, model: str) -> Proposal:
+        try:
+            return await ctx.with_fallback(model, partial(propose, number), debate)
+        except ModelError as error:
+            if error.code not in (RefusalError.code, TransientError.code):
+                raise
+            ctx.client.notice(Coded(f"{model} proposed no answer. {error}", "proposal-missing", model=model))
+            return Proposal(model=model, text="")
+
     async def select(model: str) -> list[str]:
         return await ctx.proposer(model).select(plan, proposed, least=MIN_SEATS)
 
     models = [seat.model for seat in plan.seats if seat.model != HUMAN] or plan.moderators[:1]
-    jobs = [partial(ctx.with_fallback, model, partial(propose, at), debate) for at, model in enumerate(models)]
+    jobs = [partial(propose_or_pass, at, model) for at, model in enumerate(models)]
     proposals = [each for each in await gather(jobs) if each.text]
     proposed = _distinct(each.text for each in proposals)
     selected = _distinct(_as_option(text, plan) for text in await ctx.with_fallback(plan.moderators[0], select, debate))

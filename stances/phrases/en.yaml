@@ -212,7 +212,7 @@ prompts:
   open-question: "Question: {question}"
   propose: |
     Propose your own best answer. If the question names alternatives, choose one of them.
-    Answer in JSON. "reasoning": a few sentences. "proposal": the answer alone, concrete and in at most 15 words, with no reason.
+    Answer in JSON. "assessment": a few sentences. "proposal": the answer alone, concrete and in at most 15 words, with no reason.
   select: |
     These answers were proposed independently:
     {proposals}

@@ -131,7 +131,7 @@ prompts:
   open-question: 問い：{question}
   propose: |
     あなた自身が最善と考える答えを提案してください。問いに選択肢が挙げられていれば、その一つを選んでください。
-    JSONで答えてください。"reasoning"：理由を数文で。"proposal"：答えだけを、理由を付けず、具体的に40字以内で。
+    JSONで答えてください。"assessment"：理由を数文で。"proposal"：答えだけを、理由を付けず、具体的に40字以内で。
   select: |
     次の答えが、互いに独立に提案されました。
     {proposals}

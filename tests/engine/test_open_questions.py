@@ -1,7 +1,15 @@
 """An open question gets options, which the seats propose."""
 
+import importlib.util
+import pkgutil
+from pathlib import Path
+
 import pytest
 
+import debate.coach
+import debate.engine
+import debate.evaluation
+from debate.models.structured import StructuredReply
 from tests.loopback import Fault
 from tests.support.cast import ballot, prompt
 from tests.support.speeches import AGAINST
@@ -110,3 +118,27 @@ def test_a_figure_in_a_proposed_option_is_not_the_users(user, cast):
 
     assert [figure["status"] for figure in result["verdict"]["figures"]] == ["unchecked"]
     assert "It cuts failures by 40%." in [claim["text"] for claim in result["claims"]]
+
+
+@pytest.mark.parametrize("fault", ["refusal", "server_error"])
+def test_one_proposer_that_fails_does_not_end_the_debate(user, cast, fault):
+    cast["proposal"] = lambda request: Fault(fault) if request.model == "con" else {"proposal": ANSWERS["pro"]}
+    cast["select"] = {"distinct": [1], "alternatives": ["Never retry"]}
+
+    result = ask(user).json
+
+    assert (result["status"], result["options"]) == ("complete", [ANSWERS["pro"], "Never retry"])
+    assert any(notice.startswith("ollama:con proposed no answer") for notice in result["notices"])
+
+
+def test_no_structured_reply_has_a_field_that_claude_may_refuse():
+    for package in (debate.engine, debate.coach, debate.evaluation):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if "StructuredReply" in Path(importlib.util.find_spec(module.name).origin).read_text("utf-8"):
+                importlib.import_module(module.name)
+    replies = StructuredReply.__subclasses__()
+    for reply in replies:
+        replies += reply.__subclasses__()
+
+    assert "Proposed" in {reply.__name__ for reply in replies}
+    assert [reply for reply in replies if "reasoning" in reply.model_fields] == []

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from pydantic import OnErrorOmit
@@ -9,6 +10,7 @@ from pydantic import OnErrorOmit
 from debate.core.plan import Plan
 from debate.engine.prompts.blocks import background, join_blocks, join_lines
 from debate.engine.prompts.role import Role
+from debate.errors import TransientError
 from debate.models.protocol import Message, Request
 from debate.models.structured import StructuredReply
 from debate.text.sentences import split
@@ -43,7 +45,7 @@ class Proposer(Role, ABC):
 
 
 class Proposed(StructuredReply):
-    reasoning: str = ""
+    assessment: str = ""  # Claude may refuse a field named `reasoning`
     proposal: str
 
 
@@ -82,8 +84,9 @@ class LeanProposer(Proposer):
         for number in range(_LEAN_TRIES * (least - len(kept))):
             if len(kept) < least:
                 task = self.phrases("lean-alternative", question=plan.topic, answers="; ".join(kept))
-                text = await self._line(plan, task, number)
-                kept += [text] if text and await self._is_new(plan, text, kept) else []
+                with suppress(TransientError):  # such as an empty line
+                    text = await self._line(plan, task, number)
+                    kept += [text] if text and await self._is_new(plan, text, kept) else []
         return kept
 
     async def _is_new(self, plan: Plan, text: str, kept: Sequence[str]) -> bool:

@@ -461,6 +461,7 @@ export default {
     "points-dropped": "Some of the moderator's points were left out, because they are not in the transcript.",
     "profiles-changed": "The settings of a model have changed since this debate began. The remaining calls use the new ones.",
     "prompt-truncated": "{model} probably read only part of a prompt. Raise its context length.",
+    "proposal-missing": "{model} proposed no answer, so the options are the others'.",
     "reasons-missing": "Some of the verdict's reasons are missing.",
     "research-stopped": "A model stopped its research early, and went on with what it had.",
     retry: "A model did not answer. Trying again…",
