@@ -22,7 +22,7 @@ from debate.report.document import (
 )
 from debate.report.evidence import sources_text, web_text
 from debate.report.stability import cautions
-from debate.report.summary import VerdictSummary, claim_text, is_same_text, result_text, summarise, with_probability
+from debate.report.summary import FigureRow, VerdictSummary, claim_text, figure_rows, is_same_text, result_text, summarise, with_probability
 from debate.report.wording import Wording, get_wording, message_text, percent, truncate
 from debate.text.safe import one_line
 
@@ -74,12 +74,12 @@ def decision_blocks(debate: Debate, say: Wording, claims: Sequence[Claim], *, al
         return []
     summary = summarise(debate)
     lines = [Paragraph([summary.result], "lead"), *_paragraph(summary.caveat), *_paragraph(summary.advice)]
-    if verdict.winner == "undecided" and not verdict.probabilities:
+    if verdict.winner == "undecided" and not (verdict.leaning or verdict.reasons):
         lines += _leanings(debate, verdict, say)
     lines += [
         *bullets(summary.steps, numbered=True),
         *labelled(say("decision.sure"), _certainty(debate, summary, say)),
-        *labelled(say("decision.why"), [*_paragraph(summary.why), *_figure_table(summary, say)]),
+        *labelled(say("decision.why"), [*_paragraph(summary.why), *_figure_table(summary.figures, say)]),
         *labelled(say("decision.conditions"), bullets(summary.conditions)),
         *labelled(say("decision.against" if verdict.winner else "decision.dissent"), _paragraph(summary.objection)),
         *(_what_would_settle(debate, verdict, say) if verdict.winner == "undecided" else []),
@@ -119,19 +119,17 @@ def changes(debate: Debate) -> list[Change]:
 
 
 def _certainty(debate: Debate, summary: VerdictSummary, say: Wording) -> list[Block]:
-    """Options are ranked. With two sides, one probability says it all."""
+    """Options are ranked. With two sides, one probability says it all, unless they tie."""
     text = say("common.space").join(filter(None, (summary.confidence, summary.first_answer)))
-    if not (summary.outcomes and (debate.plan.options or len(summary.outcomes) > 2)):
+    if not (summary.outcomes and (debate.plan.options or len(summary.outcomes) > 2 or not summary.confidence)):
         return _paragraph(text)
     ranking = (say.pair(each.name, percent(each.probability)) for each in summary.outcomes)
     return [*_paragraph(text), *bullets(ranking, numbered=True)]
 
 
-def _figure_table(summary: VerdictSummary, say: Wording) -> list[Block]:
+def _figure_table(rows: Sequence[FigureRow], say: Wording) -> list[Block]:
     head = [say(f"decision.figure_{column}") for column in ("label", "value", "source")]
-    return (
-        [Table(head, [[[row.label], [row.value], [row.source]] for row in summary.figures])] if summary.figures else []
-    )
+    return [Table(head, [[[row.label], [row.value], [row.source]] for row in rows])] if rows else []
 
 
 def _difference(debate: Debate, before: Verdict, after: Verdict, say: Wording) -> list[str]:
@@ -202,13 +200,15 @@ def _motion(debate: Debate) -> str:
 
 
 def _leanings(debate: Debate, verdict: Verdict, say: Wording) -> list[Block]:
-    """For an undecided verdict from before format 3, which has no probabilities."""
+    """For a tie, and for an undecided verdict from before format 3, which has no probabilities."""
     result: list[Block] = []
     for camp in (*debate.plan.camps, "undecided"):
         if ballot := verdict.ballot_for(camp):
             key = "decision.even" if camp == "undecided" else "decision.leaning"
             is_bare = is_same_text(ballot.recommendation, claim_text(debate, camp))
             text = _paragraph(ballot.reasoning if is_bare else ballot.recommendation)
+            text += _paragraph(ballot.reasoning) if verdict.probabilities and not is_bare else []
+            text += _figure_table(figure_rows(ballot, debate, say), say)
             conditions = bullets(say("decision.condition", text=text) for text in ballot.conditions)
             result += labelled(say(key, camp=say.camp(debate.plan, camp)), [*text, *conditions])
     return result

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from debate.core.paths import file_name
 from debate.core.state import Debate
-from debate.core.verdict import KeyFigure, Verdict, most_probable
+from debate.core.verdict import Ballot, KeyFigure, Verdict, most_probable
 from debate.report.stability import is_small_only, no_winner_reason
 from debate.report.wording import Wording, excerpt, get_wording, percent, truncate
 from debate.text.safe import one_line
@@ -70,7 +70,7 @@ def summarise(debate: Debate) -> VerdictSummary:
         advice=advice(debate),
         steps=reasons.steps if reasons else (),
         why=why(debate),
-        figures=tuple(FigureRow(f.label, f.value, _source(f, debate, say)) for f in reasons.figures) if reasons else (),
+        figures=figure_rows(reasons, debate, say) if reasons else (),
         conditions=reasons.conditions if reasons else (),
         objection=_objection(debate, verdict),
         first_answer=_first_answer(debate, verdict, say),
@@ -140,6 +140,10 @@ def claim_text(debate: Debate, camp: str) -> str:
     if not claim and debate.motion:
         claim = debate.motion.claim if camp == "for" else debate.motion.counterclaim
     return claim
+
+
+def figure_rows(ballot: Ballot, debate: Debate, say: Wording) -> tuple[FigureRow, ...]:
+    return tuple(FigureRow(each.label, each.value, _source(each, debate, say)) for each in ballot.figures)
 
 
 def is_same_text(one: str, other: str) -> bool:

@@ -114,8 +114,7 @@ async def _decide_and_explain(
         if verdict.withheld:
             return _Outcome(verdict)
         writer = most_capable(verdict.moderators, ctx)  # a fallback, if one has stood in
-        reasons, claims = await give_reasons(verdict, transcript, writer, debate, ctx)
-        return _Outcome(verdict.model_copy(update={"reasons": reasons}), claims)
+        return _Outcome(*await give_reasons(verdict, transcript, writer, debate, ctx))
 
     jobs: list[Callable[[], Awaitable[Any]]] = [decide, partial(_analyse, lead, debate, ctx, transcript)]
     outcome, analysis = await gather(jobs)

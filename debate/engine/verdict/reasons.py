@@ -1,7 +1,10 @@
 """The reasons that the brief gives for the most probable camp."""
 
+from functools import partial
+
 from debate.core.state import Debate
 from debate.core.verdict import Ballot, Claim, Verdict
+from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.moderator.base import Moderator
 from debate.engine.moderator.transcript import Transcript
@@ -14,8 +17,8 @@ _ATTEMPTS = 2
 
 async def give_reasons(
     verdict: Verdict, transcript: Transcript, model: str, debate: Debate, ctx: RunContext
-) -> tuple[Ballot | None, list[Claim]]:
-    """The checked reasons, and their claims. They are a ballot's if one has them. Otherwise `model` writes them."""
+) -> tuple[Verdict, list[Claim]]:
+    """`verdict` with checked reasons, and their claims. They are a ballot's if one has them, or else by `model`."""
     reasons = verdict.ballot_for(verdict.leaning or verdict.winner)
     if reasons is None and verdict.leaning:
         try:
@@ -24,7 +27,15 @@ async def give_reasons(
             raise
         except (ModelError, BudgetError) as error:  # the ballots are paid for
             ctx.client.notice(Coded(f"The verdict has no reasons. {error}", "reasons-missing"))
-    return await check_reasons(reasons, model, debate, ctx) if reasons else (None, [])
+    if reasons:
+        reasons, claims = await check_reasons(reasons, model, debate, ctx)
+        return verdict.model_copy(update={"reasons": reasons}), claims
+    if verdict.leaning:
+        return verdict, []
+    # After a tie, the brief gives each side's ballot.
+    checked = await gather([partial(check_reasons, ballot, model, debate, ctx) for ballot in verdict.ballots])
+    claims = list({claim.text: claim for _, own in checked for claim in own}.values())
+    return verdict.model_copy(update={"ballots": tuple(ballot for ballot, _ in checked)}), claims
 
 
 async def _explain(moderator: Moderator, verdict: Verdict, transcript: Transcript, ctx: RunContext) -> Ballot:

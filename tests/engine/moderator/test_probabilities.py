@@ -241,3 +241,16 @@ def test_a_first_answer_that_goes_by_place_is_even_and_is_not_recalled(user, cas
 
     assert user.debate().json["verdict"]["first_answer"]["probabilities"] == {"for": 0.5, "against": 0.5}
     assert not any("Before the debate" in request.user for request in user.asked("ballot"))
+
+
+def test_a_tie_gives_each_sides_checked_reasons(user, cast):
+    figures = [{"label": "Parents opposed", "value": "62%"}]
+    cast["ballot"] = ballot("A", 60, assessment="Complaints reached 900. Pupils are tired.", figures=figures)
+    wrong = {"id": 1, "status": "contradicted", "quote": "Complaints rose from 410 to 520 last term."}
+    cast["claims"] = {"claims": [wrong, {"id": 2, "status": "supported", "quote": "62% of parents opposed the change"}]}
+
+    outcome = user.debate("--source", write("memo.md", MEMO))
+
+    box = "\n".join(line for line in brief_of(user, outcome).splitlines() if line.startswith(">"))
+    assert box.count("Pupils are tired.") == box.count("| 62% | memo.md") == 2
+    assert "For: 50%" in box and "900" not in box + outcome.json["verdict"]["reasoning"]
