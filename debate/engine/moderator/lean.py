@@ -171,7 +171,7 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         lines = self.transcript_lines(plan, [turn for turn, _ in shown], texts, transcript.evidence)
         request = Request(
             system=self.system_text(
-                plan, transcript.motion, "" if plan.enforce == "off" else self.phrases("lean-rules")
+                plan, transcript.motion, "" if plan.enforce == "off" else self.phrases("lean-rules"), transcript.evidence
             ),
             messages=(Message("user", join_blocks(lines, task)),),
             max_tokens=1,

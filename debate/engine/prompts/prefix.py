@@ -22,10 +22,11 @@ _MAX_NAME_TOKENS = 12
 
 
 class LeanPrefix(Role):
-    def system_text(self, plan: Plan, motion: Motion, rules: str = "") -> str:
+    def system_text(self, plan: Plan, motion: Motion, rules: str = "", evidence: Sequence[Evidence] = ()) -> str:
         phrases = self.phrases
         shared = phrases("lean-panel" if plan.is_panel else "lean-shared", motion=motion.text)
-        if rules and (self.sources.excerpts or plan.web or plan.is_panel):
+        has_sources = self.sources.excerpts or plan.web or any(each.is_page for each in evidence)
+        if rules and (has_sources or plan.is_panel):
             rules = phrases("lean-panel-rules" if plan.is_panel else "lean-source-rules")
         return join_lines(shared, background(plan, motion, phrases), rules)
 

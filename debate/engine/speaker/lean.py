@@ -40,13 +40,13 @@ class LeanSpeaker(Speaker, LeanPrefix):
 
     def _prompt(self, turn: TurnContext, problems: Sequence[Problem]) -> SpeechPrompt:
         phrases = self.phrases
-        has_sources = self.sources.excerpts or any(each.is_page for each in turn.evidence)
-        cite = phrases("lean-cite") if has_sources and turn.round == 1 else ""
+        has_new_pages = any(each.is_page and each.inquiry.round == turn.round for each in turn.evidence)
+        cite = phrases("lean-cite") if has_new_pages or (self.sources.excerpts and turn.round == 1) else ""
         seat = phrases("lean-seat", label=self.name_of(turn.seat, turn.plan))
         start = self._start(turn, problems)
         length = self._length(prefilled=bool(problems and start and turn.seat.camp))
         parts = seat, *self._task(turn, problems), self._news(turn), cite, self._order(turn), length
-        system = self.system_text(turn.plan, turn.motion, rules=phrases("lean-rules"))
+        system = self.system_text(turn.plan, turn.motion, phrases("lean-rules"), turn.evidence)
         task = self._in_language(" ".join(filter(None, parts)))
         return SpeechPrompt(system, self._transcript(turn), task, self._feedback(problems), start)
 

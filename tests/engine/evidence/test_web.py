@@ -13,6 +13,7 @@ from debate.text.sentences import estimate_tokens
 from tests.loopback import Fault, Page, in_turn
 from tests.loopback.search import SUMMARY
 from tests.support.cast import favouring, prompt
+from tests.support.lean import SEATS as LEAN_SEATS
 from tests.support.speeches import AGAINST, FOR
 from tests.support.user import write
 from tests.support.web import GRADES, HOURS, JAPANESE, SNIPPET, page
@@ -296,3 +297,14 @@ def test_a_lean_debate_searches_with_no_call_and_reads_little(user, web, monkeyp
     speeches = [request.messages[0].text for request in asked if "You are" in request.messages[0].text][:4]
     assert all(each.startswith("Documents from the web") and each.count("<source") == 4 for each in speeches)
     assert text in speeches[0] and (done["claims"][0]["status"], done["claims"][0]["place"][:3]) == ("supported", "E1,")
+
+
+def test_a_lean_extension_may_use_the_pages_that_it_found(user, searxng, lean):
+    id = user.debate("--enforce", "prompt", "--judge", "off", seats=LEAN_SEATS).json["id"]
+    assert lean.asked("cite no studies")
+    lean.requests.clear()
+
+    assert user.command("extend", id, "--web", "-r", "2").code == 0
+
+    assert lean.asked(HOURS) and not lean.asked("cite no studies")
+    assert ["Quote one figure" in each.messages[0].text for each in lean.asked("You are For.")] == [True, False]
