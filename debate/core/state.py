@@ -35,7 +35,7 @@ from debate.core.evidence import (
     sources_read,
 )
 from debate.core.plan import Note, Plan
-from debate.core.verdict import Analysed, Ballot, ClaimsChecked, FirstAnswered, Verdict
+from debate.core.verdict import Analysed, Ballot, ClaimsChecked, FirstAnswered, Probabilities, Verdict, pooled
 from debate.errors import ErrorCode
 from debate.records import Call, Record, Source
 
@@ -205,6 +205,14 @@ class Debate:
         """Its first answer on the present background and documents. None if it has not been asked."""
         answered = self._first_answers.get((moderator, len(self.extensions)))
         return answered.ballots if answered else None
+
+    @property
+    def first_probabilities(self) -> Probabilities:
+        """The pooled first answers, even if no verdict followed."""
+        if self.verdict and self.verdict.first_answer:
+            return self.verdict.first_answer.probabilities
+        answers = (each for each in self._first_answers.values() if each.extensions == len(self.extensions))
+        return pooled((each.probabilities for each in answers), self.plan.camps)
 
     def summary_through(self, round: int) -> Summary | None:
         """The newest summary that covers no round after `round`."""

@@ -67,6 +67,8 @@ class FirstAnswered(Record):
     extensions: int
     """How many the debate had then. Each may add to the background and the documents, so the answer is asked again."""
     ballots: tuple[Ballot, ...]
+    probabilities: Probabilities = Field(default_factory=dict)
+    """What the ballots come to."""
 
 
 class FirstAnswer(Record):

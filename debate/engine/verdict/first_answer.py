@@ -36,8 +36,9 @@ async def first_ballots(moderator: Moderator, debate: Debate) -> Sequence[Ballot
     """From the log or, if it has none, from the model."""
     if (known := debate.first_ballots(moderator.model)) is not None:
         return known
-    ballots = tuple(await moderator.answer_alone(question_of(debate), 0))
-    moderator.client.emit(FirstAnswered(moderator=moderator.model, extensions=len(debate.extensions), ballots=ballots))
+    ballots = tuple(await moderator.answer_alone(question := question_of(debate), 0))
+    answered = partial(FirstAnswered, moderator=moderator.model, extensions=len(debate.extensions))
+    moderator.client.emit(answered(ballots=ballots, probabilities=moderator.pool(question, first=ballots)))
     return ballots
 
 

@@ -186,7 +186,7 @@ def _answer(case: Case, question: Question, debate: Debate) -> Answer:
         question=question,
         probabilities=verdict.probabilities if verdict else dict.fromkeys(camps, 1 / len(camps)),
         is_undecided=bool(verdict and verdict.winner == "undecided"),
-        first=verdict.first_answer.probabilities if verdict and verdict.first_answer else {},
+        first=debate.first_probabilities,
         failure=failure,
         usage=debate.usage,
     )
@@ -202,10 +202,11 @@ def _accuracy(answers: Sequence[Answer]) -> Rate:
 
 def _stats(answers: Sequence[Answer]) -> AnswerStats:
     given = [each for each in answers if each.chosen]
+    ended = [each for each in answers if not each.failure]
     return AnswerStats(
         accuracy=_accuracy(answers),
         brier=round(fmean(each.brier for each in answers), 6) if answers else None,
-        undecided=round(fmean(each.is_undecided for each in answers), 6) if answers else None,
+        undecided=round(fmean(each.is_undecided for each in ended), 6) if ended else None,
         decided=_accuracy([each for each in given if not each.is_undecided]),
         confident=_accuracy([each for each in given if each.confidence >= _CONFIDENT]),
         yes=proportion((each.topic, each.chosen == "for") for each in given if not each.question.options),

@@ -100,7 +100,7 @@ def test_unreadable_answers_are_failures_and_not_even_odds(measure, server):
     run = measure("--limit", 1)
 
     assert (run.code, run.json["status"], run.json["conclusions"]) == (1, "failed", [])
-    assert [(arm["failed"], arm["undecided"]) for arm in run.json["results"]] == [(1, 0)] * 3
+    assert [(arm["failed"], arm["undecided"]) for arm in run.json["results"]] == [(1, None)] * 3
     assert "could not be read" in run.err
 
 

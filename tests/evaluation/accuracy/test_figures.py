@@ -172,3 +172,18 @@ def test_python_takes_dicts_or_a_file_and_returns_the_rows(measure):
     assert [(arm.protocol, arm.accuracy.rate) for arm in read.results] == [("single", 0.25), ("debate", 1)]
     with pytest.raises(package.InputError, match="item 1: the answer is empty"):
         package.evaluate([{"question": "Is it so?", "answer": float("nan")}], models=MODEL)
+
+
+@pytest.mark.parametrize("loss", ["withheld", "failed"])
+def test_a_debate_without_a_verdict_made_a_right_first_answer_worse(measure, server, loss):
+    def respond(request):
+        if loss == "withheld":
+            return examinee(request) if request.schema else "Thank you."
+        return "Hard to say." if role_of(request) == "ballot" else examinee(request)
+
+    server.respond = respond
+
+    run = measure("--protocol", "single,debate", "--limit", 1, "--enforce", "prompt")
+
+    first = arms(run)["debate"]["first_answer"]
+    assert (run.json["withheld"], first["accuracy"]["rate"], first["worse"]) == (loss == "withheld", 1, 1)
