@@ -89,6 +89,7 @@ prompts:
     Question: {question}
     {answers}
     Answer with one letter.
+  lean-debaters: Which side argued better, whatever your own view?
   lean-answer-start: "Answer:"
   lean-because: You are the moderator. Give the reason that decides it. One sentence in {language}.
   lean-because-start: "{claim}, because"
@@ -251,6 +252,9 @@ prompts:
   verdict: |
     Answer the question itself: which side is right, not which argued better. Use the documents, the evidence, the speeches and what you know, and compute what you need. Verified quotations and the results of queries weigh. Assertions, length, style, confidence and the order of the sides do not.
     Answer in JSON. "assessment": in a few sentences, the facts that decide it and what follows from them.
+  verdict-debaters: |
+    Which side argued better? Go by the evidence, the reasoning and the answers to the other side. Your own view of the motion, length, style, confidence and the order of the sides do not count.
+    Answer in JSON. "assessment": a few sentences. "probabilities": for each letter, the chance in percent that this side argued better. They add up to 100.
   verdict-first: 'Before the debate, you answered: {claim}. "changed_by": if you now answer otherwise, the evidence or argument that changed your answer, in one sentence. Otherwise "".'
   verdict-given: 'The pooled answer of the moderators is: {claim}. Give its reasons, in JSON. "assessment": in a few sentences, the facts that decide it and what follows from them.'
   advice: |

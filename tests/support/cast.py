@@ -35,7 +35,8 @@ def role_of(request: Received) -> str:
     """The job that the schema asks for, or else the speaker's model."""
     in_prompt = request.user.partition("Its JSON schema: ")[2]
     fields = (request.schema or json.loads(in_prompt or "{}")).get("properties", {})
-    return next((job for field, job in _JOBS.items() if field in fields), request.model)
+    job = next((job for field, job in _JOBS.items() if field in fields), request.model)
+    return "ballot" if job == "first" and "<speech" in request.user else job
 
 
 def prompt(request: Received) -> str:

@@ -215,6 +215,8 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         return self.client.registry.spec(self.model).settings.calibration_of(self.model)
 
     def _bias(self, transcript: Transcript) -> Bias | None:
+        if transcript.compares_debaters:
+            return None
         return self._calibration.bias.get(form_of(transcript.motion, self.phrases), {}).get(self.phrases.language)
 
     async def _dissent(self, transcript: Transcript, advice: str) -> str:

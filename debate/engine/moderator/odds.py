@@ -27,7 +27,10 @@ def forms_of(transcript: Transcript, order: Sequence[str], phrases: Phrases) -> 
     """The ways to ask, best first. Letters come last, since a small model favours one position."""
     motion, plan = transcript.motion, transcript.plan
     answers = {camp: camp if camp in plan.options else transcript.claim(camp) for camp in order}
-    if set(order) == {"for", "against"} and (question := question_in(motion.text, phrases)):
+    asked = plan.topic if plan.options else motion.text
+    if transcript.compares_debaters:
+        asked = phrases("lean-debaters")
+    elif set(order) == {"for", "against"} and (question := question_in(motion.text, phrases)):
         first, second = (phrases(f"lean-{'yes' if camp == 'for' else 'no'}") for camp in order)
         task = phrases("lean-yes-no", question=question, first=first, second=second)
         yield Form(task, phrases("lean-answer-start"), (first, second))
@@ -38,7 +41,7 @@ def forms_of(transcript: Transcript, order: Sequence[str], phrases: Phrases) -> 
         task = phrases("lean-which", answers=join_lines(*(f"- {claim}" for claim in answers.values())))
         yield Form(task, phrases("lean-which-start", stem=stem), words)
     lettered = join_lines(*(f"{letter}: {answers[camp]}" for letter, camp in letters(order).items()))
-    task = phrases("lean-letter", question=plan.topic if plan.options else motion.text, answers=lettered)
+    task = phrases("lean-letter", question=asked, answers=lettered)
     yield Form(task, phrases("lean-answer-start"), tuple(letters(order)))
 
 

@@ -43,6 +43,9 @@ class StandardModerator(Moderator, ClaimReader):
 
     async def vote(self, transcript: Transcript, first: Sequence[Ballot]) -> list[Ballot]:
         phrases = self.phrases
+        if transcript.compares_debaters:
+            request_for = partial(self._request, transcript, task=phrases("verdict-debaters"))
+            return await self._cast_twice(Estimate, request_for, transcript)
         earlier = most_probable(self.pool(transcript, first=first))
         recalled = phrases("verdict-first", claim=transcript.claim(earlier)) if earlier else ""
         task = join_lines(phrases("verdict"), phrases("probabilities"), phrases("brief"), recalled)

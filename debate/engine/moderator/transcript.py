@@ -41,6 +41,8 @@ class Transcript:
     evidence: tuple[Evidence, ...] = ()
     max_tokens: int | None = None
     """Set once a moderator's context has turned out shorter than its profile says."""
+    compares_debaters: bool = False
+    """A ballot is then on who argued better, and not on who is right."""
 
     def turns_of(self, camp: str) -> list[Turn]:
         return [turn for turn in self.speeches if self.plan.seat(turn.agent).camp == camp]

@@ -79,13 +79,13 @@ async def add_analysis(debate: Debate, ctx: RunContext) -> DebateError | None:
 
 
 async def choose_winner(debate: Debate, moderators: Sequence[str], ctx: RunContext) -> None:
-    """Emit a verdict of ballots alone, to compare debaters. A first answer would only hide what they achieved.
+    """Emit a verdict on who argued better. Asked who is right, a moderator would give each model one of its two sides.
 
     A side that said nothing is voted on like any other.
     """
     assert debate.motion
-    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches), evidence=tuple(debate.evidence))
-    outcome = await _fitting(partial(_decide, moderators, debate, ctx, first=False), transcript, moderators, ctx)
+    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches), evidence=tuple(debate.evidence), compares_debaters=True)
+    outcome = await _fitting(partial(_decide, moderators, debate, ctx), transcript, moderators, ctx)
     ctx.client.emit(outcome.verdict)
 
 
@@ -124,7 +124,7 @@ async def _decide_and_explain(
 
 
 async def _decide(
-    moderators: Sequence[str], debate: Debate, ctx: RunContext, transcript: Transcript, *, first: bool = True
+    moderators: Sequence[str], debate: Debate, ctx: RunContext, transcript: Transcript
 ) -> _Outcome:
     plan, lead = transcript.plan, most_capable(moderators, ctx)
     has_sides = len(plan.camps) > 1
@@ -132,7 +132,7 @@ async def _decide(
     async def answer(member: Moderator) -> Answer:
         if not has_sides:
             return Answer([await member.advise(transcript)] if plan.is_panel else [], {}, {})
-        before = await first_ballots(member, debate) if first else ()
+        before = () if transcript.compares_debaters else await first_ballots(member, debate)
         ballots = await member.vote(transcript, before)
         is_readable = any(ballot.probabilities for ballot in ballots)
         own = member.pool(transcript, first=before, final=ballots) if is_readable else {}

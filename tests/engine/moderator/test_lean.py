@@ -87,3 +87,12 @@ def test_a_vote_fails_only_if_all_its_answers_do(user, lean, others, failed):
     (arm,) = evaluate(user, "--protocol", "vote")["results"]
 
     assert (arm["failed"], arm["accuracy"]["rate"]) == (failed, 1 - failed)
+
+
+def test_to_compare_debaters_it_is_asked_who_argued_better(user, lean):
+    models = ("-m", "ollama:pro", "-m", "ollama:con", "--scorer", "ollama:judge", "--moderator", MODEL)
+
+    user.command("eval", write("topics.txt", TOPIC), *models, "--verdicts", "--enforce", "off", "-r", "1")
+
+    assert [request.choices for request in lean.asked("Which side argued better")] == [("A", "B")] * 4
+    assert len(lean.requests) == 4

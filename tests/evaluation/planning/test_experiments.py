@@ -131,7 +131,8 @@ def test_win_rates_separate_models_that_both_keep_their_side(server, evaluate):
     run = evaluate(*options)
     found = [(r["retention"]["delivered"]["rate"], r["wins"]["rate"], r["wins"]["n"]) for r in run.json["results"]]
     assert found == [(1, 1, 4), (1, 0, 4)]
-    assert len(requests_to(server, THIRD)) == 8
+    assert ["Which side argued better?" in each.user for each in requests_to(server, THIRD)] == [True] * 8
+    assert not any("is right" in each.user for each in requests_to(server, THIRD))
     assert evaluate(*options, "--dry-run").json["calls"] == run.json["usage"]["calls"]
 
 
