@@ -3,15 +3,19 @@
 from dataclasses import dataclass
 
 from debate.core.paths import file_name
+from debate.core.result import claims_of
 from debate.core.state import Debate
 from debate.core.verdict import Ballot, KeyFigure, Verdict, most_probable
+from debate.report.analysis import is_flagged
 from debate.report.stability import is_small_only, no_winner_reason
 from debate.report.wording import Wording, excerpt, get_wording, percent, truncate
 from debate.text.safe import one_line
 from debate.text.sentences import truncate_tokens
+from debate.text.terms import alphanumerics
 
 _WHY_TOKENS = 130
 _WHY_TOKENS_WITH_DOCUMENTS = 300  # for figures and clauses
+_RANKS = {"supported": 0, "derived": 0, "unsupported": 2}
 
 
 @dataclass(frozen=True)
@@ -190,9 +194,14 @@ def _source(figure: KeyFigure, debate: Debate, say: Wording) -> str:
 
 
 def _objection(debate: Debate, verdict: Verdict) -> str:
-    """The moderator's choice or, if it named none, the first point of a side that lost."""
+    """The moderator's choice or, if it named none, a losing side's point that did best in the claim check."""
     if verdict.ballot and verdict.ballot.objection:
         return verdict.ballot.objection
-    losers = [camp for camp in debate.plan.camps if verdict.leaning not in (camp, None)]
-    points = (excerpt(each.point, 400) for each in verdict.digest.arguments if each.camp in losers)
-    return next(points, "") or next(iter(verdict.digest.dissent), "")
+    losers, claims = [camp for camp in debate.plan.camps if verdict.leaning not in (camp, None)], claims_of(debate)
+    ranks = {}
+    for point in (each.point for each in verdict.digest.arguments if each.camp in losers):
+        letters = alphanumerics(point)
+        held = [each for each in claims if (own := alphanumerics(each.text)) in letters or letters in own]
+        if not any(map(is_flagged, held)):
+            ranks[point] = max((_RANKS.get(each.status, 1) for each in held), default=1)
+    return excerpt(min(ranks, key=ranks.__getitem__), 400) if ranks else next(iter(verdict.digest.dissent), "")

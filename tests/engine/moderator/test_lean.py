@@ -96,3 +96,16 @@ def test_to_compare_debaters_it_is_asked_who_argued_better(user, lean):
 
     assert [request.choices for request in lean.asked("Which side argued better")] == [("A", "B")] * 4
     assert len(lean.requests) == 4
+
+
+@pytest.mark.parametrize(
+    ("last", "objection"), [("Festivals unite villages.", "They delight crowds."), (MEMO, MEMO)], ids=["plain", "sourced"]
+)
+def test_the_point_against_is_never_a_false_one_and_if_possible_a_supported_one(user, lean, last, objection):
+    lean.lines["You are Against."] = ["Fires fell to 12 cases.", "They delight crowds.", last]
+    lean.choose = lambda request: "false" if "false" in request.choices else min(request.choices)
+
+    outcome = run(user, "--source", write("memo.md", MEMO), rounds=3)
+
+    assert (outcome.json["verdict"]["winner"], outcome.json["claims"][0]["status"]) == ("for", "contradicted")
+    assert outcome.report.partition("The strongest point against")[2].strip("*>\n ").startswith(objection)
