@@ -129,7 +129,7 @@ def _certainty(debate: Debate, summary: VerdictSummary, say: Wording) -> list[Bl
 
 def _figure_table(rows: Sequence[FigureRow], say: Wording) -> list[Block]:
     head = [say(f"decision.figure_{column}") for column in ("label", "value", "source")]
-    return [Table(head, [[[row.label], [row.value], [row.source]] for row in rows])] if rows else []
+    return [Table(head, [[[row.label], [row.value], [Span(row.source, url=row.url)]] for row in rows])] if rows else []
 
 
 def _difference(debate: Debate, before: Verdict, after: Verdict, say: Wording) -> list[str]:

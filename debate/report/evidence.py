@@ -76,11 +76,15 @@ def web_blocks(debate: Debate, say: Wording) -> list[Block]:
     return [*result, Paragraph([say("web.method")], "note")] if result else []
 
 
+def link_of(page: Evidence) -> str:
+    return quote(page.place, safe="%/:?=&@+,;~#")
+
+
 def _page_item(page: Evidence, say: Wording) -> ListItem:
     """A title is the page's own, and could pose as another site's. So the host follows it."""
     if page.failed:
         return ListItem([Span(say("web.none"), "warning"), " ", page.text])
-    link = Span(page.title or page.site, url=quote(page.place, safe="%/:?=&@+,;~#"))
+    link = Span(page.title or page.site, url=link_of(page))
     line: Inlines = [Span(page.id, "strong"), " ", link, " ", say("web.accessed", site=page.site, date=page.accessed)]
     return ListItem(line, [[say.quote(one_line(page.text))]])
 

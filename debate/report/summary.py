@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from debate.core.paths import file_name
 from debate.core.result import claims_of
 from debate.core.state import Debate
 from debate.core.verdict import Ballot, KeyFigure, Verdict, most_probable
 from debate.report.analysis import is_flagged
+from debate.report.evidence import link_of
 from debate.report.stability import is_small_only, no_winner_reason
 from debate.report.wording import Wording, excerpt, get_wording, percent, truncate
 from debate.text.safe import one_line
@@ -31,6 +31,7 @@ class FigureRow:
     label: str
     value: str
     source: str
+    url: str | None
 
 
 @dataclass(frozen=True)
@@ -147,7 +148,7 @@ def claim_text(debate: Debate, camp: str) -> str:
 
 
 def figure_rows(ballot: Ballot, debate: Debate, say: Wording) -> tuple[FigureRow, ...]:
-    return tuple(FigureRow(each.label, each.value, _source(each, debate, say)) for each in ballot.figures)
+    return tuple(FigureRow(each.label, each.value, *_source(each, debate, say)) for each in ballot.figures)
 
 
 def is_same_text(one: str, other: str) -> bool:
@@ -178,19 +179,20 @@ def _first_answer(debate: Debate, verdict: Verdict, say: Wording) -> str:
     return say("common.space").join(filter(None, (text, cause)))
 
 
-def _source(figure: KeyFigure, debate: Debate, say: Wording) -> str:
-    """A query's result has an id as its place, which means nothing in a brief."""
+def _source(figure: KeyFigure, debate: Debate, say: Wording) -> tuple[str, str | None]:
+    """Its name, and a web page's address. The id of a result or a page means nothing in a brief."""
     if figure.status not in ("supported", "derived"):
-        return say(f"decision.figure_{figure.status}")
-    if (figure.place or "").startswith(("--context", "--note")):
-        return say("decision.figure_given")
-    place = figure.place or ""
+        return say(f"decision.figure_{figure.status}"), None
+    place, url = figure.place or "", None
+    if place.startswith(("--context", "--note")):
+        return say("decision.figure_computed" if figure.status == "derived" else "decision.figure_given"), None
     if evidence := next((each for each in debate.evidence if place.partition(",")[0] == each.id), None):
-        place = evidence.citation
+        place = evidence.place
+        if evidence.is_page:
+            place, url = say.pair(evidence.site, evidence.title) if evidence.title else evidence.site, link_of(evidence)
     if figure.status == "derived":
-        names = say.series(file_name(source.name) for source in debate.references[:3])
-        return say("decision.figure_derived", place=place or names)
-    return place
+        return say("decision.figure_derived" if place else "decision.figure_computed", place=place), url
+    return place, url
 
 
 def _objection(debate: Debate, verdict: Verdict) -> str:

@@ -121,7 +121,7 @@ class Transcript:
             named = "; ".join(dict.fromkeys(filter(None, cited)))
             return match[0] if None in cited else f" ({named})" if named else ""
 
-        found = {each.id: each.citation for each in self.evidence}
+        found = {each.id: each.site if each.is_page else each.place for each in self.evidence}
         text = _BRACKETED_IDS.sub("", truncate_tokens(value, _MAX_TEXT_TOKENS, plan.language))
         text = EVIDENCE_CITATION.sub(places, text)
         text = "".join(filter(is_accurate, sentences.split(text, plan.language)))

@@ -154,14 +154,17 @@ def test_claims_are_checked_against_the_text_that_was_seen(user, cast, searxng, 
     assert HOURS in user.asked("claims")[0].user and "No documents were given" not in done.report
 
 
-def test_a_figure_of_the_verdict_names_its_site(user, cast, searxng):
+def test_a_figure_of_the_verdict_links_to_its_page(user, cast, searxng):
     figures = [{"label": "Homework in a week", "value": "12 hours"}]
     cast["ballot"] = favouring("for", recommendation="Pupils need sleep [E1].", figures=figures)
     cast["claims"] = {"claims": [{"id": 1, "quote": "takes pupils 12 hours a week", "status": "supported"}]}
 
     done = user.debate("--web")
 
-    assert "sleep (E1, hours.example)" in done.report and "| 12 hours | E1, hours.example |" in done.report
+    user.command("export", done.json["id"], "brief.md", "--brief")
+    brief = Path("brief.md").read_text(encoding="utf-8")
+    assert "sleep (hours.example)" in brief and "E1" not in brief
+    assert f'<a href="{searxng.hours}">hours.example: On hours</a>' in MarkdownIt().render(brief)
 
 
 def test_the_sources_are_the_only_links_and_a_page_stays_text(user, cast, web):

@@ -175,7 +175,7 @@ def test_the_moderators_figures_are_checked(user, cast):
     assert {claim["agent"] for claim in outcome.json["claims"]} == {"moderator"}
     assert re.findall(r"> \| (.*) \| (\d+%?) \| (.*) \|", brief_of(user, outcome)) == [
         ("Parents opposed", "62%", "memo.md, line 1-3"),
-        ("Rise in complaints", "27%", "Computed from memo.md"),
+        ("Rise in complaints", "27%", "Computed"),
         ("Rise in grades", "41%", "Not found in the documents"),
     ]
 
