@@ -74,6 +74,7 @@ NoticeCode = Literal[
     "drafts-unjudged",
     "embedding-failed",
     "fallback",
+    "first-answer-missing",
     "judge-failed",
     "messages-known",
     "messages-recalled",

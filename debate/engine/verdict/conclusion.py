@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from debate.core.events import Turn
 from debate.core.result import claims_of
 from debate.core.state import Debate
-from debate.core.verdict import MODERATOR, Analysed, Analysis, Claim, Verdict
+from debate.core.verdict import MODERATOR, Analysed, Analysis, Ballot, Claim, Verdict
 from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.moderator.base import Moderator
@@ -132,8 +132,17 @@ async def _decide(
     async def answer(member: Moderator) -> Answer:
         if not has_sides:
             return Answer([await member.advise(transcript)] if plan.is_panel else [], {}, {})
-        before = () if transcript.compares_debaters else await first_ballots(member, debate)
+        before: Sequence[Ballot] = ()
+        failure = None
+        try:
+            before = () if transcript.compares_debaters else await first_ballots(member, debate)
+        except ContextError:
+            raise
+        except ModelError as error:
+            failure = error
         ballots = await member.vote(transcript, before)
+        if failure:
+            ctx.client.notice(Coded(f"The verdict has no first answer. {failure}", "first-answer-missing"))
         is_readable = any(ballot.probabilities for ballot in ballots)
         own = member.pool(transcript, first=before, final=ballots) if is_readable else {}
         return Answer(ballots, own, member.pool(transcript, first=before))

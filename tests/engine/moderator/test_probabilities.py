@@ -254,3 +254,12 @@ def test_a_tie_gives_each_sides_checked_reasons(user, cast):
     box = "\n".join(line for line in brief_of(user, outcome).splitlines() if line.startswith(">"))
     assert box.count("Pupils are tired.") == box.count("| 62% | memo.md") == 2
     assert "For: 50%" in box and "900" not in box + outcome.json["verdict"]["reasoning"]
+
+
+def test_a_first_answer_that_keeps_failing_does_not_cost_the_verdict(user, cast):
+    cast["first"] = Fault("refusal")
+
+    result = user.debate().json
+
+    assert (result["verdict"]["winner"], result["verdict"]["first_answer"]) == ("for", None)
+    assert any("no first answer" in notice for notice in result["notices"])

@@ -451,6 +451,7 @@ export default {
     "drafts-unjudged": "The repair judge failed on {count} of the drafts, which went unrepaired.",
     "embedding-failed": "The search by meaning failed, so the search goes by words alone.",
     fallback: "{model} failed, so {other} stood in.",
+    "first-answer-missing": "The moderator gave no answer before the debate.",
     "judge-failed": "The stance judge failed, so some positions are unknown.",
     "model-changed": "{model} answered under several names, so it may have changed.",
     "model-remote": "{model} runs at {host}, so its prompts leave this computer.",

@@ -448,6 +448,7 @@ export default {
     "drafts-unjudged": "{count}件の草稿は判定に失敗したため、再生成されていません。",
     "embedding-failed": "意味による検索に失敗したため、語句だけで検索します。",
     fallback: "{model} でエラーが起きたため、{other} が代わりを務めました。",
+    "first-answer-missing": "モデレーターの討論前の答えを得られませんでした。",
     "judge-failed": "立場の判定に失敗したため、立場が不明な発言があります。",
     "model-changed": "{model} は複数の名前で応答しました。途中でモデルが変わった可能性があります。",
     "model-remote": "{model} は {host} で動くため、内容はこのコンピューターの外に送信されます。",
