@@ -12,7 +12,7 @@ from debate.documents.sources import read_sources
 from debate.engine.evidence.library import room_for_documents
 from debate.engine.evidence.researcher import MAX_STEPS
 from debate.engine.log import RunListener
-from debate.engine.motion import can_propose, form_of, needs_proposition
+from debate.engine.motion import can_propose, form_of, needs_proposition, question_in
 from debate.engine.planning.disclosure import destinations, search_destination
 from debate.engine.planning.planning import DebateOptions, make_plan
 from debate.engine.planning.transcription import with_transcriber
@@ -103,7 +103,8 @@ def dry_run_in(
             calls[ExpectedCall(source.transcriber, _PICTURE, _TRANSCRIPT)] += len(source.scan.pages)
     calls.update(_moderator_calls(plan, session))
     service = search_service(plan.models, session.settings, keys=False) if plan.web else None
-    calls.update(_web_calls(plan, service, session.settings) if service else ())
+    searching = _with_most_sides(plan, session)
+    calls.update(_web_calls(searching, service, session.settings) if service else ())
     readers = {seat.model for seat in plan.seats if seat.model != HUMAN}.union(plan.moderators)
     is_whole = all(_documents(plan, model, session.settings).is_whole for model in readers)
     return plan, DryRun(
@@ -116,7 +117,7 @@ def dry_run_in(
         sources=[PlannedSource(name=each.name, read="whole" if is_whole else "searched") for each in plan.sources],
         destinations=destinations([*plan.models, *plan.fallback], session),
         search=service and search_destination(service, session),
-        searches=_searches(plan, session.settings),
+        searches=_searches(searching, session.settings),
     )
 
 
@@ -236,6 +237,17 @@ def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
         yield ExpectedCall(first, _FULL_PROMPT, _BALLOT, _documents(plan, first, settings).tokens)
     lean = _LEAN_ADVICE - 1 + len(plan.seats) if plan.is_panel else _LEAN_SENTENCES
     yield from [_moderator_call(plan, first, _ANALYSIS, settings)] * (lean if profile.lean else 1)
+
+
+def _with_most_sides(plan: Plan, session: Session) -> Plan:
+    """For a question that may be open: the plan with an option of its own for each seat that could get one."""
+    phrases = session.phrases(plan.language)
+    form = form_of(plan.topic, phrases)
+    may_be_open = form == "open" or (form == "unknown" and question_in(plan.topic, phrases))
+    if not (may_be_open and can_propose(plan)):
+        return plan
+    arguing = [seat for seat in plan.seats if seat.camp or (plan.default_seats and seat.stance.side == "neutral")]
+    return plan.model_copy(update={"seats": tuple(seat.model_copy(update={"option": seat.agent}) for seat in arguing)})
 
 
 def _web_calls(plan: Plan, service: str, settings: Settings) -> Iterator[ExpectedCall]:

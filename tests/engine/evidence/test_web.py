@@ -311,3 +311,10 @@ def test_a_lean_extension_may_use_the_pages_that_it_found(user, searxng, lean):
 
     assert lean.asked(HOURS) and not lean.asked("cite no studies")
     assert ["Quote one figure" in each.messages[0].text for each in lean.asked("You are For.")] == [True, False]
+
+
+@pytest.mark.parametrize(("topic", "most"), [("What should we do about homework?", 9), ("Should homework go?", 6)])
+def test_the_estimate_counts_the_third_side_of_an_open_question(user, searxng, topic, most):
+    user.configure(seats=["for=ollama:pro", "against=ollama:con", "neutral=ollama:mid"])
+
+    assert user.debate("--web", "--dry-run", topic=topic, seats=(), rounds=2).json["searches"] == most
