@@ -34,6 +34,7 @@ from debate.text.safe import one_line
 
 _PROVIDERS = ("anthropic", "openai")  # Google's terms forbid storing and analysing its results
 _QUERY_TOKENS = 80
+_MOTION_TOKENS = 60  # the side's own words follow it
 _REPLY_TOKENS = 300
 
 
@@ -123,7 +124,7 @@ def sides_of(debate: Debate, phrases: Phrases) -> list[Side]:
             sides[agent] = Side(agent, model, plan.topic, position, f"{question} {seat.label}")
         else:
             own = seat.option or seat.stance.claim
-            query = f"{own} {question}" if own else phrases(f"web-query-{seat.camp}", motion=motion.text)
+            query = f"{own} {question}" if own else phrases(f"web-query-{seat.camp}", motion=clip(motion.text, _MOTION_TOKENS))
             sides[agent] = Side(agent, model, plan.topic, phrases("position", claim=claim_of(seat, motion)), query)
     return list(sides.values())
 
