@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
 from urllib.parse import quote
 
-from debate.core.evidence import Evidence, SourceRead
+from debate.core.evidence import Evidence, Inquiry, SourceRead
 from debate.core.paths import file_name
 from debate.core.state import Debate
 from debate.report.document import Block, Fold, Inlines, ListBlock, ListItem, Paragraph, Span, Table
@@ -34,9 +33,8 @@ def _source_text(source: SourceRead, say: Wording) -> str:
     return say("evidence.searched", name=name, percent=percent)
 
 
-def researcher_label(debate: Debate, evidence: Evidence, say: Wording) -> str:
-    agent = evidence.inquiry.agent
-    return debate.plan.seat(agent).label if agent else say("health.moderator")
+def researcher_label(debate: Debate, inquiry: Inquiry, say: Wording) -> str:
+    return debate.plan.seat(inquiry.agent).label if inquiry.agent else say("health.moderator")
 
 
 def evidence_blocks(debate: Debate, say: Wording) -> list[Block]:
@@ -44,7 +42,7 @@ def evidence_blocks(debate: Debate, say: Wording) -> list[Block]:
     result: list[Block] = []
     passages, failures = [], []
     for each in (each for each in debate.evidence if each.kind != "web"):
-        by = researcher_label(debate, each, say)
+        by = researcher_label(debate, each.inquiry, say)
         source = say("evidence.from", by=by, place=each.place) if each.place else by
         line: Inlines = [Span(each.id, "strong"), " ", say.pair(source, ""), Span(one_line(each.request), "code")]
         if each.failed:
@@ -68,11 +66,12 @@ def web_text(debate: Debate, say: Wording) -> str:
 def web_blocks(debate: Debate, say: Wording) -> list[Block]:
     """Each search, and under it each page as a link, with all that the models saw of it."""
     result: list[Block] = []
-    searches = groupby((each for each in debate.evidence if each.kind == "web"), lambda e: (e.inquiry, e.request))
-    for (_, query), group in searches:
-        found = list(group)
-        label = say("web.searched", by=researcher_label(debate, found[0], say), query=query)
-        result += [Paragraph([label], "label"), ListBlock([_page_item(each, say) for each in found])]
+    for step in (step for inquiry, steps in debate.research.items() if inquiry.web for step in steps):
+        for lookup in step.asked.lookups if step.found is not None else ():
+            own = (each for each in debate.evidence if (each.inquiry, each.request) == (step.asked.inquiry, lookup.text))
+            items = [_page_item(each, say) for each in own] or [ListItem([say("web.known")])]
+            label = say("web.searched", by=researcher_label(debate, step.asked.inquiry, say), query=lookup.text)
+            result += [Paragraph([label], "label"), ListBlock(items)]
     return [*result, Paragraph([say("web.method")], "note")] if result else []
 
 

@@ -324,3 +324,12 @@ def test_each_side_of_a_long_motion_has_a_query_of_its_own(user, searxng):
     user.debate("--web", topic="Homework should be abolished in " + "large and small town schools and " * 20 + "colleges")
 
     assert sorted(each["q"].split()[-2] for each in searxng.searches) == ["benefits", "drawbacks"]
+
+
+def test_a_search_that_found_nothing_new_is_in_the_report(user, searxng):
+    searxng.find = lambda query: [searxng.hours]
+
+    report = user.debate("--web").report
+
+    assert "only text that another search had found" in report.partition("drawbacks evidence")[2]
+    assert "failed search" not in report
