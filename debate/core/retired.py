@@ -8,7 +8,7 @@ from typing import Any
 
 _KEY = (
     r"small(?:-[\w-]+)?|(?:evidence|question|answer)-anchor|reply_anchors|mirror|checks|moves|debate_moves|lean-sources"
-    r"|(?:lean-)?ballot(?:-start|-letter)?"
+    r"|(?:lean-)?ballot(?:-start|-letter)?|restate-question"
 )
 
 

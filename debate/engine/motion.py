@@ -40,12 +40,7 @@ class Restated(StructuredReply):
 
 
 class QuestionKind(StructuredReply):
-    kind: Literal["yes-no", "open"] = "open"
-
-
-class RestatedQuestion(QuestionKind):
-    motion: str = ""
-    negation: str = ""
+    kind: Literal["yes-no", "open"]
 
 
 class RestatedSubject(StructuredReply):
@@ -71,9 +66,12 @@ async def make_motion(plan: Plan, phrases: Phrases, client: ModelClient) -> Moti
     if not needs_proposition(plan):
         return Motion(text=topic, claim=topic, counterclaim=phrases("claim-not", claim=topic))
     is_question = form == "open" or question_in(topic, phrases) is not None
-    if is_question and can_propose(plan):
-        classify = partial(_as_yes_no, plan, phrases, client)
-        return None if form == "open" else await client.with_fallback(plan.moderators[0], classify)
+    if form == "unknown" and is_question and plan.moderators:
+        form = await client.with_fallback(plan.moderators[0], partial(_classify, topic, phrases, client))
+    if form == "yes-no":
+        return parse_motion(topic, phrases)
+    if form == "open" and can_propose(plan):
+        return None
     restate = partial(_restate, plan, form, phrases, client)
     if plan.moderators and (restated := await client.with_fallback(plan.moderators[0], restate)):
         return restated
@@ -176,31 +174,29 @@ def question_in(topic: str, phrases: Phrases) -> str | None:
     return main[-1] if main else None
 
 
-async def _as_yes_no(plan: Plan, phrases: Phrases, client: ModelClient, model: str) -> Motion | None:
-    """The topic as the motion, if the model finds that yes or no answers it."""
+async def _classify(question: str, phrases: Phrases, client: ModelClient, model: str) -> Form:
+    """It stays `unknown` if the reply cannot be read."""
     request = Request(
         system=phrases("question-kind"),
-        messages=(Message("user", plan.topic),),
+        messages=(Message("user", question),),
         max_tokens=50,
         sampling={"temperature": 0},
     )
     reply = await client.ask_for(QuestionKind, model, request, "motion")
-    return parse_motion(plan.topic, phrases) if reply and reply.kind == "yes-no" else None
+    return reply.kind if reply else "unknown"
 
 
 async def _restate(plan: Plan, form: Form, phrases: Phrases, client: ModelClient, model: str) -> Motion | None:
-    """None if the model twice gives more than a restatement. Where `form` is unknown, it may also keep the topic."""
+    """None if the model twice gives more than a restatement. It may also find that the topic is a statement."""
     topic, is_question = plan.topic, question_in(plan.topic, phrases) is not None
-    output: type[Restated | RestatedQuestion | RestatedSubject] = Restated
+    output: type[Restated | RestatedSubject] = Restated
     classify = ""
-    if form == "unknown" and is_question:
-        output, classify = RestatedQuestion, phrases("restate-question")
-    elif form == "unknown" and len(words(topic)) >= _MIN_STATEMENT_WORDS:
+    if form == "unknown" and not is_question and len(words(topic)) >= _MIN_STATEMENT_WORDS:
         output, classify = RestatedSubject, phrases("restate-subject")
 
-    def motion_in(reply: Restated | RestatedQuestion | RestatedSubject) -> Motion | None:
+    def motion_in(reply: Restated | RestatedSubject) -> Motion | None:
         text, negation = " ".join(reply.motion.split()), " ".join(reply.negation.split())
-        if not isinstance(reply, Restated) and reply.kind in ("yes-no", "statement"):
+        if isinstance(reply, RestatedSubject) and reply.kind == "statement":
             text = topic
         elif not _only_restates(text, topic, plan, phrases, new_names=1 if is_question or form == "open" else 0):
             return None

@@ -200,7 +200,6 @@ prompts:
     Restate the topic as one proposition that a debater can support or oppose. Keep its words and meaning; if it already is one, keep it as it is.
     Answer in JSON: "motion" is the proposition as one plain statement, and "negation" is the plain statement that its opponents hold.
   question-kind: 'Answer in JSON. "kind": "yes-no" if a plain yes or no answers the question, or "open" if it asks which, what, who, how or why, or for a choice between alternatives.'
-  restate-question: 'First give "kind": "yes-no" if a plain yes or no answers the question, or "open" if it asks which, what, who, how or why, or for a choice between alternatives.'
   restate-subject: 'First give "kind": "statement" if the topic is a full sentence that one can agree with, or "subject" if it only names something or asks for something.'
   restate-again: Each must be one short statement in the topic's own words, not a question. For an open question, propose one answer. Give no reason, and add no fact, figure or other name.
   claim-yes: 'The answer to "{question}" is yes'

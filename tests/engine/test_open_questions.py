@@ -142,3 +142,12 @@ def test_no_structured_reply_has_a_field_that_claude_may_refuse():
 
     assert "Proposed" in {reply.__name__ for reply in replies}
     assert [reply for reply in replies if "reasoning" in reply.model_fields] == []
+
+
+@pytest.mark.parametrize("kind", ["Hard to say.", {"kind": "both"}])
+def test_a_question_whose_kind_cannot_be_read_is_restated_and_gets_no_options(user, cast, kind):
+    cast["kind"], cast["restate"] = kind, {"motion": "We should retry every failed charge", "negation": ""}
+
+    result = ask(user, topic="Should we retry every failed charge or only the ones that timed out?").json
+
+    assert (result["motion"], result["options"]) == ("We should retry every failed charge", [])
