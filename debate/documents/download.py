@@ -20,6 +20,8 @@ MAX_REDIRECTS = 5
 
 _CONNECT_SECONDS = 5  # for each of a host's addresses
 _UNICAST, _NAT64 = ip_network("2000::/3"), ip_network("64:ff9b::/96")
+_PORTS = (80, 443)
+_AZURE_PLATFORM = ip_address("168.63.129.16")  # global by its number, but served by the machine's own host
 
 
 class Download(NamedTuple):
@@ -81,6 +83,8 @@ class PublicTransport(httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         url, host = request.url, request.url.raw_host.decode()
+        if url.port not in (None, *_PORTS):
+            raise httpx2.ConnectError("its port is not 80 or 443")
         addresses = await resolve(host) if url.scheme in ("http", "https") and not url.userinfo else []
         if not (addresses and all(map(is_public, addresses))):
             raise httpx2.ConnectError("it has no public address")
@@ -111,4 +115,4 @@ def is_public(address: str) -> bool:
         if inner := ip_address(ip.packed[12:]) if ip in _NAT64 else ip.sixtofour:
             return is_public(str(inner))
         return ip.is_global and ip in _UNICAST
-    return ip.is_global and not ip.is_multicast
+    return ip.is_global and not ip.is_multicast and ip != _AZURE_PLATFORM

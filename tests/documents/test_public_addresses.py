@@ -16,6 +16,7 @@ NOT_PUBLIC = (
     *("127.0.0.1", "0.0.0.0", "10.0.0.5", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1", "224.0.0.1"),
     *("::1", "::", "fe80::1%eth0", "fd00::1", "fec0::1", "ff0e::1"),
     *("::ffff:10.0.0.5", "::10.0.0.5", "64:ff9b::10.0.0.5", "2002:a00:5::1"),
+    *("168.63.129.16", "64:ff9b::168.63.129.16"),
 )
 
 
@@ -99,3 +100,14 @@ async def test_a_name_that_turns_private_between_requests_is_refused(network, mo
         await network.get("http://site.example/")
 
     assert len(network.requests) == 1
+
+
+async def test_only_the_ports_of_the_web_are_used(network):
+    network.location = "http://site.example:8080/x"
+
+    for address in ("https://site.example:22/x", "http://site.example/"):
+        with pytest.raises(InputError, match="not 80 or 443"):
+            await network.get(address)
+    await network.get("http://site.example:443/x")
+
+    assert [request.url.port for request in network.requests] == [None, 443]

@@ -51,4 +51,5 @@ def web(monkeypatch):
     monkeypatch.setattr(fetching, "resolve", resolve)
     monkeypatch.setattr(fetching, "is_public", lambda address: address == "127.0.0.1")
     with Web() as server:
+        monkeypatch.setattr(fetching, "_PORTS", (server.server_port,))
         yield server
