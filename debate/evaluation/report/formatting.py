@@ -36,7 +36,9 @@ def format_percent(share: float | None) -> str:
     if share is None:
         return MISSING
     # 99.6% must not be shown as 100%, nor 0.4% as 0%.
-    return f"{_rounded(1000 * share) / 10}%" if 0 < share < 0.01 or 0.99 < share < 1 else f"{_rounded(100 * share)}%"
+    if 0 < share < 0.01 or 0.99 < share < 1:
+        return f"{min(max(_rounded(1000 * share), 1), 999) / 10:g}%"
+    return f"{_rounded(100 * share)}%"
 
 
 def _rounded(value: float) -> int:
@@ -47,7 +49,8 @@ def _rounded(value: float) -> int:
 def format_interval(rate: Rate | None) -> str:
     if rate is None or rate.low is None or rate.high is None:
         return MISSING
-    return f"{format_percent(rate.rate)} ({format_percent(rate.low)[:-1]}-{format_percent(rate.high)[:-1]})"
+    low, high = (format_percent(each if 0.0005 <= each < 0.9995 else round(each))[:-1] for each in (rate.low, rate.high))
+    return f"{format_percent(rate.rate)} ({low}-{high})"
 
 
 def format_points(difference: Rate | None) -> str:
