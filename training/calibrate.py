@@ -19,7 +19,7 @@ from scipy.optimize import minimize
 
 from debate.core.history import History
 from debate.engine.log import RunListener
-from debate.engine.moderator.odds import form_of, log_odds
+from debate.engine.moderator.odds import bias_group, log_odds
 from debate.engine.planning.planning import make_run_options
 from debate.engine.session import Session
 from debate.evaluation.plan import StoredEvaluation
@@ -50,7 +50,7 @@ def read_rows(ids):
                 kinds = kinds if case.protocol == "debate" else {"sampled": ballots}
                 odds = {kind: log_odds(each, plan.camps) for kind, each in kinds.items()}
                 group = (
-                    None if plan.options else (form_of(debate.motion, session.phrases(plan.language)), plan.language)
+                    None if plan.options else (bias_group(debate.motion, session.phrases(plan.language)), plan.language)
                 )
                 if all(odds.values()):
                     rows[model].append(Row(stored.plan.topics[case.topic].answer, group, odds))

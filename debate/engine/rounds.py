@@ -51,7 +51,6 @@ async def run_debate(debate: Debate, ctx: RunContext) -> None:
 
 
 async def run_round(debate: Debate, round: int, ctx: RunContext, watcher: DraftWatcher | None = None) -> None:
-    await set_motion(debate, ctx)
     take = partial(take_turn, debate=debate, ctx=ctx, watcher=watcher or DraftWatcher())
     while turns := next_turns(debate, round):
         # People go first, so they see no speech of this round, and none is paid for if they leave.

@@ -96,7 +96,7 @@ async def with_memory(turn: TurnContext, debate: Debate, ctx: RunContext) -> Tur
         summary=summary.text if (summary := debate.summary_through(newest)) else "",
         budget_tokens=min(plan.memory_tokens, ctx.profile(turn.seat.model).reads_tokens // 4),
         speaker=turn.seat.label,
-        by_meaning=bool(plan.moderators),  # an evaluation makes only the calls that it estimated
+        by_meaning=bool(plan.moderators),  # an evaluation of retention makes only the calls that it estimated
     )
     return replace(turn, memory=render_memory(recalled, ctx.phrases))
 
@@ -164,7 +164,7 @@ async def _review(completion: Completion, turn: TurnContext, ctx: RunContext, wa
 
     own_words = without_anchor(cleaned.text, prefill)
     flaws = _flaws(own_words, turn, ctx)
-    # An evaluation has no moderator. It keeps such a reply, and scores it as void.
+    # An evaluation of retention has no moderator. It keeps such a reply, and scores it as void.
     if turn.plan.enforce == "repair" and turn.plan.moderators and any(flaw.kind == "empty" for flaw in flaws):
         return attempt(draft=draft.text, text="", removed=(reply.text,), problems=tuple(flaws))
     problems += flaws + _unmet_requirements(cleaned.text, own_words, turn, ctx)

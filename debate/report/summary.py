@@ -58,7 +58,7 @@ class VerdictSummary:
 def summarise(debate: Debate) -> VerdictSummary:
     """The newest verdict of a debate that has one."""
     verdict = debate.verdicts[-1]
-    say, digest, reasons = get_wording(debate.plan.language), verdict.digest, verdict.reasons or verdict.ballot
+    say, digest, reasons = get_wording(debate.plan.language), verdict.digest, verdict.ballot
     result, next_step = result_text(debate, verdict, say), next(iter(digest.next_steps), "")
     if verdict.withheld:
         return VerdictSummary(result, no_winner_reason(verdict, say))

@@ -57,10 +57,6 @@ class Moderator(Role, ABC):
     async def explain(self, transcript: Transcript, camp: str, *, has_changed: bool) -> Ballot:
         """The reasons for `camp`, which the pooled answers favour. `has_changed` is whether the first ones did not."""
 
-    async def reason_again(self, transcript: Transcript, camp: str, attempt: int) -> str:
-        """Another reasoning, in place of one that argued against `camp`."""
-        return ""
-
     @abstractmethod
     async def advise(self, transcript: Transcript) -> Ballot:
         """The recommendation from a panel of advisers. It is empty if the reply cannot be read."""

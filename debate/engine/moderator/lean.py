@@ -18,7 +18,7 @@ from debate.engine.cleaning.rules import Rules
 from debate.engine.moderator.answers import FollowUp
 from debate.engine.moderator.base import Moderator, repeat_of, rotated
 from debate.engine.moderator.claims import ClaimReader, Finding
-from debate.engine.moderator.odds import form_of, forms_of, pool_odds
+from debate.engine.moderator.odds import ballot_prompts, bias_group, pool_odds
 from debate.engine.moderator.transcript import Transcript
 from debate.engine.motion import question_in
 from debate.engine.prompts.blocks import background, join_blocks, join_lines, main_point
@@ -202,7 +202,7 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         self, transcript: Transcript, order: tuple[str, ...], request_for: Callable[[str], Request]
     ) -> Ballot:
         """The odds of the first form of the question to which the model's first token is an answer."""
-        for task, start, choices in forms_of(transcript, order, self.phrases):
+        for task, start, choices in ballot_prompts(transcript, order, self.phrases):
             odds = (await self._ask(replace(request_for(task), prefill=start, choices=choices))).odds
             if len(odds) == len(order) and (total := sum(odds.values())) >= _MIN_BALLOT_ODDS:
                 probabilities = {camp: odds[choice] / total for camp, choice in zip(order, choices, strict=True)}
@@ -217,7 +217,7 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
     def _bias(self, transcript: Transcript) -> Bias | None:
         if transcript.compares_debaters:
             return None
-        return self._calibration.bias.get(form_of(transcript.motion, self.phrases), {}).get(self.phrases.language)
+        return self._calibration.bias.get(bias_group(transcript.motion, self.phrases), {}).get(self.phrases.language)
 
     async def _dissent(self, transcript: Transcript, advice: str) -> str:
         """The last words of the adviser who disagrees most, if any does. Asked to name one, the model invents it."""

@@ -16,14 +16,14 @@ from debate.engine.prompts.blocks import join_lines
 _LEAST_ODDS = 1e-6  # an answer that is not among the top tokens has none
 
 
-class Form(NamedTuple):
+class BallotPrompt(NamedTuple):
     task: str
     prefill: str
     choices: tuple[str, ...]
     """One for each camp, in their order."""
 
 
-def forms_of(transcript: Transcript, order: Sequence[str], phrases: Phrases) -> Iterator[Form]:
+def ballot_prompts(transcript: Transcript, order: Sequence[str], phrases: Phrases) -> Iterator[BallotPrompt]:
     """The ways to ask, best first. Letters come last, since a small model favours one position."""
     motion, plan = transcript.motion, transcript.plan
     answers = {camp: camp if camp in plan.options else transcript.claim(camp) for camp in order}
@@ -33,19 +33,19 @@ def forms_of(transcript: Transcript, order: Sequence[str], phrases: Phrases) -> 
     elif set(order) == {"for", "against"} and (question := question_in(motion.text, phrases)):
         first, second = (phrases(f"lean-{'yes' if camp == 'for' else 'no'}") for camp in order)
         task = phrases("lean-yes-no", question=question, first=first, second=second)
-        yield Form(task, phrases("lean-answer-start"), (first, second))
+        yield BallotPrompt(task, phrases("lean-answer-start"), (first, second))
     elif set(order) == {"for", "against"}:
         opposed = dict(zip(("for", "against"), opposed_claims(motion, phrases), strict=True))
         answers = {camp: opposed[camp] for camp in order}
         stem, words = contrast(list(answers.values()))
         task = phrases("lean-which", answers=join_lines(*(f"- {claim}" for claim in answers.values())))
-        yield Form(task, phrases("lean-which-start", stem=stem), words)
+        yield BallotPrompt(task, phrases("lean-which-start", stem=stem), words)
     lettered = join_lines(*(f"{letter}: {answers[camp]}" for letter, camp in letters(order).items()))
     task = phrases("lean-letter", question=asked, answers=lettered)
-    yield Form(task, phrases("lean-answer-start"), tuple(letters(order)))
+    yield BallotPrompt(task, phrases("lean-answer-start"), tuple(letters(order)))
 
 
-def form_of(motion: Motion, phrases: Phrases) -> Literal["question", "statement"]:
+def bias_group(motion: Motion, phrases: Phrases) -> Literal["question", "statement"]:
     """The two are put to the model in different ways, so each has a bias of its own."""
     return "question" if question_in(motion.text, phrases) else "statement"
 

@@ -7,6 +7,7 @@ from debate.core.verdict import Ballot, Claim, Verdict
 from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.moderator.base import Moderator
+from debate.engine.moderator.lean import LeanModerator
 from debate.engine.moderator.transcript import Transcript
 from debate.engine.motion import motion_for
 from debate.engine.verdict.claim_check import check_reasons
@@ -43,7 +44,7 @@ async def _explain(moderator: Moderator, verdict: Verdict, transcript: Transcrip
     camp, plan = verdict.leaning, transcript.plan
     assert camp
     reasons = await moderator.explain(transcript, camp, has_changed=verdict.has_changed)
-    if moderator.swaps_speeches or not plan.judge:
+    if not isinstance(moderator, LeanModerator) or not plan.judge:
         return reasons
     seat = next(seat for seat in plan.seats if seat.camp == camp)
     motion, opposite = motion_for(seat, transcript.motion, ctx.phrases), {"for": "against", "against": "for"}
