@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.cast import digest, prompt
+from tests.support.lean import MODEL, text_of
 from tests.support.speeches import TOPIC
 
 PANEL = ("--persona", "CFO: guards the cash", "--persona", "CMO: wants reach", "-a", "CFO=ollama:cfo")
@@ -99,3 +100,24 @@ def test_the_terminal_ends_with_the_recommendation_the_report_and_what_comes_nex
 
     end = shown.out[shown.out.index("Try it for a term.") :] + shown.err
     assert all(part in end for part in ("Report: ", "debate ask ", "debate extend ", "debate export "))
+
+
+def test_advisers_are_not_prompted_as_debaters_and_may_agree(user, cast, advisers):
+    agreeing = "The CMO is right, and I agree with that plan. A small campaign fits what payroll leaves us."
+    cast["cfo"] = ["I advise waiting a quarter, since payroll takes most of what we have.", agreeing]
+
+    done = user.debate(topic=QUESTION, seats=PANEL, rounds=2)
+
+    assert done.turn("CFO", 2)["text"] == agreeing
+    for text in map(prompt, user.asked("cfo")):
+        assert "advisers may come to agree" in text and f"Question: {QUESTION}" in text and "guards the cash" in text
+        assert not any(word in text for word in ("formal debate", "Motion:", "opponent", "wants reach"))
+
+
+def test_lean_advisers_have_a_task_for_each_stage_and_no_debaters_rules(user, lean):
+    user.debate("--enforce", "prompt", topic=QUESTION, rounds=3, seats=(*PANEL[:4], "-a", f"CFO={MODEL}", "-a", f"CMO={MODEL}"))
+
+    tasks = ('Start with "I advise"', "changes your advice", "your final advice")
+    for task, text in zip(tasks, map(text_of, lean.asked("You are CFO.")), strict=True):
+        assert task in text and "guards the cash" in text and text.startswith("Advisers discuss")
+        assert "never concede" not in text

@@ -9,9 +9,11 @@ import pytest
 import debate.coach
 import debate.engine
 import debate.evaluation
+from debate.errors import TransientError
 from debate.models.structured import StructuredReply
 from tests.loopback import Fault
 from tests.support.cast import ballot, prompt
+from tests.support.lean import SEATS as LEAN_SEATS
 from tests.support.speeches import AGAINST
 from tests.support.user import write
 
@@ -151,3 +153,23 @@ def test_a_question_whose_kind_cannot_be_read_is_restated_and_gets_no_options(us
     result = ask(user, topic="Should we retry every failed charge or only the ones that timed out?").json
 
     assert (result["motion"], result["options"]) == ("We should retry every failed charge", [])
+
+
+def test_a_lean_model_proposes_one_sentence_for_each_seat_with_the_documents(user, lean):
+    lean.lines["one best answer"] = ["Use keys. They are cheap.", "Retry only reads"]
+
+    outcome = ask(user, "--enforce", "prompt", "--source", write("api.md", "A charge is a POST."), seats=LEAN_SEATS)
+
+    assert sorted(outcome.json["options"]) == ["Retry only reads", "Use keys"]
+    assert sorted(request.sampling["temperature"] for request in lean.asked("one best answer")) == [0, 0.8]
+    assert all("A charge is a POST." in request.system for request in lean.asked("one best answer"))
+
+
+@pytest.mark.parametrize("miss", ["Add keys", TransientError("The reply was empty.")], ids=["same", "empty"])
+def test_a_lean_model_merges_like_proposals_and_tries_twice_for_an_alternative(user, lean, miss):
+    lean.lines |= {"one best answer": ["Use keys", "Send keys"], "entirely different": [miss, "Never retry"]}
+    lean.choose = lambda request: (max if request.messages[0].text.count("keys") > 1 else min)(request.choices)
+
+    options = ask(user, "--enforce", "prompt", seats=LEAN_SEATS).json["options"]
+
+    assert (len(options), options[0].endswith(" keys"), options[1]) == (2, True, "Never retry")

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from debate.core.evidence import Evidence, Inquiry
 from debate.errors import TransientError
 from tests.support.lean import MODEL, SEATS, text_of
 from tests.support.user import write
@@ -109,3 +110,40 @@ def test_the_point_against_is_never_a_false_one_and_if_possible_a_supported_one(
 
     assert (outcome.json["verdict"]["winner"], outcome.json["claims"][0]["status"]) == ("for", "contradicted")
     assert outcome.report.partition("The strongest point against")[2].strip("*>\n ").startswith(objection)
+
+
+def test_a_calculation_names_its_formula_first_and_uses_only_the_documents_figures(user, calculating):
+    calculating.lines["With the figures:"] = "(1,520 - 410) / 2 ="
+    write("sales.csv", SALES.replace("520", '"1,520"'))
+
+    outcome = run(user, "--source", "sales.csv")
+
+    formula, figures = calculating.asked("Write the formula")[-2:]
+    assert (formula.prefill, figures.prefill) == ("Formula:", "Formula: change / old sales\nWith the figures:")
+    assert '"1,520"' in figures.grammar and "2024" not in figures.grammar
+    assert outcome.json["evidence"][0]["request"] == "SELECT (1520 - 410) / 2"
+    assert "\n(1520 - 410) / 2 = 555\n" in text_of(calculating.asked("Which is right?")[-1])
+
+
+@pytest.mark.parametrize("options", [["27%", "26.8%"], ["12%", "40%"]], ids=["both", "neither"])
+def test_a_result_that_is_not_one_options_alone_confirms_none(user, calculating, options):
+    question = GROWTH | {"options": options, "answer": options[0]}
+
+    evaluate(user, "--protocol", "vote", sources=["sales.csv"], **question)
+
+    assert calculating.asked("410 * 100 = 26.8") and not calculating.asked("A calculator confirms")
+
+
+@pytest.mark.parametrize(
+    ("query", "value", "failed", "equation"),
+    [
+        ("SELECT (2 - 5) / 2", "-1.5", False, "(2 - 5) / 2 = -1.5"),
+        ("SELECT SUM(a) FROM t", "7", False, ""),
+        ("SELECT 1 / 0", "", False, ""),
+        ("SELECT 2 + 3", "5", True, ""),
+    ],
+)
+def test_only_plain_arithmetic_with_a_result_is_an_equation(query, value, failed, equation):
+    text, inquiry = f"| x |\n| - |\n| {value} |", Inquiry(agent=None, round=1)
+
+    assert Evidence(id="E1", inquiry=inquiry, kind="query", request=query, text=text, failed=failed).equation == equation
