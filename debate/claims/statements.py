@@ -141,7 +141,9 @@ def find_statements(
         content = _GROUPS.sub(lambda number: _as_documents_mean(number[0], sources), _content(sentence, sources.names))
         asserted = _asserted(content)
         known = _figures_of(given)
-        figures = tuple(f for f in find_figures(asserted) if f.notable and (every_figure or not _repeats(f, asserted, known)))
+        figures = tuple(
+            f for f in find_figures(asserted) if f.notable and (every_figure or not _repeats(f, asserted, known))
+        )
         false_citation = (
             _false_citation(prose, sources, given)
             or _false_evidence(prose, sources, given, evidence_ids)

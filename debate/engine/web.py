@@ -124,7 +124,11 @@ def sides_of(debate: Debate, phrases: Phrases) -> list[Side]:
             sides[agent] = Side(agent, model, plan.topic, position, f"{question} {seat.label}")
         else:
             own = seat.option or seat.stance.claim
-            query = f"{own} {question}" if own else phrases(f"web-query-{seat.camp}", motion=clip(motion.text, _MOTION_TOKENS))
+            query = (
+                f"{own} {question}"
+                if own
+                else phrases(f"web-query-{seat.camp}", motion=clip(motion.text, _MOTION_TOKENS))
+            )
             sides[agent] = Side(agent, model, plan.topic, phrases("position", claim=claim_of(seat, motion)), query)
     return list(sides.values())
 

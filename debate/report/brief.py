@@ -22,7 +22,16 @@ from debate.report.document import (
 )
 from debate.report.evidence import sources_text, web_text
 from debate.report.stability import cautions
-from debate.report.summary import FigureRow, VerdictSummary, claim_text, figure_rows, is_same_text, result_text, summarise, with_probability
+from debate.report.summary import (
+    FigureRow,
+    VerdictSummary,
+    claim_text,
+    figure_rows,
+    is_same_text,
+    result_text,
+    summarise,
+    with_probability,
+)
 from debate.report.wording import Wording, get_wording, message_text, percent, truncate
 from debate.text.safe import one_line
 

@@ -68,7 +68,9 @@ def web_blocks(debate: Debate, say: Wording) -> list[Block]:
     result: list[Block] = []
     for step in (step for inquiry, steps in debate.research.items() if inquiry.web for step in steps):
         for lookup in step.asked.lookups if step.found is not None else ():
-            own = (each for each in debate.evidence if (each.inquiry, each.request) == (step.asked.inquiry, lookup.text))
+            own = (
+                each for each in debate.evidence if (each.inquiry, each.request) == (step.asked.inquiry, lookup.text)
+            )
             items = [_page_item(each, say) for each in own] or [ListItem([say("web.known")])]
             label = say("web.searched", by=researcher_label(debate, step.asked.inquiry, say), query=lookup.text)
             result += [Paragraph([label], "label"), ListBlock(items)]

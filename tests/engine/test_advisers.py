@@ -115,7 +115,9 @@ def test_advisers_are_not_prompted_as_debaters_and_may_agree(user, cast, adviser
 
 
 def test_lean_advisers_have_a_task_for_each_stage_and_no_debaters_rules(user, lean):
-    user.debate("--enforce", "prompt", topic=QUESTION, rounds=3, seats=(*PANEL[:4], "-a", f"CFO={MODEL}", "-a", f"CMO={MODEL}"))
+    user.debate(
+        "--enforce", "prompt", topic=QUESTION, rounds=3, seats=(*PANEL[:4], "-a", f"CFO={MODEL}", "-a", f"CMO={MODEL}")
+    )
 
     tasks = ('Start with "I advise"', "changes your advice", "your final advice")
     for task, text in zip(tasks, map(text_of, lean.asked("You are CFO.")), strict=True):

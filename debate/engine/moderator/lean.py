@@ -86,7 +86,9 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
     def is_calibrated(self, transcript: Transcript) -> bool:
         """Options have no bias of their own. Those of an open question have no right answer to be measured on."""
         plan, calibration = transcript.plan, self._calibration
-        bias = calibration.bias.get("question", {}).get(self.phrases.language) if plan.options else self._bias(transcript)
+        bias = (
+            calibration.bias.get("question", {}).get(self.phrases.language) if plan.options else self._bias(transcript)
+        )
         return bool(calibration.fitted_on and plan.sources and bias) and not any(seat.proposed for seat in plan.seats)
 
     async def explain(self, transcript: Transcript, camp: str, *, has_changed: bool) -> Ballot:
@@ -171,7 +173,10 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         lines = self.transcript_lines(plan, [turn for turn, _ in shown], texts, transcript.evidence)
         request = Request(
             system=self.system_text(
-                plan, transcript.motion, "" if plan.enforce == "off" else self.phrases("lean-rules"), transcript.evidence
+                plan,
+                transcript.motion,
+                "" if plan.enforce == "off" else self.phrases("lean-rules"),
+                transcript.evidence,
             ),
             messages=(Message("user", join_blocks(lines, task)),),
             max_tokens=1,

@@ -84,7 +84,9 @@ async def choose_winner(debate: Debate, moderators: Sequence[str], ctx: RunConte
     A side that said nothing is voted on like any other.
     """
     assert debate.motion
-    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches), evidence=tuple(debate.evidence), compares_debaters=True)
+    transcript = Transcript(
+        debate.plan, debate.motion, tuple(debate.speeches), evidence=tuple(debate.evidence), compares_debaters=True
+    )
     outcome = await _fitting(partial(_decide, moderators, debate, ctx), transcript, moderators, ctx)
     ctx.client.emit(outcome.verdict)
 
@@ -123,9 +125,7 @@ async def _decide_and_explain(
     return _Outcome(outcome.verdict.model_copy(update=update), outcome.claims, error)
 
 
-async def _decide(
-    moderators: Sequence[str], debate: Debate, ctx: RunContext, transcript: Transcript
-) -> _Outcome:
+async def _decide(moderators: Sequence[str], debate: Debate, ctx: RunContext, transcript: Transcript) -> _Outcome:
     plan, lead = transcript.plan, most_capable(moderators, ctx)
     has_sides = len(plan.camps) > 1
 

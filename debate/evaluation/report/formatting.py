@@ -49,7 +49,9 @@ def _rounded(value: float) -> int:
 def format_interval(rate: Rate | None) -> str:
     if rate is None or rate.low is None or rate.high is None:
         return MISSING
-    low, high = (format_percent(each if 0.0005 <= each < 0.9995 else round(each))[:-1] for each in (rate.low, rate.high))
+    low, high = (
+        format_percent(each if 0.0005 <= each < 0.9995 else round(each))[:-1] for each in (rate.low, rate.high)
+    )
     return f"{format_percent(rate.rate)} ({low}-{high})"
 
 

@@ -10,7 +10,15 @@ from debate.core.plan import Plan, RunOptions
 from debate.core.settings import Settings
 from debate.engine.log import RunListener
 from debate.engine.planning.disclosure import destinations, disclosure
-from debate.engine.planning.estimate import ExpectedCall, answer_calls, ballot_calls, cost_of, turn_calls, verdict_calls, vote_size
+from debate.engine.planning.estimate import (
+    ExpectedCall,
+    answer_calls,
+    ballot_calls,
+    cost_of,
+    turn_calls,
+    verdict_calls,
+    vote_size,
+)
 from debate.engine.planning.planning import choose_language
 from debate.engine.session import Session, open_session
 from debate.errors import InputError

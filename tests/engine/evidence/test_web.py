@@ -321,7 +321,9 @@ def test_the_estimate_counts_the_third_side_of_an_open_question(user, searxng, t
 
 
 def test_each_side_of_a_long_motion_has_a_query_of_its_own(user, searxng):
-    user.debate("--web", topic="Homework should be abolished in " + "large and small town schools and " * 20 + "colleges")
+    user.debate(
+        "--web", topic="Homework should be abolished in " + "large and small town schools and " * 20 + "colleges"
+    )
 
     assert sorted(each["q"].split()[-2] for each in searxng.searches) == ["benefits", "drawbacks"]
 

@@ -100,7 +100,9 @@ def test_to_compare_debaters_it_is_asked_who_argued_better(user, lean):
 
 
 @pytest.mark.parametrize(
-    ("last", "objection"), [("Festivals unite villages.", "They delight crowds."), (MEMO, MEMO)], ids=["plain", "sourced"]
+    ("last", "objection"),
+    [("Festivals unite villages.", "They delight crowds."), (MEMO, MEMO)],
+    ids=["plain", "sourced"],
 )
 def test_the_point_against_is_never_a_false_one_and_if_possible_a_supported_one(user, lean, last, objection):
     lean.lines["You are Against."] = ["Fires fell to 12 cases.", "They delight crowds.", last]
@@ -146,4 +148,6 @@ def test_a_result_that_is_not_one_options_alone_confirms_none(user, calculating,
 def test_only_plain_arithmetic_with_a_result_is_an_equation(query, value, failed, equation):
     text, inquiry = f"| x |\n| - |\n| {value} |", Inquiry(agent=None, round=1)
 
-    assert Evidence(id="E1", inquiry=inquiry, kind="query", request=query, text=text, failed=failed).equation == equation
+    assert (
+        Evidence(id="E1", inquiry=inquiry, kind="query", request=query, text=text, failed=failed).equation == equation
+    )
