@@ -11,7 +11,7 @@ from debate.records import Passage, Record, Source
 GAP = "\n[…]\n"
 """Between the passages of one web page."""
 
-_ARITHMETIC = re.compile(r"SELECT ([\d .+*/()-]+)\n.*\n.*\n\| (-?[\d.]+) \|")
+_ARITHMETIC = re.compile(r"SELECT ([\d .+*/()-]+)\n.*\n.*\n\|(-?[\d.]+)\|")
 
 
 class Extent(Record):

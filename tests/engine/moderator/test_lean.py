@@ -5,6 +5,7 @@ import json
 import pytest
 
 from debate.core.evidence import Evidence, Inquiry
+from debate.documents.query import database_of
 from debate.errors import TransientError
 from tests.support.lean import MODEL, SEATS, text_of
 from tests.support.user import write
@@ -137,17 +138,10 @@ def test_a_result_that_is_not_one_options_alone_confirms_none(user, calculating,
 
 
 @pytest.mark.parametrize(
-    ("query", "value", "failed", "equation"),
-    [
-        ("SELECT (2 - 5) / 2", "-1.5", False, "(2 - 5) / 2 = -1.5"),
-        ("SELECT SUM(a) FROM t", "7", False, ""),
-        ("SELECT 1 / 0", "", False, ""),
-        ("SELECT 2 + 3", "5", True, ""),
-    ],
+    ("query", "equation"),
+    [("SELECT (2 - 5) / 2", "(2 - 5) / 2 = -1.5"), ("SELECT MAX(2, 5)", ""), ("SELECT 1 / 0", "")],
 )
-def test_only_plain_arithmetic_with_a_result_is_an_equation(query, value, failed, equation):
-    text, inquiry = f"| x |\n| - |\n| {value} |", Inquiry(agent=None, round=1)
+def test_only_plain_arithmetic_with_a_result_is_an_equation(query, equation):
+    text, inquiry = database_of(()).run(query).text, Inquiry(agent=None, round=1)
 
-    assert (
-        Evidence(id="E1", inquiry=inquiry, kind="query", request=query, text=text, failed=failed).equation == equation
-    )
+    assert Evidence(id="E1", inquiry=inquiry, kind="query", request=query, text=text).equation == equation
