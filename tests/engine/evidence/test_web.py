@@ -315,7 +315,7 @@ def test_a_lean_extension_may_use_the_pages_that_it_found(user, searxng, lean):
 
 @pytest.mark.parametrize(("topic", "most"), [("What should we do about homework?", 9), ("Should homework go?", 6)])
 def test_the_estimate_counts_the_third_side_of_an_open_question(user, searxng, topic, most):
-    user.configure(seats=["for=ollama:pro", "against=ollama:con", "neutral=ollama:mid"])
+    user.configure(seats=[*HOSTED[1::2], "neutral=openai:gpt-6-luna"])
 
     assert user.debate("--web", "--dry-run", topic=topic, seats=(), rounds=2).json["searches"] == most
 
