@@ -33,7 +33,7 @@ export function percent(share) {
   if (share == null) return "–";
   // 99.6% must not pass for all, nor 0.4% for none.
   const nearEdge = (share > 0 && share < 0.01) || (share > 0.99 && share < 1);
-  return `${nearEdge ? (Math.round(1000 * share) / 10).toFixed(1) : Math.round(100 * share)}%`;
+  return `${nearEdge ? Math.min(Math.max(Math.round(1000 * share), 1), 999) / 10 : Math.round(100 * share)}%`;
 }
 
 export function moment(time) {

@@ -22,7 +22,8 @@ export function headToHead({ ratings, head_to_head: pairs }) {
 }
 
 export function interval({ rate, low, high }) {
-  return rate == null ? "–" : [h("strong", percent(rate)), " ", h("span.quiet", `(${percent(low).slice(0, -1)}–${percent(high)})`)];
+  const bound = (share) => percent(share != null && (share < 0.0005 || share >= 0.9995) ? Math.round(share) : share);
+  return rate == null ? "–" : [h("strong", percent(rate)), " ", h("span.quiet", `(${bound(low).slice(0, -1)}–${bound(high)})`)];
 }
 
 export function points({ rate, low, high }) {
