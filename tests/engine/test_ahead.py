@@ -54,7 +54,7 @@ def test_the_next_step_starts_before_the_judge_answers_and_is_not_sent_twice(use
     user.server.respond = judge = SlowJudge(later)
     done = user.debate("--no-cache", seats=SEATS, rounds=rounds)
     assert (done.code, judge.ran_ahead, set(done.statuses)) == (0, True, {"held"})
-    assert done.json["usage"]["calls"] == len(user.server.requests) == 6 * rounds + 4
+    assert done.json["usage"]["calls"] == len(user.server.requests) == 6 * rounds + 5
 
 
 @pytest.mark.parametrize("reason", ["setting", "budget", "own server"])
@@ -86,7 +86,7 @@ def test_what_was_built_on_a_rejected_draft_is_paid_for_and_never_seen(user, mon
     assert not any(text in seen for text in built_on_it)
     assert all(turn.text in "".join(shown) for turn in result.turns)
     assert [notice.count("was discarded") for notice in result.notices] == [1]
-    assert 22 + 2 + len(built_on_it) <= result.usage.calls <= 22 + 2 + 3
+    assert 23 + 2 + len(built_on_it) <= result.usage.calls <= 23 + 2 + 3
 
 
 def test_an_error_reaches_the_turn_that_needed_the_request(user):
