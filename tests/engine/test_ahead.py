@@ -4,13 +4,17 @@ import json
 import os
 import random
 import signal
+import sqlite3
 import threading
+import time
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import debate
+from debate.core.files import home
 from debate.engine.log import RunListener
 from tests.loopback import Fault
 from tests.soak.speakers import answer
@@ -43,6 +47,15 @@ class SlowJudge:
         return answer(request)
 
 
+def wait_for_first_answer():
+    """The verdict is sent ahead only once that is stored. A real speech takes longer, but a scripted one may not."""
+    with closing(sqlite3.connect(home() / "history.sqlite3")) as history:
+        for _ in range(1000):
+            if any('"type":"first"' in str(row) for row in history.execute("SELECT * FROM events").fetchall()):
+                return
+            time.sleep(0.01)
+
+
 def is_rebuttal(request):
     return REBUTTAL in request.user
 
@@ -51,7 +64,12 @@ def is_rebuttal(request):
     ("rounds", "later"), [(2, is_rebuttal), (1, lambda request: role_of(request) == "ballot")], ids=["round", "verdict"]
 )
 def test_the_next_step_starts_before_the_judge_answers_and_is_not_sent_twice(user, rounds, later):
-    user.server.respond = judge = SlowJudge(later)
+    def respond(request):
+        if not request.schema:
+            wait_for_first_answer()
+        return judge(request)
+
+    judge, user.server.respond = SlowJudge(later), respond
     done = user.debate("--no-cache", seats=SEATS, rounds=rounds)
     assert (done.code, judge.ran_ahead, set(done.statuses)) == (0, True, {"held"})
     assert done.json["usage"]["calls"] == len(user.server.requests) == 6 * rounds + 5
