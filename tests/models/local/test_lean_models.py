@@ -189,7 +189,8 @@ def test_without_enforcement_the_tool_writes_nothing(model):
     assert {attempt.anchor + attempt.sign_off for attempt in attempts} == {""}
 
 
-def test_a_japanese_run_shows_no_english(model, capsys):
+def test_a_japanese_run_shows_no_english(model, capsys, monkeypatch):
+    monkeypatch.setattr("debate.app.doctor.library_speedups", list)  # on some machines, it would add a command
     assert invoke(["run", JAPANESE_TOPIC, *(part for seat in SEATS for part in ("-a", seat)), "-r", "2"]) == 0
     shown = "".join(capsys.readouterr())
     (report,) = Path("reports").absolute().iterdir()
