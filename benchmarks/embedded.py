@@ -108,8 +108,8 @@ def speed(name):
 def run_debate(name, topic, out):
     start = time.monotonic()
     import debate
-    from debate.models.local.heads import StateReader
     from debate.models.local.llama import EmbeddedModel, _text
+    from debate.models.local.states import StateReader
 
     sent, first_word, judged, generate, read = [], [], [], EmbeddedModel._generate, StateReader.read
 

@@ -18,7 +18,8 @@ from debate.core.files import bundled
 from debate.engine.cleaning.cleaner import strip_declarations
 from debate.engine.cleaning.rules import load_rules
 from debate.evaluation.stats import wilson_interval
-from debate.models.local.heads import StateReader, find_head, heads
+from debate.models.local.heads import find_head, heads
+from debate.models.local.states import StateReader
 
 
 def sample(path, count):

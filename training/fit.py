@@ -24,7 +24,8 @@ from sklearn.preprocessing import StandardScaler
 from debate.core.catalog import load_phrases
 from debate.core.files import bundled
 from debate.engine.motion import parse_motion
-from debate.models.local.heads import FOLDER, Head, StateReader
+from debate.models.local.heads import FOLDER, Head
+from debate.models.local.states import StateReader
 
 HERE = Path(__file__).parent
 MODEL = "ibm-granite/granite-3.3-2b-instruct"

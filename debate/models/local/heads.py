@@ -5,25 +5,19 @@ They read a middle layer. That is as accurate as the last one, and the layers af
 
 import hashlib
 import math
-import threading
 from collections.abc import Sequence
 from functools import cache
 from operator import mul
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from debate.core.catalog import fill
-from debate.errors import ModelError
-from debate.models.local import download
-from debate.models.local.requirements import import_llama_cpp
-from debate.models.local.server import start_server
 from debate.records import Record
 
 Job = Literal["judge", "scorer"]
 
 FOLDER = Path(__file__).with_name("weights")
-_CONTEXT_TOKENS = 4096
-_MAX_TEXT_BYTES = 3300  # a token has at least one byte, so this leaves room for the claim
+_MAX_TEXT_BYTES = 3300  # a token has at least one byte, so this leaves room for the claim in the context
 
 
 class Head(Record):
@@ -66,38 +60,6 @@ def find_head(model_id: str, job: Job) -> str | None:
     """Its key in `heads`."""
     wanted = model_id.casefold()
     return next((key for key, head in heads().items() if head.job == job and wanted in head.models), None)
-
-
-class StateReader:
-    """Runs the first `layers` of the model `source`. They load at the first prompt."""
-
-    def __init__(self, source: str, layers: int, *, threads: int | None = None) -> None:
-        self._source = source
-        self._layers = layers
-        self._threads = threads
-        self._server: Any = None
-        self._reading = threading.Lock()
-
-    def read(self, prompt: str) -> tuple[list[float], int]:
-        """The state at the last token, scaled to length 1, and the number of tokens. It blocks."""
-        with self._reading:
-            if self._server is None:
-                file = download.fetch_layers(self._source, self._layers)
-                self._server = start_server(self._source, file, self._threads, _configure)
-            try:
-                result = self._server.handle_embeddings({"input": prompt})
-            except (RuntimeError, ValueError) as error:
-                result = {"message": str(error)}
-        if "data" not in result:
-            raise ModelError(f"{self._source} cannot read this text ({result.get('error', result).get('message')}).")
-        return result["data"][0]["embedding"], result["usage"]["prompt_tokens"]
-
-
-def _configure(params: Any) -> None:
-    params.n_ctx = _CONTEXT_TOKENS
-    params.n_parallel = 1
-    params.embedding = True
-    params.pooling_type = import_llama_cpp().llama_pooling_type.LLAMA_POOLING_TYPE_LAST
 
 
 def _without_middle(text: str) -> str:

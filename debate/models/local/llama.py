@@ -14,8 +14,9 @@ from debate.core.model_name import ModelName
 from debate.core.settings import LocalSettings
 from debate.errors import ContextError, ModelError, TransientError
 from debate.models.local import download
-from debate.models.local.heads import StateReader, heads
+from debate.models.local.heads import heads
 from debate.models.local.server import start_server
+from debate.models.local.states import StateReader
 from debate.models.protocol import Observer, Reply, Request
 from debate.models.replies import choice_odds
 from debate.records import Usage

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from debate.errors import InputError
+from debate.models.local.heads import find_head
 
 _GIGABYTE = 1e9
 _WORKING_MEMORY = 1.3 * _GIGABYTE  # beside the weights: the contexts, llama.cpp's buffers and Python
+_JUDGE_SHARE = 0.75  # a trained judge loads its own copy of the first layers, with a context
 _HOSTED = "set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY to use a hosted model"
 
 
@@ -39,7 +41,8 @@ def require_memory(name: str, weights_bytes: float) -> None:
     """Compares with all memory, not with what is free now, because other programs can be closed."""
     import psutil
 
-    needed, total = weights_bytes + _WORKING_MEMORY, psutil.virtual_memory().total
+    judge = weights_bytes * _JUDGE_SHARE if find_head(name, "judge") else 0
+    needed, total = weights_bytes + judge + _WORKING_MEMORY, psutil.virtual_memory().total
     if needed > total:
         raise InputError(
             f"{name} needs about {gigabytes(needed)} of memory, and this machine has {gigabytes(total)}. "

@@ -8,8 +8,9 @@ import pytest
 from debate.core.settings import LocalSettings, load_config
 from debate.errors import InputError, ModelError
 from debate.models.local import download
-from debate.models.local.heads import Head, StateReader, find_head, heads
+from debate.models.local.heads import Head, find_head, heads
 from debate.models.local.llama import EmbeddedModel
+from debate.models.local.states import StateReader
 from debate.models.protocol import Message, Observer, Request
 
 HEAD = Head(job="judge", models=(), languages=(), layers=1, prompt="{claim}: {text}", min_confidence=0.5)
