@@ -8,13 +8,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from debate.core.events import Motion
 from debate.core.evidence import Evidence, EvidenceFound, Inquiry, ResearchAsked
-from debate.core.plan import HUMAN
+from debate.core.plan import HUMAN, Plan
 from debate.core.state import Debate
 from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.evidence.lookups import look_up
 from debate.engine.moderator.transcript import Transcript
+from debate.engine.motion import question_in
 from debate.engine.prompts.documents import latest_evidence
 from debate.engine.speaker.turn import TurnContext
 from debate.errors import Coded, ContextError, ModelError
@@ -25,6 +27,7 @@ from debate.models.protocol import Request
 class ResearchJob:
     inquiry: Inquiry
     model: str
+    question: str
     request: Callable[[str, tuple[Evidence, ...], str], Request]
     """From the model, the evidence so far and the task."""
 
@@ -47,7 +50,7 @@ def seat_research(turn: TurnContext, model: str, debate: Debate, ctx: RunContext
         return []
     if turn.round not in openings and (is_lean or ctx.reads_whole(model, debate)):
         return []
-    return [ResearchJob(Inquiry(agent=seat.agent, round=turn.round), model, request)]
+    return [ResearchJob(Inquiry(agent=seat.agent, round=turn.round), model, _question(plan, turn.motion, ctx), request)]
 
 
 async def moderator_research(
@@ -61,7 +64,8 @@ async def moderator_research(
 
     inquiry = Inquiry(agent=None, round=transcript.plan.rounds + 1, question=question)
     if ctx.needs_research(model, debate):
-        await research([ResearchJob(inquiry, model, request)], debate, ctx)
+        asked = question or _question(transcript.plan, transcript.motion, ctx)
+        await research([ResearchJob(inquiry, model, asked, request)], debate, ctx)
     return tuple(debate.evidence)
 
 
@@ -72,6 +76,11 @@ async def research(jobs: Sequence[ResearchJob], debate: Debate, ctx: RunContext)
         active = [job for job in await gather([partial(_ask, job, debate, ctx) for job in active]) if job]
         for job in active:
             await _run_step(job, debate, ctx)
+
+
+def _question(plan: Plan, motion: Motion, ctx: RunContext) -> str:
+    text = plan.topic if plan.options else motion.text
+    return question_in(text, ctx.phrases) or text
 
 
 def _is_done(job: ResearchJob, debate: Debate, ctx: RunContext) -> bool:
@@ -90,7 +99,8 @@ async def _ask(job: ResearchJob, debate: Debate, ctx: RunContext) -> ResearchJob
         return job
 
     async def ask(model: str) -> tuple[str, ResearchAsked]:
-        return model, await ctx.researcher(model).ask(job.inquiry, partial(job.request, model, evidence), len(steps))
+        request_for = partial(job.request, model, evidence)
+        return model, await ctx.researcher(model).ask(job.inquiry, job.question, request_for, len(steps))
 
     try:
         model, asked = await ctx.with_fallback(job.model, ask, debate, agent=job.inquiry.agent)
@@ -105,11 +115,14 @@ async def _ask(job: ResearchJob, debate: Debate, ctx: RunContext) -> ResearchJob
 async def _run_step(job: ResearchJob, debate: Debate, ctx: RunContext) -> None:
     library, room = ctx.library, ctx.profile(job.model).evidence_tokens
     view = await ctx.open_documents(job.model, debate)
-    budget = room // ctx.researcher(job.model).share_of_room
+    researcher = ctx.researcher(job.model)
+    budget = room // researcher.share_of_room
     found: list[Evidence] = []
     for lookup in debate.research[job.inquiry][-1].asked.lookups:
         extents = (each.extent for each in latest_evidence([*debate.evidence, *found], room) if each.extent)
-        seen = view.positions.union(*map(library.positions, extents))
+        known = frozenset[int]().union(*map(library.positions, extents))
+        seen = known | view.positions if researcher.skips_seen else ()
         for each in await look_up(lookup, job.inquiry, library, ctx.phrases, budget_tokens=budget, seen=seen):
-            found.append(each.model_copy(update={"id": f"E{len(debate.evidence) + len(found) + 1}"}))
+            if researcher.skips_seen or not (each.extent and known.issuperset(library.positions(each.extent))):
+                found.append(each.model_copy(update={"id": f"E{len(debate.evidence) + len(found) + 1}"}))
     ctx.client.emit(EvidenceFound(inquiry=job.inquiry, evidence=tuple(found)))

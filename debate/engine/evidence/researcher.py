@@ -42,9 +42,11 @@ class Researcher(Role, ABC):
     max_steps: ClassVar[int]
     share_of_room: ClassVar[int]
     """One look-up may fill one part in this many of the room for evidence."""
+    skips_seen: ClassVar[bool]
+    """Whether a search passes over the text that the prompt already has."""
 
     @abstractmethod
-    async def ask(self, inquiry: Inquiry, request_for: RequestFor, step: int) -> ResearchAsked:
+    async def ask(self, inquiry: Inquiry, question: str, request_for: RequestFor, step: int) -> ResearchAsked:
         """`step` counts the earlier steps of `inquiry`. An unreadable reply asks for nothing."""
 
 
@@ -58,8 +60,9 @@ class Wanted(StructuredReply):
 class StandardResearcher(Researcher):
     max_steps = MAX_STEPS
     share_of_room = 8
+    skips_seen = True
 
-    async def ask(self, inquiry: Inquiry, request_for: RequestFor, step: int) -> ResearchAsked:
+    async def ask(self, inquiry: Inquiry, question: str, request_for: RequestFor, step: int) -> ResearchAsked:
         phrases, is_whole = self.phrases, self.documents.is_whole
         task = join_lines(
             phrases("research", step=step + 1, steps=MAX_STEPS, lookups=_MAX_LOOKUPS),
@@ -82,14 +85,20 @@ class LeanResearcher(Researcher):
 
     max_steps = 1  # shown an error, it writes the same line again
     share_of_room = 4
+    skips_seen = False  # it overlooks the best passage among the extracts, and would argue from the next best
 
-    async def ask(self, inquiry: Inquiry, request_for: RequestFor, step: int) -> ResearchAsked:
+    async def ask(self, inquiry: Inquiry, question: str, request_for: RequestFor, step: int) -> ResearchAsked:
+        """Its words alone stray from the question, so that is part of each task and of the search."""
+
+        def after_question(task: str) -> Request:
+            return request_for(self.phrases("lean-research", question=question, task=task))
+
         lookups = []
         if not self.documents.is_whole:
-            request = replace(request_for(self.phrases("lean-search")), grammar=_WORDS_GRAMMAR)
+            request = replace(after_question(self.phrases("lean-search")), grammar=_WORDS_GRAMMAR)
             words = await self._line(request, self.phrases("lean-search-start"), _SEARCH_TOKENS)
-            lookups += [Lookup(action="search", text=words)] if words else []
-        if self.database.tables and (query := await self._query(request_for)):
+            lookups.append(Lookup(action="search", text=f"{question} {words}".strip()))
+        if self.database.tables and (query := await self._query(after_question)):
             lookups.append(Lookup(action="query", text=query))
         return ResearchAsked(inquiry=inquiry, lookups=tuple(lookups))
 

@@ -26,11 +26,12 @@ from debate.engine.prompts.prefix import SENTENCE_TOKENS, LeanPrefix
 from debate.errors import Coded, TransientError
 from debate.models.protocol import Message, Reply, Request
 from debate.text.language import is_foreign
-from debate.text.sentences import split
+from debate.text.sentences import estimate_tokens, split
 
 _ANSWER_SENTENCES = 3
 _MIN_BALLOT_ODDS = 0.5
 _MAX_POINTS = 3
+_MAX_REPEATED_TOKENS = 120  # of the background, which the model heeds best next to the question
 
 
 class LeanModerator(Moderator, LeanPrefix, ClaimReader):
@@ -65,10 +66,12 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
 
         It is not told its first answer, which it would repeat. `pool` weighs that.
         """
-        results = self._results(transcript)
+        context = transcript.plan.context or ""
+        is_repeated = 0 < estimate_tokens(context) <= _MAX_REPEATED_TOKENS
+        lines = [self.phrases("lean-verdict"), self.phrases("background", text=context) if is_repeated else ""]
 
         def request_for(task: str) -> Request:
-            return self._verdict_request(transcript, join_lines(self.phrases("lean-verdict"), *results, task))
+            return self._verdict_request(transcript, join_lines(*lines, *self._results(transcript), task))
 
         return [await self._cast(transcript, order, request_for) for order in _orders(transcript)]
 
@@ -187,12 +190,13 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
 
     def _request_alone(self, question: Transcript, number: int, task: str) -> Request:
         phrases, plan, motion = self.phrases, question.plan, question.motion
-        if not plan.options and (asked := question_in(motion.text, phrases)):
-            motion = motion.model_copy(update={"text": asked})  # the task has no other sentence of the topic
+        if not plan.options and (sentence := question_in(motion.text, phrases)):
+            motion = motion.model_copy(update={"text": sentence})  # the task has no other part of the topic
         evidence = self.transcript_lines(plan, (), (), question.evidence)
+        asked = join_lines(background(plan, motion, phrases), *self._results(question), task)
         request = Request(
-            system=join_lines(phrases("lean-first-shared"), background(plan, motion, phrases)),
-            messages=(Message("user", join_blocks(evidence, join_lines(*self._results(question), task))),),
+            system=phrases("lean-first-shared"),
+            messages=(Message("user", join_blocks(evidence, asked)),),
             max_tokens=1,
             sampling={"temperature": 0},
             recurs=True,

@@ -98,7 +98,7 @@ class LeanSpeaker(Speaker, LeanPrefix):
         if not problems:
             return declared or (self.phrases("lean-reply-start") if _quotes_opponent(turn) else "")
         claim = fill(stance.opening_anchors[(turn.round - 1) % len(stance.opening_anchors)], claim=turn.claim)
-        return self.phrases("lean-two", first=declared, second=claim)
+        return claim if stance.claim else self.phrases("lean-two", first=declared, second=claim)  # or it is said twice
 
     def _claim_before_answer(self, turn: TurnContext) -> str:
         """The first repair still answers the opponent. Later ones go on from "because", which holds the side better."""

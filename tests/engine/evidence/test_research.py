@@ -160,7 +160,7 @@ def test_a_lean_side_writes_one_constrained_search_and_query(user, monkeypatch, 
 
         async def complete(self, request, observer):
             asked.append(request)
-            line = {"Search:": " zebras", "SELECT": " Region, SUM(Hours) FROM hours GROUP BY Region;"}
+            line = {"Keywords:": " zebras", "SELECT": " Region, SUM(Hours) FROM hours GROUP BY Region;"}
             return Reply(model=self.name, text=request.prefill + line.get(request.prefill, " Pupils need the rest."))
 
     monkeypatch.setattr(Session, "make_embedded", lambda spec: Model())
@@ -173,4 +173,6 @@ def test_a_lean_side_writes_one_constrained_search_and_query(user, monkeypatch, 
     queries = [each for each in done.json["evidence"] if each["kind"] == "query"]
     assert [each["by"] for each in queries] == ["for", "against"] and "|north|250|" in queries[0]["text"]
     assert "WHERE region = 'north'" in next(request.grammar for request in asked if request.prefill == "SELECT")
-    assert all("zebras owe" in request.messages[0].text for request in asked[-3:])
+    assert all(request.messages[0].text.count("zebras owe") == 1 for request in asked[-3:])
+    searches = {each["request"] for each in done.json["evidence"] if each["kind"] == "passage"}
+    assert searches == {f"{done.json['motion']} zebras"}
