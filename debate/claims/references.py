@@ -25,6 +25,9 @@ _NOT_COMPUTED = re.compile(
     | \bIN\s*\((?!\s*SELECT)[^()]*\) | ,\s*(?:\d|10)(?=\s*[,)])""",
     re.IGNORECASE | re.VERBOSE,
 )
+_PRODUCT = re.compile(
+    r"(?<![\w.])[\d.]+ *[*/] *[\d.]+"
+)  # a query may work out a number in one column and use it in another
 _READS_TABLE = re.compile(r"(?is)\bSELECT\b(?![-+*/\d.,()\s]*\d[\s)]*(?:AS\s+\S+\s+)?FROM\b).*\bFROM\b")
 
 
@@ -122,6 +125,7 @@ class References:
         known = {number for each in self.containing(computed) for number in self._numbers(each)}
         results = {number for row in self._added() if row.query for number in self._numbers(row)}
         known |= {round(number, digits) for number in results for digits in range(5)}
+        known |= {step.value for step in work(";".join(_PRODUCT.findall(computed)), known)}
         return all(source_of(each, known) for each in constants)
 
 

@@ -150,3 +150,14 @@ def test_a_claim_may_be_worked_from_results_and_the_documents():
 def test_a_tables_total_counts_if_the_reader_means_it(status, quote, found):
     finding = read("It all costs $314,084.", FAR_APART, status, quote, results=[result("", id="")])
     assert (finding and (finding.status, finding.place)) == (found and (found, "costs.csv, totals"))
+
+
+@pytest.mark.parametrize(("minimum", "is_sound"), [("2700", True), ("2900", False)])
+def test_a_query_may_use_a_number_that_it_works_out(minimum, is_sound):
+    query = f"SELECT 3000 * 0.9 AS minimum, {minimum} - SUM(orders) AS short FROM sales"
+    result = Excerpt("E1", "sales.csv", "|minimum|short|\n|-|-|\n|2700|450|", query=query)
+    texts = ["The minimum is 90% of the forecast of 3,000 orders."]
+
+    finding = read("We fall 450 orders short [E1].", texts, "derived", calculation="E1", results=[result])
+
+    assert finding.status == ("derived" if is_sound else "unsupported")

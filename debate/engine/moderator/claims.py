@@ -123,7 +123,11 @@ class ClaimReader(Role):
             return {}
         numbered = dict(enumerate(statements, 1))
         read = [(numbered[each.id], each) for each in reply.claims if each.id in numbered]
-        return {each.text: finding for each, reading in read if (finding := _check(reading, each, references))}
+        findings = {each.text: _check(reading, each, references) for each, reading in read}
+        for each, reading in read:  # its calculation may use a number that a later claim works out
+            if reading.status == "derived" and findings[each.text] == Finding("unsupported"):
+                findings[each.text] = _check(reading, each, references)
+        return {text: finding for text, finding in findings.items() if finding}
 
     def _added(self, references: References) -> str:
         """The prompt's blocks on the user's notes, the results and the web pages."""

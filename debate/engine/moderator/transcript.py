@@ -27,6 +27,7 @@ _MAX_TEXT_TOKENS = 1500  # what follows is runaway output
 _MIN_QUOTATION_BYTES = 16  # a shorter one is a term in quotation marks
 _LETTER = re.compile(r"(?:[Ss]ide |サイド ?)([A-D])(?![A-Za-z])|(?<![A-Za-z])([A-D]) ?側")
 _BRACKETED_IDS = re.compile(r" ?[(（\[]T\d+(?:[,、] ?T\d+)*[)）\]]")
+_IDS_AFTER_PLACE = re.compile(r"; ?(E\d+(?:[,;] ?E\d+)*)\]")
 _ID = re.compile(r"\bT\d+\b", re.ASCII)
 
 
@@ -116,14 +117,18 @@ class Transcript:
             return f"“{plan.seat(turn.agent).label}” (R{turn.round})" if turn else match[0]
 
         def places(match: regex.Match[str]) -> str:
-            """An id that does not exist stays, for the claim check to find."""
-            cited = [found.get(id) for id in EVIDENCE_ID.findall(match[0])]
-            named = "; ".join(dict.fromkeys(filter(None, cited)))
-            return match[0] if None in cited else f" ({named})" if named else ""
+            """An id that does not exist stays, for the claim check to find. A query's table is named once."""
+            ids = EVIDENCE_ID.findall(match[0])
+            if not found.keys() >= set(ids):
+                return match[0]
+            named = [place for place in dict.fromkeys(found[id] for id in ids) if place and place not in tables]
+            tables.update(each.place for each in self.evidence if each.id in ids and each.kind == "query")
+            return f" ({'; '.join(named)})" if named else ""
 
         found = {each.id: each.site if each.is_page else each.place for each in self.evidence}
+        tables: set[str] = set()
         text = _BRACKETED_IDS.sub("", truncate_tokens(value, _MAX_TEXT_TOKENS, plan.language))
-        text = EVIDENCE_CITATION.sub(places, text)
+        text = EVIDENCE_CITATION.sub(places, _IDS_AFTER_PLACE.sub(r"] [\1]", text))
         text = "".join(filter(is_accurate, sentences.split(text, plan.language)))
         return " ".join(_LETTER.sub(seat_label, _ID.sub(turn_label, text)).split())
 

@@ -47,6 +47,15 @@ def test_a_finding_counts_only_if_code_bears_it_out(user, cast, claim, part, sta
     assert bool(found["place"]) == (status in ("supported", "contradicted"))
 
 
+def test_a_calculation_may_use_a_number_that_a_later_claim_works_out(user, cast):
+    steps = enumerate(["110 / 410 * 100", "520 - 410"], 1)
+    part = {"claims": [{"id": id, "status": "derived", "calculation": step} for id, step in steps]}
+
+    done = check(user, cast, "Complaints are up 27%. That is 110 more complaints.", part)
+
+    assert [claim["status"] for claim in done.json["claims"]] == ["derived", "derived"]
+
+
 def test_a_failed_reading_leaves_claims_unchecked_and_the_verdict_stands(user, cast):
     done = check(user, cast, "Fully 62% of parents are against it.", Fault("refusal"))
 

@@ -51,7 +51,10 @@ def test_the_report_says_what_changed_the_first_answer(user, cast):
     outcome = user.debate()
 
     assert outcome.json["verdict"]["changed_by"] == "The survey of parents showed it."
-    assert "changed its first answer, which was “For” (60%). The survey of parents showed it." in outcome.report
+    assert (
+        "changed the moderator's first answer, which was “For” (60%). The survey of parents showed it."
+        in outcome.report
+    )
 
 
 def test_a_cause_of_change_is_dropped_if_nothing_changed(user, cast):
@@ -60,7 +63,7 @@ def test_a_cause_of_change_is_dropped_if_nothing_changed(user, cast):
     outcome = user.debate()
 
     assert outcome.json["verdict"]["changed_by"] is None
-    assert "did not change its first answer" in outcome.report
+    assert "was the same before the debate" in outcome.report
 
 
 def test_a_first_answer_that_failed_is_asked_again_with_the_verdict(user, cast):
@@ -176,18 +179,19 @@ def test_the_moderators_figures_are_checked(user, cast):
     assert re.findall(r"> \| (.*) \| (\d+%?) \| (.*) \|", brief_of(user, outcome)) == [
         ("Parents opposed", "62%", "memo.md, line 1-3"),
         ("Rise in complaints", "27%", "Computed"),
-        ("Rise in grades", "41%", "Not found in the documents"),
+        ("Rise in grades", "41%", "No source found"),
     ]
 
 
 def test_the_brief_keeps_a_plans_steps_and_has_no_model_or_evidence_id(user, cast):
     cast["research"] = wanted(queries=["SELECT SUM(cost) AS total FROM costs"])
-    cast["ballot"] = favouring("for", steps=["Tell the parents.", "Run a trial."], assessment="It is cheap [E1].")
+    assessment = "It is cheap [E1]. Pens cost least [E1]. Books cost most [costs.csv, row 2; E1]."
+    cast["ballot"] = favouring("for", steps=["Tell the parents.", "Run a trial."], assessment=assessment)
 
     brief = brief_of(user, user.debate("--source", write("costs.csv", "item,cost\nbooks,120\npens,30\n")))
 
     assert "> 1. Tell the parents.\n> 2. Run a trial." in brief
-    assert "It is cheap (costs.csv" in brief
+    assert "It is cheap (costs.csv" in brief and "Pens cost least. Books" in brief
     assert not re.search(r"ollama|E1", brief)
 
 
@@ -217,7 +221,7 @@ def test_token_odds_are_pooled_in_log_space_without_their_lean(first, final, bia
     ("finding", "source"),
     [
         ({"status": "supported", "quote": "The budget is $50,000"}, "Your own words"),
-        ({"status": "unsupported"}, "Not found in the documents"),
+        ({"status": "unsupported"}, "No source found"),
     ],
 )
 def test_a_figure_is_the_users_own_only_if_the_reader_finds_it_in_the_context(user, cast, finding, source):
