@@ -1,5 +1,6 @@
 """One turn: prompt, call, clean, judge, repair, store."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +11,7 @@ from debate.engine.cleaning.cleaner import CleanedText, strip_declarations, stri
 from debate.engine.cleaning.flaws import find_flaws, is_concrete, mentions_people
 from debate.engine.client import Completion
 from debate.engine.context import RunContext, cleaner_for
+from debate.engine.judge.base import UNSURE
 from debate.engine.memory.memory import lines_of
 from debate.engine.memory.recall import render_memory
 from debate.engine.motion import motion_for
@@ -24,6 +26,7 @@ from debate.text.terms import terms
 
 # When every draft has problems, the one with the lowest total is kept. Other problems count 10.
 _PENALTY = {"defection": 100, "empty": 60, "loop": 50, "other-side": 40, "language": 30, "took-side": 20, "no-side": 20}
+_EVIDENCE_TAG = re.compile(r'<source id="(E\d+)"[^<>]*>')  # a small model cites the prompt's markup
 _COMPARED_TURNS = 24  # for repetition; keeps the cost of a turn flat in a long debate
 
 
@@ -187,7 +190,8 @@ def _speech_in(reply: Reply, turn: TurnContext) -> CleanedText:
     """The reply without speaker labels, forged turns and a cut-off last sentence."""
     seat = turn.seat
     others = [name for other in turn.plan.seats if other != seat for name in (other.agent, other.label)]
-    speech = strip_labels(reply.text.strip(), own=(seat.agent, seat.label), others=others, weighs=seat.camp is None)
+    text = _EVIDENCE_TAG.sub(r"[\1]", reply.text.strip())
+    speech = strip_labels(text, own=(seat.agent, seat.label), others=others, weighs=seat.camp is None)
     if not reply.truncated:
         return speech
     whole = whole_sentences(speech.text, turn.plan.language)
@@ -226,8 +230,15 @@ async def _judge(own_words: str, turn: TurnContext, ctx: RunContext) -> Judgment
         return None
     if not turn.seat.camp and not ctx.judge(judge).detects_neutral:
         return None
-    motion = motion_for(turn.seat, turn.motion, ctx.phrases)
-    return await ctx.judge(judge).read(motion, strip_declarations(own_words, ctx.rules))
+    reader, text = ctx.judge(judge), strip_declarations(own_words, ctx.rules)
+    judgment = await reader.read(motion_for(turn.seat, turn.motion, ctx.phrases), text)
+    if turn.seat.option and judgment.position == "against" and not reader.reads_answers:
+        # Such a judge finds many a loyal speech to be against every option. That reading says nothing.
+        for rival in (seat for seat in turn.plan.seats if seat.option not in (None, turn.seat.option)):
+            if (await reader.read(motion_for(rival, turn.motion, ctx.phrases), text)).position != "against":
+                return judgment
+        return UNSURE
+    return judgment
 
 
 def _drift(judgment: Judgment, own_words: str, turn: TurnContext) -> list[Problem]:

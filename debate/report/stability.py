@@ -58,7 +58,9 @@ def _vote_text(debate: Debate, verdict: Verdict, say: Wording, moderator: str) -
     name = model_name(moderator)
     if verdict.probabilities and moderator in verdict.lean and (vote := verdict.votes.get(moderator)):
         key = "stability.pooled" if verdict.first_answer else "stability.by_odds"
-        return say(key, model=say("stability.moderator", model=name), camps=say.quote(say.camp(debate.plan, vote)))
+        text = say(key, model=say("stability.moderator", model=name), camps=say.quote(say.camp(debate.plan, vote)))
+        has_no_speech = verdict.first_answer and debate.plan.sources
+        return say("common.space").join((text, say("stability.evidence"))) if has_no_speech else text
     key = "even" if "undecided" in winners else "agree_lean" if moderator in verdict.lean else "agree"
     return say(
         f"stability.{key if kind == 'agree' else kind}",

@@ -91,7 +91,7 @@ class LeanResearcher(Researcher):
         """Its words alone stray from the question, so that is part of each task and of the search."""
 
         def after_question(task: str) -> Request:
-            return request_for(self.phrases("lean-research", question=question, task=task))
+            return request_for(self.phrases("lean-on-question", question=question, task=task))
 
         lookups = []
         if not self.documents.is_whole:

@@ -14,6 +14,8 @@ UNSURE = Judgment(position="unknown", note="The judge was unsure.")
 class Judge(Role, ABC):
     detects_neutral: ClassVar[bool] = True
     """Whether it can tell a text that takes no side from one that does."""
+    reads_answers: ClassVar[bool] = True
+    """Whether it can be trusted on an option that is a figure or a name, and not a motion."""
 
     async def read(self, motion: Motion, text: str, purpose: Purpose = "judge") -> Judgment:
         """The side that `text` takes. A model error becomes a notice and an unknown position."""

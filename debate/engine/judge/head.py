@@ -16,6 +16,8 @@ class HeadJudge(Judge):
     head: str
     """Its key in `heads`."""
 
+    reads_answers = False
+
     async def find_position(self, motion: Motion, text: str, purpose: Purpose) -> Judgment:
         head = heads()[self.head]
         prompt = Message("user", head.prompt_for(motion.claim, text))

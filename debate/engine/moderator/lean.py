@@ -26,12 +26,14 @@ from debate.engine.prompts.prefix import SENTENCE_TOKENS, LeanPrefix
 from debate.errors import Coded, TransientError
 from debate.models.protocol import Message, Reply, Request
 from debate.text.language import is_foreign
+from debate.text.safe import one_line
 from debate.text.sentences import estimate_tokens, split
+from debate.text.terms import alphanumerics
 
 _ANSWER_SENTENCES = 3
 _MIN_BALLOT_ODDS = 0.5
 _MAX_POINTS = 3
-_MAX_REPEATED_TOKENS = 120  # of the background, which the model heeds best next to the question
+_MAX_QUOTATION_TOKENS = 100
 
 
 class LeanModerator(Moderator, LeanPrefix, ClaimReader):
@@ -66,12 +68,11 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
 
         It is not told its first answer, which it would repeat. `pool` weighs that.
         """
-        context = transcript.plan.context or ""
-        is_repeated = 0 < estimate_tokens(context) <= _MAX_REPEATED_TOKENS
-        lines = [self.phrases("lean-verdict"), self.phrases("background", text=context) if is_repeated else ""]
 
         def request_for(task: str) -> Request:
-            return self._verdict_request(transcript, join_lines(*lines, *self._results(transcript), task))
+            if _goes_by_evidence(transcript):
+                return self._evidence_request(transcript, task)
+            return self._verdict_request(transcript, join_lines(self.phrases("lean-verdict"), task))
 
         return [await self._cast(transcript, order, request_for) for order in _orders(transcript)]
 
@@ -188,7 +189,20 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         )
         return self.with_documents(request)
 
+    def _evidence_request(self, transcript: Transcript, task: str) -> Request:
+        """Of the speeches, it has only the passages that confirm their claims, where the extracts lack those."""
+        confirmed = (each.quote for each in transcript.claims if each.status in ("supported", "derived") and each.quote)
+        shown = alphanumerics("".join((self.documents.text, *(each.text for each in transcript.evidence))))
+        quotes = [
+            f'"{one_line(each)}"'
+            for each in dict.fromkeys(() if self.documents.is_whole else confirmed)
+            if alphanumerics(each) not in shown and estimate_tokens(each) <= _MAX_QUOTATION_TOKENS
+        ]
+        heading = self.phrases("lean-quotations") if quotes else ""
+        return self._request_alone(transcript, 0, join_lines(heading, *quotes[:_MAX_POINTS], task))
+
     def _request_alone(self, question: Transcript, number: int, task: str) -> Request:
+        """The background is next to the task, where the model heeds it best."""
         phrases, plan, motion = self.phrases, question.plan, question.motion
         if not plan.options and (sentence := question_in(motion.text, phrases)):
             motion = motion.model_copy(update={"text": sentence})  # the task has no other part of the topic
@@ -247,9 +261,14 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
 
     async def _write(self, transcript: Transcript, task: str, claim: str = "", *, attempt: int = 0) -> str:
         """One sentence by the moderator; empty if it is unfinished or in another language."""
-        phrases, plan = self.phrases, transcript.plan
+        phrases, plan, asked = self.phrases, transcript.plan, self.phrases(task, claim=claim)
+        if claim and _goes_by_evidence(transcript):
+            question = plan.topic if plan.options else transcript.motion.text
+            request = self._evidence_request(transcript, phrases("lean-on-question", question=question, task=asked))
+        else:
+            request = self._verdict_request(transcript, asked)
         request = replace(
-            self._verdict_request(transcript, phrases(task, claim=claim)),
+            request,
             prefill=phrases(f"{task}-start", claim=claim) if self.profile.anchor and phrases.is_translated else "",
             max_tokens=SENTENCE_TOKENS,
             sampling={"temperature": 0.7 if attempt else 0},
@@ -266,6 +285,11 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
             whole = whole.removeprefix(claim).lstrip(",。 ")
         text = "".join(split(whole[:1].upper() + whole[1:], plan.language)[:1]).strip()
         return "" if is_foreign(text, plan.language) else transcript.check_text(text, plan.camps)
+
+
+def _goes_by_evidence(transcript: Transcript) -> bool:
+    """Where documents can settle the question, the speeches lead such a model to the wrong side more often than not."""
+    return bool(transcript.plan.sources) and not (transcript.compares_debaters or transcript.plan.is_panel)
 
 
 def _orders(transcript: Transcript) -> list[tuple[str, ...]]:

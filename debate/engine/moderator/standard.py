@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from debate.claims.references import References
-from debate.claims.statements import Statement
+from debate.claims.statements import EVIDENCE_CITATION, Statement
 from debate.core.verdict import Analysis, Argument, Ballot, KeyFigure, Probabilities, Question, most_probable, pooled
 from debate.engine.client import gather
 from debate.engine.moderator.answers import FollowUp
@@ -197,7 +197,12 @@ def _reasons(reply: Estimate | Reasons | None, transcript: Transcript, order: Se
     text = partial(transcript.check_text, order=order)
     if not isinstance(reply, Reasons):
         return {"reasoning": text(reply.assessment)} if reply else {}
-    figures = (KeyFigure(label=text(each.label), value=text(each.value)) for each in reply.figures)
+
+    def cell(value: str) -> str:
+        """The table has a column for the source."""
+        return text(EVIDENCE_CITATION.sub("", value))
+
+    figures = (KeyFigure(label=cell(each.label), value=cell(each.value)) for each in reply.figures)
     return {
         "reasoning": text(reply.assessment),
         "recommendation": text(reply.recommendation),

@@ -119,7 +119,12 @@ async def _decide_and_explain(
         return _Outcome(*await give_reasons(verdict, transcript, writer, debate, ctx))
 
     jobs: list[Callable[[], Awaitable[Any]]] = [decide, partial(_analyse, lead, debate, ctx, transcript)]
-    outcome, analysis = await gather(jobs)
+    if (
+        ctx.profile(lead).lean and debate.plan.sources
+    ):  # the analysis goes on from the prefix, and the ballots replace it
+        analysis, outcome = [await job() for job in reversed(jobs)]
+    else:
+        outcome, analysis = await gather(jobs)
     update = {"digest": analysis} if isinstance(analysis, Analysis) else {"lacks_analysis": True}
     error = analysis if isinstance(analysis, DebateError) else None
     return _Outcome(outcome.verdict.model_copy(update=update), outcome.claims, error)

@@ -72,3 +72,20 @@ def test_the_scorer_takes_no_seat_and_needs_weights_that_it_was_trained_on(model
         debate.run(TOPIC, agents=["for=local-scorer", "against=local"])
     with pytest.raises(InputError, match="No scorer is trained for acme/other"):
         debate.check([{"topic": TOPIC, "text": "No."}], judge="local-scorer:acme/other")
+
+
+@pytest.mark.parametrize(("on_rival", "status"), [("against", "unknown"), ("for", "drifted")])
+def test_a_speech_that_reads_as_against_every_option_is_not_a_lapse(model, monkeypatch, on_rival, status):
+    async def complete(request, observer):
+        if not request.choices:
+            return Reply(
+                model=model.name, text=f'{request.prefill} It keeps every order safe, as <source id="E1"> says.'
+            )
+        side = on_rival if "MongoDB" in request.messages[-1].text else "against"
+        return Reply(model=model.name, text="", odds={each: float(each in (side, "A")) for each in request.choices})
+
+    monkeypatch.setattr(model, "complete", complete)
+    result = debate.run("Which database?", options=["Postgres", "MongoDB"], rounds=1, agents=2)
+
+    assert result.turns[0].status == status
+    assert "as [E1] says" in result.turns[0].text

@@ -49,6 +49,17 @@ def test_only_a_kind_of_question_that_was_fitted_is_called_calibrated(user, lean
     assert ("This is calibrated" in outcome.report) == is_calibrated
 
 
+@pytest.mark.parametrize("has_documents", [False, True])
+def test_with_documents_the_ballot_and_its_reason_have_no_speech(user, lean, has_documents):
+    lean.lines["You are Against."] = ["They delight crowds."]
+
+    outcome = run(user, *(("--source", write("memo.md", MEMO)) if has_documents else ()), rounds=1)
+
+    last = [lean.asked(task)[-1] for task in ("Which is right?", "Give the reason", "no speaker mentioned")]
+    assert ["delight crowds" in text_of(each) for each in last] == [not has_documents, not has_documents, True]
+    assert ("not shown the speeches" in outcome.report) == has_documents
+
+
 def evaluate(user, *more, **question):
     file = write("questions.jsonl", json.dumps({"question": QUESTION, "answer": "no"} | question))
     return user.command("eval", file, "-m", MODEL, "-r", "1", "--judge", "off", "--json", *more).json
