@@ -175,10 +175,26 @@ capabilities:
   "google:gemini-3.5-flash-lite*": {effort: null}  # its default, `minimal`, is less than `low`
 
 # How a lean moderator's token odds become probabilities, by the most specific pattern. docs/verdict.md explains it.
-#   first, final   the weights of its log-odds before and after the debate
+#   first, final   the weights of its log-odds before and after a debate with documents; speeches: that of both without any
 #   alone          the weight of an answer that is not pooled; sampled: that of an evaluation's `vote`
-#   bias           its lean to the motion in log-odds, for a question or a statement, by language
-calibration: {}
+#   bias           its lean to the motion in log-odds, by language: for a question about `documents`, or a `question` or `statement` without any
+calibration:
+  "local:ibm-granite/granite-3.3-2b-instruct*":
+    first: 0.04
+    final: 0.311
+    alone: 0.345
+    sampled: 0.255
+    bias:
+      documents:
+        en: {final: -1.71, first: -1.78, sampled: -0.95}
+        ja: {final: -1.48, first: -1.48, sampled: -0.87}
+      question:
+        en: {final: -4.03, first: -4.19}
+        ja: {final: -3.61, first: -4.45}
+      statement:
+        en: {final: -1.58, first: 1.77}
+        ja: {final: -2.29, first: -0.47}
+    fitted_on: 82
 
 # USD per million tokens, for models whose price genai-prices lacks or has wrong. Patterns work as above:
 #   "vllm:my-model": {input: 0.2, output: 0.6}

@@ -5,7 +5,10 @@
 
 The evaluations need the arm `debate`, and `vote` for the weight `sampled`. Measure the result on other questions.
 A bias is the midpoint between the mean log-odds where the answer is yes and where it is no. The weights then maximise
-the likelihood of the right answers.
+the likelihood of the right answers to the questions with documents.
+
+For the biases without documents, add an evaluation of `opposites.csv`: model-written pairs of opposite motions,
+marked yes and no at will. A model with no bias gives each pair log-odds that cancel.
 """
 
 import argparse
@@ -30,8 +33,9 @@ MIN_WEIGHT = 0.01
 
 class Row(NamedTuple):
     answer: str
+    has_documents: bool
     group: tuple[str, str] | None
-    """The form and the language of a motion. Options have none."""
+    """The kind and the language of a motion. Options have none."""
     odds: dict[str, dict[str, float]]
     """By the kind of ballot, and then by camp."""
 
@@ -49,11 +53,10 @@ def read_rows(ids):
                 kinds = {"first": debate.first_ballots(model) or (), "final": ballots}
                 kinds = kinds if case.protocol == "debate" else {"sampled": ballots}
                 odds = {kind: log_odds(each, plan.camps) for kind, each in kinds.items()}
-                group = (
-                    None if plan.options else (bias_group(debate.motion, session.phrases(plan.language)), plan.language)
-                )
+                kind = bias_group(plan, debate.motion, session.phrases(plan.language))
+                group = (kind, plan.language) if kind else None
                 if all(odds.values()):
-                    rows[model].append(Row(stored.plan.topics[case.topic].answer, group, odds))
+                    rows[model].append(Row(stored.plan.topics[case.topic].answer, bool(plan.sources), group, odds))
     return rows
 
 
@@ -91,6 +94,7 @@ def fit_weights(margins):
 
 def calibration(rows):
     biases, entry = fit_biases(rows), {}
+    rows = [row for row in rows if row.has_documents]
     for names, kinds in ((["first", "final"],) * 2, (["alone"], ["first"]), (["sampled"],) * 2):
         if len(found := margins(rows, biases, kinds)):
             entry |= zip(names, fit_weights(found), strict=True)

@@ -96,6 +96,10 @@ class Price(ConfigModel):
     output: float = Field(ge=0)
 
 
+BiasGroup = Literal["documents", "question", "statement"]
+"""A question about documents, or a question or a statement without any."""
+
+
 class Bias(ConfigModel):
     """How far each kind of answer leans to the motion whatever the truth, in log-odds."""
 
@@ -109,13 +113,15 @@ class Calibration(ConfigModel):
 
     first: float = Field(default=0.15, ge=0, le=10)
     final: float = Field(default=0.15, ge=0, le=10)
-    """A verdict adds up these two: the answers before and after the debate."""
+    """With documents, a verdict adds up these two: the answers before and after the debate."""
+    speeches: float = Field(default=0.15, gt=0, le=10)
+    """In place of both, without documents. The second answer then follows the speeches."""
     alone: float = Field(default=0.3, gt=0, le=10)
     """For an answer that is not pooled with another."""
     sampled: float = Field(default=0.3, gt=0, le=10)
     """For the mean of the independent answers in an evaluation's `vote`."""
-    bias: dict[Literal["question", "statement"], dict[str, Bias]] = Field(default_factory=dict)
-    """By the form of the motion, and then by language."""
+    bias: dict[BiasGroup, dict[str, Bias]] = Field(default_factory=dict)
+    """By the kind of motion, and then by language."""
     fitted_on: int = Field(default=0, ge=0)
     """The number of questions. With none, the weights are a guess."""
 

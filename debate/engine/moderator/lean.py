@@ -84,14 +84,16 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         final: Sequence[Ballot] = (),
         sampled: Sequence[Ballot] = (),
     ) -> Probabilities:
-        bias = self._bias(transcript) or Bias()
-        return pool_odds(transcript.plan.camps, self._calibration, bias, first=first, final=final, sampled=sampled)
+        bias, calibration = self._bias(transcript) or Bias(), self._calibration
+        if not transcript.plan.sources:
+            calibration = calibration.model_copy(update=dict.fromkeys(("first", "final"), calibration.speeches))
+        return pool_odds(transcript.plan.camps, calibration, bias, first=first, final=final, sampled=sampled)
 
     def is_calibrated(self, transcript: Transcript) -> bool:
         """Options have no bias of their own. Those of an open question have no right answer to be measured on."""
         plan, calibration = transcript.plan, self._calibration
         bias = (
-            calibration.bias.get("question", {}).get(self.phrases.language) if plan.options else self._bias(transcript)
+            calibration.bias.get("documents", {}).get(self.phrases.language) if plan.options else self._bias(transcript)
         )
         return bool(calibration.fitted_on and plan.sources and bias) and not any(seat.proposed for seat in plan.seats)
 
@@ -238,9 +240,10 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         return self.client.registry.spec(self.model).settings.calibration_of(self.model)
 
     def _bias(self, transcript: Transcript) -> Bias | None:
-        if transcript.compares_debaters:
+        group = bias_group(transcript.plan, transcript.motion, self.phrases)
+        if transcript.compares_debaters or not group:
             return None
-        return self._calibration.bias.get(bias_group(transcript.motion, self.phrases), {}).get(self.phrases.language)
+        return self._calibration.bias.get(group, {}).get(self.phrases.language)
 
     async def _dissent(self, transcript: Transcript, advice: str) -> str:
         """The last words of the adviser who disagrees most, if any does. Asked to name one, the model invents it."""

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from math import exp, log
 from statistics import fmean
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from debate.core.catalog import Phrases
 from debate.core.events import Motion
-from debate.core.settings import Bias, Calibration
+from debate.core.plan import Plan
+from debate.core.settings import Bias, BiasGroup, Calibration
 from debate.core.verdict import Ballot, Probabilities
 from debate.engine.moderator.transcript import Transcript, letters
 from debate.engine.motion import contrast, opposed_claims, question_in
@@ -45,9 +46,12 @@ def ballot_prompts(transcript: Transcript, order: Sequence[str], phrases: Phrase
     yield BallotPrompt(task, phrases("lean-answer-start"), tuple(letters(order)))
 
 
-def bias_group(motion: Motion, phrases: Phrases) -> Literal["question", "statement"]:
-    """The two are put to the model in different ways, so each has a bias of its own."""
-    return "question" if question_in(motion.text, phrases) else "statement"
+def bias_group(plan: Plan, motion: Motion, phrases: Phrases) -> BiasGroup | None:
+    """Each is put to the model in another way, and so has a bias of its own."""
+    is_question = question_in(motion.text, phrases)
+    if plan.options or (plan.sources and not is_question):
+        return None
+    return "documents" if plan.sources else "question" if is_question else "statement"
 
 
 def log_odds(ballots: Sequence[Ballot], camps: Sequence[str]) -> dict[str, float]:
