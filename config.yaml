@@ -180,9 +180,9 @@ capabilities:
 #   bias           its lean to the motion in log-odds, by language: for a question about `documents`, or a `question` or `statement` without any
 calibration:
   "local:ibm-granite/granite-3.3-2b-instruct*":
-    first: 0.04
-    final: 0.311
-    alone: 0.345
+    first: 0.01
+    final: 0.351
+    alone: 0.338
     sampled: 0.255
     bias:
       documents:
@@ -194,7 +194,7 @@ calibration:
       statement:
         en: {final: -1.58, first: 1.77}
         ja: {final: -2.29, first: -0.47}
-    fitted_on: 82
+    fitted_on: 92
 
 # USD per million tokens, for models whose price genai-prices lacks or has wrong. Patterns work as above:
 #   "vllm:my-model": {input: 0.2, output: 0.6}

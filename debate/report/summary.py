@@ -77,7 +77,7 @@ def summarise(debate: Debate) -> VerdictSummary:
         why=why(debate),
         figures=figure_rows(reasons, debate, say) if reasons else (),
         conditions=reasons.conditions if reasons else (),
-        objection=_objection(debate, verdict),
+        objection=_objection(debate, verdict, say),
         first_answer=_first_answer(debate, verdict, say),
         question=question,
         next_step=next_step,
@@ -195,14 +195,16 @@ def _source(figure: KeyFigure, debate: Debate, say: Wording) -> tuple[str, str |
     return place, url
 
 
-def _objection(debate: Debate, verdict: Verdict) -> str:
+def _objection(debate: Debate, verdict: Verdict, say: Wording) -> str:
     """The moderator's choice or, if it named none, a losing side's point that did best in the claim check."""
     if verdict.ballot and verdict.ballot.objection:
         return verdict.ballot.objection
     losers, claims = [camp for camp in debate.plan.camps if verdict.leaning not in (camp, None)], claims_of(debate)
     ranks = {}
-    for point in (each.point for each in verdict.digest.arguments if each.camp in losers):
-        letters = alphanumerics(point)
+    for argument in (each for each in verdict.digest.arguments if each.camp in losers):
+        letters = alphanumerics(argument.point)
+        # An option's point may begin "This prevents", and needs its name.
+        point = say.pair(argument.camp, argument.point) if argument.camp in debate.plan.options else argument.point
         held = [each for each in claims if (own := alphanumerics(each.text)) in letters or letters in own]
         if not any(map(is_flagged, held)):
             ranks[point] = max((_RANKS.get(each.status, 1) for each in held), default=1)

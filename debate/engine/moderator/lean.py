@@ -162,7 +162,7 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         step = await self._write(transcript, "lean-next-step")
         missed = await self._write(transcript, "lean-missed")
         return Analysis(
-            questions=(Question(question=question),) if question else (),
+            questions=(Question(question=question),) if any(mark in question for mark in "?？か") else (),
             arguments=_extract_arguments(transcript, self.rules),
             next_steps=(step,) if step else (),
             missed=(missed,) if missed else (),
