@@ -59,6 +59,7 @@ class Grammar(ConfigModel):
     proposition: tuple[str, ...] = ()
     quoted: tuple[str, ...] = ()
     gives_reason: tuple[str, ...] = ()
+    judgment: tuple[str, ...] = ()
     statement: tuple[Rewrite, ...] = ()
     negation: tuple[Rewrite, ...] = ()
     loose_negation: tuple[Rewrite, ...] = ()

@@ -163,6 +163,10 @@ def contrast(claims: Sequence[str]) -> tuple[str, tuple[str, ...]]:
     return stem, tuple(claim[len(stem) :].strip().partition(" ")[0] for claim in claims)
 
 
+def asks_for_judgment(topic: str, phrases: Phrases) -> bool:
+    return _matches(phrases.grammar.judgment, topic, phrases)
+
+
 def question_in(topic: str, phrases: Phrases) -> str | None:
     """The sentence of `topic` that asks: the last question, apart from a follow-up such as "If so, when?"."""
     grammar = phrases.grammar

@@ -393,6 +393,8 @@ grammar:
   follow_up:
     - '(?:(?:and |but )?(?:{{asks}})(?: (?:or why )?not| so)?|(?:or|if (?:so|not|yes))\b.*|what do you think|(?:any )?thoughts|yes or no|right)\?'
   # A restatement that argues, or states a second thing
+  judgment:  # a question of what to do or of values, and not of fact
+    - '.*\b(?:should|shall|ought|better|best|worth|good|wise|right|fair|recommend|prefer)(?:n[''’]t)?\b.*'
   gives_reason:
     - '.*(?:\b(?:because|since|due to|given that|(?<=, )(?:as|which)|as (?:it|they|this))\b|[;:—] ).*'
 

@@ -20,7 +20,7 @@ from debate.engine.moderator.base import Moderator, repeat_of, rotated
 from debate.engine.moderator.claims import ClaimReader, Finding
 from debate.engine.moderator.odds import ballot_prompts, bias_group, pool_odds
 from debate.engine.moderator.transcript import Transcript
-from debate.engine.motion import question_in
+from debate.engine.motion import asks_for_judgment, question_in
 from debate.engine.prompts.blocks import background, join_blocks, join_lines, main_point
 from debate.engine.prompts.prefix import SENTENCE_TOKENS, LeanPrefix
 from debate.errors import Coded, TransientError
@@ -90,12 +90,11 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         return pool_odds(transcript.plan.camps, calibration, bias, first=first, final=final, sampled=sampled)
 
     def is_calibrated(self, transcript: Transcript) -> bool:
-        """Options have no bias of their own. Those of an open question have no right answer to be measured on."""
+        """Only for the kind of question that is measured: one of fact, about documents."""
         plan, calibration = transcript.plan, self._calibration
-        bias = (
-            calibration.bias.get("documents", {}).get(self.phrases.language) if plan.options else self._bias(transcript)
-        )
-        return bool(calibration.fitted_on and plan.sources and bias) and not any(seat.proposed for seat in plan.seats)
+        is_fitted = calibration.fitted_on and self.phrases.language in calibration.bias.get("documents", {})
+        is_question = plan.as_worded if plan.options else self._bias(transcript)
+        return bool(is_fitted and plan.sources and is_question) and not asks_for_judgment(plan.topic, self.phrases)
 
     async def explain(self, transcript: Transcript, camp: str, *, has_changed: bool) -> Ballot:
         claim = transcript.claim(camp)

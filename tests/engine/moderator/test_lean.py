@@ -31,9 +31,10 @@ def test_the_first_answer_sees_the_whole_topic_once(user, lean, premise):
 @pytest.mark.parametrize(
     ("topic", "options", "is_calibrated"),
     [
-        (QUESTION, (), True),
+        ("Did fires rise last year?", (), True),
+        (QUESTION, (), False),
         (TOPIC, (), False),
-        ("Which is safer?", ("--option", "Drones", "--option", "Lasers"), True),
+        ("Which is safer?", ("--option", "Drones", "--option", "Lasers"), False),
         ("What should replace fireworks?", (), False),
     ],
 )
