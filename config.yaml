@@ -177,20 +177,21 @@ capabilities:
 # How a lean moderator's token odds become probabilities, by the most specific pattern. docs/verdict.md explains it.
 #   first, final   the weights of its log-odds before and after a debate with documents; speeches: that of both without any
 #   alone          the weight of an answer that is not pooled; sampled: that of an evaluation's `vote`
-#   bias           its lean to the motion in log-odds, by language: for a question about `documents`, or a `question` or `statement` without any
+#   bias           its lean to the motion in log-odds, by language: for a `question`, or without documents
+#                  for a `judgment` ("Should we?") or a `statement`
 calibration:
   "local:ibm-granite/granite-3.3-2b-instruct*":
     first: 0.01
     final: 0.351
-    alone: 0.338
+    alone: 0.339
     sampled: 0.255
     bias:
-      documents:
-        en: {final: -1.71, first: -1.78, sampled: -0.95}
-        ja: {final: -1.48, first: -1.48, sampled: -0.87}
-      question:
+      judgment:
         en: {final: -4.03, first: -4.19}
         ja: {final: -3.61, first: -4.45}
+      question:
+        en: {final: -1.74, first: -1.74, sampled: -0.95}
+        ja: {final: -1.48, first: -1.48, sampled: -0.87}
       statement:
         en: {final: -1.58, first: 1.77}
         ja: {final: -2.29, first: -0.47}

@@ -65,7 +65,9 @@ def fit_biases(rows):
     leans = defaultdict(lambda: {"for": [], "against": []})
     for row in rows:
         for kind, odds in row.odds.items() if row.group else ():
-            leans[row.group, kind][row.answer].append(odds["for"] - odds["against"])
+            # With documents the two ballots have one prompt, and must not differ by their bias alone.
+            for shared in ("first", "final") if row.has_documents and kind != "sampled" else (kind,):
+                leans[row.group, shared][row.answer].append(odds["for"] - odds["against"])
     known = {key: each.values() for key, each in leans.items() if min(map(len, each.values())) >= MIN_ANSWERS}
     return {key: round(fmean(map(fmean, each)), 2) for key, each in known.items()}
 

@@ -96,8 +96,8 @@ class Price(ConfigModel):
     output: float = Field(ge=0)
 
 
-BiasGroup = Literal["documents", "question", "statement"]
-"""A question about documents, or a question or a statement without any."""
+BiasGroup = Literal["question", "judgment", "statement"]
+"""Without documents, a question of what to do or of values is a `judgment`. A statement with documents has no bias."""
 
 
 class Bias(ConfigModel):

@@ -190,7 +190,7 @@ def _speech_in(reply: Reply, turn: TurnContext) -> CleanedText:
     """The reply without speaker labels, forged turns and a cut-off last sentence."""
     seat = turn.seat
     others = [name for other in turn.plan.seats if other != seat for name in (other.agent, other.label)]
-    text = _EVIDENCE_TAG.sub(r"[\1]", reply.text.strip())
+    text = _EVIDENCE_TAG.sub(r"[\1]", reply.text.strip()).replace("</source>", "")
     speech = strip_labels(text, own=(seat.agent, seat.label), others=others, weighs=seat.camp is None)
     if not reply.truncated:
         return speech

@@ -392,9 +392,11 @@ grammar:
   # A question that only adds to the one before it
   follow_up:
     - '(?:(?:and |but )?(?:{{asks}})(?: (?:or why )?not| so)?|(?:or|if (?:so|not|yes))\b.*|what do you think|(?:any )?thoughts|yes or no|right)\?'
+  # A question of what to do or of values, and not of fact
+  judgment:
+    - '.*\b(?:should|shall|ought|must|need)(?:n[''’]t)?\b.*|.*\b(?:do|can) we\b.*'
+    - '.*\b(?:better|best|worse|good|bad|right|wrong|worth\w*|wise|(?:un)?fair|(?:un)?ethical|(?:im)?moral\w*|acceptable|justifi\w+|recommend|prefer\w*|time to|sense)\b.*'
   # A restatement that argues, or states a second thing
-  judgment:  # a question of what to do or of values, and not of fact
-    - '.*\b(?:should|shall|ought|better|best|worth|good|wise|right|fair|recommend|prefer)(?:n[''’]t)?\b.*'
   gives_reason:
     - '.*(?:\b(?:because|since|due to|given that|(?<=, )(?:as|which)|as (?:it|they|this))\b|[;:—] ).*'
 

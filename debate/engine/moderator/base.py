@@ -53,6 +53,10 @@ class Moderator(Role, ABC):
         """Whether `pool` has weights that were fitted for this model, language and kind of debate."""
         return False
 
+    def reads_extracts(self, transcript: Transcript) -> bool:
+        """Whether its answer rests on shortened speeches."""
+        return transcript.is_abridged(self.profile)
+
     @abstractmethod
     async def explain(self, transcript: Transcript, camp: str, *, has_changed: bool) -> Ballot:
         """The reasons for `camp`, which the pooled answers favour. `has_changed` is whether the first ones did not."""

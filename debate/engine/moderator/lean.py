@@ -92,9 +92,12 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
     def is_calibrated(self, transcript: Transcript) -> bool:
         """Only for the kind of question that is measured: one of fact, about documents."""
         plan, calibration = transcript.plan, self._calibration
-        is_fitted = calibration.fitted_on and self.phrases.language in calibration.bias.get("documents", {})
+        is_fitted = calibration.fitted_on and self.phrases.language in calibration.bias.get("question", {})
         is_question = plan.as_worded if plan.options else self._bias(transcript)
         return bool(is_fitted and plan.sources and is_question) and not asks_for_judgment(plan.topic, self.phrases)
+
+    def reads_extracts(self, transcript: Transcript) -> bool:
+        return not _goes_by_evidence(transcript) and super().reads_extracts(transcript)
 
     async def explain(self, transcript: Transcript, camp: str, *, has_changed: bool) -> Ballot:
         claim = transcript.claim(camp)
@@ -192,15 +195,16 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
 
     def _evidence_request(self, transcript: Transcript, task: str) -> Request:
         """Of the speeches, it has only the passages that confirm their claims, where the extracts lack those."""
-        confirmed = (each.quote for each in transcript.claims if each.status in ("supported", "derived") and each.quote)
-        shown = alphanumerics("".join((self.documents.text, *(each.text for each in transcript.evidence))))
-        quotes = [
-            f'"{one_line(each)}"'
-            for each in dict.fromkeys(() if self.documents.is_whole else confirmed)
-            if alphanumerics(each) not in shown and estimate_tokens(each) <= _MAX_QUOTATION_TOKENS
-        ]
+        evidence = self.transcript_lines(transcript.plan, (), (), transcript.evidence)
+        shown = alphanumerics(self.documents.text + evidence)
+        by_seat: dict[str, list[str]] = {}
+        for claim in transcript.claims:
+            quote = one_line(claim.quote or "") if claim.status in ("supported", "derived") else ""
+            if alphanumerics(quote) not in shown and estimate_tokens(quote) <= _MAX_QUOTATION_TOKENS:
+                by_seat.setdefault(claim.agent, []).append(f'"{quote}"')
+        quotes = [] if self.documents.is_whole else [quote for own in by_seat.values() for quote in own[:2]]
         heading = self.phrases("lean-quotations") if quotes else ""
-        return self._request_alone(transcript, 0, join_lines(heading, *quotes[:_MAX_POINTS], task))
+        return self._request_alone(transcript, 0, join_lines(heading, *dict.fromkeys(quotes), task))
 
     def _request_alone(self, question: Transcript, number: int, task: str) -> Request:
         """The background is next to the task, where the model heeds it best."""

@@ -11,7 +11,7 @@ from debate.core.plan import Plan
 from debate.core.settings import Bias, BiasGroup, Calibration
 from debate.core.verdict import Ballot, Probabilities
 from debate.engine.moderator.transcript import Transcript, letters
-from debate.engine.motion import contrast, opposed_claims, question_in
+from debate.engine.motion import asks_for_judgment, contrast, opposed_claims, question_in
 from debate.engine.prompts.blocks import join_lines
 
 _LEAST_ODDS = 1e-6  # an answer that is not among the top tokens has none
@@ -48,10 +48,11 @@ def ballot_prompts(transcript: Transcript, order: Sequence[str], phrases: Phrase
 
 def bias_group(plan: Plan, motion: Motion, phrases: Phrases) -> BiasGroup | None:
     """Each is put to the model in another way, and so has a bias of its own."""
-    is_question = question_in(motion.text, phrases)
-    if plan.options or (plan.sources and not is_question):
+    if plan.options:
         return None
-    return "documents" if plan.sources else "question" if is_question else "statement"
+    if question := question_in(motion.text, phrases):
+        return "judgment" if not plan.sources and asks_for_judgment(question, phrases) else "question"
+    return None if plan.sources else "statement"
 
 
 def log_odds(ballots: Sequence[Ballot], camps: Sequence[str]) -> dict[str, float]:

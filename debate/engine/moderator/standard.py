@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from debate.claims.references import References
-from debate.claims.statements import EVIDENCE_CITATION, Statement
+from debate.claims.statements import EVIDENCE_CITATION, EVIDENCE_ID, Statement
 from debate.core.verdict import Analysis, Argument, Ballot, KeyFigure, Probabilities, Question, most_probable, pooled
 from debate.engine.client import gather
 from debate.engine.moderator.answers import FollowUp
@@ -200,7 +200,8 @@ def _reasons(reply: Estimate | Reasons | None, transcript: Transcript, order: Se
 
     def cell(value: str) -> str:
         """The table has a column for the source."""
-        return text(EVIDENCE_CITATION.sub("", value))
+        ids = {each.id for each in transcript.evidence}
+        return text(EVIDENCE_CITATION.sub(lambda m: "" if ids >= set(EVIDENCE_ID.findall(m[0])) else m[0], value))
 
     figures = (KeyFigure(label=cell(each.label), value=cell(each.value)) for each in reply.figures)
     return {

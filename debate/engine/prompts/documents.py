@@ -75,7 +75,7 @@ def latest_evidence(evidence: Sequence[Evidence], budget_tokens: int) -> list[Ev
     firsts = {(each.request, each.text): each.id for each in reversed(evidence)}
     kept, newest_first = set(), [each for each in reversed(evidence) if firsts[each.request, each.text] == each.id]
     for each in sorted(newest_first, key=lambda each: each.kind != "query"):
-        tokens = estimate_tokens(each.request + each.text) + _EVIDENCE_TAG_TOKENS
+        tokens = estimate_tokens(each.text if each.extent else each.request + each.text) + _EVIDENCE_TAG_TOKENS
         if tokens <= budget_tokens:
             kept.add(each.id)
             budget_tokens -= tokens

@@ -36,7 +36,7 @@ def verdict_of(answers: Mapping[str, Answer], transcript: Transcript, ctx: RunCo
         ballots=ballots,
         votes={model: winner_of(each.probabilities) for model, each in answers.items() if has_sides},
         lean=tuple(member.model for member in panel if not member.swaps_speeches),
-        abridged=any(transcript.is_abridged(member.profile) for member in panel),
+        abridged=any(member.reads_extracts(transcript) for member in panel),
     )
 
 

@@ -47,6 +47,8 @@ async def _explain(moderator: Moderator, verdict: Verdict, transcript: Transcrip
     if not isinstance(moderator, LeanModerator) or not plan.judge:
         return reasons
     seat = next(seat for seat in plan.seats if seat.camp == camp)
+    if seat.option and not ctx.judge(plan.judge).reads_answers:
+        return reasons
     motion, opposite = motion_for(seat, transcript.motion, ctx.phrases), {"for": "against", "against": "for"}
     for attempt in range(1, _ATTEMPTS + 1):
         judgment = await ctx.judge(plan.judge).read(motion, reasons.reasoning)

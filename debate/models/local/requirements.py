@@ -6,12 +6,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from debate.errors import InputError
-from debate.models.local.heads import find_head
+from debate.errors import InputError, ModelError
 
 _GIGABYTE = 1e9
 _WORKING_MEMORY = 1.3 * _GIGABYTE  # beside the weights: the contexts, llama.cpp's buffers and Python
-_JUDGE_SHARE = 0.75  # a trained judge loads its own copy of the first layers, with a context
+_JUDGE_CONTEXT = 0.3 * _GIGABYTE
 _HOSTED = "set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY to use a hosted model"
 
 
@@ -41,12 +40,23 @@ def require_memory(name: str, weights_bytes: float) -> None:
     """Compares with all memory, not with what is free now, because other programs can be closed."""
     import psutil
 
-    judge = weights_bytes * _JUDGE_SHARE if find_head(name, "judge") else 0
-    needed, total = weights_bytes + judge + _WORKING_MEMORY, psutil.virtual_memory().total
+    needed, total = weights_bytes + _WORKING_MEMORY, psutil.virtual_memory().total
     if needed > total:
         raise InputError(
             f"{name} needs about {gigabytes(needed)} of memory, and this machine has {gigabytes(total)}. "
             f"Choose a smaller model, or {_HOSTED}."
+        )
+
+
+def require_memory_for_judge(model: Path, layers: Path) -> None:
+    """A trained judge loads its own copy of the first layers, beside the model."""
+    import psutil
+
+    needed = model.stat().st_size + layers.stat().st_size + _JUDGE_CONTEXT + _WORKING_MEMORY
+    if needed > (total := psutil.virtual_memory().total):
+        raise ModelError(
+            f"With its trained judge, the model needs about {gigabytes(needed)} of memory, and this machine has "
+            f"{gigabytes(total)}. Use --judge off, or name a hosted judge."
         )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from debate.errors import ModelError
 from debate.models.local import download
-from debate.models.local.requirements import import_llama_cpp
+from debate.models.local.requirements import import_llama_cpp, require_memory_for_judge
 from debate.models.local.server import start_server
 
 _CONTEXT_TOKENS = 4096
@@ -26,6 +26,7 @@ class StateReader:
         with self._reading:
             if self._server is None:
                 file = download.fetch_layers(self._source, self._layers)
+                require_memory_for_judge(download.fetch(self._source), file)
                 self._server = start_server(self._source, file, self._threads, _configure)
             try:
                 result = self._server.handle_embeddings({"input": prompt})

@@ -39,7 +39,7 @@ def test_the_first_answer_sees_the_whole_topic_once(user, lean, premise):
     ],
 )
 def test_only_a_kind_of_question_that_was_fitted_is_called_calibrated(user, lean, topic, options, is_calibrated):
-    user.configure(calibration={MODEL: {"fitted_on": 100, "bias": {"documents": {"en": {"first": 0}}}}})
+    user.configure(calibration={MODEL: {"fitted_on": 100, "bias": {"question": {"en": {"first": 0}}}}})
     lean.lines["one best answer"] = ["Drones", "Lasers"]
     lean.choose = lambda request: "B" if "B: Drones" in request.messages[0].text else min(request.choices)
     seats = ("-a", f"for={MODEL}") * 2 if options else SEATS

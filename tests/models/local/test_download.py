@@ -14,7 +14,6 @@ from debate.engine.planning.selection import validate_model
 from debate.engine.session import Session
 from debate.errors import InputError, UnknownModelError
 from debate.models.local import download
-from debate.models.local.requirements import require_memory
 from tests.support.user import write
 
 GRANITE = "ibm-granite/granite-3.3-2b-instruct"
@@ -102,13 +101,6 @@ def test_what_the_machine_lacks_is_named_before_the_download(hub, checkpoint, qu
     with pytest.raises(InputError, match=fix):
         download.fetch(repo)
     assert not download.is_downloaded(repo)
-
-
-def test_the_memory_check_counts_the_layers_that_a_trained_judge_loads(monkeypatch):
-    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=3.5e9))
-    require_memory("acme/m", 1.5e9)
-    with pytest.raises(InputError, match=r"needs about 3\.9 GB"):
-        require_memory("ibm-granite/granite-3.3-2b-instruct-GGUF", 1.5e9)
 
 
 def test_a_missing_quantisation_lists_what_there_is(hub, quantised):

@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import anyio
 import gguf
@@ -86,3 +87,9 @@ def test_the_judge_and_the_scorer_are_trained_on_different_topics():
     )
     assert judge and scorer
     assert not judge & scorer
+
+
+def test_the_judges_layers_are_not_loaded_where_memory_would_run_out(checkpoint, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=1.5e9))
+    with pytest.raises(ModelError, match=r"needs about 1\.6 GB.*--judge off"):
+        StateReader(str(checkpoint), 1, threads=1).read("zoo")
