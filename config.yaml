@@ -195,7 +195,6 @@ calibration:
       statement:
         en: {final: -1.58, first: 1.77}
         ja: {final: -2.29, first: -0.47}
-    fitted_on: 92
 
 # USD per million tokens, for models whose price genai-prices lacks or has wrong. Patterns work as above:
 #   "vllm:my-model": {input: 0.2, output: 0.6}

@@ -230,8 +230,8 @@ def test_a_claim_is_supported_only_if_the_model_and_code_agree(model, claim, ans
     (found,) = run(rounds=1, sources=["memo.md"]).claims
 
     assert (found.text, found.status) == (claim, status)
-    ballot = [request for request in model.requests if "Which is right?" in request.messages[0].text][-1]
-    assert (claim in ballot.messages[0].text) == (status not in ("contradicted", "unsupported"))
+    analysis = [request for request in model.requests if "no speaker mentioned" in request.messages[0].text][-1]
+    assert (claim in analysis.messages[0].text) == (status not in ("contradicted", "unsupported"))
 
 
 def test_the_model_proposes_a_calculation_without_the_figure_or_unrelated_numbers(model):
