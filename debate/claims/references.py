@@ -25,9 +25,8 @@ _NOT_COMPUTED = re.compile(
     | \bIN\s*\((?!\s*SELECT)[^()]*\) | ,\s*(?:\d|10)(?=\s*[,)])""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PRODUCT = re.compile(
-    r"(?<![\w.])[\d.]+ *[*/] *[\d.]+"
-)  # a query may work out a number in one column and use it in another
+# A query may work out a number in one column and use it in another.
+_PRODUCT = re.compile(r"(?<![\w.])[\d.]+ *[*/] *[\d.]+")
 _READS_TABLE = re.compile(r"(?is)\bSELECT\b(?![-+*/\d.,()\s]*\d[\s)]*(?:AS\s+\S+\s+)?FROM\b).*\bFROM\b")
 
 

@@ -163,6 +163,11 @@ def contrast(claims: Sequence[str]) -> tuple[str, tuple[str, ...]]:
     return stem, tuple(claim[len(stem) :].strip().partition(" ")[0] for claim in claims)
 
 
+def asked_text(plan: Plan, motion: Motion) -> str:
+    """What is to be decided. The motion of a choice also lists the options, so its topic stands in."""
+    return plan.topic if plan.options else motion.text
+
+
 def asks_for_judgment(topic: str, phrases: Phrases) -> bool:
     return _matches(phrases.grammar.judgment, topic, phrases)
 

@@ -16,7 +16,7 @@ from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.evidence.lookups import look_up
 from debate.engine.moderator.transcript import Transcript
-from debate.engine.motion import question_in
+from debate.engine.motion import asked_text, question_in
 from debate.engine.prompts.documents import latest_evidence
 from debate.engine.speaker.turn import TurnContext
 from debate.errors import Coded, ContextError, ModelError
@@ -79,7 +79,7 @@ async def research(jobs: Sequence[ResearchJob], debate: Debate, ctx: RunContext)
 
 
 def _question(plan: Plan, motion: Motion, ctx: RunContext) -> str:
-    text = plan.topic if plan.options else motion.text
+    text = asked_text(plan, motion)
     return question_in(text, ctx.phrases) or text
 
 

@@ -20,7 +20,7 @@ from debate.engine.moderator.base import Moderator, repeat_of, rotated
 from debate.engine.moderator.claims import ClaimReader, Finding
 from debate.engine.moderator.odds import ballot_prompts, bias_group, pool_odds
 from debate.engine.moderator.transcript import Transcript
-from debate.engine.motion import asks_for_judgment, question_in
+from debate.engine.motion import asked_text, asks_for_judgment, question_in
 from debate.engine.prompts.blocks import background, join_blocks, join_lines, main_point
 from debate.engine.prompts.prefix import SENTENCE_TOKENS, LeanPrefix
 from debate.errors import Coded, TransientError
@@ -269,7 +269,7 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
         """One sentence by the moderator; empty if it is unfinished or in another language."""
         phrases, plan, asked = self.phrases, transcript.plan, self.phrases(task, claim=claim)
         if claim and _goes_by_evidence(transcript):
-            question = plan.topic if plan.options else transcript.motion.text
+            question = asked_text(plan, transcript.motion)
             request = self._evidence_request(transcript, phrases("lean-on-question", question=question, task=asked))
         else:
             request = self._verdict_request(transcript, asked)

@@ -11,7 +11,7 @@ from debate.core.plan import Plan
 from debate.core.settings import Bias, BiasGroup, Calibration
 from debate.core.verdict import Ballot, Probabilities
 from debate.engine.moderator.transcript import Transcript, letters
-from debate.engine.motion import asks_for_judgment, contrast, opposed_claims, question_in
+from debate.engine.motion import asked_text, asks_for_judgment, contrast, opposed_claims, question_in
 from debate.engine.prompts.blocks import join_lines
 
 _LEAST_ODDS = 1e-6  # an answer that is not among the top tokens has none
@@ -28,7 +28,7 @@ def ballot_prompts(transcript: Transcript, order: Sequence[str], phrases: Phrase
     """The ways to ask, best first. Letters come last, since a small model favours one position."""
     motion, plan = transcript.motion, transcript.plan
     answers = {camp: camp if camp in plan.options else transcript.claim(camp) for camp in order}
-    asked = plan.topic if plan.options else motion.text
+    asked = asked_text(plan, motion)
     if transcript.compares_debaters:
         asked = phrases("lean-debaters")
     elif set(order) == {"for", "against"} and (question := question_in(motion.text, phrases)):
