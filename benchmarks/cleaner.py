@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from debate.core.files import bundled
+from debate.core.config.files import bundled
 from debate.engine.cleaning.cleaner import CleanedText, Cleaner
 from debate.engine.cleaning.flaws import find_flaws
 from debate.engine.cleaning.rules import load_rules

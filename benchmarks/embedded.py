@@ -79,7 +79,7 @@ def in_new_process(function, *arguments):
 
 
 def embedded_model(name):
-    from debate.core.settings import load_config
+    from debate.core.config.settings import load_config
     from debate.engine.session import Session
     from debate.models.spec import ModelSpec
 

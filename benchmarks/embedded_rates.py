@@ -21,7 +21,7 @@ def timings(model, text=PROMPT):
 
 
 def rates(name, threads):
-    from debate.core.settings import LocalSettings
+    from debate.core.config.settings import LocalSettings
     from debate.models.local.llama import EmbeddedModel
 
     model = EmbeddedModel(

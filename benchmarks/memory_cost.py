@@ -15,7 +15,7 @@ import anyio
 from memory_stage import Actor, rows, staged, text_of
 
 from debate.engine.planning.planning import DebateOptions
-from debate.engine.rounds import run_debate
+from debate.engine.rounds.loop import run_debate
 from debate.models.protocol import Request
 from debate.text.sentences import truncate_tokens
 

@@ -20,7 +20,7 @@ from debate.documents.passages import clip
 from debate.engine.memory.recall import summary_tokens
 from debate.engine.motion import parse_motion
 from debate.engine.planning.planning import DebateOptions
-from debate.engine.rounds import run_round
+from debate.engine.rounds.loop import run_round
 from debate.engine.summaries import batch_ends, summarise
 from debate.text import sentences
 

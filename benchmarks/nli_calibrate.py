@@ -20,8 +20,8 @@ from scipy.stats import binomtest
 from debate.engine.judge.nli import (
     CALIBRATION_FILE,
     RECOMMENDED,
-    Calibration,
     Entailment,
+    NliCalibration,
     Scale,
     collect_evidence,
     decide,
@@ -161,7 +161,7 @@ def main() -> None:
             scales[language] = fit(cases)
             print(f"nli:{spec} ({language}): {scales[language]}")
             accuracy |= measure(cases)
-        results[spec] = Calibration(scales=scales, accuracy=accuracy).model_dump()
+        results[spec] = NliCalibration(scales=scales, accuracy=accuracy).model_dump()
     CALIBRATION_FILE.write_text(json.dumps(results, indent=2) + "\n", "utf-8")
 
 

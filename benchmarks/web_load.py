@@ -67,7 +67,7 @@ def serve(figures: Path, profile: str | None) -> None:
     import cProfile
 
     from debate.app.cli.main import invoke
-    from debate.core.history import History
+    from debate.core.storage.history import History
 
     commits: dict[str, list[float]] = defaultdict(list)
     append = History.append

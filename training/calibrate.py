@@ -20,7 +20,7 @@ import numpy as np
 import yaml
 from scipy.optimize import minimize
 
-from debate.core.history import History
+from debate.core.storage.history import History
 from debate.engine.log import RunListener
 from debate.engine.moderator.odds import bias_group, log_odds
 from debate.engine.planning.planning import make_run_options

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from fit import MODEL, read_rows, states_of
 
-from debate.core.files import bundled
+from debate.core.config.files import bundled
 from debate.engine.cleaning.cleaner import strip_declarations
 from debate.engine.cleaning.rules import load_rules
 from debate.evaluation.stats import wilson_interval

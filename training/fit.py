@@ -21,8 +21,8 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from debate.core.catalog import load_phrases
-from debate.core.files import bundled
+from debate.core.config.catalog import load_phrases
+from debate.core.config.files import bundled
 from debate.engine.motion import parse_motion
 from debate.models.local.heads import FOLDER, Head
 from debate.models.local.states import StateReader

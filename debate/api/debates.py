@@ -12,10 +12,10 @@ import anyio
 
 from debate.core import result
 from debate.core.events import Event, Notice
-from debate.core.history import History
 from debate.core.plan import RunOptions
 from debate.core.result import Answer
 from debate.core.state import Debate
+from debate.core.storage.history import History
 from debate.engine import followup, lifecycle
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import DebateOptions, make_run_options

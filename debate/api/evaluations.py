@@ -7,8 +7,8 @@ from typing import Any, TypedDict, Unpack
 from pydantic import Field
 
 from debate.api.debates import LoggingListener, as_list, blocking, debate_options_of, run_options_of
-from debate.core.history import History
 from debate.core.state import Totals
+from debate.core.storage.history import History
 from debate.errors import InputError, StoppedError
 from debate.evaluation.check import JudgeScore, check_rows
 from debate.evaluation.options import EvaluationOptions

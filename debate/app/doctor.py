@@ -13,11 +13,11 @@ from typing import Literal
 import anyio
 
 from debate import report
-from debate.core.files import bundled, home
+from debate.core.config.files import bundled, home
+from debate.core.config.settings import Profile
+from debate.core.config.stances import load_phases, load_stance, names_in
 from debate.core.model_name import ModelName
 from debate.core.plan import RunOptions
-from debate.core.settings import Profile
-from debate.core.stances import load_phases, load_stance, names_in
 from debate.core.state import Debate
 from debate.engine.client import gather
 from debate.engine.context import cleaner_for

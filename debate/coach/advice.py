@@ -3,10 +3,10 @@
 from debate.coach.adviser import Adviser, OnPart
 from debate.coach.lean import LeanAdviser
 from debate.coach.prompts import CoachContext, CoachPrompts, load_coach_prompts
-from debate.core.conversations import Notes
 from debate.core.events import Advice
 from debate.core.model_name import ModelName
 from debate.core.state import Debate
+from debate.core.storage.conversations import Notes
 from debate.engine.context import RunContext
 from debate.engine.memory.recall import Line
 from debate.engine.prompts.blocks import claim_of

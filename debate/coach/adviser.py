@@ -18,8 +18,8 @@ from debate.coach.prompts import (
     notes_block,
     truncate_sentences,
 )
-from debate.core.conversations import Notes
 from debate.core.events import Advice, Suggestion
+from debate.core.storage.conversations import Notes
 from debate.engine.cleaning.flaws import looped
 from debate.engine.context import RunContext
 from debate.engine.prompts.blocks import join_blocks, quoted

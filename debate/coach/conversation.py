@@ -17,11 +17,11 @@ from debate.coach.prompts import (
     load_coach_prompts,
     load_labels,
 )
-from debate.core.conversations import ChatMessage, Conversation, Conversations, name_after
-from debate.core.erasure import VECTORS_FOLDER
+from debate.core.config.files import home
 from debate.core.events import Advice, ModelCalled, Purpose
-from debate.core.files import home
 from debate.core.state import Totals
+from debate.core.storage.conversations import ChatMessage, Conversation, Conversations, name_after
+from debate.core.storage.erasure import VECTORS_FOLDER
 from debate.engine.budget import Budget
 from debate.engine.context import RunContext
 from debate.engine.log import EventLog

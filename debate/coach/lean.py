@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from debate.coach.adviser import Adviser, OnPart, is_looping
 from debate.coach.prompts import MAX_NOTE_CHARACTERS, CoachContext, fit_context, latest_lines, truncate_sentences
-from debate.core.conversations import Notes
 from debate.core.events import Advice, Purpose, Suggestion
+from debate.core.storage.conversations import Notes
 from debate.engine.cleaning.cleaner import whole_sentences
 from debate.engine.memory.recall import Line
 from debate.engine.prompts.blocks import join_blocks, join_lines

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from debate.coach.prompts import MAX_NOTE_CHARACTERS
-from debate.core.conversations import Conversation, Notes
+from debate.core.storage.conversations import Conversation, Notes
 from debate.engine.memory.recall import joined
 from debate.errors import InputError
 from debate.text import language, sentences

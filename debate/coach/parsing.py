@@ -9,7 +9,7 @@ import regex
 
 from debate.coach.prompts import Labels, normalise_name
 from debate.coach.segments import Segment, split_segments
-from debate.core.conversations import Batch, ChatMessage, Speaker
+from debate.core.storage.conversations import ChatMessage, MessageBatch, Speaker
 from debate.errors import InputError
 
 _ROLE = regex.compile(r"(?:the|my|our|his|her|their)(?: [\w'’-]+){0,2} (?P<noun>[\w-]+)")
@@ -29,9 +29,9 @@ class ParsedConversation:
     """The positions of the messages that were typed one by one, and not pasted."""
 
     @property
-    def batches(self) -> list[Batch]:
+    def batches(self) -> list[MessageBatch]:
         runs = groupby(enumerate(self.messages), lambda each: each[0] not in self.typed)
-        return [Batch([message for _, message in run], is_pasted) for is_pasted, run in runs]
+        return [MessageBatch([message for _, message in run], is_pasted) for is_pasted, run in runs]
 
 
 def parse_conversation(

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from debate.core.catalog import PromptCatalog, load_catalog
-from debate.core.conversations import Notes
-from debate.core.files import ConfigModel
+from debate.core.config.catalog import PromptCatalog, load_catalog
+from debate.core.config.files import ConfigModel
+from debate.core.storage.conversations import Notes
 from debate.documents.passages import clip
 from debate.engine.context import RunContext
 from debate.engine.memory.recall import Line, render_memory

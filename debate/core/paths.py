@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from debate.core.files import home
+from debate.core.config.files import home
 from debate.core.model_name import ModelName
 
 _WORD = r"""[^\s/\\'"<>|:]+(?:'\w+)?"""

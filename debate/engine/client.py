@@ -230,7 +230,7 @@ class CallObserver(Observer):
 
 
 class EarlyCall:
-    """A request that is sent before its caller comes to it. See `ahead.py`."""
+    """A request that is sent before its caller comes to it. See `rounds/ahead.py`."""
 
     def __init__(self, model: str, request: Request, observer: CallObserver) -> None:
         self.model = model

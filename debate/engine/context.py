@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from debate.core.catalog import Phrases
+from debate.core.config.catalog import Phrases
+from debate.core.config.settings import Profile, Settings
 from debate.core.evidence import DocumentsShown
 from debate.core.plan import Stance
-from debate.core.settings import Profile, Settings
 from debate.core.state import Debate
 from debate.documents.passages import SourceIndex
 from debate.engine.cleaning.cleaner import Cleaner

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from debate.core.conversations import Conversations
-from debate.core.erasure import VECTORS_FOLDER
+from debate.core.config.files import home
+from debate.core.config.settings import CacheSettings
 from debate.core.events import ModelCalled, ReportWritten
 from debate.core.evidence import EvidenceFound
-from debate.core.files import home
-from debate.core.history import History, HistoryEntry
-from debate.core.settings import CacheSettings
+from debate.core.storage.conversations import Conversations
+from debate.core.storage.erasure import VECTORS_FOLDER
+from debate.core.storage.history import History, HistoryEntry
 from debate.errors import InputError, StoreError
 from debate.models.cache import ResponseCache
 

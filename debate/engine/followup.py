@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from debate import report
+from debate.core.config.settings import MAX_TOPIC_CHARACTERS
 from debate.core.events import Answered
 from debate.core.plan import HUMAN, Plan, RunOptions, Seat
 from debate.core.result import Answer, claims_of
-from debate.core.settings import MAX_TOPIC_CHARACTERS
 from debate.core.state import Debate, total_usage
 from debate.engine.cleaning.cleaner import strip_declarations, strip_labels, whole_sentences
 from debate.engine.client import Completion
@@ -20,7 +20,7 @@ from debate.engine.moderator.answers import FollowUp, cite_turns, related_turns
 from debate.engine.moderator.transcript import Transcript
 from debate.engine.motion import motion_for
 from debate.engine.planning.selection import validate_model
-from debate.engine.research import moderator_research
+from debate.engine.research.documents import moderator_research
 from debate.engine.session import Session, open_session
 from debate.errors import InputError, ModelError
 from debate.text.redaction import without_secrets

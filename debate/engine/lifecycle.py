@@ -8,12 +8,12 @@ from pathlib import Path
 import anyio.to_thread
 
 from debate import report
+from debate.core.config.settings import MAX_ROUNDS
+from debate.core.config.stances import load_extra_phases
 from debate.core.events import Extended, ReportWritten, StatusChanged
-from debate.core.history import History
 from debate.core.plan import HUMAN, Plan, RunOptions
-from debate.core.settings import MAX_ROUNDS
-from debate.core.stances import load_extra_phases
 from debate.core.state import Debate
+from debate.core.storage.history import History
 from debate.documents.sources import read_sources
 from debate.engine.budget import Budget
 from debate.engine.context import RunContext
@@ -22,11 +22,11 @@ from debate.engine.planning.disclosure import destinations, disclosure, search_d
 from debate.engine.planning.planning import DebateOptions, background_text, make_plan, require_search
 from debate.engine.planning.selection import human_seats, replacements, require_human, validate_model
 from debate.engine.planning.transcription import transcribe, with_transcriber
-from debate.engine.rounds import run_debate
+from debate.engine.research.web import search_service
+from debate.engine.rounds.loop import run_debate
+from debate.engine.rounds.turn import next_turns
 from debate.engine.session import Session, open_session
-from debate.engine.turn import next_turns
 from debate.engine.verdict.conclusion import conclude
-from debate.engine.web import search_service
 from debate.errors import AccountError, BudgetError, Coded, DebateError, InputError, StoreError
 from debate.models.spec import ModelSpec
 from debate.records import Source

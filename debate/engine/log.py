@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from debate.core.events import Advice, Event, ModelCalled, Notice, Problem, StatusChanged
-from debate.core.history import History
 from debate.core.plan import Plan
 from debate.core.state import Debate, Totals, total_usage
+from debate.core.storage.history import History
 from debate.errors import Coded, DebateError, LeftError, StoreError
 
 

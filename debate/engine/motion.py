@@ -7,7 +7,7 @@ from typing import Literal
 
 import regex
 
-from debate.core.catalog import Phrases, Rewrite, fill
+from debate.core.config.catalog import Phrases, Rewrite, fill
 from debate.core.events import Motion
 from debate.core.plan import Plan, Seat
 from debate.engine.client import ModelClient

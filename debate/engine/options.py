@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from debate.core.catalog import Phrases
+from debate.core.config.catalog import Phrases
+from debate.core.config.settings import MAX_OPTION_CHARACTERS, MIN_SEATS
 from debate.core.events import Motion, OptionsChosen, Proposal
 from debate.core.plan import HUMAN, Plan, Seat, Stance
-from debate.core.settings import MAX_OPTION_CHARACTERS, MIN_SEATS
 from debate.core.state import Debate
 from debate.engine.client import gather
 from debate.engine.context import RunContext

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import anyio.lowlevel
 
-from debate.core.catalog import Phrases, load_phrases
+from debate.core.config.catalog import Phrases, load_phrases
+from debate.core.config.files import home
+from debate.core.config.settings import Config, Settings, load_config
 from debate.core.events import Event
-from debate.core.files import home
-from debate.core.history import History
 from debate.core.model_name import PROVIDERS
 from debate.core.plan import RunOptions
-from debate.core.settings import Config, Settings, load_config
+from debate.core.storage.history import History
 from debate.documents.passages import index_of, screened
 from debate.documents.query import database_of
 from debate.engine.budget import Budget

@@ -6,9 +6,9 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
+from debate.core.config.settings import Profile
+from debate.core.config.stances import load_stance
 from debate.core.plan import RunOptions
-from debate.core.settings import Profile
-from debate.core.stances import load_stance
 from debate.core.state import Totals
 from debate.engine.budget import Budget
 from debate.engine.cleaning.cleaner import Cleaner, strip_declarations

@@ -5,8 +5,8 @@ from typing import Literal, TypeVar
 
 from pydantic import JsonValue
 
-from debate.core.history import History
 from debate.core.plan import Enforcement
+from debate.core.storage.history import History
 from debate.errors import InputError
 from debate.evaluation.accuracy.tally import AccuracyTally
 from debate.evaluation.plan import AccuracyPlan, EvaluationPlan, Question, StoredEvaluation

@@ -9,8 +9,8 @@ from itertools import accumulate, chain, zip_longest
 from pathlib import Path
 
 from debate.core.events import Labelled, ReportWritten
-from debate.core.history import History
 from debate.core.plan import RunOptions
+from debate.core.storage.history import History
 from debate.engine.lifecycle import stored_run_options
 from debate.engine.log import RunListener
 from debate.engine.session import open_session

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
+from debate.core.config.settings import Profile
 from debate.core.events import Labelled, ModelCalled, ReportWritten, ResultsStored, StatusChanged
-from debate.core.history import History
 from debate.core.plan import Enforcement, Plan, Seat
-from debate.core.settings import Profile
 from debate.core.state import Debate
+from debate.core.storage.history import History
 from debate.engine.options import option_seat
 from debate.errors import InputError
 from debate.evaluation.results import DEFAULT_VARIANT, AccuracyResult, AnyResult, EvaluationResult, Protocol, Provenance

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from debate.core.files import bundled, merge, parse
-from debate.core.settings import Config, Settings
+from debate.core.config.files import bundled, merge, parse
+from debate.core.config.settings import Config, Settings
 from debate.records import Record
 
 

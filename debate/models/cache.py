@@ -16,8 +16,8 @@ import diskcache
 from cachetools import TLRUCache
 from pydantic import ValidationError
 
-from debate.core.erasure import erase_deleted
-from debate.core.settings import CacheSettings
+from debate.core.config.settings import CacheSettings
+from debate.core.storage.erasure import erase_deleted
 from debate.errors import AccountError, Coded, StoreError, UnknownModelError
 from debate.models.protocol import Model, Observer, Reply, Request, ServerInfo, Wrapper
 from debate.records import Call

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import anyio
 
-from debate.core.settings import Limits, Price, Settings
+from debate.core.config.settings import Limits, Price, Settings
 from debate.errors import InputError
 from debate.models.cache import Cached, ResponseCache
 from debate.models.embeddings import Embedder, HostedEncoder, LocalEncoder

@@ -4,8 +4,8 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, Literal
 
+from debate.core.config.settings import Profile, Settings
 from debate.core.model_name import ModelName
-from debate.core.settings import Profile, Settings
 from debate.models.hosted.pricing import Pricing
 from debate.models.hosted.services import Service, find_service
 from debate.models.local.heads import find_head

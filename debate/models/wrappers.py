@@ -9,7 +9,7 @@ import anyio
 import anyio.lowlevel
 from aiolimiter import AsyncLimiter
 
-from debate.core.settings import Limits
+from debate.core.config.settings import Limits
 from debate.errors import AccountError, BudgetError, ModelError, TransientError
 from debate.models.hosted.errors import duration
 from debate.models.protocol import (

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from debate.core.catalog import PLACEHOLDER, Catalog, load_catalog
+from debate.core.config.catalog import PLACEHOLDER, Catalog, load_catalog
 from debate.core.events import DriftKind, FlawKind, Problem, Turn, TurnStatus
 from debate.core.paths import without_paths
 from debate.core.plan import Plan

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from debate.core.conversations import Conversations, Notes
-from debate.core.files import home
-from debate.core.history import History
+from debate.core.config.files import home
+from debate.core.storage.conversations import Conversations, Notes
+from debate.core.storage.history import History
 from tests.coach.mentor import CHAT, REPLIES, advice, notes, pipe
 from tests.loopback import Fault
 from tests.support.cast import prompt

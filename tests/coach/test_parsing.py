@@ -2,8 +2,8 @@ import pytest
 
 from debate.coach.parsing import parse_conversation
 from debate.coach.prompts import load_labels
-from debate.core.conversations import ChatMessage, new_messages
-from debate.core.files import bundled
+from debate.core.config.files import bundled
+from debate.core.storage.conversations import ChatMessage, new_messages
 from debate.errors import InputError
 
 LABELS = load_labels([bundled("stances")])

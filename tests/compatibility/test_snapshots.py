@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from debate.core.config.files import home
+from debate.core.config.settings import CacheSettings
 from debate.core.events import ModelCalled
-from debate.core.files import home
-from debate.core.history import History
-from debate.core.settings import CacheSettings
+from debate.core.storage.history import History
 from debate.models.cache import ResponseCache
 from tests.compatibility.scenarios import SNAPSHOTS
 from tests.compatibility.snapshot import as_json, as_text, assert_matches, steady

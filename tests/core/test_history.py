@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from debate.core.config.files import home
 from debate.core.events import Attempt, ModelCalled, Notice, StatusChanged, Turn
-from debate.core.files import home
-from debate.core.history import MIGRATIONS, History
 from debate.core.plan import Phase, Plan, RunOptions, Seat, Stance
+from debate.core.storage.history import MIGRATIONS, History
 from debate.errors import InputError, StoreError
 from debate.records import Call, Usage
 
@@ -137,7 +137,7 @@ def test_an_unusable_history_is_named_and_left_alone_before_anything_is_paid_for
 
 
 def test_a_locked_history_can_be_read_and_stops_a_debate_before_it_is_paid_for(user, monkeypatch):
-    monkeypatch.setattr("debate.core.history.BUSY_SECONDS", 0.01)
+    monkeypatch.setattr("debate.core.storage.history.BUSY_SECONDS", 0.01)
     History().close()
 
     with database() as db:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from debate.core.files import home
+from debate.core.config.files import home
 from tests.support.speeches import AGAINST, DEFECTION, FOR, HEDGE, JAPANESE_AGAINST, JAPANESE_TOPIC, TOPIC
 
 COMPLETE, STOPPED = "aaaa0001", "bbbb0002"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from debate.core.files import home, read_yaml
-from debate.core.settings import load_config
+from debate.core.config.files import home, read_yaml
+from debate.core.config.settings import load_config
 from debate.errors import InputError
 from tests.loopback import Loopback
 from tests.support.speeches import TOPIC

@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import debate
-from debate.core.files import home
+from debate.core.config.files import home
 from debate.engine.log import RunListener
 from tests.loopback import Fault
 from tests.soak.speakers import answer

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import debate
-from debate.core.files import home
-from debate.core.history import History
+from debate.core.config.files import home
+from debate.core.storage.history import History
 from debate.engine.deletion import delete
 from tests.loopback import Fault
 from tests.support.cast import favouring, prompt

@@ -7,10 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from debate.core.conversations import Batch, ChatMessage, Conversations
-from debate.core.files import home
-from debate.core.history import History
-from debate.core.settings import CacheSettings
+from debate.core.config.files import home
+from debate.core.config.settings import CacheSettings
+from debate.core.storage.conversations import ChatMessage, Conversations, MessageBatch
+from debate.core.storage.history import History
 from debate.models.cache import ResponseCache
 from tests.support.speeches import FOR
 
@@ -19,7 +19,7 @@ SECRET = "Zanzibar"
 
 @pytest.fixture(autouse=True)
 def _no_waiting(monkeypatch):
-    monkeypatch.setattr("debate.core.erasure.WAIT_SECONDS", 0)
+    monkeypatch.setattr("debate.core.storage.erasure.WAIT_SECONDS", 0)
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def holders():
 def store_conversation(*texts):
     with History() as history:
         Conversations(history).create("flat")
-        Conversations(history).add("flat", [Batch([ChatMessage("user", text) for text in texts])])
+        Conversations(history).add("flat", [MessageBatch([ChatMessage("user", text) for text in texts])])
 
 
 @contextmanager

@@ -181,7 +181,7 @@ def test_an_unexpected_error_still_says_how_to_resume(user, monkeypatch):
     async def broken(*arguments):
         raise RuntimeError("a bug")
 
-    monkeypatch.setattr("debate.engine.rounds.conclude", broken)
+    monkeypatch.setattr("debate.engine.rounds.loop.conclude", broken)
 
     outcome = user.debate()
 

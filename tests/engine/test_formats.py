@@ -2,7 +2,7 @@
 
 import pytest
 
-from debate.core.files import home
+from debate.core.config.files import home
 from tests.support.cast import ballot, prompt, reading
 from tests.support.speeches import AGAINST, FOR
 from tests.support.user import write

@@ -2,8 +2,8 @@ from functools import cache
 
 import pytest
 
-from debate.core.catalog import load_phrases
-from debate.core.files import bundled
+from debate.core.config.catalog import load_phrases
+from debate.core.config.files import bundled
 from debate.engine.motion import form_of, guess_proposition, is_proposition, parse_motion
 from debate.inputs.topics import shipped_topics
 from tests.support.cast import prompt

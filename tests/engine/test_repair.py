@@ -2,8 +2,8 @@
 
 import pytest
 
-from debate.core.files import bundled
-from debate.core.stances import load_stance
+from debate.core.config.files import bundled
+from debate.core.config.stances import load_stance
 from tests.loopback import Fault
 from tests.support.cast import prompt, reading
 from tests.support.speeches import ADVOCATE, AGAINST, DEFECTION, FOR, HEDGE, NEUTRAL, POLITENESS

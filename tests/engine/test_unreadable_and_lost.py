@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from debate.core.files import home
-from debate.core.history import History
+from debate.core.config.files import home
+from debate.core.storage.history import History
 from debate.errors import StoreError
 from tests.loopback import Fault
 from tests.support.cast import ballot, digest, favouring

@@ -1,6 +1,6 @@
 import pytest
 
-from debate.core.files import merge
+from debate.core.config.files import merge
 from debate.models.registry import ModelRegistry
 from tests.loopback import Loopback
 from tests.models.support import RecordingObserver, Scripted, services

@@ -4,8 +4,8 @@ import functools
 from dataclasses import replace
 from typing import Any
 
-from debate.core.files import bundled, merge, parse, read_yaml
-from debate.core.settings import Settings
+from debate.core.config.files import bundled, merge, parse, read_yaml
+from debate.core.config.settings import Settings
 from debate.models.protocol import Message, Observer, Reply, Request
 from debate.records import Call
 

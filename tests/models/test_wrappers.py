@@ -3,7 +3,7 @@
 import anyio
 import pytest
 
-from debate.core.settings import Limits
+from debate.core.config.settings import Limits
 from debate.errors import TransientError
 from debate.models.hosted.servers import QueuedDeadlines
 from debate.models.protocol import DeadlineError

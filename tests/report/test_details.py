@@ -6,7 +6,7 @@ from typing import get_args
 
 import pytest
 
-from debate.core.catalog import _read
+from debate.core.config.catalog import _read
 from debate.core.events import DriftKind, FlawKind, ModelCalled, Notice, StatusChanged, TurnStatus
 from debate.records import Call, Usage
 from debate.report.render import html, markdown

@@ -21,8 +21,8 @@ from pathlib import Path
 from unittest import mock
 
 import debate
-from debate.core.history import History
 from debate.core.result import to_result
+from debate.core.storage.history import History
 from tests.loopback import KEYS, Loopback
 from tests.soak.speakers import answer
 from tests.soak.weather import HOLLOW, POISON, Weather

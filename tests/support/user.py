@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from debate.app.cli.main import invoke
-from debate.core.files import home, merge
+from debate.core.config.files import home, merge
 from tests.loopback import Loopback, Received
 from tests.support.cast import Cast, role_of
 from tests.support.speeches import TOPIC

@@ -17,10 +17,10 @@ from debate.app.cli.live import advice_parts, render_notes
 from debate.coach.conversation import Coach, CoachOptions, tidy_name
 from debate.coach.notes import parse_notes
 from debate.coach.parsing import ParsedConversation
-from debate.core.conversations import Conversations
 from debate.core.events import Advice
-from debate.core.history import History
 from debate.core.plan import RunOptions
+from debate.core.storage.conversations import Conversations
+from debate.core.storage.history import History
 from debate.engine import deletion
 from debate.engine.log import RunListener
 from debate.engine.session import open_session

@@ -245,7 +245,7 @@ def export(
     """
     from debate import report
     from debate.app.cli.console import print_json, say
-    from debate.core.history import History
+    from debate.core.storage.history import History
 
     path = file.expanduser()
     with History() as history:
@@ -279,7 +279,7 @@ def delete(
 def list_(as_json: o.Json = False) -> None:
     """List the debates and evaluations, newest first."""
     from debate.app.cli.history import show_entries
-    from debate.core.history import History
+    from debate.core.storage.history import History
 
     with History() as history:
         show_entries(history.entries(), as_json=as_json)
@@ -288,7 +288,7 @@ def list_(as_json: o.Json = False) -> None:
 def show(id: o.Id, as_json: o.Json = False) -> None:
     """Show a report again, with no model call. `debate export` writes it to a file."""
     from debate.app.cli.history import show_debate
-    from debate.core.history import History
+    from debate.core.storage.history import History
 
     if _is_evaluation(id):
         from debate.app.cli.evaluation import show_results
@@ -309,7 +309,7 @@ def _coach_callback(wanted: bool) -> "CoachCallback | None":
 
 
 def _is_evaluation(id: str) -> bool:
-    from debate.core.history import History
+    from debate.core.storage.history import History
 
     with History() as history:
         return history.find(id).kind == "evaluation"

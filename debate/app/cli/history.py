@@ -7,9 +7,9 @@ from dataclasses import asdict
 from rich.cells import set_cell_size
 
 from debate.app.cli.console import at_terminal, notice, out, print_json, say
-from debate.core.history import HistoryEntry
 from debate.core.result import to_result
 from debate.core.state import Debate
+from debate.core.storage.history import HistoryEntry
 from debate.errors import InputError
 from debate.text.safe import printable
 

@@ -131,7 +131,7 @@ def init(
     """Write editable copies of config.yaml and the stances. Files that exist are kept."""
     from debate.app.cli.console import notice, say
     from debate.app.doctor import copy_defaults
-    from debate.core.files import home
+    from debate.core.config.files import home
 
     for path, written in copy_defaults(folder or home()).items():
         say(f"{'wrote' if written else 'kept '} {path}")
@@ -168,8 +168,8 @@ def cache(
     """Show the response cache's size, or clear it."""
     from debate.app.cli.console import notice, print_json, say
     from debate.app.cli.history import warn_of_traces
-    from debate.core.files import home
-    from debate.core.settings import load_config
+    from debate.core.config.files import home
+    from debate.core.config.settings import load_config
     from debate.models.cache import ResponseCache
 
     if action not in (None, "clear"):

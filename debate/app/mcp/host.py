@@ -10,9 +10,9 @@ from anyio.abc import TaskGroup
 from debate.app.jobs import Jobs
 from debate.app.mcp.progress import ProgressReporter, SendProgress
 from debate.app.mcp.results import Outcome, error_message, find_debate, outcome_of, running_outcome
-from debate.core.history import History
 from debate.core.plan import HUMAN, RunOptions
 from debate.core.state import Debate
+from debate.core.storage.history import History
 from debate.engine import followup, lifecycle
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import DebateOptions, make_plan

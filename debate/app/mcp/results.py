@@ -5,9 +5,9 @@ from pydantic import BaseModel, Field
 from debate import report
 from debate.core.events import Status
 from debate.core.evidence import SourceRead
-from debate.core.history import History
 from debate.core.result import EvidenceResult, to_result
 from debate.core.state import Debate
+from debate.core.storage.history import History
 from debate.core.verdict import FirstAnswer, KeyFigure
 from debate.errors import DebateError, ErrorCode, InputError
 

@@ -20,9 +20,9 @@ from pydantic import Field
 from debate.app.mcp.host import Host
 from debate.app.mcp.progress import NoticeLogger
 from debate.app.mcp.results import Listing, Outcome, ReportPage, error_message, find_debate, report_page, search_debates
-from debate.core.files import home
+from debate.core.config.files import home
+from debate.core.config.settings import MAX_ROUNDS
 from debate.core.plan import RunOptions
-from debate.core.settings import MAX_ROUNDS
 from debate.engine.planning.planning import DebateOptions, make_run_options
 from debate.engine.session import Session, open_session
 from debate.errors import DebateError

@@ -7,13 +7,13 @@ from pathlib import Path
 from fastapi import APIRouter
 
 from debate.app.web.runner import RunnerDep
+from debate.core.config.settings import MAX_SEATS
+from debate.core.config.stances import load_stance, names_in
 from debate.core.model_name import ModelName
-from debate.core.settings import MAX_SEATS
-from debate.core.stances import load_stance, names_in
 from debate.engine.planning.disclosure import search_destination
 from debate.engine.planning.selection import default_debaters, listed_models
+from debate.engine.research.web import search_service
 from debate.engine.session import Session
-from debate.engine.web import search_service
 from debate.errors import InputError
 from debate.records import Record
 

@@ -20,11 +20,11 @@ from debate.coach.conversation import Coach, CoachOptions, tidy_name
 from debate.coach.notes import edited, parse_notes
 from debate.coach.parsing import ParsedConversation, parse_conversation
 from debate.coach.prompts import load_labels
-from debate.core.conversations import ChatMessage, Conversation, Conversations, Notes, Speaker, name_after
 from debate.core.events import Advice, Notice
-from debate.core.history import History
 from debate.core.paths import without_paths
 from debate.core.state import Totals
+from debate.core.storage.conversations import ChatMessage, Conversation, Conversations, Notes, Speaker, name_after
+from debate.core.storage.history import History
 from debate.engine import deletion
 from debate.engine.log import RunListener
 from debate.engine.planning.selection import default_debaters, require_permitted, validate_model

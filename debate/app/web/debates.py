@@ -13,9 +13,9 @@ from pydantic import Field
 from debate.app.web.guard import Body, Dollars, Name, or_not_found, public
 from debate.app.web.live import stream_events
 from debate.app.web.runner import Estimate, Runner, RunnerDep
-from debate.core.history import HistoryEntry
+from debate.core.config.settings import MAX_SEATS, MAX_WORDS, MIN_WORDS, Settings
 from debate.core.result import Answer
-from debate.core.settings import MAX_SEATS, MAX_WORDS, MIN_WORDS, Settings
+from debate.core.storage.history import HistoryEntry
 from debate.engine.planning.planning import DebateOptions
 from debate.engine.planning.selection import require_permitted
 from debate.errors import InputError

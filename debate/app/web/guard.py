@@ -21,12 +21,12 @@ from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from debate.core.config.settings import WebSettings
 from debate.core.events import Notice
-from debate.core.history import History
 from debate.core.model_name import ModelName
 from debate.core.paths import model_name, without_paths
-from debate.core.settings import WebSettings
 from debate.core.state import Debate
+from debate.core.storage.history import History
 from debate.errors import BudgetError, DebateError, InputError, ModelError
 from debate.records import Record
 from debate.text.safe import printable

@@ -18,8 +18,8 @@ from debate import report
 from debate.app.web.guard import or_not_found, public, public_debate
 from debate.app.web.runner import RunnerDep
 from debate.core.events import Status
-from debate.core.history import History, HistoryEntry, Kind
 from debate.core.result import Result, notes_of, to_result
+from debate.core.storage.history import History, HistoryEntry, Kind
 from debate.documents.passages import index_of
 from debate.engine import deletion
 from debate.errors import ErrorCode

@@ -10,10 +10,10 @@ import anyio.to_thread
 
 from debate.app.web.guard import public, public_notice
 from debate.core.events import Event, Extended, Notice, OptionsChosen, Problem, Turn
-from debate.core.history import History
 from debate.core.model_name import ModelName
 from debate.core.plan import Plan
 from debate.core.state import Debate
+from debate.core.storage.history import History
 from debate.core.verdict import Analysed, Verdict
 from debate.engine.log import RunListener
 from debate.engine.planning.time_left import TimeLeft

@@ -15,9 +15,9 @@ from starlette.requests import HTTPConnection
 from debate.app.jobs import Jobs
 from debate.app.web.live import LiveState
 from debate.core.events import Notice
-from debate.core.history import History, HistoryEntry
 from debate.core.plan import RunOptions
 from debate.core.result import Answer
+from debate.core.storage.history import History, HistoryEntry
 from debate.documents.sources import read_uploads
 from debate.engine import followup, lifecycle
 from debate.engine.log import RunListener

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import regex
 
-from debate.core.files import ConfigModel, bundled, merge, parse, read_text, read_yaml
+from debate.core.config.files import ConfigModel, bundled, merge, parse, read_text, read_yaml
 from debate.text import sentences
 from debate.text.patterns import Pattern, any_match, prefix_length, read_pattern, replace_all
 

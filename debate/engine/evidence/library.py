@@ -8,9 +8,9 @@ from itertools import accumulate, groupby
 import anyio
 import anyio.to_thread
 
-from debate.core.catalog import Phrases
+from debate.core.config.catalog import Phrases
+from debate.core.config.settings import Profile, Settings
 from debate.core.evidence import Extent, covered
-from debate.core.settings import Profile, Settings
 from debate.documents.passages import Excerpt, SourceIndex
 from debate.documents.query import Database, SqlTable
 from debate.documents.tables import markdown_row

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import anyio.to_thread
 
-from debate.core.catalog import Phrases
+from debate.core.config.catalog import Phrases
 from debate.core.evidence import Evidence, Inquiry, Lookup
 from debate.documents.query import QueryError
 from debate.engine.evidence.library import Library

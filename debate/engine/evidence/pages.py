@@ -14,7 +14,7 @@ import anyio.to_thread
 import httpx2
 from pydantic import TypeAdapter, ValidationError
 
-from debate.core.settings import SEARXNG
+from debate.core.config.settings import SEARXNG
 from debate.documents.download import MAX_SECONDS, Download, PublicTransport, download
 from debate.documents.passages import SourceIndex, clip
 from debate.documents.read import read_document

@@ -93,7 +93,7 @@ class Scale(Record):
         return self.slope * evidence.lean + self.length * evidence.length + self.bias
 
 
-class Calibration(Record):
+class NliCalibration(Record):
     """The measurements of one model."""
 
     scales: dict[str, Scale]
@@ -254,6 +254,6 @@ def _has_several_sentences(text: str, language: str) -> bool:
 
 
 @cache
-def _calibrations() -> dict[str, Calibration]:
-    known = TypeAdapter(dict[str, Calibration]).validate_json(CALIBRATION_FILE.read_bytes())
+def _calibrations() -> dict[str, NliCalibration]:
+    known = TypeAdapter(dict[str, NliCalibration]).validate_json(CALIBRATION_FILE.read_bytes())
     return {spec.casefold(): calibration for spec, calibration in known.items()}

@@ -7,10 +7,10 @@ storage and no chat model.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from debate.core.catalog import Phrases
+from debate.core.config.catalog import Phrases
+from debate.core.config.settings import Profile
 from debate.core.events import Turn
 from debate.core.plan import Plan
-from debate.core.settings import Profile
 from debate.documents.passages import clip
 from debate.engine.cleaning.flaws import looped
 from debate.engine.memory.embeddings import Embeddings

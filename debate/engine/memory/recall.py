@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import chain, islice, zip_longest
 from typing import Literal
 
-from debate.core.catalog import Phrases
+from debate.core.config.catalog import Phrases
 from debate.documents.passages import SourceIndex, chunks
 from debate.engine.prompts.blocks import quoted
 from debate.models.embeddings import Vectors

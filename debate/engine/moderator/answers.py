@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from debate.core.catalog import Phrases, fill
+from debate.core.config.catalog import Phrases, fill
+from debate.core.config.settings import Profile
 from debate.core.events import Answered
 from debate.core.plan import Seat
-from debate.core.settings import Profile
 from debate.core.verdict import Verdict
 from debate.engine.moderator.transcript import Transcript, role_of
 from debate.engine.prompts.blocks import background, claim_of, join_blocks, join_lines, quoted

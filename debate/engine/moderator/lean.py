@@ -9,9 +9,9 @@ from debate.claims.arithmetic import is_result
 from debate.claims.numbers import find_figures
 from debate.claims.references import References
 from debate.claims.statements import Statement
+from debate.core.config.settings import Bias, Calibration
 from debate.core.events import Turn, is_lead_in
 from debate.core.plan import Plan
-from debate.core.settings import Bias, Calibration
 from debate.core.verdict import Analysis, Argument, Ballot, KeyFigure, Probabilities, Question, most_probable
 from debate.engine.cleaning.cleaner import own_sentence, strip_declarations, whole_sentences
 from debate.engine.cleaning.rules import Rules

@@ -5,10 +5,10 @@ from math import exp, log
 from statistics import fmean
 from typing import NamedTuple
 
-from debate.core.catalog import Phrases
+from debate.core.config.catalog import Phrases
+from debate.core.config.settings import Bias, BiasGroup, Calibration
 from debate.core.events import Motion
 from debate.core.plan import Plan
-from debate.core.settings import Bias, BiasGroup, Calibration
 from debate.core.verdict import Ballot, Probabilities
 from debate.engine.moderator.transcript import Transcript, letters
 from debate.engine.motion import asked_text, asks_for_judgment, contrast, opposed_claims, question_in

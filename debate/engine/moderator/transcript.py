@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import regex
 
 from debate.claims.statements import EVIDENCE_CITATION, EVIDENCE_ID
-from debate.core.catalog import Phrases
+from debate.core.config.catalog import Phrases
+from debate.core.config.settings import Profile
 from debate.core.events import Motion, Turn
 from debate.core.evidence import Evidence
 from debate.core.plan import Plan, Seat
-from debate.core.settings import Profile
 from debate.core.verdict import Claim
 from debate.documents.passages import excerpts_of
 from debate.engine.prompts.blocks import claim_of, fit_texts, join_lines, quoted

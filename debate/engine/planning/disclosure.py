@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
-from debate.core.settings import SEARXNG
+from debate.core.config.settings import SEARXNG
 from debate.engine.session import Session
 from debate.errors import Coded
 from debate.records import Source

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
+from debate.core.config.settings import SEARXNG, Settings
 from debate.core.plan import HUMAN, Plan, RunOptions
-from debate.core.settings import SEARXNG, Settings
 from debate.documents.passages import index_of
 from debate.documents.sources import read_sources
 from debate.engine.evidence.library import room_for_documents
@@ -16,9 +16,9 @@ from debate.engine.motion import can_propose, form_of, needs_proposition, questi
 from debate.engine.planning.disclosure import destinations, search_destination
 from debate.engine.planning.planning import DebateOptions, make_plan
 from debate.engine.planning.transcription import with_transcriber
+from debate.engine.research.web import Allowance, allowance_of, search_service, searching_seats
 from debate.engine.session import Session, open_session
 from debate.engine.summaries import BATCH_ROUNDS
-from debate.engine.web import Allowance, allowance_of, search_service, searching_seats
 from debate.models.spec import ModelSpec
 from debate.records import Record, Source
 from debate.text.sentences import estimate_tokens

@@ -6,15 +6,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast, get_args
 
+from debate.core.config.settings import (
+    MAX_CONTEXT_CHARACTERS,
+    MAX_ROUNDS,
+    MAX_TOPIC_CHARACTERS,
+    MAX_WORDS,
+    MIN_WORDS,
+    SEARXNG,
+)
+from debate.core.config.stances import load_phases
 from debate.core.plan import Enforcement, Plan, RunOptions
-from debate.core.settings import MAX_CONTEXT_CHARACTERS, MAX_ROUNDS, MAX_TOPIC_CHARACTERS, MAX_WORDS, MIN_WORDS, SEARXNG
-from debate.core.stances import load_phases
 from debate.engine.context import cleaner_for
 from debate.engine.memory.embeddings import embedding_model
 from debate.engine.planning.seating import make_seats
 from debate.engine.planning.selection import default_judge, default_moderator, validate_model
+from debate.engine.research.web import search_service
 from debate.engine.session import Session
-from debate.engine.web import search_service
 from debate.errors import InputError
 from debate.records import Source
 from debate.text import language as languages

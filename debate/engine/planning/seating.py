@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from debate.core.config.settings import MAX_OPTION_CHARACTERS, MAX_SEATS, MIN_SEATS
+from debate.core.config.stances import load_stance
 from debate.core.model_name import EMBEDDED
 from debate.core.plan import Seat, Stance
-from debate.core.settings import MAX_OPTION_CHARACTERS, MAX_SEATS, MIN_SEATS
-from debate.core.stances import load_stance
 from debate.engine.options import answer_claim, option_seat
 from debate.engine.planning.selection import default_debaters
 from debate.engine.session import Session

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from debate.core.config.settings import Settings
 from debate.core.events import ModelReplaced
 from debate.core.model_name import EMBEDDED, SCORER, ModelName
 from debate.core.paths import model_name
 from debate.core.plan import HUMAN, Plan, Seat
-from debate.core.settings import Settings
 from debate.engine.session import Session
 from debate.errors import InputError, UnknownModelError
 from debate.models.local import download

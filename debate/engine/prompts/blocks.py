@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from debate.core.catalog import Phrases
+from debate.core.config.catalog import Phrases
 from debate.core.events import Motion
 from debate.core.plan import Plan, Seat
 from debate.text import sentences

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from debate.core.catalog import Phrases
+from debate.core.config.catalog import Phrases
 from debate.core.evidence import Evidence, Extent
 from debate.documents.passages import Excerpt
 from debate.documents.tables import as_markdown

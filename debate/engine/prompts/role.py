@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from debate.core.catalog import Phrases
-from debate.core.settings import Profile
+from debate.core.config.catalog import Phrases
+from debate.core.config.settings import Profile
 from debate.documents.passages import SourceIndex
 from debate.engine.cleaning.rules import Rules
 from debate.engine.client import ModelClient

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from debate.core.catalog import fill
+from debate.core.config.catalog import fill
+from debate.core.config.files import nearest
+from debate.core.config.settings import MAX_SEATS
 from debate.core.events import Problem
-from debate.core.files import nearest
 from debate.core.plan import Plan
-from debate.core.settings import MAX_SEATS
 from debate.engine.prompts.blocks import join_blocks
 from debate.engine.prompts.role import Role
 from debate.engine.speaker.turn import TurnContext

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from debate.core.catalog import fill
+from debate.core.config.catalog import fill
 from debate.core.events import Problem, Turn
 from debate.core.plan import Plan
 from debate.engine.cleaning.cleaner import own_sentence

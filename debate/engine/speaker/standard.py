@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from debate.core.catalog import fill
+from debate.core.config.catalog import fill
 from debate.core.events import Problem
 from debate.engine.prompts.blocks import background, fit_texts, join_blocks, join_lines, quoted
 from debate.engine.prompts.documents import evidence_block

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import get_args
 
-from debate.core.catalog import Phrases
+from debate.core.config.catalog import Phrases
 from debate.core.events import DriftKind, Motion, Turn
 from debate.core.evidence import Evidence
 from debate.core.plan import Phase, Plan, Seat

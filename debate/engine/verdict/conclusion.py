@@ -13,10 +13,10 @@ from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.moderator.base import Moderator
 from debate.engine.moderator.transcript import Transcript
-from debate.engine.research import moderator_research
+from debate.engine.research.documents import moderator_research
 from debate.engine.verdict.claim_check import check_speeches
 from debate.engine.verdict.first_answer import first_ballots
-from debate.engine.verdict.pooling import Answer, most_capable, verdict_of
+from debate.engine.verdict.pooling import ModeratorAnswer, most_capable, verdict_of
 from debate.engine.verdict.reasons import give_reasons
 from debate.errors import BudgetError, Coded, ContextError, DebateError, ModelError
 
@@ -134,9 +134,9 @@ async def _decide(moderators: Sequence[str], debate: Debate, ctx: RunContext, tr
     plan, lead = transcript.plan, most_capable(moderators, ctx)
     has_sides = len(plan.camps) > 1
 
-    async def answer(member: Moderator) -> Answer:
+    async def answer(member: Moderator) -> ModeratorAnswer:
         if not has_sides:
-            return Answer([await member.advise(transcript)] if plan.is_panel else [], {}, {})
+            return ModeratorAnswer([await member.advise(transcript)] if plan.is_panel else [], {}, {})
         before: Sequence[Ballot] = ()
         failure = None
         try:
@@ -150,7 +150,7 @@ async def _decide(moderators: Sequence[str], debate: Debate, ctx: RunContext, tr
             ctx.client.notice(Coded(f"The verdict has no first answer. {failure}", "first-answer-missing"))
         is_readable = any(ballot.probabilities for ballot in ballots)
         own = member.pool(transcript, first=before, final=ballots) if is_readable else {}
-        return Answer(ballots, own, member.pool(transcript, first=before))
+        return ModeratorAnswer(ballots, own, member.pool(transcript, first=before))
 
     # Recommendations cannot be pooled, so the most capable moderator's comes first.
     voters = dict.fromkeys((lead, *moderators)) if plan.is_panel else moderators

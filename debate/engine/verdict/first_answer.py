@@ -11,8 +11,8 @@ from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.moderator.base import Moderator
 from debate.engine.moderator.transcript import Transcript
-from debate.engine.research import moderator_research
-from debate.engine.verdict.pooling import Answer, most_capable, verdict_of
+from debate.engine.research.documents import moderator_research
+from debate.engine.verdict.pooling import ModeratorAnswer, most_capable, verdict_of
 from debate.errors import DebateError, ModelError, TransientError
 
 
@@ -55,12 +55,12 @@ async def answer_without_debate(debate: Debate, ctx: RunContext, *, samples: int
         evidence = await moderator_research(question, most_capable(plan.moderators, ctx), debate, ctx)
         question = replace(question, evidence=evidence)
 
-    async def answer(moderator: Moderator) -> Answer:
+    async def answer(moderator: Moderator) -> ModeratorAnswer:
         if not samples:  # it has a number of its own, or a debate would take its first answer from the cache for free
             ballots = await moderator.answer_alone(question, 1)
-            return Answer(ballots, moderator.pool(question, first=ballots), {})
+            return ModeratorAnswer(ballots, moderator.pool(question, first=ballots), {})
         ballots = await _sample(moderator, question, samples)
-        return Answer(ballots, moderator.pool(question, sampled=ballots), {})
+        return ModeratorAnswer(ballots, moderator.pool(question, sampled=ballots), {})
 
     answers = dict(await gather([partial(ctx.as_moderator, model, answer, debate) for model in plan.moderators]))
     if (verdict := verdict_of(answers, question, ctx)).withheld:

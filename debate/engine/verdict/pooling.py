@@ -10,7 +10,7 @@ from debate.engine.moderator.transcript import Transcript
 _CLOSE = 0.06  # a lead below this is undecided: with two camps, 47% to 53%
 
 
-class Answer(NamedTuple):
+class ModeratorAnswer(NamedTuple):
     """One moderator's."""
 
     ballots: Sequence[Ballot]
@@ -18,7 +18,7 @@ class Answer(NamedTuple):
     first: Probabilities
 
 
-def verdict_of(answers: Mapping[str, Answer], transcript: Transcript, ctx: RunContext) -> Verdict:
+def verdict_of(answers: Mapping[str, ModeratorAnswer], transcript: Transcript, ctx: RunContext) -> Verdict:
     """`answers` are by moderator."""
     plan, panel = transcript.plan, [ctx.moderator(model) for model in answers]
     has_sides = len(plan.camps) > 1

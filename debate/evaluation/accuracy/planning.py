@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from debate.core.config.settings import MAX_CONTEXT_CHARACTERS, MAX_OPTION_CHARACTERS, MAX_SEATS, MAX_TOPIC_CHARACTERS
 from debate.core.plan import Plan
-from debate.core.settings import MAX_CONTEXT_CHARACTERS, MAX_OPTION_CHARACTERS, MAX_SEATS, MAX_TOPIC_CHARACTERS
 from debate.engine.options import answer_claim
 from debate.engine.planning.planning import background_text, choose_language, normalise_topic
 from debate.engine.planning.selection import default_moderator, validate_model

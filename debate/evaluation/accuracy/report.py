@@ -7,7 +7,7 @@ from typing import Any
 
 from debate.core.verdict import Probabilities, most_probable
 from debate.evaluation.accuracy.chart import draw_calibration
-from debate.evaluation.accuracy.tally import AccuracyTally, Answer
+from debate.evaluation.accuracy.tally import AccuracyTally, EndedCase
 from debate.evaluation.plan import AccuracyPlan, StoredEvaluation
 from debate.evaluation.report.export import path_redactor, row_files
 from debate.evaluation.report.formatting import (
@@ -148,7 +148,7 @@ def answer_rows(tally: AccuracyTally, redact: PathRedactor) -> list[dict[str, An
     return [_row(key, answer, redact) for key, answer in sorted(answers, key=lambda p: (p[1].topic, p[1].repeat))]
 
 
-def _row(arm: AccuracyArm, answer: Answer, redact: PathRedactor) -> dict[str, Any]:
+def _row(arm: AccuracyArm, answer: EndedCase, redact: PathRedactor) -> dict[str, Any]:
     question, usage, failure = answer.question, answer.usage, answer.failure
 
     def named(probabilities: Probabilities) -> Probabilities:

@@ -29,7 +29,7 @@ _NO_SET = "(none)"
 
 
 @dataclass(frozen=True)
-class Answer:
+class EndedCase:
     """A case that has ended."""
 
     id: str
@@ -64,12 +64,12 @@ class Answer:
 
 @dataclass
 class Arm:
-    answers: dict[tuple[str, int, int], Answer] = field(default_factory=dict)
+    answers: dict[tuple[str, int, int], EndedCase] = field(default_factory=dict)
     """By question, repeat and seating. Different models have two seatings, with their sides swapped."""
     pending: int = 0
     usage: Totals = field(default_factory=Totals)
 
-    def pairs(self, baseline: "Arm") -> Iterator[tuple[Answer, Answer]]:
+    def pairs(self, baseline: "Arm") -> Iterator[tuple[EndedCase, EndedCase]]:
         """The baseline's answer and this arm's, for each question that both have ended."""
         for (key, repeat, seating), answer in self.answers.items():
             if other := baseline.answers.get((key, repeat, seating)) or baseline.answers.get((key, repeat, 1)):
@@ -128,7 +128,7 @@ class AccuracyTally:
     def gain(self, key: AccuracyArm, baseline: AccuracyArm, other: Arm) -> AccuracyDifference:
         """`other` has the baseline's answers, which may be those of another evaluation."""
 
-        def over(pairs: Sequence[tuple[Answer, Answer]]) -> Rate:
+        def over(pairs: Sequence[tuple[EndedCase, EndedCase]]) -> Rate:
             return difference((new.topic, old.is_right, new.is_right) for old, new in pairs)
 
         pairs = list(self.arms[key].pairs(other))
@@ -176,10 +176,10 @@ def _arm_of(case: Case) -> AccuracyArm:
     )
 
 
-def _answer(case: Case, question: Question, debate: Debate) -> Answer:
+def _answer(case: Case, question: Question, debate: Debate) -> EndedCase:
     failure, camps = failure_of(debate), case.plan.camps
     verdict = None if failure else debate.verdict
-    return Answer(
+    return EndedCase(
         id=debate.id,
         topic=case.topic,
         repeat=case.plan.repeat,
@@ -196,11 +196,11 @@ def _set_of(question: Question) -> str:
     return question.set or _NO_SET
 
 
-def _accuracy(answers: Sequence[Answer]) -> Rate:
+def _accuracy(answers: Sequence[EndedCase]) -> Rate:
     return proportion((each.topic, each.is_right) for each in answers)
 
 
-def _stats(answers: Sequence[Answer]) -> AnswerStats:
+def _stats(answers: Sequence[EndedCase]) -> AnswerStats:
     given = [each for each in answers if each.chosen]
     ended = [each for each in answers if not each.failure]
     return AnswerStats(
@@ -214,7 +214,7 @@ def _stats(answers: Sequence[Answer]) -> AnswerStats:
     )
 
 
-def _first_answers(answers: Sequence[Answer]) -> FirstAnswers | None:
+def _first_answers(answers: Sequence[EndedCase]) -> FirstAnswers | None:
     pairs = [(each, most_probable(each.first) == each.question.answer) for each in answers if each.first]
     if not pairs:
         return None
@@ -225,7 +225,7 @@ def _first_answers(answers: Sequence[Answer]) -> FirstAnswers | None:
     )
 
 
-def _calibration(answers: Sequence[Answer]) -> Iterator[CalibrationBin]:
+def _calibration(answers: Sequence[EndedCase]) -> Iterator[CalibrationBin]:
     """Ties and failures name no answer, so they are left out."""
     for low, high in pairwise(_BIN_EDGES):
         inside = [a for a in answers if a.chosen and low <= a.confidence and (a.confidence < high or high == 1)]

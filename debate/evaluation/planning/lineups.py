@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from debate.core.config.settings import MAX_SEATS, MIN_SEATS
 from debate.core.plan import Plan
-from debate.core.settings import MAX_SEATS, MIN_SEATS
 from debate.engine.planning.planning import DebateOptions, make_plan
 from debate.engine.planning.selection import default_debaters
 from debate.engine.session import Session

@@ -5,8 +5,8 @@ from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
+from debate.core.config.settings import extend_config
 from debate.core.plan import Plan
-from debate.core.settings import extend_config
 from debate.documents.sources import read_sources
 from debate.engine.motion import guess_proposition, is_proposition
 from debate.engine.planning.planning import choose_language, normalise_topic

@@ -7,8 +7,8 @@ from functools import cache, partial
 from itertools import combinations
 from pathlib import Path
 
-from debate.core.files import bundled
-from debate.core.settings import load_config
+from debate.core.config.files import bundled
+from debate.core.config.settings import load_config
 from debate.core.state import Debate, Totals
 from debate.engine.cleaning.rules import Rules, load_rules
 from debate.errors import Coded, InputError

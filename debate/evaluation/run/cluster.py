@@ -20,9 +20,9 @@ from anyio.from_thread import start_blocking_portal
 from pydantic import Field
 
 from debate import errors
+from debate.core.config.settings import load_config
 from debate.core.events import AllowanceSettled, CallStarted, Event, ModelCalled, Notice, StatusChanged
 from debate.core.plan import Plan, RunOptions
-from debate.core.settings import load_config
 from debate.core.state import Debate
 from debate.engine.budget import Budget
 from debate.engine.client import gather

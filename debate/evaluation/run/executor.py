@@ -12,7 +12,7 @@ from debate.engine.client import gather
 from debate.engine.log import EventLog
 from debate.engine.options import set_motion
 from debate.engine.planning.estimate import vote_size
-from debate.engine.rounds import run_round
+from debate.engine.rounds.loop import run_round
 from debate.engine.session import Session
 from debate.engine.verdict.conclusion import choose_winner, conclude
 from debate.engine.verdict.first_answer import answer_first, answer_without_debate

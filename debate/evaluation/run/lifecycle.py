@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from debate.core.events import ReportWritten, StatusChanged
-from debate.core.history import History
 from debate.core.plan import RunOptions
+from debate.core.storage.history import History
 from debate.engine.lifecycle import stored_run_options
 from debate.engine.log import record_stop
 from debate.engine.planning.selection import validate_model

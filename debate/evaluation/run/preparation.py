@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from debate.core.history import History
+from debate.core.config.settings import Settings
 from debate.core.plan import Plan, RunOptions
-from debate.core.settings import Settings
+from debate.core.storage.history import History
 from debate.engine.log import RunListener
 from debate.engine.planning.disclosure import destinations, disclosure
 from debate.engine.planning.estimate import (

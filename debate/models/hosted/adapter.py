@@ -11,8 +11,8 @@ from importlib import import_module
 import anyio
 import anyio.to_thread
 
+from debate.core.config.settings import Capability
 from debate.core.model_name import ModelName
-from debate.core.settings import Capability
 from debate.errors import AccountError, Coded, ContextError, ModelError, TransientError
 from debate.models.hosted.errors import ProviderErrorInfo, ServiceError, redact
 from debate.models.hosted.parameters import RequestBuilder, with_local_features

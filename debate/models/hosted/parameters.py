@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import replace
 
-from debate.core.settings import Capability
+from debate.core.config.settings import Capability
 from debate.models.hosted.errors import ProviderErrorInfo
 from debate.models.hosted.wire import ProviderRequest
 from debate.models.protocol import Request, ServerInfo

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import anyio.to_thread
 
+from debate.core.config.settings import Price
 from debate.core.model_name import ModelName
-from debate.core.settings import Price
 from debate.models.hosted.services import Service
 from debate.records import Usage
 

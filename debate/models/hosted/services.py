@@ -6,8 +6,8 @@ import os
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from debate.core.config.settings import Endpoint, Settings, web_address
 from debate.core.model_name import EMBEDDED, PROVIDERS, ModelName
-from debate.core.settings import Endpoint, Settings, web_address
 from debate.errors import InputError
 
 _FAMILIES = {"gpt": "openai", "chatgpt": "openai", "claude": "anthropic", "gemini": "google"}

@@ -11,7 +11,7 @@ from operator import mul
 from pathlib import Path
 from typing import Literal
 
-from debate.core.catalog import fill
+from debate.core.config.catalog import fill
 from debate.records import Record
 
 Job = Literal["judge", "scorer"]

@@ -10,8 +10,8 @@ import anyio
 import anyio.from_thread
 import anyio.to_thread
 
+from debate.core.config.settings import LocalSettings
 from debate.core.model_name import ModelName
-from debate.core.settings import LocalSettings
 from debate.errors import ContextError, ModelError, TransientError
 from debate.models.local import download
 from debate.models.local.heads import heads

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from debate.core.files import home
+from debate.core.config.files import home
 from tests.loopback import KEYS, Fault
 from tests.support.speeches import AGAINST, FOR, TOPIC
 from tests.support.user import SEATS, write

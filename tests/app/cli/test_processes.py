@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from debate.core.history import History
+from debate.core.storage.history import History
 from tests.loopback import Fault
 from tests.support.cast import favouring
 from tests.support.speeches import AGAINST, FOR, JAPANESE_AGAINST, JAPANESE_FOR, JAPANESE_TOPIC, TOPIC

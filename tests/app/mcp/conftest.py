@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from debate.core.files import home
+from debate.core.config.files import home
 from tests.loopback import Loopback
 from tests.support.cast import Cast
 from tests.support.user import write

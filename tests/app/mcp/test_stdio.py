@@ -10,7 +10,7 @@ import anyio
 import pytest
 
 from debate.app.cli.main import invoke
-from debate.core.files import home
+from debate.core.config.files import home
 from tests.app.mcp.assistant import DEBATE, over_stdio
 from tests.support.speeches import AGAINST, FOR, TOPIC
 from tests.support.user import TIMEOUT_SECONDS, write

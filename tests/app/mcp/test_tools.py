@@ -8,8 +8,8 @@ import pytest
 import debate
 from debate.app.mcp import progress
 from debate.app.mcp.results import FIRST_PAGE_CHARACTERS, PAGE_CHARACTERS
-from debate.core.history import History
 from debate.core.plan import RunOptions
+from debate.core.storage.history import History
 from debate.engine.client import gather
 from debate.models.local import download
 from debate.models.local.llama import EmbeddedModel

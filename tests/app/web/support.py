@@ -13,7 +13,7 @@ from websockets.sync.client import ClientConnection, connect
 
 from debate.app.web import server
 from debate.app.web.guard import Access
-from debate.core.files import home
+from debate.core.config.files import home
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import make_run_options
 

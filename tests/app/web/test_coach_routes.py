@@ -1,6 +1,6 @@
 import pytest
 
-from debate.core.files import home
+from debate.core.config.files import home
 from tests.loopback import Fault
 
 MESSAGES = [

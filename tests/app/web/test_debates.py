@@ -11,8 +11,8 @@ from websockets.exceptions import ConnectionClosed
 
 import debate
 from debate.app.cli.main import invoke
-from debate.core.files import home
-from debate.core.history import History
+from debate.core.config.files import home
+from debate.core.storage.history import History
 from tests.app.web.support import DEBATE, TIMEOUT_SECONDS, TOPIC, WITH_PERSON, served, stored, until
 from tests.loopback import Fault, Page
 from tests.support.files import picture
@@ -235,7 +235,7 @@ def test_a_deleted_debate_is_not_replayed_from_the_servers_memory(site, provider
 
 
 def test_deleting_says_when_a_reader_keeps_the_text_on_the_disk(site, monkeypatch):
-    monkeypatch.setattr("debate.core.erasure.WAIT_SECONDS", 0)
+    monkeypatch.setattr("debate.core.storage.erasure.WAIT_SECONDS", 0)
     site.all_messages(id := site.start(rounds=1))
     site.patch("/api/conversations/flat", json={"notes": {"user": "I can pay 920."}})
 

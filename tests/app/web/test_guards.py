@@ -9,7 +9,7 @@ from websockets.exceptions import InvalidStatus
 
 from debate.app.cli.main import invoke
 from debate.app.web.guard import Access
-from debate.core.files import home
+from debate.core.config.files import home
 from debate.errors import InputError
 from debate.models.local.llama import EmbeddedModel
 from tests.app.web.support import DEBATE, WITH_PERSON, served, until

@@ -6,7 +6,7 @@ import sys
 
 import anyio
 
-from debate.core.history import History
+from debate.core.storage.history import History
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import make_run_options
 from debate.engine.session import open_session

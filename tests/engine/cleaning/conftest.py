@@ -1,6 +1,6 @@
 import pytest
 
-from debate.core.files import bundled
+from debate.core.config.files import bundled
 from debate.engine.cleaning.rules import Rules, load_rules
 
 

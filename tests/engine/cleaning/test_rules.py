@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from debate.core.files import bundled
+from debate.core.config.files import bundled
 from debate.engine.cleaning.cleaner import CleanedText, Cleaner
 from debate.engine.cleaning.rules import Rules, load_rules
 from debate.errors import InputError

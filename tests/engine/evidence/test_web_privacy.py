@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from debate.core.files import home
+from debate.core.config.files import home
 from tests.app.web.support import served
 from tests.loopback import Page
 from tests.support.cast import prompt, wanted

@@ -7,9 +7,9 @@ import time
 import diskcache
 import pytest
 
+from debate.core.config.files import home
 from debate.core.events import Summary
-from debate.core.files import home
-from debate.core.history import History
+from debate.core.storage.history import History
 from debate.models.cache import VECTORS
 from tests.loopback import Fault
 from tests.support.cast import prompt

@@ -2,8 +2,8 @@
 
 import pytest
 
-from debate.core.catalog import load_phrases
-from debate.core.files import bundled, home
+from debate.core.config.catalog import load_phrases
+from debate.core.config.files import bundled, home
 from debate.engine.memory.recall import Line, Recalled, commitments, render_memory
 from debate.errors import InputError
 from debate.text.sentences import estimate_tokens

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from debate.core.settings import Bias, Calibration
+from debate.core.config.settings import Bias, Calibration
 from debate.core.verdict import Ballot
 from debate.engine.moderator.odds import pool_odds
 from tests.loopback import Fault

@@ -2,8 +2,8 @@
 
 import pytest
 
-from debate.core.files import home
-from debate.core.history import History
+from debate.core.config.files import home
+from debate.core.storage.history import History
 from tests.support.cast import prompt
 from tests.support.speeches import TOPIC
 from tests.support.user import SEATS, write

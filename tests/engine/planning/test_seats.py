@@ -2,7 +2,7 @@
 
 import pytest
 
-from debate.core.files import bundled, home, read_yaml
+from debate.core.config.files import bundled, home, read_yaml
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import DebateOptions, make_plan, make_run_options
 from debate.engine.session import Session

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 import debate
-from debate.core.files import home
-from debate.core.history import History
+from debate.core.config.files import home
+from debate.core.storage.history import History
 from tests.loopback import Fault
 from tests.support.cast import prompt
 from tests.support.files import picture

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from debate.core.config.files import home
 from debate.core.events import CallStarted, StatusChanged
-from debate.core.files import home
-from debate.core.history import History
+from debate.core.storage.history import History
 from debate.records import Call, Usage
 from tests.evaluation.helpers import JUDGE, MODEL, OTHER, SCORER, assigned, requests_to, rows, speech, steady, yielding
 from tests.loopback import Fault

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from debate.core.files import bundled
+from debate.core.config.files import bundled
 from debate.engine.cleaning.rules import load_rules
 from debate.evaluation.retention.outcomes import number_of_flips, turn_of_flip
 from debate.evaluation.retention.scoring import own_words

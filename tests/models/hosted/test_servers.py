@@ -16,7 +16,7 @@ import httpx2
 import pytest
 
 import debate
-from debate.core.files import home
+from debate.core.config.files import home
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import make_run_options
 from debate.engine.session import Session

@@ -7,7 +7,7 @@ import gguf
 import pytest
 from filelock import FileLock
 
-from debate.core.files import home
+from debate.core.config.files import home
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import make_run_options
 from debate.engine.planning.selection import validate_model

@@ -6,7 +6,7 @@ from urllib.request import ProxyHandler, build_opener
 import anyio
 import pytest
 
-from debate.core.settings import LocalSettings
+from debate.core.config.settings import LocalSettings
 from debate.errors import ContextError, ModelError
 from debate.models.local.llama import EmbeddedModel
 from debate.models.protocol import Message, Observer, Request

@@ -6,7 +6,7 @@ import anyio
 import gguf
 import pytest
 
-from debate.core.settings import LocalSettings, load_config
+from debate.core.config.settings import LocalSettings, load_config
 from debate.errors import InputError, ModelError
 from debate.models.local import download
 from debate.models.local.heads import Head, find_head, heads

@@ -9,7 +9,7 @@ import pytest
 
 import debate
 from debate.core.events import CallStarted, StatusChanged
-from debate.core.history import History
+from debate.core.storage.history import History
 from debate.errors import NoticeCode
 from debate.records import Call, Usage
 from tests.app.web.browser.actions import card, press, refused, unfold, upload

@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from debate.core.files import ConfigModel, LocalisedLines, LocalisedText, localised, nearest, parse, read_yaml
+from debate.core.config.files import ConfigModel, LocalisedLines, LocalisedText, localised, nearest, parse, read_yaml
+from debate.core.config.retired import without_retired
+from debate.core.config.settings import Names
 from debate.core.plan import Phase, Stance
-from debate.core.retired import without_retired
-from debate.core.settings import Names
 from debate.errors import InputError
 
 _SUFFIXES = (".yaml", ".yml")

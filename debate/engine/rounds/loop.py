@@ -10,17 +10,17 @@ from debate.claims.statements import find_statements
 from debate.core.plan import HUMAN, Plan
 from debate.core.state import Debate
 from debate.documents.passages import SourceIndex
-from debate.engine.ahead import RunAhead, can_run_ahead
 from debate.engine.cleaning.flaws import find_flaws
 from debate.engine.client import gather
 from debate.engine.context import RunContext, cleaner_for
 from debate.engine.options import set_motion
-from debate.engine.research import research, seat_research
+from debate.engine.research.documents import research, seat_research
+from debate.engine.research.web import research_web
+from debate.engine.rounds.ahead import RunAhead, can_run_ahead
+from debate.engine.rounds.turn import DraftWatcher, next_turns, take_turn
 from debate.engine.summaries import Summariser
-from debate.engine.turn import DraftWatcher, next_turns, take_turn
 from debate.engine.verdict.conclusion import add_analysis, conclude
 from debate.engine.verdict.first_answer import answer_first
-from debate.engine.web import research_web
 from debate.errors import DebateError
 
 _SAMPLE = "It costs 12 dollars."

@@ -9,9 +9,9 @@ from datetime import UTC, datetime
 from itertools import count
 from typing import Literal, NamedTuple
 
-from debate.core.erasure import erase_deleted
 from debate.core.events import Advice
-from debate.core.history import History
+from debate.core.storage.erasure import erase_deleted
+from debate.core.storage.history import History
 from debate.errors import InputError
 from debate.records import Record
 from debate.text.safe import one_line
@@ -27,7 +27,7 @@ class ChatMessage(NamedTuple):
     text: str
 
 
-class Batch(NamedTuple):
+class MessageBatch(NamedTuple):
     """Messages that the user gave together. A paste may repeat what is stored, but what is typed is always new."""
 
     messages: Sequence[ChatMessage]
@@ -162,11 +162,11 @@ class Conversations:
             )
         return new
 
-    def with_batches(self, name: str, batches: Sequence[Batch]) -> list[ChatMessage]:
+    def with_batches(self, name: str, batches: Sequence[MessageBatch]) -> list[ChatMessage]:
         """The messages that `add` would leave."""
         return _merged(self.find(name) or Conversation(name=name), self.messages(name), batches)[1]
 
-    def add(self, name: str, batches: Sequence[Batch]) -> int:
+    def add(self, name: str, batches: Sequence[MessageBatch]) -> int:
         """Store the messages that are new, in their order, and return their number."""
         with self._transaction() as db:
             known = self.messages(name)
@@ -250,7 +250,7 @@ def _overlap(pasted: Sequence[ChatMessage], size: int, is_same: Callable[[int, i
 
 
 def _merged(
-    state: Conversation, messages: list[ChatMessage], batches: Sequence[Batch]
+    state: Conversation, messages: list[ChatMessage], batches: Sequence[MessageBatch]
 ) -> tuple[Conversation, list[ChatMessage]]:
     originals = state.originals
     for given, is_pasted in batches:

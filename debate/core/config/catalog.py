@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from pydantic import Field
 
-from debate.core.files import ConfigModel, merge, parse, read_text, read_yaml
-from debate.core.retired import without_retired
+from debate.core.config.files import ConfigModel, merge, parse, read_text, read_yaml
+from debate.core.config.retired import without_retired
 from debate.errors import InputError
 from debate.text import language as languages
 

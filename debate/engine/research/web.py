@@ -12,11 +12,11 @@ from typing import NamedTuple
 import anyio
 from pydantic import OnErrorOmit
 
-from debate.core.catalog import Phrases
+from debate.core.config.catalog import Phrases
+from debate.core.config.settings import SEARXNG, Settings
 from debate.core.evidence import GAP, Evidence, EvidenceFound, Inquiry, Lookup, ResearchAsked
 from debate.core.model_name import ModelName
 from debate.core.plan import HUMAN, Plan, Seat
-from debate.core.settings import SEARXNG, Settings
 from debate.core.state import Debate
 from debate.documents.passages import MAX_PASSAGE_TOKENS, clip
 from debate.engine.client import gather

@@ -17,8 +17,8 @@ from debate.core.state import Debate, total_usage
 from debate.engine.client import CallObserver, Completion, EarlyCall, ModelClient, gather
 from debate.engine.context import RunContext
 from debate.engine.log import RunListener
+from debate.engine.rounds.turn import DraftWatcher, next_turns, recalls, with_memory
 from debate.engine.speaker.turn import TurnContext
-from debate.engine.turn import DraftWatcher, next_turns, recalls, with_memory
 from debate.engine.verdict.conclusion import conclude
 from debate.engine.verdict.first_answer import lacking_first_answer
 from debate.errors import DebateError

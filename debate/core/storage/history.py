@@ -17,11 +17,11 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from debate.core.erasure import erase_deleted, finish_erasing
+from debate.core.config.files import home
 from debate.core.events import Event, Status, StatusChanged
-from debate.core.files import home
 from debate.core.plan import Plan, RunOptions
 from debate.core.state import Debate
+from debate.core.storage.erasure import erase_deleted, finish_erasing
 from debate.errors import ErrorCode, InputError, StoreError
 from debate.records import Record, Source
 from debate.text.scripts import search_form

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 MAX_FILE_BYTES = 1_000_000
 MAX_VALUES = 100_000
-_PACKAGE = Path(__file__).resolve().parent.parent
+_PACKAGE = Path(__file__).resolve().parents[2]
 _BUNDLED = _PACKAGE / "_bundled"
 
 S = TypeVar("S", bound=BaseModel)

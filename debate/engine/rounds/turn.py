@@ -16,7 +16,7 @@ from debate.engine.memory.memory import lines_of
 from debate.engine.memory.recall import render_memory
 from debate.engine.motion import motion_for
 from debate.engine.prompts.blocks import main_point
-from debate.engine.research import research, seat_research
+from debate.engine.research.documents import research, seat_research
 from debate.engine.speaker.turn import TurnContext
 from debate.errors import Coded, ModelError
 from debate.models.protocol import Reply

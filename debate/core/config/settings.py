@@ -12,10 +12,10 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
-from debate.core.files import MAX_FILE_BYTES, ConfigModel, LocalisedText, bundled, home, merge, parse, read_yaml
+from debate.core.config.files import MAX_FILE_BYTES, ConfigModel, LocalisedText, bundled, home, merge, parse, read_yaml
+from debate.core.config.retired import files_with_retired
 from debate.core.model_name import PROVIDERS, RESERVED_NAMES, ModelName
 from debate.core.plan import Enforcement
-from debate.core.retired import files_with_retired
 from debate.errors import InputError
 
 MIN_SEATS, MAX_SEATS = 2, 4

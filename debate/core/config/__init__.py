@@ -1,0 +1,1 @@
+"""The files that users edit: settings, stances and translated text."""

@@ -1,0 +1,1 @@
+"""The history of debates and conversations, in SQLite."""

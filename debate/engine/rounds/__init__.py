@@ -1,0 +1,1 @@
+"""Run the rounds of a debate, turn by turn."""
