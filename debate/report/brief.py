@@ -24,9 +24,8 @@ from debate.report.evidence import sources_text, web_text
 from debate.report.stability import cautions
 from debate.report.summary import (
     FigureRow,
+    Leaning,
     VerdictSummary,
-    claim_text,
-    figure_rows,
     is_same_text,
     result_text,
     summarise,
@@ -83,9 +82,8 @@ def decision_blocks(debate: Debate, say: Wording, claims: Sequence[Claim], *, al
         return []
     summary = summarise(debate)
     lines = [Paragraph([summary.result], "lead"), *_paragraph(summary.caveat), *_paragraph(summary.advice)]
-    if verdict.winner == "undecided" and not (verdict.leaning or verdict.reasons):
-        lines += _leanings(debate, verdict, say)
     lines += [
+        *(block for each in summary.leanings for block in _leaning_blocks(each, say)),
         *bullets(summary.steps, numbered=True),
         *labelled(say("decision.sure"), _certainty(debate, summary, say)),
         *labelled(say("decision.why"), [*_paragraph(summary.why), *_figure_table(summary.figures, say)]),
@@ -208,16 +206,7 @@ def _motion(debate: Debate) -> str:
     return one_line(debate.motion.text if debate.motion and not debate.plan.options else debate.plan.topic)
 
 
-def _leanings(debate: Debate, verdict: Verdict, say: Wording) -> list[Block]:
-    """For a tie, and for an undecided verdict from before format 3, which has no probabilities."""
-    result: list[Block] = []
-    for camp in (*debate.plan.camps, "undecided"):
-        if ballot := verdict.ballot_for(camp):
-            key = "decision.even" if camp == "undecided" else "decision.leaning"
-            is_bare = is_same_text(ballot.recommendation, claim_text(debate, camp))
-            text = _paragraph(ballot.reasoning if is_bare else ballot.recommendation)
-            text += _paragraph(ballot.reasoning) if verdict.probabilities and not is_bare else []
-            text += _figure_table(figure_rows(ballot, debate, say), say)
-            conditions = bullets(say("decision.condition", text=text) for text in ballot.conditions)
-            result += labelled(say(key, camp=say.camp(debate.plan, camp)), [*text, *conditions])
-    return result
+def _leaning_blocks(leaning: Leaning, say: Wording) -> list[Block]:
+    text: list[Block] = [Paragraph([each]) for each in leaning.reasons]
+    conditions = bullets(say("decision.condition", text=each) for each in leaning.conditions)
+    return labelled(leaning.label, [*text, *_figure_table(leaning.figures, say), *conditions])

@@ -59,7 +59,7 @@ def _vote_text(debate: Debate, verdict: Verdict, say: Wording, moderator: str) -
     if verdict.probabilities and moderator in verdict.lean and (vote := verdict.votes.get(moderator)):
         key = "stability.pooled" if verdict.first_answer else "stability.by_odds"
         text = say(key, model=say("stability.moderator", model=name), camps=say.quote(say.camp(debate.plan, vote)))
-        has_no_speech = debate.plan.sources and debate.plan.rounds
+        has_no_speech = debate.plan.sources and verdict.first_answer
         return say("common.space").join((text, say("stability.evidence"))) if has_no_speech else text
     key = "even" if "undecided" in winners else "agree_lean" if moderator in verdict.lean else "agree"
     return say(

@@ -1,5 +1,6 @@
 """A verdict in a few lines of plain text, which the report, the terminal and the page all show."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from debate.core.result import claims_of
@@ -35,6 +36,16 @@ class FigureRow:
 
 
 @dataclass(frozen=True)
+class Leaning:
+    """The reasons of a ballot for one outcome."""
+
+    label: str
+    reasons: tuple[str, ...]
+    figures: tuple[FigureRow, ...]
+    conditions: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class VerdictSummary:
     result: str
     caveat: str = ""
@@ -42,6 +53,8 @@ class VerdictSummary:
     confidence: str = ""
     outcomes: tuple[Outcome, ...] = ()
     """The most probable first."""
+    leanings: tuple[Leaning, ...] = ()
+    """For a tie, and for an undecided verdict from before format 3, which has no probabilities."""
     advice: str = ""
     steps: tuple[str, ...] = ()
     why: str = ""
@@ -65,17 +78,21 @@ def summarise(debate: Debate) -> VerdictSummary:
     is_undecided = verdict.winner == "undecided"
     caveat = say("decision.small") if is_small_only(verdict) and verdict.winner else ""
     question = digest.questions[0].question if is_undecided and digest.questions else ""
+    has_no_reasons = is_undecided and not (verdict.leaning or verdict.reasons)
+    leanings = tuple(_leanings(debate, verdict, say)) if has_no_reasons else ()
     if is_undecided and not verdict.probabilities:
-        return VerdictSummary(result, no_winner_reason(verdict, say), question=question, next_step=next_step)
+        caveat = no_winner_reason(verdict, say)
+        return VerdictSummary(result, caveat, leanings=leanings, question=question, next_step=next_step)
     return VerdictSummary(
         result,
         caveat=no_winner_reason(verdict, say) if is_undecided else caveat,
         confidence=confidence_text(verdict, say),
         outcomes=_outcomes(debate, verdict, say),
+        leanings=leanings,
         advice=advice(debate),
         steps=reasons.steps if reasons else (),
         why=why(debate),
-        figures=figure_rows(reasons, debate, say) if reasons else (),
+        figures=_figure_rows(reasons, debate, say) if reasons else (),
         conditions=reasons.conditions if reasons else (),
         objection=_objection(debate, verdict, say),
         first_answer=_first_answer(debate, verdict, say),
@@ -147,7 +164,7 @@ def claim_text(debate: Debate, camp: str) -> str:
     return claim
 
 
-def figure_rows(ballot: Ballot, debate: Debate, say: Wording) -> tuple[FigureRow, ...]:
+def _figure_rows(ballot: Ballot, debate: Debate, say: Wording) -> tuple[FigureRow, ...]:
     return tuple(FigureRow(each.label, each.value, *_source(each, debate, say)) for each in ballot.figures)
 
 
@@ -159,6 +176,17 @@ def _outcomes(debate: Debate, verdict: Verdict, say: Wording) -> tuple[Outcome, 
     first = verdict.first_answer.probabilities if verdict.first_answer else {}
     ranked = sorted(verdict.probabilities.items(), key=lambda pair: -pair[1])
     return tuple(Outcome(say.camp(debate.plan, camp), each, first.get(camp)) for camp, each in ranked)
+
+
+def _leanings(debate: Debate, verdict: Verdict, say: Wording) -> Iterator[Leaning]:
+    for camp in (*debate.plan.camps, "undecided"):
+        if ballot := verdict.ballot_for(camp):
+            key = "decision.even" if camp == "undecided" else "decision.leaning"
+            is_bare = is_same_text(ballot.recommendation, claim_text(debate, camp))
+            reasons = [] if is_bare else [ballot.recommendation]
+            reasons += [ballot.reasoning] if is_bare or verdict.probabilities else []
+            label, figures = say(key, camp=say.camp(debate.plan, camp)), _figure_rows(ballot, debate, say)
+            yield Leaning(label, tuple(filter(None, reasons)), figures, ballot.conditions)
 
 
 def _first_answer(debate: Debate, verdict: Verdict, say: Wording) -> str:

@@ -68,6 +68,8 @@ def _print_recommendation(debate: Debate, wording: Wording) -> None:
     summary = summarise(debate)
     if text := summary.advice or summary.why:
         say_wrapped(text)
+    for leaning in (each for each in summary.leanings if each.reasons):
+        say_wrapped(wording.pair(leaning.label, leaning.reasons[0]))
     for number, step in enumerate(summary.steps, 1):
         say_wrapped(f"{number}. {step}")
     for outcome in summary.outcomes[1:] if debate.plan.options else ():

@@ -34,6 +34,7 @@ _ANSWER_SENTENCES = 3
 _MIN_BALLOT_ODDS = 0.5
 _MAX_POINTS = 3
 _MAX_QUOTATION_TOKENS = 100
+_QUOTATIONS_PER_SEAT = 2
 
 
 class LeanModerator(Moderator, LeanPrefix, ClaimReader):
@@ -195,6 +196,11 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
 
     def _evidence_request(self, transcript: Transcript, task: str) -> Request:
         """Of the speeches, it has only the passages that confirm their claims, where the extracts lack those."""
+        quotes = [] if self.documents.is_whole else self._new_quotations(transcript)
+        heading = self.phrases("lean-quotations") if quotes else ""
+        return self._request_alone(transcript, 0, join_lines(heading, *quotes, task))
+
+    def _new_quotations(self, transcript: Transcript) -> list[str]:
         evidence = self.transcript_lines(transcript.plan, (), (), transcript.evidence)
         shown = alphanumerics(self.documents.text + evidence)
         by_seat: dict[str, list[str]] = {}
@@ -202,9 +208,7 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
             quote = one_line(claim.quote or "") if claim.status in ("supported", "derived") else ""
             if alphanumerics(quote) not in shown and estimate_tokens(quote) <= _MAX_QUOTATION_TOKENS:
                 by_seat.setdefault(claim.agent, []).append(f'"{quote}"')
-        quotes = [] if self.documents.is_whole else [quote for own in by_seat.values() for quote in own[:2]]
-        heading = self.phrases("lean-quotations") if quotes else ""
-        return self._request_alone(transcript, 0, join_lines(heading, *dict.fromkeys(quotes), task))
+        return list(dict.fromkeys(quote for own in by_seat.values() for quote in own[:_QUOTATIONS_PER_SEAT]))
 
     def _request_alone(self, question: Transcript, number: int, task: str) -> Request:
         """The background is next to the task, where the model heeds it best."""

@@ -12,7 +12,7 @@ from debate.engine.moderator.odds import pool_odds
 from tests.loopback import Fault
 from tests.support.cast import at_first_sight, ballot, favouring, odds, prompt, wanted
 from tests.support.speeches import AGAINST, DEFECTION, FOR
-from tests.support.user import write
+from tests.support.user import SEATS, TOPIC, write
 
 MEMO = "Complaints rose from 410 to 520 last term.\n\nIn the survey, 62% of parents opposed the change."
 
@@ -258,6 +258,15 @@ def test_a_tie_gives_each_sides_checked_reasons(user, cast):
     box = "\n".join(line for line in brief_of(user, outcome).splitlines() if line.startswith(">"))
     assert box.count("Pupils are tired.") == box.count("| 62% | memo.md") == 2
     assert "For: 50%" in box and "900" not in box + outcome.json["verdict"]["reasoning"]
+
+
+def test_the_terminal_gives_each_sides_reason_after_a_tie(user, cast):
+    cast["ballot"] = ballot("A", 60, recommendation="Try it for one term.")
+
+    printed = user.command("run", TOPIC, *SEATS, "-r", "1").out
+
+    assert "A leaning, not the verdict: For: Try it for one term." in printed
+    assert "A leaning, not the verdict: Against: Try it for one term." in printed
 
 
 def test_a_first_answer_that_keeps_failing_does_not_cost_the_verdict(user, cast):

@@ -14,6 +14,7 @@ export function outcome(debate, reconnect) {
     outdated && h("p.note", say("verdict.outdated")),
     h("p.lead", summary.result),
     summary.caveat && h("p", summary.caveat),
+    summary.leanings.map(({ label, reasons }) => reasons.length > 0 && [h("p.label", label), reasons.map((text) => h("p", text))]),
     summary.advice && h("p", summary.advice),
     summary.steps.length > 0 && h("ol", summary.steps.map((text) => h("li", text))),
     changes.map(({ label, lines }) => h("div.change", h("p.label", label), h("ul", lines.map((text) => h("li", text))))),
