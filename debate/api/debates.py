@@ -1,7 +1,6 @@
 """The Python API for debates."""
 
 from collections.abc import Callable, Coroutine, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial, wraps
 from logging import getLogger
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, ParamSpec, TypedDict, TypeVar, Unpack
 
 import anyio
+from anyio.from_thread import start_blocking_portal
 
 from debate.core import result
 from debate.core.events import Event, Notice
@@ -36,7 +36,7 @@ class Result(result.Result):
         """From the history, so that a run does not pay for it. None if the debate has changed or gone since."""
         with suppress(DebateError), History() as history:
             now = _to_result(debate := history.debate(self.id))
-            if (now.status, now.verdict) == (self.status, self.verdict):
+            if (now.status, now.verdict, now.turns) == (self.status, self.verdict, self.turns):
                 return brief_html(debate)
         return None
 
@@ -76,7 +76,7 @@ async def arun(topic: str, **kwargs: Unpack[_RunKeywords]) -> Result:
 async def aresume(
     id: str, *, budget: float | None = None, fallback: str | Sequence[str] = (), replace: str | Sequence[str] = ()
 ) -> Result:
-    """Continue a stopped debate without repeating finished turns. A complete one is returned with no call."""
+    """Continue a stopped debate without repeating finished turns. A complete one with its analysis needs no call."""
     changes = make_run_options(budget_usd=budget)
     return _result(
         await lifecycle.resume(id, changes, LoggingListener(), fallback=as_list(fallback), replace=as_list(replace))
@@ -190,6 +190,6 @@ def _run_sync(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
     except RuntimeError:
         pass
     else:  # a notebook runs its own event loop in this thread
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(anyio.run, work).result()
+        with start_blocking_portal() as portal:  # which cancels the work if the cell is interrupted
+            return portal.call(work)
     return anyio.run(work)

@@ -2,6 +2,7 @@
 
 import asyncio
 import pickle
+import signal
 import threading
 import time
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import debate
+from debate.core.storage.history import History
 from debate.engine.log import RunListener
 from debate.engine.planning.planning import make_run_options
 from debate.engine.session import Session, open_session
@@ -104,6 +106,31 @@ def test_the_sync_call_works_inside_a_running_loop_as_in_a_notebook(user):
     assert asyncio.run(cell()).status == "complete"
 
 
+def test_interrupting_a_notebook_cell_stops_the_debate(user, cast):
+    release = threading.Event()
+
+    def interrupt(request):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+        release.wait(TIMEOUT_SECONDS)
+        return AGAINST[0]
+
+    async def cell():
+        with pytest.raises(KeyboardInterrupt):
+            debate.run(TOPIC, **SMALL)
+
+    cast["con"] = interrupt
+    before = signal.signal(signal.SIGUSR1, signal.default_int_handler)  # asyncio keeps SIGINT for itself
+    try:
+        asyncio.run(cell())
+    finally:
+        release.set()
+        signal.signal(signal.SIGUSR1, before)
+
+    with History() as history:
+        assert [run.status for run in history.entries()] == ["interrupted"]
+    assert not user.asked("ballot")
+
+
 def test_a_stopped_debate_raises_with_its_id_and_resumes(user, cast):
     cast["con"] = [Fault("quota"), AGAINST[0]]
 
@@ -172,5 +199,7 @@ def test_a_notebook_shows_the_brief(user, cast):
 
     assert "Pay $5 to &lt;b&gt;them&lt;/b&gt;, or $9." in shown and "80%" in shown and FOR[0] not in shown
     assert pickle.loads(pickle.dumps(result)) == debate.load(result.id)
+    extended = debate.extend(result.id)
+    assert extended._repr_html_() and result._repr_html_() is None
     user.command("delete", result.id, "--yes")
-    assert result._repr_html_() is None
+    assert extended._repr_html_() is None
