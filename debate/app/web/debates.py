@@ -55,7 +55,7 @@ class NewDebate(Body):
     judge: Name | None = None
     """A model, or `off`."""
     format: Name | None = None
-    options: Annotated[list[Name], Field(max_length=MAX_SEATS)] | None = None
+    options: Annotated[list[str], Field(max_length=MAX_SEATS)] | None = None
     personas: Annotated[list[str], Field(max_length=MAX_SEATS)] | None = None
     """Advisers, each as NAME: BRIEF. An entry NAME=MODEL in `agents` chooses one's model."""
     context: str | None = None

@@ -221,6 +221,16 @@ def test_a_removed_first_message_leaves_no_name_behind(visit, expect):
     expect(page.locator(".conversations strong")).to_have_text("Landlord")
 
 
+def test_a_note_does_not_name_the_conversation(visit, expect):
+    page = visit("/#/coach")
+    page.get_by_label("About me").fill("My limit is 920.")
+
+    press(page, "Save notes")
+
+    expect(page.locator(".conversations strong")).to_have_text("New conversation")
+    assert "920" not in page.url + page.title()
+
+
 def test_typing_and_editing_go_on_while_advice_is_pending(visit, expect, cast, hanging):
     page = visit("/#/coach")
     mine(page).fill("One.")

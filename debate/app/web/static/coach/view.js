@@ -40,7 +40,8 @@ export async function coachView({ parts: [opened = ""], query, signal }) {
 
   const notes = notesPanel(current.notes, drafts, {
     async store(edits, was) {
-      if (!current.conversation) await refresh((await send(route`/conversations`, { title: title(Object.values(edits).join(" ")) })).conversation);
+      // Not named after the note, which is private and would stay in the address.
+      if (!current.conversation) await refresh((await send(route`/conversations`, { title: say("coach.fresh") })).conversation);
       await change({ notes: edits, was });
       return current.notes;
     },
