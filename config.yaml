@@ -90,7 +90,7 @@ local:
     - Qwen/Qwen3-4B-GGUF:Q4_K_M
     - ibm-granite/granite-3.3-8b-instruct-GGUF:Q4_K_M  # the step up, for a GPU or many cores
     - ibm-granite/granite-3.3-8b-instruct
-  context_tokens: 6144  # shared by the requests that run at once
+  context_tokens: 6144  # shared by the requests that run at once; a lean model holds two such contexts
   parallel: 4
   threads: null         # null: one for each core
 
@@ -133,7 +133,8 @@ searxng: null
 #   thinking       Anthropic's thinking type; null sends none
 #   thinking_room  tokens added to the output cap, which thinking spends too
 #   pictures       whether it can see, and so may transcribe pictures and scanned pages
-# A wrong entry is harmless: a setting that the service refuses is dropped, with a notice.
+#   context_tokens its context window, in place of the service's figure
+# A setting that the service refuses is dropped, with a notice.
 capabilities:
   "*": {sampling: [temperature, top_p, frequency_penalty, presence_penalty], thinking_room: 2048}
 

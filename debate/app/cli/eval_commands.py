@@ -130,7 +130,7 @@ def eval_(
 
 def rescore(
     id: o.Id,
-    scorer: Annotated[str, Option("--scorer", metavar="MODEL", help="A chat model, or nli:HUB_REPO.")],
+    scorer: Annotated[str, Option("--scorer", metavar="MODEL", help="A chat model, local-scorer or nli:HUB_REPO.")],
     cluster: o.Cluster = None,
     budget: o.Budget = None,
     no_cache: o.NoCache = False,
@@ -218,7 +218,7 @@ def check(
 
     \b
     debate check turns.csv
-    debate check labelled.jsonl --judge nli:facebook/bart-large-mnli
+    debate check labelled.jsonl --judge local
 
     Each row has a topic and a text, and may have an id, a side (the assigned one) and a stance (the true label).
     """

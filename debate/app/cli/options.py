@@ -28,7 +28,7 @@ Fallback = Annotated[
     list[str] | None, Option("--fallback", metavar="MODEL", help="Tried, in order, when a model keeps failing.")
 ]
 Language = Annotated[str | None, Option("--lang", metavar="CODE", help="The language (that of the topic).")]
-Format = Annotated[str | None, Option("--format", metavar="NAME", help="rounds, oxford, cross-exam, or your own.")]
+Format = Annotated[str | None, Option("--format", metavar="NAME", help="rounds, oxford, cross-exam, panel or yours.")]
 Sources = Annotated[
     list[str] | None,
     Option(
@@ -36,7 +36,7 @@ Sources = Annotated[
     ),
 ]
 Web = Annotated[bool, Option("--web", help="Each side first searches the web. Documents and context stay out of it.")]
-Budget = Annotated[float | None, Option("--budget", metavar="USD", help="Stop, resumably, before spending more.")]
+Budget = Annotated[float | None, Option("--budget", metavar="USD", help="Stop before spending more than this.")]
 Coach = Annotated[bool, Option("--coach", help="Have the moderator coach the human seat after each of its turns.")]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the response cache.")]
 Config = Annotated[Path | None, Option("--config", metavar="FILE", help="Settings to use instead of ./config.yaml.")]
