@@ -67,7 +67,7 @@ class FollowUp:
         transcript, plan = self.transcript, self.transcript.plan
         budget = transcript.budget(profile)
         speeches = (
-            quoted("speech", text, id=f"T{transcript.speeches.index(turn) + 1}", speaker=role_of(plan.seat(turn.agent)))
+            quoted("speech", text, id=transcript.id_of(turn), speaker=role_of(plan.seat(turn.agent)))
             for turn, text in transcript.extracts(budget)
         )
         parts = (
@@ -95,8 +95,7 @@ class FollowUp:
 
 def cite_turns(text: str, transcript: Transcript) -> tuple[str, bool]:
     """`text` with seats and rounds for the ids of turns, and whether it cites any. Unknown ids are dropped."""
-    plan, wording = transcript.plan, get_wording(transcript.plan.language)
-    turns = {f"T{number}": turn for number, turn in enumerate(transcript.speeches, 1)}
+    plan, turns, wording = transcript.plan, transcript.turns_by_id, get_wording(transcript.plan.language)
     spoken = set(re.findall(r"\bT\d+\b", " ".join((plan.topic, *(turn.text for turn in turns.values()))), re.ASCII))
     code, cited = sentences.find_code(text), False
 

@@ -159,7 +159,7 @@ class StandardModerator(Moderator, ClaimReader):
 
         def section(heading: str, agents: Sequence[str]) -> str:
             speeches = (
-                quoted("speech", text, id=f"T{transcript.speeches.index(turn) + 1}", round=turn.round)
+                quoted("speech", text, id=transcript.id_of(turn), round=turn.round)
                 for turn, text in extracts
                 if turn.agent in agents
             )
@@ -218,12 +218,9 @@ def _reasons(reply: Estimate | Reasons | None, transcript: Transcript, order: Se
 def _argument(item: Point, transcript: Transcript) -> Argument | None:
     """None unless the turn exists and contains the quotation."""
     number = re.fullmatch(r"T?(\d{1,4})", str(item.turn).upper())
+    turn = transcript.turns_by_id.get(f"T{int(number[1])}") if number else None
     point = transcript.check_text(item.point, transcript.plan.camps)
-    if not number or not 1 <= int(number[1]) <= len(transcript.speeches) or not point:
-        return None
-    turn = transcript.speeches[int(number[1]) - 1]
-    quote = find_quote(item.quote, turn.text)
-    if quote is None:
+    if not (turn and point and (quote := find_quote(item.quote, turn.text))):
         return None
     camp = transcript.plan.seat(turn.agent).camp
     fate = item.fate if camp and transcript.replies_to(turn) else None

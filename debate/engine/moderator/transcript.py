@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import regex
 
@@ -13,7 +14,7 @@ from debate.core.events import Motion, Turn
 from debate.core.evidence import Evidence
 from debate.core.plan import Plan, Seat
 from debate.core.verdict import Claim
-from debate.documents.passages import excerpts_of
+from debate.documents.passages import index_of
 from debate.engine.prompts.blocks import claim_of, fit_texts, join_lines, quoted
 from debate.text import sentences
 from debate.text.sentences import estimate_tokens, truncate_tokens
@@ -44,6 +45,13 @@ class Transcript:
     """Set once a moderator's context has turned out shorter than its profile says."""
     compares_debaters: bool = False
     """A ballot is then on who argued better, and not on who is right."""
+
+    @cached_property
+    def turns_by_id(self) -> dict[str, Turn]:
+        return {f"T{number}": turn for number, turn in enumerate(self.speeches, 1)}
+
+    def id_of(self, turn: Turn) -> str:
+        return f"T{self.speeches.index(turn) + 1}"
 
     def turns_of(self, camp: str) -> list[Turn]:
         return [turn for turn in self.speeches if self.plan.seat(turn.agent).camp == camp]
@@ -91,10 +99,7 @@ class Transcript:
 
     def check_text(self, value: str, order: Sequence[str]) -> str:
         """The moderator's text with seat labels and places for letters and ids. Sentences that misquote are dropped."""
-        plan, camps = self.plan, letters(order)
-        passages = (passage.text for source in plan.sources for passage in excerpts_of(source))
-        said = "\n".join((self.motion.text, *(turn.text for turn in self.speeches), *passages))
-        turns = {f"T{number}": turn for number, turn in enumerate(self.speeches, 1)}
+        plan, camps, turns, said = self.plan, letters(order), self.turns_by_id, self._quotable
 
         def is_id(word: str) -> bool:
             return word not in said or word not in _ID.findall(said)  # a debate may be about T3 servers
@@ -135,6 +140,12 @@ class Transcript:
     def check_list(self, items: Sequence[str], order: Sequence[str], *, limit: int) -> tuple[str, ...]:
         texts = (self.check_text(item, order) for item in items)
         return tuple(dict.fromkeys(filter(None, texts)))[:limit]
+
+    @cached_property
+    def _quotable(self) -> str:
+        """Built once, since a verdict checks dozens of texts, and a large table takes seconds to write out."""
+        excerpts = index_of(self.plan.sources, self.plan.language).excerpts
+        return "\n".join((self.motion.text, *(turn.text for turn in self.speeches), *(each.text for each in excerpts)))
 
     def _tokens(self) -> int:
         return sum(estimate_tokens(turn.text) + _TAG_TOKENS for turn in self.speeches)
