@@ -73,10 +73,9 @@ async def ask_in(
         )
         if model not in plan.models:
             disclose(debate, [model], session, ctx)
-        transcript = Transcript(plan, debate.motion, tuple(debate.speeches), tuple(claims_of(debate)))
-        follow_up = FollowUp(
-            transcript, None if debate.needs_verdict else debate.verdict, question, speaker, tuple(debate.answers)
-        )
+        transcript = Transcript.of(debate, claims=claims_of(debate))
+        verdict = None if debate.needs_verdict else debate.verdict
+        follow_up = FollowUp(transcript, verdict, question, speaker, tuple(debate.answers))
         log.emit(answered := await _answer(follow_up, model, debate, ctx))
         save_report(debate, session, log, replacing=written)
         usage = total_usage(called.call for called in debate.calls[calls_before:])

@@ -13,6 +13,7 @@ from debate.core.config.settings import Profile
 from debate.core.events import Motion, Turn
 from debate.core.evidence import Evidence
 from debate.core.plan import Plan, Seat
+from debate.core.state import Debate
 from debate.core.verdict import Claim
 from debate.documents.passages import index_of
 from debate.engine.prompts.blocks import claim_of, fit_texts, join_lines, quoted
@@ -45,6 +46,11 @@ class Transcript:
     """Set once a moderator's context has turned out shorter than its profile says."""
     compares_debaters: bool = False
     """A ballot is then on who argued better, and not on who is right."""
+
+    @classmethod
+    def of(cls, debate: Debate, *, claims: Sequence[Claim] = (), evidence: Sequence[Evidence] = ()) -> "Transcript":
+        assert debate.motion
+        return cls(debate.plan, debate.motion, tuple(debate.speeches), tuple(claims), tuple(evidence))
 
     @cached_property
     def turns_by_id(self) -> dict[str, Turn]:

@@ -42,13 +42,12 @@ async def conclude(
 
     Without `explaining`, the answer is the same, but nothing is written that is only for the report.
     """
-    assert debate.motion
-    lead = most_capable(moderators, ctx)
-    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches))
-    evidence = () if _lacks_a_side(transcript) else await moderator_research(transcript, lead, debate, ctx)
+    lead, transcript = most_capable(moderators, ctx), Transcript.of(debate)
+    is_broken = _lacks_a_side(transcript)
+    evidence = () if is_broken else await moderator_research(transcript, lead, debate, ctx)
     checked = await check_speeches(debate, lead, ctx)
     transcript = replace(transcript, claims=checked.claims, evidence=evidence)
-    if _lacks_a_side(transcript):
+    if is_broken:
         outcome = _Outcome(Verdict(moderators=tuple(moderators), winner=None, withheld="broken"))
     else:
         decide = partial(_decide_and_explain if explaining else _decide, moderators, debate, ctx)
@@ -67,9 +66,8 @@ async def conclude(
 
 async def add_analysis(debate: Debate, ctx: RunContext) -> DebateError | None:
     """Emit the analysis that the newest verdict lacks. Returns as `conclude` does."""
-    assert debate.motion
-    claims = tuple(claim for claim in claims_of(debate) if claim.agent != MODERATOR)
-    transcript = Transcript(debate.plan, debate.motion, tuple(debate.speeches), claims, tuple(debate.evidence))
+    claims = [claim for claim in claims_of(debate) if claim.agent != MODERATOR]
+    transcript = Transcript.of(debate, claims=claims, evidence=debate.evidence)
     model = most_capable(debate.plan.moderators, ctx)
     analysis = await _fitting(partial(_analyse, model, debate, ctx), transcript, [model], ctx)
     if not isinstance(analysis, Analysis):
@@ -83,10 +81,7 @@ async def choose_winner(debate: Debate, moderators: Sequence[str], ctx: RunConte
 
     A side that said nothing is voted on like any other.
     """
-    assert debate.motion
-    transcript = Transcript(
-        debate.plan, debate.motion, tuple(debate.speeches), evidence=tuple(debate.evidence), compares_debaters=True
-    )
+    transcript = replace(Transcript.of(debate, evidence=debate.evidence), compares_debaters=True)
     outcome = await _fitting(partial(_decide, moderators, debate, ctx), transcript, moderators, ctx)
     ctx.client.emit(outcome.verdict)
 
@@ -119,9 +114,8 @@ async def _decide_and_explain(
         return _Outcome(*await give_reasons(verdict, transcript, writer, debate, ctx))
 
     jobs: list[Callable[[], Awaitable[Any]]] = [decide, partial(_analyse, lead, debate, ctx, transcript)]
-    if (
-        ctx.profile(lead).lean and debate.plan.sources
-    ):  # the analysis goes on from the prefix, and the ballots replace it
+    # A lean moderator's analysis goes on from the debate's prefix, which its ballots on the documents replace.
+    if ctx.profile(lead).lean and debate.plan.sources:
         analysis, outcome = [await job() for job in reversed(jobs)]
     else:
         outcome, analysis = await gather(jobs)

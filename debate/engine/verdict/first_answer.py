@@ -36,21 +36,15 @@ async def first_ballots(moderator: Moderator, debate: Debate) -> Sequence[Ballot
     """From the log or, if it has none, from the model."""
     if (known := debate.first_ballots(moderator.model)) is not None:
         return known
-    ballots = tuple(await moderator.answer_alone(question := question_of(debate), 0))
+    ballots = tuple(await moderator.answer_alone(question := _question_of(debate), 0))
     answered = partial(FirstAnswered, moderator=moderator.model, extensions=len(debate.extensions))
     moderator.client.emit(answered(ballots=ballots, probabilities=moderator.pool(question, first=ballots)))
     return ballots
 
 
-def question_of(debate: Debate) -> Transcript:
-    """The debate with nothing said or looked up."""
-    assert debate.motion
-    return Transcript(debate.plan, debate.motion, ())
-
-
 async def answer_without_debate(debate: Debate, ctx: RunContext, *, samples: int = 0) -> None:
     """Emit a verdict from one answer of each moderator or, with `samples`, from research and that many answers."""
-    question, plan = question_of(debate), debate.plan
+    question, plan = _question_of(debate), debate.plan
     if samples:
         evidence = await moderator_research(question, most_capable(plan.moderators, ctx), debate, ctx)
         question = replace(question, evidence=evidence)
@@ -83,3 +77,8 @@ async def _sample(moderator: Moderator, question: Transcript, samples: int) -> l
             raise errors[0]
         moderator.client.notice(f"{len(errors)} of the {samples} answers of a vote are left out. {errors[0]}")
     return [each for each in results if isinstance(each, Ballot)]
+
+
+def _question_of(debate: Debate) -> Transcript:
+    """The debate with nothing said or looked up."""
+    return replace(Transcript.of(debate), speeches=())
