@@ -1,30 +1,19 @@
 """The interface of a moderator."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar
 
-from debate.claims.references import References
-from debate.claims.statements import Statement
 from debate.core.verdict import Analysis, Ballot, Probabilities
 from debate.engine.moderator.answers import FollowUp
-from debate.engine.moderator.claims import Finding
+from debate.engine.moderator.claims import ClaimReader
 from debate.engine.moderator.transcript import Transcript
-from debate.engine.prompts.role import Role
 from debate.models.protocol import Request
 
 _MAX_ANSWERS = 1000
 
 
-class Moderator(Role, ABC):
+class Moderator(ClaimReader):
     """Its methods raise `ModelError` if the model fails."""
-
-    swaps_speeches: ClassVar[bool]
-    """Whether each ballot shows the speeches in another order, and not only the answers."""
-
-    @abstractmethod
-    async def read_claims(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
-        """Findings by the statement's text. Those left out stay unchecked."""
 
     @abstractmethod
     async def answer_alone(self, question: Transcript, number: int) -> list[Ballot]:

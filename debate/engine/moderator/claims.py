@@ -2,6 +2,7 @@
 
 import json
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -75,19 +76,10 @@ class ClaimReadings(StructuredReply):
     claims: tuple[OnErrorOmit[ClaimReading], ...]
 
 
-class ClaimReader(Role):
-    """Both methods return findings by the statement's text, and may leave out what stays unchecked."""
-
-    async def read_by_json(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
-        size = max(1, min(MAX_BATCH_CLAIMS, self.profile.reads_tokens // (2 * _TOKENS_PER_FINDING)))
-        statements = self._latest(statements, size * MAX_BATCHES)
-        batches = [statements[start : start + size] for start in range(0, len(statements), size)]
-        results = await gather([partial(self._read_batch, batch, references) for batch in batches])
-        return {text: finding for result in results for text, finding in result.items()}
-
-    async def read_by_odds(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
-        """For a local model: code picks the sentences, and the model answers in one token or one short line."""
-        return {each.text: await self._read_one(each, references) for each in self._latest(statements, MAX_LEAN_CLAIMS)}
+class ClaimReader(Role, ABC):
+    @abstractmethod
+    async def read_claims(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
+        """Findings by the statement's text. Those left out stay unchecked."""
 
     def _latest(self, statements: Sequence[Statement], limit: int) -> Sequence[Statement]:
         """Those with figures come first, since they are the easiest to get wrong."""
@@ -101,6 +93,17 @@ class ClaimReader(Role):
             )
         )
         return sorted(statements, key=lambda statement: bool(statement.figures))[-limit:]
+
+
+class StandardClaimReader(ClaimReader):
+    """Reads the claims in batches, with one structured reply for each."""
+
+    async def read_claims(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
+        size = max(1, min(MAX_BATCH_CLAIMS, self.profile.reads_tokens // (2 * _TOKENS_PER_FINDING)))
+        statements = self._latest(statements, size * MAX_BATCHES)
+        batches = [statements[start : start + size] for start in range(0, len(statements), size)]
+        results = await gather([partial(self._read_batch, batch, references) for batch in batches])
+        return {text: finding for result in results for text, finding in result.items()}
 
     async def _read_batch(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
         phrases = self.phrases
@@ -154,6 +157,13 @@ class ClaimReader(Role):
                 break
             shown.append(excerpt)
         return shown
+
+
+class LeanClaimReader(ClaimReader):
+    """Code picks the sentences of the documents, and the model answers in one token or one short line."""
+
+    async def read_claims(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
+        return {each.text: await self._read_one(each, references) for each in self._latest(statements, MAX_LEAN_CLAIMS)}
 
     async def _read_one(self, statement: Statement, references: References) -> Finding:
         """A sentence is as good as its worst clause."""

@@ -7,8 +7,6 @@ from functools import partial
 
 from debate.claims.arithmetic import is_result
 from debate.claims.numbers import find_figures
-from debate.claims.references import References
-from debate.claims.statements import Statement
 from debate.core.config.settings import Bias, Calibration
 from debate.core.events import Turn, is_lead_in
 from debate.core.plan import Plan
@@ -17,7 +15,7 @@ from debate.engine.cleaning.cleaner import own_sentence, strip_declarations, who
 from debate.engine.cleaning.rules import Rules
 from debate.engine.moderator.answers import FollowUp
 from debate.engine.moderator.base import Moderator, repeat_of, rotated
-from debate.engine.moderator.claims import ClaimReader, Finding
+from debate.engine.moderator.claims import LeanClaimReader
 from debate.engine.moderator.odds import ballot_prompts, bias_group, pool_odds
 from debate.engine.moderator.transcript import Transcript
 from debate.engine.motion import asked_text, asks_for_judgment, question_in
@@ -37,9 +35,7 @@ _MAX_QUOTATION_TOKENS = 100
 _QUOTATIONS_PER_SEAT = 2
 
 
-class LeanModerator(Moderator, LeanPrefix, ClaimReader):
-    swaps_speeches = False
-
+class LeanModerator(Moderator, LeanPrefix, LeanClaimReader):
     async def answer_alone(self, question: Transcript, number: int) -> list[Ballot]:
         request_for = partial(self._request_alone, question, number)
         return [await self._cast(question, order, request_for) for order in _orders(question)]
@@ -136,9 +132,6 @@ class LeanModerator(Moderator, LeanPrefix, ClaimReader):
             conditions=(condition,) if condition else (),
             objection=objection,
         )
-
-    async def read_claims(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
-        return await self.read_by_odds(statements, references)
 
     def answer_request(self, follow_up: FollowUp) -> Request:
         phrases, transcript = self.phrases, follow_up.transcript

@@ -6,13 +6,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from debate.claims.references import References
-from debate.claims.statements import EVIDENCE_CITATION, EVIDENCE_ID, Statement
+from debate.claims.statements import EVIDENCE_CITATION, EVIDENCE_ID
 from debate.core.verdict import Analysis, Argument, Ballot, KeyFigure, Probabilities, Question, most_probable, pooled
 from debate.engine.client import gather
 from debate.engine.moderator.answers import FollowUp
 from debate.engine.moderator.base import Moderator, repeat_of, rotated
-from debate.engine.moderator.claims import ClaimReader, Finding
+from debate.engine.moderator.claims import StandardClaimReader
 from debate.engine.moderator.replies import Digest, Estimate, Point, Reasons, Vote, with_letters
 from debate.engine.moderator.transcript import Transcript, letters, role_of
 from debate.engine.prompts.blocks import background, join_blocks, join_lines, quoted
@@ -27,12 +26,7 @@ _ESTIMATE_TOKENS = 1200
 _SAMPLING = {"temperature": 0.8}
 
 
-class StandardModerator(Moderator, ClaimReader):
-    swaps_speeches = True
-
-    async def read_claims(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
-        return await self.read_by_json(statements, references)
-
+class StandardModerator(Moderator, StandardClaimReader):
     async def answer_alone(self, question: Transcript, number: int) -> list[Ballot]:
         return await self._cast_twice(Estimate, partial(self._request_alone, question, number=number), question)
 

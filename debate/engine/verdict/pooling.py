@@ -35,13 +35,14 @@ def verdict_of(answers: Mapping[str, ModeratorAnswer], transcript: Transcript, c
         calibrated=has_sides and all(member.is_calibrated(transcript) for member in panel),
         ballots=ballots,
         votes={model: winner_of(each.probabilities) for model, each in answers.items() if has_sides},
-        lean=tuple(member.model for member in panel if not member.swaps_speeches),
+        lean=tuple(member.model for member in panel if member.profile.lean),
         abridged=any(member.reads_extracts(transcript) for member in panel),
     )
 
 
 def most_capable(moderators: Sequence[str], ctx: RunContext) -> str:
-    return max(moderators, key=lambda model: ctx.moderator(model).swaps_speeches)
+    """The first that is not lean, or else the first."""
+    return min(moderators, key=lambda model: ctx.profile(model).lean)
 
 
 def winner_of(probabilities: Probabilities) -> str | None:
