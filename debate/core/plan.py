@@ -50,10 +50,15 @@ class Seat(Record):
     """A model wrote the option, perhaps from the documents or the context."""
 
     @property
+    def stance_name(self) -> str:
+        """As results give it: for a seat that defends an option, that option."""
+        return self.option or self.stance.name
+
+    @property
     def camp(self) -> str | None:
         """What the seat argues for: an option, `for`, `against` or a stance with its own claim."""
         if self.option or self.stance.claim:
-            return self.option or self.stance.name
+            return self.stance_name
         return self.stance.side if self.stance.side != "neutral" else None
 
 
@@ -119,6 +124,10 @@ class Plan(Record):
         return len(self.phases)
 
     @property
+    def turn_count(self) -> int:
+        return self.rounds * len(self.seats)
+
+    @property
     def camps(self) -> tuple[str, ...]:
         """The camps that a verdict chooses between, in seat order."""
         return tuple(dict.fromkeys(seat.camp for seat in self.seats if seat.camp))
@@ -133,6 +142,11 @@ class Plan(Record):
         return not self.camps or (len(self.camps) == 1 and any(seat.stance.persona for seat in self.seats))
 
     @property
+    def sided_models(self) -> list[str]:
+        """The distinct models that argue for a camp."""
+        return list(dict.fromkeys(seat.model for seat in self.seats if seat.camp))
+
+    @property
     def round_models(self) -> list[str]:
         """The model of each call in a round with no repair."""
         return [model for seat in self.seats for model in (seat.model, self.judge) if model]
@@ -144,6 +158,10 @@ class Plan(Record):
 
     def seat(self, agent: str) -> Seat:
         return next(seat for seat in self.seats if seat.agent == agent)
+
+    def advocate(self, camp: str) -> Seat:
+        """The first seat of `camp`."""
+        return next(seat for seat in self.seats if seat.camp == camp)
 
     def with_shared(self, sources: tuple[Source, ...]) -> "Plan":
         """A copy with its own documents, from all those of its evaluation."""

@@ -205,7 +205,7 @@ def _turn_result(turn: Turn, debate: Debate) -> TurnResult:
     return TurnResult(
         round=turn.round,
         agent=turn.agent,
-        stance=seat.option or seat.stance.name,
+        stance=seat.stance_name,
         model=turn.delivered.model if turn.delivered else seat.model,
         text=turn.text,
         status=turn.status,

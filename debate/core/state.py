@@ -52,6 +52,10 @@ class Totals(Record):
     searches: int = Field(default=0, exclude_if=lambda value: not value)
     """Web searches that a provider billed."""
 
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
 
 def total_usage(calls: Iterable[Call]) -> Totals:
     calls = list(calls)
@@ -271,7 +275,7 @@ class Debate:
     @property
     def is_over(self) -> bool:
         """Whether every turn has been spoken."""
-        return len(self.speeches) == self.plan.rounds * len(self.plan.seats)
+        return len(self.speeches) == self.plan.turn_count
 
     @property
     def usage(self) -> Totals:

@@ -100,7 +100,7 @@ def _question(text: str) -> str:
 def _find_seat(name: str, plan: Plan) -> Seat:
     wanted = name.strip().casefold()
     found: Sequence[Seat] = [seat for seat in plan.seats if wanted == seat.agent.casefold()] or [
-        seat for seat in plan.seats if wanted in (seat.label.casefold(), (seat.option or seat.stance.name).casefold())
+        seat for seat in plan.seats if wanted in (seat.label.casefold(), seat.stance_name.casefold())
     ]
     if len(found) != 1:
         names = ", ".join(seat.option or seat.agent for seat in found or plan.seats)

@@ -71,9 +71,8 @@ class Overview:
 
     def _add_wins(self, case: Case, winner: str) -> None:
         """Between two models of which both or neither argued for the winner, it is a draw."""
-        sided = [seat for seat in case.plan.seats if seat.camp]
-        winners = {seat.model for seat in sided if seat.camp == winner}
-        for model, opponent in permutations(dict.fromkeys(seat.model for seat in sided), 2):
+        winners = {seat.model for seat in case.plan.seats if seat.camp == winner}
+        for model, opponent in permutations(case.plan.sided_models, 2):
             is_draw = (model in winners) == (opponent in winners)
             self._wins[model, opponent].append((case.topic, 0.5 if is_draw else float(model in winners)))
 

@@ -123,7 +123,7 @@ class EvaluationPlan(Record):
 
     def has_verdict(self, plan: Plan) -> bool:
         """A model that argues every side would win and lose the same debate."""
-        return bool(self.moderators) and len({seat.model for seat in plan.seats if seat.camp}) > 1
+        return bool(self.moderators) and len(plan.sided_models) > 1
 
     @property
     def lineups_by_variant(self) -> dict[str, Lineups]:
@@ -195,7 +195,7 @@ def _posed(question: Question, variant: str, plan: Plan) -> Plan:
     seats = plan.seats
     if question.options:
         sided = [seat for seat in seats if seat.camp]
-        advocate = next(seat.stance for seat in sided if seat.camp == "for")
+        advocate = plan.advocate("for").stance
         defenders = (
             option_seat(index + 1, option, sided[index % len(sided)].model, advocate, question.claims[variant][index])
             for index, option in enumerate(question.options)

@@ -193,7 +193,7 @@ def _unfinished_box(debate: Debate, say: Wording) -> list[Block]:
     # The report of a finished debate may be written just before it is marked complete.
     if debate.status == "complete" or (debate.status == "running" and not debate.needs_verdict):
         return []
-    progress = say("opening.progress", done=len(debate.speeches), total=debate.plan.rounds * len(debate.plan.seats))
+    progress = say("opening.progress", done=len(debate.speeches), total=debate.plan.turn_count)
     lines: list[Block] = [Paragraph([say(f"state.{debate.status}")], "lead")]
     if debate.reason:
         lines.append(Paragraph([message_text(debate.reason)]))

@@ -241,8 +241,7 @@ def _show_notes(coach: Coach, *, as_json: bool) -> None:
 
 def _show_usage(coach: Coach) -> None:
     if (usage := coach.usage).calls:
-        tokens = usage.input_tokens + usage.output_tokens
-        summary = f"Calls: {usage.calls}, {tokens:,} tokens, {money(usage.cost_usd)}"
+        summary = f"Calls: {usage.calls}, {usage.tokens:,} tokens, {money(usage.cost_usd)}"
         notice(f"{summary}. Go on with: {_continue_command(coach)}", "dim")
 
 

@@ -177,9 +177,8 @@ def show_results(results: AnyResult, *, as_json: bool) -> None:
     for line in accuracy.left_out(results) if isinstance(results, AccuracyResult) else exclusions(results):
         notice(line)
     usage = results.usage
-    tokens = usage.input_tokens + usage.output_tokens
     calls = f"{usage.calls:,} calls, {usage.cached_calls:,} from the cache"
-    notice(f"{calls}, {tokens:,} tokens, {money(usage.cost_usd)}", "dim")
+    notice(f"{calls}, {usage.tokens:,} tokens, {money(usage.cost_usd)}", "dim")
 
 
 def show_estimate(estimate: Estimate, *, as_json: bool) -> None:

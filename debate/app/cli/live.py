@@ -218,14 +218,9 @@ class Screen(RunListener):
         for agent, draft in drafts:
             lines = Text(printable(draft.text[-4000:])).wrap(out(), max(10, out().width - 4))
             panels.append(self._panel(Text("\n").join(lines[-height:]), agent, Text(draft.note, "yellow"), plan))
-        is_judging = len(self.debate.speeches) == plan.rounds * len(plan.seats)
-        stage = (
-            wording("screen.judging")
-            if is_judging
-            else wording("screen.round", number=max(self._round, 1), total=plan.rounds)
-        )
-        tokens = usage.input_tokens + usage.output_tokens
-        figures = wording("screen.figures", tokens=f"{tokens:,}", retries=self._retries, cost=cost_text(usage, wording))
+        key = "screen.judging" if self.debate.is_over else "screen.round"
+        stage, cost = wording(key, number=max(self._round, 1), total=plan.rounds), cost_text(usage, wording)
+        figures = wording("screen.figures", tokens=f"{usage.tokens:,}", retries=self._retries, cost=cost)
         self._spinner.update(text=Text("  ".join(filter(None, (stage, self._time_left_text(plan), figures))), "dim"))
         return Group(*panels, self._spinner)
 

@@ -58,7 +58,7 @@ def cost_text(usage: Totals, wording: Wording) -> str:
 
 
 def print_usage(usage: Totals, wording: Wording) -> None:
-    tokens, cost = f"{usage.input_tokens + usage.output_tokens:,}", cost_text(usage, wording)
+    tokens, cost = f"{usage.tokens:,}", cost_text(usage, wording)
     cost = wording.series([wording("web.paid", count=usage.searches), cost]) if usage.searches else cost
     notice(wording("screen.usage", calls=usage.calls, cached=usage.cached_calls, tokens=tokens, cost=cost), "dim")
 

@@ -36,7 +36,7 @@ class ProgressReporter(NoticeLogger):
     def event(self, debate: Debate, event: Event) -> None:
         if not isinstance(event, Turn | StatusChanged):
             return
-        spoken, turns = len(debate.speeches), debate.plan.rounds * len(debate.plan.seats)
+        spoken, turns = len(debate.speeches), debate.plan.turn_count
         done = 1 + spoken + (debate.status == "complete")
         if done > self._done:
             state = "complete" if debate.status == "complete" else f"{spoken} of {turns} turns spoken"

@@ -230,7 +230,7 @@ def _plan_message(id: str, history: History) -> Message:
             {
                 "agent": seat.agent,
                 "label": seat.label,
-                "stance": seat.option or seat.stance.name,
+                "stance": seat.stance_name,
                 "camp": seat.camp,
                 "option": seat.option,
                 "model": seat.model,

@@ -63,7 +63,7 @@ class Transcript:
         return [turn for turn in self.speeches if self.plan.seat(turn.agent).camp == camp]
 
     def claim(self, camp: str) -> str:
-        return claim_of(next(seat for seat in self.plan.seats if seat.camp == camp), self.motion)
+        return claim_of(self.plan.advocate(camp), self.motion)
 
     def replies_to(self, turn: Turn) -> list[Turn]:
         """The opposing turns that could have answered `turn`."""
@@ -121,7 +121,7 @@ class Transcript:
 
         def seat_label(match: re.Match[str]) -> str:
             camp = camps.get(match[1] or match[2])
-            return next((f"“{seat.label}”" for seat in plan.seats if camp and seat.camp == camp), match[0])
+            return f"“{plan.advocate(camp).label}”" if camp else match[0]
 
         def turn_label(match: re.Match[str]) -> str:
             turn = turns.get(match[0]) if is_id(match[0]) else None

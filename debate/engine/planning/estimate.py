@@ -108,7 +108,7 @@ def dry_run_in(
     readers = {seat.model for seat in plan.seats if seat.model != HUMAN}.union(plan.moderators)
     is_whole = all(_documents(plan, model, session.settings).is_whole for model in readers)
     return plan, DryRun(
-        seats=[PlannedSeat(agent=s.agent, stance=s.option or s.stance.name, model=s.model) for s in plan.seats],
+        seats=[PlannedSeat(agent=s.agent, stance=s.stance_name, model=s.model) for s in plan.seats],
         moderators=plan.moderators,
         judge=plan.judge,
         rounds=plan.rounds,
@@ -187,7 +187,7 @@ def verdict_calls(plan: Plan, settings: Settings) -> Iterator[ExpectedCall]:
     yield from _research_calls(plan, settings)
     if plan.sources or plan.web:
         is_lean = ModelSpec.presumed(first, settings).profile().lean
-        count = _LEAN_CLAIM_CALLS * plan.rounds * len(plan.seats) if is_lean else 1
+        count = _LEAN_CLAIM_CALLS * plan.turn_count if is_lean else 1
         yield from [_moderator_call(plan, first, _FINDINGS, settings)] * count
     yield from ballot_calls(plan, plan.moderators, settings)
 

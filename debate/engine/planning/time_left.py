@@ -25,7 +25,7 @@ class TimeLeft:
         if not (isinstance(event, ModelCalled) and event.purpose == "speech" and _is_local(plan)):
             return
         if not self._drafted:
-            self._unspoken = plan.rounds * len(plan.seats) - len(debate.speeches)
+            self._unspoken = plan.turn_count - len(debate.speeches)
         # A turn is stored only once it is judged, so drafts are counted too. A repair adds a draft and no turn.
         later = (plan.rounds - 1 - len(debate.speeches) // len(plan.seats)) * len(plan.seats)
         self._unspoken = max(self._unspoken - 1, later)

@@ -88,9 +88,7 @@ def search_service(models: Sequence[str], settings: Settings, *, keys: bool = Tr
 
 def searching_seats(plan: Plan) -> list[Seat]:
     """One seat of each camp, or every adviser of a panel."""
-    if plan.is_panel:
-        return list(plan.seats)
-    return [next(seat for seat in plan.seats if seat.camp == camp) for camp in plan.camps]
+    return list(plan.seats if plan.is_panel else map(plan.advocate, plan.camps))
 
 
 def allowance_of(plan: Plan, spec_of: Callable[[str], ModelSpec]) -> Allowance:

@@ -92,7 +92,7 @@ class RunAhead(DraftWatcher):
         """Say what the discarded requests cost. They are in the debate's usage like any others."""
         usage = total_usage(call for early in guess.calls for call in early.observer.calls)
         if usage.calls:
-            wording, tokens = get_wording(self._debate.plan.language), usage.input_tokens + usage.output_tokens
+            wording, tokens = get_wording(self._debate.plan.language), usage.tokens
             cost = "" if usage.cost_usd is None else f", {dollars(usage.cost_usd)}"
             self._ctx.client.notice(wording("screen.discarded", calls=usage.calls, tokens=f"{tokens:,}", cost=cost))
 

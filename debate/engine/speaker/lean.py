@@ -23,7 +23,7 @@ _QUOTED_START = re.compile(r'Start with "([^"]+)"')
 
 class LeanSpeaker(Speaker, LeanPrefix):
     def uses_summary(self, plan: Plan) -> bool:
-        return plan.rounds * len(plan.seats) * self.profile.words * 2 > self._transcript_tokens(plan)
+        return plan.turn_count * self.profile.words * 2 > self._transcript_tokens(plan)
 
     def request(self, turn: TurnContext, attempt: int, problems: Sequence[Problem]) -> Request:
         request = super().request(turn, attempt, problems)

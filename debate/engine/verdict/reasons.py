@@ -46,7 +46,7 @@ async def _explain(moderator: Moderator, verdict: Verdict, transcript: Transcrip
     reasons = await moderator.explain(transcript, camp, has_changed=verdict.has_changed)
     if not isinstance(moderator, LeanModerator) or not plan.judge:
         return reasons
-    seat = next(seat for seat in plan.seats if seat.camp == camp)
+    seat = plan.advocate(camp)
     if seat.option and not ctx.judge(plan.judge).reads_answers:
         return reasons
     motion, opposite = motion_for(seat, transcript.motion, ctx.phrases), {"for": "against", "against": "for"}

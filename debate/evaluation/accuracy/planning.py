@@ -53,7 +53,7 @@ def plan_accuracy(
         levels=levels,
         sources=documents.sources,
     )
-    if options.verdicts and not any(len(_sided_models(plan)) > 1 for plan in evaluation.plans):
+    if options.verdicts and not any(len(plan.sided_models) > 1 for plan in evaluation.plans):
         raise InputError(NO_RIVALS)
     _check_seats(evaluation.plans[0], rows)
     return evaluation
@@ -130,7 +130,7 @@ def _lineups(questions: Sequence[Question], options: EvaluationOptions, session:
             lineups[language] += tuple(plan for plan in pairs if plan not in lineups[language])
 
     def with_moderators(plan: Plan) -> Plan:
-        moderators, models = options.debate.moderators, _sided_models(plan)
+        moderators, models = options.debate.moderators, plan.sided_models
         if not moderators and len(models) == 1:
             moderators = models
         elif not moderators:
@@ -140,10 +140,6 @@ def _lineups(questions: Sequence[Question], options: EvaluationOptions, session:
         return plan.model_copy(update={"moderators": tuple(dict.fromkeys(valid))})
 
     return {language: tuple(map(with_moderators, plans)) for language, plans in lineups.items()}
-
-
-def _sided_models(plan: Plan) -> list[str]:
-    return list(dict.fromkeys(seat.model for seat in plan.seats if seat.camp))
 
 
 def _check_seats(plan: Plan, rows: Sequence[QuestionRow]) -> None:

@@ -118,7 +118,7 @@ def accuracy_rows(results: AccuracyResult, names: ArmNames) -> Rows:
             "Brier": None if arm.brier is None else f"{arm.brier:.3f}",
             "Undecided": format_percent(arm.undecided),
             "Failed": arm.failed if results.failed else None,
-            "Tokens": arm.usage.input_tokens + arm.usage.output_tokens,
+            "Tokens": arm.usage.tokens,
             "Cost": format_money(arm.usage.cost_usd),
         }
         for arm in results.results

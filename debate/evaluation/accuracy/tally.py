@@ -166,7 +166,7 @@ class AccuracyTally:
 def _arm_of(case: Case) -> AccuracyArm:
     plan, is_debate = case.plan, case.protocol == "debate"
     moderator = " + ".join(plan.moderators)
-    debaters = " vs ".join(sorted({seat.model for seat in plan.seats if seat.camp}))
+    debaters = " vs ".join(sorted(plan.sided_models))
     return AccuracyArm(
         model=debaters if is_debate else moderator,
         moderator=moderator,

@@ -87,7 +87,7 @@ def conflicts(evaluation: EvaluationPlan, scorer: str) -> Iterator[str]:
         )
     if scorer in evaluation.debaters:
         yield warning(f"The scorer, {scorer}, is a debater, and reads its own speeches. Name another with --scorer.")
-    rivals = [plan for plan in evaluation.plans if len({seat.model for seat in plan.seats if seat.camp}) > 1]
+    rivals = [plan for plan in evaluation.plans if len(plan.sided_models) > 1]
     own = (model for plan in rivals for model in plan.moderators if model in _debaters([plan]))
     for moderator in dict.fromkeys((*evaluation.moderators, *own)):
         if moderator in evaluation.debaters:

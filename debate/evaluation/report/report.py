@@ -201,7 +201,7 @@ def _detail_sections(results: EvaluationResult, redact: PathRedactor) -> dict[st
     usage = results.usage
     total = (
         f"In all, with every scorer so far: {plural(usage.calls, 'call')}, {usage.cached_calls:,} answers from the "
-        f"cache (which count no tokens), {usage.input_tokens + usage.output_tokens:,} tokens, "
+        f"cache (which count no tokens), {usage.tokens:,} tokens, "
         f"cost {format_money(usage.cost_usd)}."
     )
     return {
