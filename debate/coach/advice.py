@@ -9,7 +9,6 @@ from debate.core.state import Debate
 from debate.core.storage.conversations import Notes
 from debate.engine.context import RunContext
 from debate.engine.memory.recall import Line
-from debate.engine.prompts.blocks import claim_of
 from debate.engine.session import Session
 from debate.errors import BudgetError, Coded, InputError, ModelError
 
@@ -56,7 +55,7 @@ async def coach_seat(debate: Debate, session: Session, ctx: RunContext, agent: s
             Line(turn.round, prompts("me") if turn.agent == agent else plan.seat(turn.agent).label, turn.text)
             for turn in sorted(visible, key=lambda t: (t.round, _order_in_round(debate, t.round, t.agent, agent)))
         ]
-        position = claim_of(seat, debate.motion) if seat.camp else seat.label
+        position = debate.motion.claim_of(seat) if seat.camp else seat.label
         setting = prompts("debate", motion=debate.motion.text, position=position)
         summary = debate.summary_through(last_round)
         notes = Notes(summary=summary.text if summary else "")

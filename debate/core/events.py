@@ -88,6 +88,10 @@ class Motion(Record):
     """What the side in favour holds, as a plain statement with no full stop."""
     counterclaim: str
 
+    def claim_of(self, seat: Seat) -> str:
+        """The statement that `seat` defends or, for a seat without a side, weighs."""
+        return seat.stance.claim or (self.counterclaim if seat.stance.side == "against" else self.claim)
+
 
 class Proposal(Record):
     model: str

@@ -2,6 +2,6 @@
 
 from debate.report.files import export, holds, require_writable, save, write
 from debate.report.render import html, markdown
-from debate.report.summary import advice, headline
+from debate.report.summary import headline
 
-__all__ = ["advice", "export", "headline", "holds", "html", "markdown", "require_writable", "save", "write"]
+__all__ = ["export", "headline", "holds", "html", "markdown", "require_writable", "save", "write"]

@@ -86,10 +86,10 @@ def summarise(debate: Debate) -> VerdictSummary:
     return VerdictSummary(
         result,
         caveat=no_winner_reason(verdict, say) if is_undecided else caveat,
-        confidence=confidence_text(verdict, say),
+        confidence=_confidence_text(verdict, say),
         outcomes=_outcomes(debate, verdict, say),
         leanings=leanings,
-        advice=advice(debate),
+        advice=_advice(debate),
         steps=reasons.steps if reasons else (),
         why=why(debate),
         figures=_figure_rows(reasons, debate, say) if reasons else (),
@@ -114,14 +114,14 @@ def headline(debate: Debate) -> str:
     return one_line(say("decision.weak", result=result) if is_small_only(verdict) else result)
 
 
-def advice(debate: Debate) -> str:
+def _advice(debate: Debate) -> str:
     """What the moderator recommends, if that says more than the headline."""
     verdict = debate.verdict
     if not (verdict and verdict.winner and verdict.ballot):
         return ""
     text, camp = verdict.ballot.recommendation, verdict.leaning or ""
-    seat = next((seat for seat in debate.plan.seats if seat.camp == camp), None)
-    return "" if is_same_text(text, (seat and seat.stance.claim) or claim_text(debate, camp)) else text
+    claim = debate.motion.claim_of(debate.plan.advocate(camp)) if debate.motion and camp in debate.plan.camps else ""
+    return "" if is_same_text(text, claim) else text
 
 
 def why(debate: Debate) -> str:
@@ -135,7 +135,7 @@ def result_text(debate: Debate, verdict: Verdict, say: Wording) -> str:
     if verdict.winner is None:
         return (verdict.ballot and verdict.ballot.recommendation) or say("decision.none")
     camp = verdict.leaning or verdict.winner
-    name, claim = say.camp(debate.plan, camp), claim_text(debate, camp)
+    name, claim = say.camp(debate.plan, camp), _claim_text(debate, camp)
     if camp != verdict.winner:
         name = say("decision.leans", camp=say.quote(name))
     return say.pair(name, claim) if claim else name
@@ -147,21 +147,17 @@ def with_probability(text: str, verdict: Verdict, say: Wording) -> str:
     return say("decision.with_probability", text=text, percent=percent(verdict.probabilities[verdict.leaning]))
 
 
-def confidence_text(verdict: Verdict, say: Wording) -> str:
+def _confidence_text(verdict: Verdict, say: Wording) -> str:
     if not (verdict.probabilities and verdict.leaning):
         return ""
     key = "decision.calibrated" if verdict.calibrated else "decision.confidence"
     return say(key, percent=percent(verdict.probabilities[verdict.leaning]))
 
 
-def claim_text(debate: Debate, camp: str) -> str:
-    seat = next((seat for seat in debate.plan.seats if seat.camp == camp), None)
-    if seat is None or seat.option:
-        return ""
-    claim = seat.stance.claim or ""
-    if not claim and debate.motion:
-        claim = debate.motion.claim if camp == "for" else debate.motion.counterclaim
-    return claim
+def _claim_text(debate: Debate, camp: str) -> str:
+    """Empty for `undecided`, and for an option, whose name says it."""
+    has_claim = camp in debate.plan.camps and camp not in debate.plan.options
+    return debate.motion.claim_of(debate.plan.advocate(camp)) if has_claim and debate.motion else ""
 
 
 def _figure_rows(ballot: Ballot, debate: Debate, say: Wording) -> tuple[FigureRow, ...]:
@@ -182,7 +178,7 @@ def _leanings(debate: Debate, verdict: Verdict, say: Wording) -> Iterator[Leanin
     for camp in (*debate.plan.camps, "undecided"):
         if ballot := verdict.ballot_for(camp):
             key = "decision.even" if camp == "undecided" else "decision.leaning"
-            is_bare = is_same_text(ballot.recommendation, claim_text(debate, camp))
+            is_bare = is_same_text(ballot.recommendation, _claim_text(debate, camp))
             reasons = [] if is_bare else [ballot.recommendation]
             reasons += [ballot.reasoning] if is_bare or verdict.probabilities else []
             label, figures = say(key, camp=say.camp(debate.plan, camp)), _figure_rows(ballot, debate, say)
@@ -195,14 +191,8 @@ def _first_answer(debate: Debate, verdict: Verdict, say: Wording) -> str:
     before = verdict.first_answer.probabilities
     if not (camp := most_probable(before)):
         return say("decision.first_even")
-    key = (
-        "decision.first_changed"
-        if verdict.has_changed
-        else "decision.first_kept"
-        if verdict.leaning
-        else "decision.first"
-    )
-    text = say(key, camp=say.quote(say.camp(debate.plan, camp)), percent=percent(before[camp]))
+    key = "first_changed" if verdict.has_changed else "first_kept" if verdict.leaning else "first"
+    text = say(f"decision.{key}", camp=say.quote(say.camp(debate.plan, camp)), percent=percent(before[camp]))
     cause = verdict.reasons.changed_by if verdict.reasons and verdict.has_changed else ""
     return say("common.space").join(filter(None, (text, cause)))
 

@@ -22,7 +22,6 @@ from debate.core.state import Debate, Totals
 from debate.engine.log import RunListener
 from debate.engine.planning.selection import human_seats
 from debate.engine.planning.time_left import TimeLeft
-from debate.engine.prompts.blocks import claim_of
 from debate.errors import DebateError
 from debate.models.local import download
 from debate.report.evidence import sources_text
@@ -254,7 +253,7 @@ class InteractiveScreen(Screen):
         wording = get_wording(plan.language)
         self._show_round(round, plan)
         self.close()
-        position = wording("seat.position", claim=claim_of(seat, self.debate.motion)) if seat.camp else ""
+        position = wording("seat.position", claim=self.debate.motion.claim_of(seat)) if seat.camp else ""
         notice(f"{wording('seat.turn', label=seat.label)}{position}", "bold")
         if plan.phases[round - 1].expects != "speech":
             notice(wording(f"seat.{plan.phases[round - 1].expects}"), "")

@@ -17,7 +17,6 @@ from debate.core.storage.history import History
 from debate.core.verdict import Analysed, Verdict
 from debate.engine.log import RunListener
 from debate.engine.planning.time_left import TimeLeft
-from debate.engine.prompts.blocks import claim_of
 from debate.errors import Coded
 from debate.models.local import download
 from debate.report.brief import changes
@@ -90,7 +89,7 @@ class LiveState(RunListener):
     async def ask_human(self, agent: str, round: int) -> str:
         assert self.debate and self.debate.motion
         seat = self.debate.plan.seat(agent)
-        self.pending = pending = _PendingTurn(agent, round, claim_of(seat, self.debate.motion) if seat.camp else None)
+        self.pending = pending = _PendingTurn(agent, round, self.debate.motion.claim_of(seat) if seat.camp else None)
         self.notify()
         try:
             await pending.submitted.wait()

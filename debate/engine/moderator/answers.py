@@ -9,7 +9,7 @@ from debate.core.events import Answered
 from debate.core.plan import Seat
 from debate.core.verdict import Verdict
 from debate.engine.moderator.transcript import Transcript, role_of
-from debate.engine.prompts.blocks import background, claim_of, join_blocks, join_lines, quoted
+from debate.engine.prompts.blocks import background, join_blocks, join_lines, quoted
 from debate.engine.prompts.documents import evidence_block
 from debate.models.protocol import Message, Request
 from debate.report.wording import get_wording
@@ -38,7 +38,7 @@ class FollowUp:
     def role(self, phrases: Phrases) -> str:
         if self.seat is None:
             return phrases("ask-moderator")
-        claim, stance = claim_of(self.seat, self.transcript.motion), self.seat.stance
+        claim, stance = self.transcript.motion.claim_of(self.seat), self.seat.stance
         brief = fill(stance.brief or " ".join(stance.rules), claim=claim)
         return phrases("ask-seat", label=self.seat.label, brief=brief)
 

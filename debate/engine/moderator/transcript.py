@@ -16,7 +16,7 @@ from debate.core.plan import Plan, Seat
 from debate.core.state import Debate
 from debate.core.verdict import Claim
 from debate.documents.passages import index_of
-from debate.engine.prompts.blocks import claim_of, fit_texts, join_lines, quoted
+from debate.engine.prompts.blocks import fit_texts, join_lines, quoted
 from debate.text import sentences
 from debate.text.sentences import estimate_tokens, truncate_tokens
 from debate.text.terms import find_quote
@@ -63,7 +63,7 @@ class Transcript:
         return [turn for turn in self.speeches if self.plan.seat(turn.agent).camp == camp]
 
     def claim(self, camp: str) -> str:
-        return claim_of(self.plan.advocate(camp), self.motion)
+        return self.motion.claim_of(self.plan.advocate(camp))
 
     def replies_to(self, turn: Turn) -> list[Turn]:
         """The opposing turns that could have answered `turn`."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from debate.core.config.catalog import Phrases
 from debate.core.events import Motion
-from debate.core.plan import Plan, Seat
+from debate.core.plan import Plan
 from debate.text import sentences
 from debate.text.sentences import estimate_tokens, truncate_tokens
 from debate.text.terms import terms
@@ -14,11 +14,6 @@ _OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:speech|source|memory|claim)\b)", re.IGNO
 _CLAUSE_END = re.compile(r"[,;:](?= (?:and|but|while|which|such|as|so|thereby|rather|especially|\w+ing)\b)|[、—]| - ")
 _NO_MARKUP = str.maketrans("", "", '<>"')
 _POINT_TOKENS = 30
-
-
-def claim_of(seat: Seat, motion: Motion) -> str:
-    """The statement that `seat` defends or, for a seat without a side, weighs."""
-    return seat.stance.claim or (motion.counterclaim if seat.stance.side == "against" else motion.claim)
 
 
 def background(plan: Plan, motion: Motion | None, phrases: Phrases) -> str:

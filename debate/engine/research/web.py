@@ -22,7 +22,7 @@ from debate.documents.passages import MAX_PASSAGE_TOKENS, clip
 from debate.engine.client import gather
 from debate.engine.context import RunContext
 from debate.engine.motion import parse_motion, question_in
-from debate.engine.prompts.blocks import claim_of, join_blocks, join_lines
+from debate.engine.prompts.blocks import join_blocks, join_lines
 from debate.engine.prompts.documents import evidence_block
 from debate.errors import Coded, InputError, ModelError
 from debate.models.hosted.services import first_set
@@ -127,7 +127,7 @@ def sides_of(debate: Debate, phrases: Phrases) -> list[Side]:
                 if own
                 else phrases(f"web-query-{seat.camp}", motion=clip(motion.text, _MOTION_TOKENS))
             )
-            sides[agent] = Side(agent, model, plan.topic, phrases("position", claim=claim_of(seat, motion)), query)
+            sides[agent] = Side(agent, model, plan.topic, phrases("position", claim=motion.claim_of(seat)), query)
     return list(sides.values())
 
 

@@ -7,7 +7,6 @@ from debate.core.config.catalog import Phrases
 from debate.core.events import DriftKind, Motion, Turn
 from debate.core.evidence import Evidence
 from debate.core.plan import Phase, Plan, Seat
-from debate.engine.prompts.blocks import claim_of
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class TurnContext:
 
     @property
     def claim(self) -> str:
-        return claim_of(self.seat, self.motion)
+        return self.motion.claim_of(self.seat)
 
     @property
     def own(self) -> list[Turn]:
