@@ -106,7 +106,7 @@ def claim_items(debate: Debate, say: Wording, claims: Sequence[Claim]) -> list[L
 def answer_blocks(debate: Debate, say: Wording) -> list[Block]:
     result: list[Block] = []
     for each in debate.answers:
-        speaker = debate.plan.seat(each.agent).label if each.agent else say("health.moderator")
+        speaker = say.speaker(debate.plan, each.agent)
         note: Inlines = [say("answers.by", speaker=speaker, model=model_name(each.model))]
         if each.related:
             links = [turn_link(debate.plan, say, round, agent) for round, agent in each.related]

@@ -157,10 +157,9 @@ def _difference(debate: Debate, before: Verdict, after: Verdict, say: Wording) -
 
 
 def _what_would_settle(debate: Debate, verdict: Verdict, say: Wording) -> list[Block]:
-    digest = verdict.digest
     items = [
         ListItem([each.question], [[say("analysis.evidence", text=each.evidence)]] if each.evidence else [])
-        for each in digest.questions[:2]
+        for each in verdict.digest.questions[:2]
     ]
     command = Span(f"debate extend {debate.id} --note TEXT", "code")
     settle: list[Block] = [ListBlock(items)] if items else [Paragraph(say.line("decision.add_facts", command=command))]

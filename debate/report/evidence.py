@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from debate.core.evidence import Evidence, Inquiry, SourceRead
+from debate.core.evidence import Evidence, SourceRead
 from debate.core.paths import file_name
 from debate.core.state import Debate
 from debate.report.document import Block, Fold, Inlines, ListBlock, ListItem, Paragraph, Span, Table
@@ -33,16 +33,12 @@ def _source_text(source: SourceRead, say: Wording) -> str:
     return say("evidence.searched", name=name, percent=percent)
 
 
-def researcher_label(debate: Debate, inquiry: Inquiry, say: Wording) -> str:
-    return debate.plan.seat(inquiry.agent).label if inquiry.agent else say("health.moderator")
-
-
 def evidence_blocks(debate: Debate, say: Wording) -> list[Block]:
     """Each query with its result. The passages, and the look-ups that failed, are folded."""
     result: list[Block] = []
     passages, failures = [], []
     for each in (each for each in debate.evidence if each.kind != "web"):
-        by = researcher_label(debate, each.inquiry, say)
+        by = say.speaker(debate.plan, each.inquiry.agent)
         source = say("evidence.from", by=by, place=each.place) if each.place else by
         line: Inlines = [Span(each.id, "strong"), " ", say.pair(source, ""), Span(one_line(each.request), "code")]
         if each.failed:
@@ -72,7 +68,7 @@ def web_blocks(debate: Debate, say: Wording) -> list[Block]:
                 each for each in debate.evidence if (each.inquiry, each.request) == (step.asked.inquiry, lookup.text)
             )
             items = [_page_item(each, say) for each in own] or [ListItem([say("web.known")])]
-            label = say("web.searched", by=researcher_label(debate, step.asked.inquiry, say), query=lookup.text)
+            label = say("web.searched", by=say.speaker(debate.plan, step.asked.inquiry.agent), query=lookup.text)
             result += [Paragraph([label], "label"), ListBlock(items)]
     return [*result, Paragraph([say("web.method")], "note")] if result else []
 

@@ -48,6 +48,10 @@ class Wording(Catalog):
         labels = (seat.label for seat in plan.seats if seat.agent == camp)
         return next(labels, self.texts.get(f"camp.{camp}", camp))
 
+    def speaker(self, plan: Plan, agent: str | None) -> str:
+        """A seat's label or, for None, the moderator's."""
+        return plan.seat(agent).label if agent else self("health.moderator")
+
     def series(self, texts: Iterable[str]) -> str:
         return self("common.comma").join(texts)
 

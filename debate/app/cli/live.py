@@ -163,7 +163,7 @@ class Screen(RunListener):
         wording, agent = get_wording(plan.language), asked.inquiry.agent
         if agent:
             self._show_round(asked.inquiry.round, plan)
-        by = plan.seat(agent).label if agent else wording("health.moderator")
+        by = wording.speaker(plan, agent)
         for lookup in asked.lookups:
             key = "web.searches" if lookup.action == "web" else "screen.looks_up"
             self.notice(wording(key, by=by, request=truncate(lookup.text, 200)), "dim")

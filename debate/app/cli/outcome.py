@@ -43,7 +43,7 @@ def print_answer(debate: Debate, answer: Answer, *, as_json: bool) -> None:
     if as_json:
         print_json(answer.model_dump(mode="json"))
     else:
-        say(plan.seat(answered.agent).label if answered.agent else wording("health.moderator"), "bold")
+        say(wording.speaker(plan, answered.agent), "bold")
         say_wrapped(answer.answer)
         turns = [wording("common.turn", round=round, seat=plan.seat(agent).label) for round, agent in answered.related]
         if turns:
