@@ -195,3 +195,8 @@ class ContextError(ModelError):
     """The prompt is longer than the model can read."""
 
     code = "prompt-length"
+
+
+def first_of(error: BaseException) -> BaseException:
+    """The first error in a task group's nest of exception groups, or else `error` itself."""
+    return first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from debate.app.cli import commands, eval_commands, process, tool_commands
-from debate.errors import DebateError, InputError
+from debate.errors import DebateError, InputError, first_of
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -91,13 +91,12 @@ def invoke(arguments: Sequence[str]) -> int:
         return exit.code if isinstance(exit.code, int) else FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
-    except Exception as error:
+    except Exception as raised:
         if os.environ.get("DEBATE_DEBUG"):
             raise
-        while isinstance(error, ExceptionGroup):
-            error = error.exceptions[0]
         from debate.app.cli.console import notice
 
+        error = first_of(raised)
         if isinstance(error, DebateError):
             notice(f"Error: {error}", "red")
         else:

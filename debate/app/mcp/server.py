@@ -25,7 +25,7 @@ from debate.core.config.settings import MAX_ROUNDS
 from debate.core.plan import RunOptions
 from debate.engine.planning.planning import DebateOptions, make_run_options
 from debate.engine.session import Session, open_session
-from debate.errors import DebateError
+from debate.errors import DebateError, first_of
 from debate.models.local.download import discard_unfinished
 
 _log = getLogger("debate")
@@ -250,9 +250,8 @@ def _tool_errors() -> Iterator[None]:
     """The SDK withholds the message of any error but its own."""
     try:
         yield
-    except Exception as error:
-        while isinstance(error, ExceptionGroup):
-            error = error.exceptions[0]
+    except Exception as raised:
+        error = first_of(raised)
         if isinstance(error, DebateError):
             raise ToolError(error_message(error)) from None
         _log.exception("A tool failed.")

@@ -21,7 +21,7 @@ from debate.engine.rounds.turn import DraftWatcher, next_turns, take_turn
 from debate.engine.summaries import Summariser
 from debate.engine.verdict.conclusion import add_analysis, conclude
 from debate.engine.verdict.first_answer import answer_first
-from debate.errors import DebateError
+from debate.errors import DebateError, first_of
 
 _SAMPLE = "It costs 12 dollars."
 _compiled: set[str] = set()
@@ -47,7 +47,7 @@ async def run_debate(debate: Debate, ctx: RunContext) -> None:
                 raise error
             background.cancel_scope.cancel()
     except BaseExceptionGroup as errors:
-        raise _first_of(errors) from None  # callers tell errors apart by their type
+        raise first_of(errors) from None  # callers tell errors apart by their type
 
 
 async def run_round(debate: Debate, round: int, ctx: RunContext, watcher: DraftWatcher | None = None) -> None:
@@ -67,10 +67,6 @@ async def _moderate(debate: Debate, ctx: RunContext) -> DebateError | None:
     if debate.needs_verdict:
         return await conclude(debate, debate.plan.moderators, ctx)
     return await add_analysis(debate, ctx) if debate.verdicts[-1].lacks_analysis else None
-
-
-def _first_of(error: BaseException) -> BaseException:
-    return _first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 async def _compile_patterns(plan: Plan, ctx: RunContext) -> None:
