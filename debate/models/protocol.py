@@ -98,10 +98,6 @@ class ServerInfo(Record):
         """Whether it takes `Request.prefill`, `choices` and `stop`."""
         return self.kind in ("ollama", "llamacpp") and not self.remote_host
 
-    @property
-    def takes_grammar(self) -> bool:
-        return self.kind == "llamacpp"
-
 
 class Observer:
     """Callbacks for one request. The defaults do nothing."""

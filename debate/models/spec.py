@@ -42,28 +42,14 @@ class ModelSpec(ModelName):
         return Pricing(self.service, self.name, self.settings.given_price(self.name))
 
     @property
-    def takes_prefill(self) -> bool:
-        """Whether it follows `Request.prefill` and `Request.stop`."""
-        return self.kind == "embedded" or bool(self.server and self.server.is_known and not self.has_cloud_tag)
-
-    @property
     def gives_odds(self) -> bool:
-        """Whether it answers `Request.choices`."""
-        return self.takes_prefill
+        """Whether it answers `Request.choices`. It then also follows `prefill` and `stop`."""
+        return self.kind == "embedded" or bool(self.server and self.server.is_known and not self.has_cloud_tag)
 
     @property
     def head(self) -> str | None:
         """The key of the trained head with which it judges, if it has one. See `Request.head`."""
         return find_head(self.id, "scorer" if self.is_scorer else "judge") if self.kind == "embedded" else None
-
-    @property
-    def takes_grammar(self) -> bool:
-        return self.kind == "embedded" or bool(self.server and self.server.takes_grammar)
-
-    @property
-    def takes_schema(self) -> bool:
-        """If not, or if the service rejects a schema, the adapter puts it in the prompt."""
-        return self.kind == "embedded" or (self.kind == "hosted" and not self.pricing.remote_host)
 
     @property
     def sees_pictures(self) -> bool:
@@ -124,7 +110,7 @@ class ModelSpec(ModelName):
             if any(fnmatchcase(self.name.casefold(), pattern.casefold()) for pattern in each.models):
                 given = {key: getattr(each, key) for key in each.model_fields_set - {"small"}}
                 values |= given | {"sampling": values.get("sampling", {}) | each.sampling}
-        if values.get("lean") and self.takes_prefill and self.gives_odds:
+        if values.get("lean") and self.gives_odds:
             values.setdefault("words", _LEAN_WORDS)
         else:
             values |= {"anchor": False, "lean": False}

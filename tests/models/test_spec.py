@@ -30,23 +30,22 @@ def test_only_one_module_takes_a_models_name_apart():
 
 
 @pytest.mark.parametrize(
-    ("name", "kind", "odds", "grammar", "schema", "billing", "remote"),
+    ("name", "kind", "odds", "billing", "remote"),
     [
-        ("local:a/b", "embedded", True, True, True, "free", False),
-        ("ollama:a", "hosted", True, False, True, "free", False),
-        ("llamacpp:a", "hosted", True, True, True, "free", False),
-        ("vllm:a", "hosted", False, False, True, "free", False),
-        ("ollama:a:cloud", "hosted", False, False, False, "unknown", True),
-        (GPT, "hosted", False, False, True, "priced", True),
-        ("nli:a/b+local", "classifier", False, False, False, "free", False),
-        ("human", "human", False, False, False, "free", False),
+        ("local:a/b", "embedded", True, "free", False),
+        ("ollama:a", "hosted", True, "free", False),
+        ("llamacpp:a", "hosted", True, "free", False),
+        ("vllm:a", "hosted", False, "free", False),
+        ("ollama:a:cloud", "hosted", False, "unknown", True),
+        (GPT, "hosted", False, "priced", True),
+        ("nli:a/b+local", "classifier", False, "free", False),
+        ("human", "human", False, "free", False),
     ],
 )
-def test_abilities(name, kind, odds, grammar, schema, billing, remote):
+def test_abilities(name, kind, odds, billing, remote):
     spec = ModelSpec.presumed(name, services())
 
-    assert (spec.kind, spec.gives_odds, spec.takes_prefill, spec.takes_grammar) == (kind, odds, odds, grammar)
-    assert (spec.takes_schema, spec.billing, spec.is_remote) == (schema, billing, remote)
+    assert (spec.kind, spec.gives_odds, spec.billing, spec.is_remote) == (kind, odds, billing, remote)
 
 
 def test_a_classifier_may_name_a_second_judge_whose_folders_no_report_shows():

@@ -157,5 +157,5 @@ def with_local_features(outgoing: ProviderRequest, request: Request, server: Ser
         max_tokens=outgoing.max_tokens
         if thinks and not request.choices
         else min(request.max_tokens, outgoing.max_tokens),
-        extra={name: value for name, value in extra.items() if value} if server.takes_grammar else {},
+        extra={name: value for name, value in extra.items() if value} if server.kind == "llamacpp" else {},
     )

@@ -41,7 +41,7 @@ async def test_a_model_in_ollamas_cloud_is_treated_as_hosted(server, make_regist
         registry, observer = make_registry(), RecordingObserver()
         await registry.check(spec, "")
         assert (registry.spec(spec).destination, registry.price(spec, 9, 9)) == ("ollama (ollama.com)", None)
-        assert not registry.spec(spec).gives_odds and not registry.spec(spec).takes_schema
+        assert not registry.spec(spec).gives_odds
 
         reply = await registry.get(spec).complete(ask(schema=SCHEMA, attempt=attempt), observer)
         assert (observer.reserved, reply.usage.cost_usd, server.requests[-1].schema) == ([None], None, None)
