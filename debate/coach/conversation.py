@@ -64,10 +64,7 @@ class Coach:
         self._budget = Budget(session.run_options.budget_usd)
         # Replies are not cached: they quote the conversation, and would outlive its deletion. Embeddings have a
         # cache of their own, so that each exchange does not embed the whole conversation again.
-        settings, folder = session.settings, home() / VECTORS_FOLDER
-        self._vectors = ModelRegistry(
-            settings, home=folder, embedded=session.registry.get, threads=settings.local.threads
-        )
+        self._vectors = ModelRegistry(session.settings, home=home() / VECTORS_FOLDER, embedded=session.registry.get)
         self._log = EventLog(session.listener)
         self._last_run: tuple[str, RunContext, CoachPrompts] | None = None
         self._language = choose_language(options.language, "") if options.language else None

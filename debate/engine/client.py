@@ -123,7 +123,7 @@ class ModelClient:
 
         requests = [replace(request, schema=schema, attempt=attempt) for attempt in range(tries)]
         # An unreadable first reply is not cached, so a rerun starts at the attempt that was.
-        cached = [each for each in requests[1:] if await self.registry.is_cached(model, each)]
+        cached = [each for each in requests[1:] if self.registry.is_cached(model, each)]
         for each in (*cached, *(each for each in requests if each not in cached)):
             reply = (await self.ask(model, each, purpose, accepts=is_readable)).reply
             if is_readable(reply):

@@ -225,7 +225,6 @@ class _Resources:
             use_cache=use_cache,
             embedded=self._embedded,
             share=self._share,
-            threads=settings.local.threads,
             accounts=self._accounts.setdefault(environment, {}),
             paced=paced,
         )

@@ -70,7 +70,7 @@ async def update_summary(
     async def write(name: str) -> Completion:
         return await ctx.client.ask(name, update.request(ctx.profile(name)), "summary")
 
-    if on_miss and not await ctx.client.registry.is_cached(model, update.request(ctx.profile(model))):
+    if on_miss and not ctx.client.registry.is_cached(model, update.request(ctx.profile(model))):
         on_miss()
         await anyio.lowlevel.checkpoint()  # it may have cancelled this task
     try:

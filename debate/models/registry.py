@@ -37,7 +37,7 @@ class ModelRegistry:
     """The models of one event loop, with their response cache.
 
     `embedded` makes the adapter for `local` and `local:...`. `share` is the number of worker processes
-    among which each account's concurrency and rate are divided. `threads` is for a local embedding model.
+    among which each account's concurrency and rate are divided.
     Registries with the same `accounts` share clients and limits, and must be closed together.
     `paced` staggers requests, for a server that runs many jobs at once.
     """
@@ -50,14 +50,12 @@ class ModelRegistry:
         use_cache: bool = True,
         embedded: Callable[[str], Model],
         share: int = 1,
-        threads: int | None = None,
         accounts: Accounts | None = None,
         paced: bool = False,
     ) -> None:
         self.cache = ResponseCache(home / "cache", settings.cache, enabled=use_cache)
         self._settings = settings
         self._embedded = embedded
-        self._threads = threads
         self._share = max(1, share)
         self._pacer = Pacer() if paced else None
         self._models: dict[str, Cached] = {}
@@ -102,7 +100,7 @@ class ModelRegistry:
 
     async def least_cost(self, name: str, request: Request) -> float | None:
         """USD that must be left in a budget for `request` to be sent."""
-        if self.spec(name).kind != "hosted" or await self.is_cached(name, request):
+        if self.spec(name).kind != "hosted" or self.is_cached(name, request):
             return 0.0
         return (await self._adapters[name].quote(replace(request, ceiling=MIN_CEILING_TOKENS))).cost_usd
 
@@ -120,7 +118,7 @@ class ModelRegistry:
         if spec.server and spec.server.remote_host:
             spec.pricing.remote_host = spec.server.remote_host
 
-    async def is_cached(self, name: str, request: Request) -> bool:
+    def is_cached(self, name: str, request: Request) -> bool:
         return self._model(name).contains(request)
 
     async def aclose(self) -> None:
@@ -165,7 +163,7 @@ class ModelRegistry:
                 "Name an embedding model, such as openai:text-embedding-3-small, or write `local` or `off`."
             )
         if self.spec(name).kind == "embedded":
-            local = LocalEncoder(name, threads=self._threads)
+            local = LocalEncoder(name, threads=self._settings.local.threads)
             return Embedder(Validated(local), self.cache, local.fingerprint)
         account, limits = self._account(name), self._settings.limits
         hosted = HostedEncoder(name, account.connection, self.spec(name).pricing, deadline=limits.deadline_seconds)

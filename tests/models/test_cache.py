@@ -71,12 +71,12 @@ async def test_every_field_the_model_and_the_endpoint_are_in_the_key(server, mak
     others |= {"schema": SCHEMA, "prefill": "x", "choices": ("x",), "recurs": True, "repeat": 1, "attempt": 1}
     others |= {"stop": ("x",), "grammar": "x", "ceiling": 1, "shared": 1, "head": "x", "search": True}
     for field in fields(Request):
-        assert not await registry.is_cached(GPT, ask(**{field.name: others[field.name]})), field.name
-    assert await registry.is_cached(GPT, ask())
-    assert not await registry.is_cached("openai:gpt-6-luna", ask())
-    assert not await make_registry(capabilities={GPT + "*": {"effort": "high"}}).is_cached(GPT, ask())
+        assert not registry.is_cached(GPT, ask(**{field.name: others[field.name]})), field.name
+    assert registry.is_cached(GPT, ask())
+    assert not registry.is_cached("openai:gpt-6-luna", ask())
+    assert not make_registry(capabilities={GPT + "*": {"effort": "high"}}).is_cached(GPT, ask())
     monkeypatch.setenv("OPENAI_BASE_URL", server.endpoint)
-    assert not await make_registry().is_cached(GPT, ask())
+    assert not make_registry().is_cached(GPT, ask())
 
 
 async def test_identical_requests_are_paid_for_once(server, registry):

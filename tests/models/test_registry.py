@@ -108,9 +108,9 @@ async def test_the_embedded_model_is_validated_retried_and_cached(make_registry,
     assert (await registry.get("local").complete(ask(), observer)).text == "Adopt it."
     assert observer.shown == ("Adopt it." if observer.streaming else "")
     assert observer.reserved == observer.released == [0, 0, 0]
-    assert await registry.is_cached("local", ask())
+    assert registry.is_cached("local", ask())
     local.fingerprint = "weights-2"
-    assert not await registry.is_cached("local", ask())
+    assert not registry.is_cached("local", ask())
 
 
 async def test_odds_and_prefills(make_registry):

@@ -54,7 +54,7 @@ async def test_empty_replies_are_billed_but_never_cached(spec, server, registry,
     with pytest.raises(TransientError, match=r"empty reply.*3 attempts"):
         await registry.get(spec).complete(ask(), observer)
     assert [call.usage.input_tokens > 0 for call in observer.calls] == [True] * 3
-    assert not await registry.is_cached(spec, ask())
+    assert not registry.is_cached(spec, ask())
 
 
 async def test_thinking_that_spends_the_cap_is_named_and_given_room(spec, server, registry, observer):
@@ -64,7 +64,7 @@ async def test_thinking_that_spends_the_cap_is_named_and_given_room(spec, server
     assert first + 4000 < second < third
     assert ["on thinking" in reason for reason, _ in observer.retries] == [True, True]
     assert observer.calls[0].usage.output_tokens == first
-    assert await registry.is_cached(spec, ask())
+    assert registry.is_cached(spec, ask())
 
 
 async def test_cut_text_is_marked_and_cut_json_is_retried(spec, server, registry, observer):
