@@ -1,4 +1,4 @@
-"""Load an NLI model and run it on the CPU."""
+"""Load an NLI model with transformers, from safetensors and with no remote code, and run it on the CPU."""
 
 import json
 import re
@@ -10,7 +10,6 @@ from typing import Any
 
 from debate.errors import InputError
 from debate.models.local.download import fetch_checkpoint, first_line, has_weights, repair_advice
-from debate.models.local.transformer import LOCAL_ONLY, NEEDS_EXTRA, load_weights, set_up_torch
 
 _EXAMPLE = "nli:MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 _MULTILINGUAL_VOCABULARY = 200_000
@@ -22,6 +21,7 @@ Odds = tuple[float, float]
 Entail = Callable[[str, str], Odds]
 """The odds for a premise and a hypothesis."""
 _MAX_TOKENS = 512
+_LOCAL_ONLY: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 
 
 class NliModel:
@@ -32,18 +32,19 @@ class NliModel:
 
     def __init__(self, name: str, *, threads: int | None = None, quantise: bool = False) -> None:
         try:
-            set_up_torch(threads)
+            _set_up_torch(threads)
         except ImportError:
-            raise InputError(f"nli:{name} {NEEDS_EXTRA}") from None
-        from transformers import AutoModelForSequenceClassification, AutoTokenizer
+            fix = 'Install it with `pip install ".[nli]"` in the checkout.'
+            raise InputError(f"nli:{name} needs the nli extra. {fix}") from None
+        from transformers import AutoTokenizer
 
         folder = locate_classifier(name)
         self._entailment, self._neutral, self._contradiction = classifier_labels(folder, name)
         self.two_way = self._neutral is None or self._contradiction is None
         with warnings.catch_warnings(action="ignore"):
             try:
-                self._tokenizer: Any = AutoTokenizer.from_pretrained(folder, **LOCAL_ONLY)
-                self._model = load_weights(AutoModelForSequenceClassification, folder)
+                self._tokenizer: Any = AutoTokenizer.from_pretrained(folder, **_LOCAL_ONLY)
+                self._model = _load_weights(folder)
                 # Without its files, the tokenizer loads with an empty vocabulary.
                 if len(self._tokenizer) <= len(self._tokenizer.all_special_tokens) + 2:
                     raise ValueError("the tokenizer's files are missing")
@@ -69,9 +70,8 @@ class NliModel:
         with torch.inference_mode():
             logits: list[float] = self._model(**inputs).logits[0].tolist()
         if self._neutral is None or self._contradiction is None:
-            return logits[self._entailment] - logits[
-                (self._contradiction if self._neutral is None else self._neutral) or 0
-            ], 0.0
+            opposite = self._neutral or self._contradiction or 0
+            return logits[self._entailment] - logits[opposite], 0.0
         return logits[self._entailment] - logits[self._neutral], logits[self._contradiction] - logits[self._neutral]
 
 
@@ -169,3 +169,27 @@ def _int8_forward(weight: Any, bias: Any) -> Callable[[Any], Any]:
         return result if bias is None else result.add_(bias)
 
     return forward
+
+
+def _set_up_torch(threads: int | None) -> None:
+    """Raises `ImportError` without the nli extra, so call it before downloading anything."""
+    import torch
+    import transformers
+
+    if threads:
+        torch.set_num_threads(threads)
+    transformers.logging.set_verbosity_error()
+    # Its disable_progress_bar would also hide the hub's download bars for the rest of the process.
+    transformers.logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **{**options, "disable": True}))
+
+
+def _load_weights(folder: Path) -> Any:
+    """Raises `ValueError` for missing weights, which the library would randomise."""
+    from transformers import AutoModelForSequenceClassification
+
+    model, info = AutoModelForSequenceClassification.from_pretrained(
+        folder, use_safetensors=True, dtype="float32", output_loading_info=True, **_LOCAL_ONLY
+    )
+    if missing := info["missing_keys"]:
+        raise ValueError(f"the weights lack {min(missing)}")
+    return model
