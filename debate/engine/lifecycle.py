@@ -296,7 +296,10 @@ async def _require_budget(extended: Debate, session: Session) -> None:
     plan, budget = extended.plan, Budget(session.run_options.budget_usd, spent_usd=extended.spent_usd)
     if budget.limit_usd is None:
         return
-    ctx = session.run_context(plan.language, lambda event: None, budget, sources=plan.sources, words=plan.words)
+    # Nothing is logged here, so no document may go to a hosted embedding model yet.
+    ctx = session.run_context(
+        plan.language, lambda event: None, budget, sources=plan.sources, words=plan.words, free_embeddings=True
+    )
     for turn in next_turns(extended, extended.extensions[-1].first_round):
         if (model := turn.seat.model) != HUMAN:
             try:

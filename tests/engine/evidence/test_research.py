@@ -1,3 +1,4 @@
+from debate.core.storage.history import History
 from debate.engine.session import Session
 from debate.models.protocol import Reply
 from tests.loopback import Fault
@@ -176,3 +177,15 @@ def test_a_lean_side_writes_one_constrained_search_and_query(user, monkeypatch, 
     assert all(request.messages[0].text.count("zebras owe") == 1 for request in asked[-3:])
     searches = {each["request"] for each in done.json["evidence"] if each["kind"] == "passage"}
     assert searches == {f"{done.json['motion']} zebras"}
+
+
+def test_the_budget_check_of_an_extension_buys_no_embedding_off_the_record(user, handbook):
+    user.configure(documents={"tokens": 2000}, memory={"embedding": "ollama:vectors"})
+    id = user.debate().json["id"]
+
+    done = user.command("extend", id, "--source", handbook, "--budget", "1")
+
+    with History() as history:
+        calls = [each.call for each in history.debate(id).calls if each.purpose == "embedding"]
+    assert done.code == 0
+    assert sum(not call.cached for call in calls) == len(user.server.embeddings) > 0
