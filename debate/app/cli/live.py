@@ -71,7 +71,7 @@ class Screen(RunListener):
             by_model.setdefault(model, []).append(role)
         for model, names in by_model.items():
             self.notice(wording.pair(wording.series(names), model), "dim")
-        if any(model.kind == "embedded" and not download.on_disk(model.id) for model in map(ModelName, by_model)):
+        if any(model.kind == "embedded" and not download.on_disk(model.id) for model in map(ModelName, plan.models)):
             self.notice(wording("screen.preparing"), "dim")
 
     def event(self, debate: Debate, event: Event) -> None:

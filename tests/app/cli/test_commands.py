@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from debate.app.cli.live import Screen
 from debate.core.config.files import home
+from debate.core.storage.history import History
 from tests.loopback import KEYS, Fault
 from tests.support.speeches import AGAINST, FOR, TOPIC
 from tests.support.user import SEATS, write
@@ -143,3 +145,14 @@ def test_help(user, command):
 
     assert outcome.code == 0
     assert f"debate {command}" in outcome.out
+
+
+@pytest.mark.parametrize(("second", "is_announced"), [("ollama:chair", False), ("local:absent.gguf", True)])
+def test_only_a_panel_with_a_missing_model_is_said_to_be_prepared(user, capsys, second, is_announced):
+    with History() as history:
+        plan = history.debate(user.debate().json["id"]).plan
+    present = f"local:{write('present.gguf', 'GGUF')}"
+
+    Screen(quiet=True).planned(plan.model_copy(update={"moderators": (present, second)}))
+
+    assert ("Preparing the model" in capsys.readouterr().err) == is_announced
