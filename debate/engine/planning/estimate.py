@@ -145,7 +145,7 @@ def turn_calls(plan: Plan, settings: Settings, scorer: str | None = None) -> Ite
         speech = _speech_tokens(plan, seat.model, settings)
         documents = _documents(plan, seat.model, settings)
         researches = documents.needs_research and not plan.pressure
-        is_lean = ModelSpec.presumed(seat.model, settings).profile().lean
+        is_lean = _is_lean(seat.model, settings)
         for before, phase in enumerate(plan.phases):
             recent = min(min(before, plan.context_rounds) * len(plan.seats) * speech, plan.context_tokens)
             recent += min(max(0, before - plan.context_rounds) * len(plan.seats) * speech, plan.memory_tokens)
@@ -166,7 +166,7 @@ def turn_calls(plan: Plan, settings: Settings, scorer: str | None = None) -> Ite
 def ballot_calls(plan: Plan, moderators: Sequence[str], settings: Settings) -> Iterator[ExpectedCall]:
     for model in moderators:
         call = _moderator_call(plan, model, _BALLOT, settings)
-        orders = len(plan.camps) if ModelSpec.presumed(model, settings).profile().lean else 2
+        orders = len(plan.camps) if _is_lean(model, settings) else 2
         yield from [call] * (1 if plan.is_panel else orders * (len(plan.camps) > 1))
 
 
@@ -176,8 +176,7 @@ def answer_calls(plan: Plan, settings: Settings, *, samples: int = 0) -> Iterato
     for model in plan.moderators if len(plan.camps) > 1 else ():
         read = _FULL_PROMPT + estimate_tokens(plan.context or "")
         call = ExpectedCall(model, read, _FIRST_ANSWER, _documents(plan, model, settings).tokens)
-        is_lean = ModelSpec.presumed(model, settings).profile().lean
-        yield from [call] * ((2 * samples or len(plan.camps)) if is_lean else samples or 2)
+        yield from [call] * ((2 * samples or len(plan.camps)) if _is_lean(model, settings) else samples or 2)
 
 
 def verdict_calls(plan: Plan, settings: Settings) -> Iterator[ExpectedCall]:
@@ -186,8 +185,7 @@ def verdict_calls(plan: Plan, settings: Settings) -> Iterator[ExpectedCall]:
     yield from answer_calls(plan, settings)
     yield from _research_calls(plan, settings)
     if plan.sources or plan.web:
-        is_lean = ModelSpec.presumed(first, settings).profile().lean
-        count = _LEAN_CLAIM_CALLS * plan.turn_count if is_lean else 1
+        count = _LEAN_CLAIM_CALLS * plan.turn_count if _is_lean(first, settings) else 1
         yield from [_moderator_call(plan, first, _FINDINGS, settings)] * count
     yield from ballot_calls(plan, plan.moderators, settings)
 
@@ -222,7 +220,7 @@ def _judgment(judge: str, speech: int, at_most: int, settings: Settings) -> list
 
 def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
     settings, first = session.settings, plan.moderators[0]
-    profile = ModelSpec.presumed(first, settings).profile()
+    is_lean = _is_lean(first, settings)
     one_round = sum(_speech_tokens(plan, seat.model, settings) for seat in plan.seats)
     form = "statement" if plan.options else form_of(plan.topic, session.phrases(plan.language))
     if form == "open" and can_propose(plan):
@@ -233,10 +231,10 @@ def _moderator_calls(plan: Plan, session: Session) -> Iterator[ExpectedCall]:
     for _ in range(1, plan.rounds - plan.context_rounds, BATCH_ROUNDS) if plan.memory_tokens else ():
         yield ExpectedCall(first, _FULL_PROMPT + one_round * BATCH_ROUNDS, _SUMMARY)
     yield from verdict_calls(plan, settings)
-    if plan.sources or plan.web or (plan.context and not profile.lean):  # the check of the moderator's own figures
+    if plan.sources or plan.web or (plan.context and not is_lean):  # the check of the moderator's own figures
         yield ExpectedCall(first, _FULL_PROMPT, _BALLOT, _documents(plan, first, settings).tokens)
     lean = _LEAN_ADVICE - 1 + len(plan.seats) if plan.is_panel else _LEAN_SENTENCES
-    yield from [_moderator_call(plan, first, _ANALYSIS, settings)] * (lean if profile.lean else 1)
+    yield from [_moderator_call(plan, first, _ANALYSIS, settings)] * (lean if is_lean else 1)
 
 
 def _with_most_sides(plan: Plan, session: Session) -> Plan:
@@ -269,10 +267,14 @@ def _searches(plan: Plan, settings: Settings) -> int:
 
 
 def _web_tokens(plan: Plan, settings: Settings) -> int:
-    if not plan.web:
+    if not (searches := _searches(plan, settings)):
         return 0
     allowance = _allowance(plan, settings)
-    return _searches(plan, settings) * allowance.pages * allowance.page_tokens
+    return searches * allowance.pages * allowance.page_tokens
+
+
+def _is_lean(model: str, settings: Settings) -> bool:
+    return ModelSpec.presumed(model, settings).profile().lean
 
 
 def _speech_tokens(plan: Plan, model: str, settings: Settings) -> int:

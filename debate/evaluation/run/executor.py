@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Literal, Protocol
 
+from debate.core.config.settings import Settings
 from debate.core.plan import Plan
 from debate.core.state import Debate
 from debate.engine.budget import Budget
@@ -68,6 +69,11 @@ def missing_steps(case: Case, debate: Debate) -> Iterator[Step]:
             yield Answering(variant=case.variant, costs_like=case.costs_like)
 
 
+def sample_count(plan: Plan, costs_like: Plan | None, settings: Settings) -> int:
+    """The number of answers in a vote on the documents of `plan`. 0 for a single answer."""
+    return vote_size(costs_like.model_copy(update={"sources": plan.sources}), settings) if costs_like else 0
+
+
 class Executor(Protocol):
     local_servers: set[str]
     """The models that `check` found on a real Ollama or llama.cpp server."""
@@ -109,8 +115,7 @@ class LocalExecutor:
                 await conclude(debate, plan.moderators, ctx, explaining=False)
             case Answering():
                 await set_motion(debate, ctx)
-                like = step.costs_like and step.costs_like.model_copy(update={"sources": plan.sources})
-                await answer_without_debate(debate, ctx, samples=vote_size(like, ctx.settings) if like else 0)
+                await answer_without_debate(debate, ctx, samples=sample_count(plan, step.costs_like, ctx.settings))
             case Scoring():
                 await score_debate(debate, step.scorer, ctx)
             case Voting():

@@ -17,7 +17,6 @@ from debate.engine.planning.estimate import (
     cost_of,
     turn_calls,
     verdict_calls,
-    vote_size,
 )
 from debate.engine.planning.planning import choose_language
 from debate.engine.session import Session, open_session
@@ -30,6 +29,7 @@ from debate.evaluation.planning.provenance import unchanged_variants
 from debate.evaluation.planning.roles import conflicts
 from debate.evaluation.report.formatting import plural
 from debate.evaluation.results import DEFAULT_VARIANT, Protocol
+from debate.evaluation.run.executor import sample_count
 from debate.inputs.questions import questions_from, read_questions
 from debate.inputs.topics import open_topics, read_topics, shipped_topics
 from debate.records import Record, Source
@@ -118,8 +118,7 @@ def _calls(case: Case, evaluation: EvaluationPlan, settings: Settings) -> Iterat
     elif case.protocol == "debate":
         calls = verdict_calls(plan, settings)
     else:
-        like = case.costs_like and case.costs_like.model_copy(update={"sources": plan.sources})
-        calls = answer_calls(plan, settings, samples=vote_size(like, settings) if like else 0)
+        calls = answer_calls(plan, settings, samples=sample_count(plan, case.costs_like, settings))
     yield from ((call, 1) for call in calls)
 
 
