@@ -18,7 +18,7 @@ from debate.core.config.stances import load_phases
 from debate.core.plan import Enforcement, Plan, RunOptions
 from debate.engine.context import cleaner_for
 from debate.engine.memory.embeddings import embedding_model
-from debate.engine.planning.seating import make_seats
+from debate.engine.planning.seating import make_seats, tidy_line
 from debate.engine.planning.selection import default_judge, default_moderator, validate_model
 from debate.engine.research.web import search_service
 from debate.engine.session import Session
@@ -164,7 +164,7 @@ def normalise_topic(topic: str) -> str:
             length=len(topic),
             most=MAX_TOPIC_CHARACTERS,
         )
-    topic = " ".join(without_secrets(printable(topic)).split())
+    topic = tidy_line(topic)
     if not any(character.isalnum() for character in topic):
         raise InputError(
             'The topic is empty. Give one to argue, as in: debate run "Homework should be abolished"',

@@ -67,6 +67,16 @@ def make_seats(
     return _with_options(seats, alternatives, language, session, as_worded) if alternatives else seats
 
 
+def tidy_line(text: str) -> str:
+    """A topic or an option as it is stored: on one line, and without secrets."""
+    return one_line(without_secrets(printable(text)))
+
+
+def are_distinct_outcomes(options: Sequence[str]) -> bool:
+    """Results name an outcome by its option, so none may be empty or `undecided`."""
+    return len({option.casefold() for option in options} - {"", "undecided"}) == len(options)
+
+
 def _name(seat: str) -> str:
     return seat.partition("=")[0].strip()
 
@@ -127,12 +137,12 @@ def _default_seats(agents: int | None, options: int, session: Session) -> list[s
 
 
 def _options(given: Sequence[str]) -> list[str]:
-    options = [" ".join(without_secrets(printable(option)).split()) for option in given]
+    options = list(map(tidy_line, given))
     if options and not MIN_SEATS <= len(options) <= MAX_SEATS:
         raise InputError(
             f"Give --option {MIN_SEATS} to {MAX_SEATS} times, once for each alternative.", code="option-count"
         )
-    if len({option.casefold() for option in options} - {"", "undecided"}) < len(options):
+    if not are_distinct_outcomes(options):
         raise InputError(
             "Each --option must be different, and neither empty nor “undecided”. Reword it.", code="option-invalid"
         )

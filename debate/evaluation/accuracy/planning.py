@@ -7,6 +7,7 @@ from debate.core.config.settings import MAX_CONTEXT_CHARACTERS, MAX_OPTION_CHARA
 from debate.core.plan import Plan
 from debate.engine.options import answer_claim
 from debate.engine.planning.planning import background_text, choose_language, normalise_topic
+from debate.engine.planning.seating import are_distinct_outcomes, tidy_line
 from debate.engine.planning.selection import default_moderator, validate_model
 from debate.engine.session import Session
 from debate.errors import InputError
@@ -20,7 +21,6 @@ from debate.evaluation.report.formatting import plural
 from debate.evaluation.results import DEFAULT_VARIANT
 from debate.inputs.questions import QuestionRow
 from debate.text.redaction import without_secrets
-from debate.text.safe import printable
 
 
 def plan_accuracy(
@@ -97,8 +97,8 @@ def _question(
             )
     if len(row.options) > MAX_SEATS:
         raise InputError(f"there are {len(row.options)} options, and the limit is {MAX_SEATS}. Remove some wrong ones.")
-    options = tuple(" ".join(without_secrets(printable(option)).split()) for option in row.options)
-    if len({option.casefold() for option in options} - {"", "undecided"}) < len(options):
+    options = tuple(map(tidy_line, row.options))
+    if not are_distinct_outcomes(options):
         raise InputError("each option must be different, and none can be “undecided”. Reword it.")
     text, context, own = normalise_topic(row.text), background_text(row.context, "context"), documents.read(row.sources)
     answer = options[row.options.index(row.answer)] if options else "for" if row.answer == "yes" else "against"
