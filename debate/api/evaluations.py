@@ -119,8 +119,7 @@ async def acheck(turns: _Turns, **kwargs: Unpack[_CheckKeywords]) -> Check:
     if isinstance(turns, str | Path):
         rows = read_turns(Path(turns), notice=listener.notice)
     else:
-        records = turns.to_dict("records") if hasattr(turns, "to_dict") else turns  # a data frame
-        rows = [parse_turn(_as_read(each), number, f"Turn {number}") for number, each in enumerate(records, 1)]
+        rows = [parse_turn(_as_read(each), number, f"Turn {number}") for number, each in enumerate(_listed(turns), 1)]
     if not rows:
         raise InputError("There are no turns to check. Give dicts with `topic` and `text`.")
     judge, language = kwargs.get("judge"), kwargs.get("language")
@@ -136,9 +135,9 @@ class _Listener(LoggingListener, EvaluationListener):
     pass
 
 
-def _listed(topics: Any) -> list[Any]:
-    is_data_frame = hasattr(topics, "to_dict") and hasattr(topics, "columns")
-    return list(topics.to_dict("records") if is_data_frame else topics)
+def _listed(rows: Any) -> list[Any]:
+    is_data_frame = hasattr(rows, "to_dict") and hasattr(rows, "columns")
+    return list(rows.to_dict("records") if is_data_frame else rows)
 
 
 def _texts(listed: Sequence[object]) -> list[str]:

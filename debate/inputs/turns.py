@@ -23,6 +23,7 @@ from debate.inputs.tables import (
     read_delimited,
     read_workbook,
 )
+from debate.text.language import code_of
 
 Label = Literal["for", "against", "neutral"]
 
@@ -41,7 +42,6 @@ _LABELS: dict[str, Label] = {
     **dict.fromkeys(("against", "con", "反対"), "against"),
     **dict.fromkeys(("neutral", "中立"), "neutral"),
 }
-_LANGUAGES = {"english": "en", "英語": "en", "japanese": "ja", "日本語": "ja", "jp": "ja"}
 Required = tuple[str, str]
 """The two fields that a file must have."""
 TURN_FIELDS: Required = ("topic", "text")
@@ -198,7 +198,7 @@ def parse_turn(data: object, number: int, where: str, required: Required = TURN_
         text=record.get("text", ""),
         side=side or assigned,
         stance=stance,
-        language=_LANGUAGES.get(language, language) or None,
+        language=code_of(language) or language or None,
     )
 
 
