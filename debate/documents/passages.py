@@ -92,8 +92,7 @@ class SourceIndex:
     def __init__(self, sources: Sequence[Source], language: str) -> None:
         self.language = language
         self.names = tuple(source.name for source in sources)
-        by_source = [list(excerpts_of(source)) for source in sources]
-        self.excerpts = tuple(excerpt for excerpts in by_source for excerpt in excerpts)
+        self.excerpts = tuple(excerpt for source in sources for excerpt in excerpts_of(source))
         self.sizes = [0 if self.repeats_row(at) else _size(excerpt) for at, excerpt in enumerate(self.excerpts)]
         """The tokens that each excerpt takes in a prompt. A row of several excerpts is counted at its first."""
 

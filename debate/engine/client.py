@@ -156,11 +156,8 @@ class ModelClient:
         """Judges and scorers use no fallback, so that their results stay comparable. Nor can a search."""
         if purpose == "judge":
             return "skip"
-        return (
-            "fall back"
-            if purpose not in ("score", "search") and self.fallback and model != self.fallback[-1]
-            else "stop"
-        )
+        has_fallback = purpose not in ("score", "search") and self.fallback and model != self.fallback[-1]
+        return "fall back" if has_fallback else "stop"
 
 
 class CallObserver(Observer):

@@ -190,7 +190,8 @@ class Session:
 
     def forget_replies(self) -> None:
         """Drop the replies and documents that the sessions of this process hold in memory."""
-        self._resources.forget_replies()
+        for _, registry, _ in self._resources.registries:
+            registry.cache.forget()
         index_of.cache_clear()
         database_of.cache_clear()
 
@@ -207,7 +208,7 @@ class _Resources:
         self._share = share
         self._accounts: dict[Hashable, Accounts] = {}
         self._embedded = cache(lambda name: Session.make_embedded(ModelSpec(name, settings)))  # one copy of the weights
-        self._models: list[tuple[object, ModelRegistry, Classifiers]] = []  # a list, because settings are not hashable
+        self.registries: list[tuple[object, ModelRegistry, Classifiers]] = []  # settings are not hashable
 
     @cached_property
     def history(self) -> History:
@@ -216,7 +217,7 @@ class _Resources:
     def models(self, settings: Settings, use_cache: bool, *, paced: bool) -> tuple[ModelRegistry, Classifiers]:
         environment = _client_environment(settings)
         key = (use_cache, paced, settings, environment)
-        for known, registry, classifiers in self._models:
+        for known, registry, classifiers in self.registries:
             if known == key:
                 return registry, classifiers
         registry = ModelRegistry(
@@ -229,18 +230,14 @@ class _Resources:
             paced=paced,
         )
         classifiers = Classifiers(registry.cache, settings.local.threads)
-        self._models.append((key, registry, classifiers))
+        self.registries.append((key, registry, classifiers))
         return registry, classifiers
-
-    def forget_replies(self) -> None:
-        for _, registry, _ in self._models:
-            registry.cache.forget()
 
     async def aclose(self) -> None:
         async with AsyncExitStack() as closing:
             if "history" in vars(self):
                 closing.callback(self.history.close)
-            for _, registry, _ in self._models:
+            for _, registry, _ in self.registries:
                 closing.push_async_callback(registry.aclose)
 
 

@@ -67,15 +67,15 @@ def holds(path: Path, text: str) -> bool:
     return False
 
 
-def save(text: str, folder: Path, *, title: str, id: str, suffix: str = ".md") -> Path:
+def save(text: str, folder: Path, *, title: str, id: str) -> Path:
     """Write `text` to a new file `DATE-TITLE-ID` in `folder`, numbered if that name is taken."""
     stem = "-".join(filter(None, [date.today().isoformat(), _slug(title.lower(), _SLUG_BYTES), _slug(id, _ID_BYTES)]))
     content = text.encode("utf-8", "replace")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        path, number = folder / f"{stem}{suffix}", itertools.count(2)
+        path, number = folder / f"{stem}.md", itertools.count(2)
         while not _write_new(path, content):
-            path = folder / f"{stem}-{next(number)}{suffix}"
+            path = folder / f"{stem}-{next(number)}.md"
     except OSError as error:
         raise StoreError(
             f"Cannot write the report in {folder}: {error.strerror or error}. "

@@ -92,11 +92,11 @@ def _earlier_verdict(debate: Debate, verdict: Verdict, say: Wording) -> str:
 
 def cautions(debate: Debate, verdict: Verdict, say: Wording) -> list[str]:
     """For the brief, so they name no model."""
+    if not debate.plan.rounds:  # an evaluation's answer without a debate
+        return []
     speeches = debate.speeches
     debaters = {seat.model for seat in debate.plan.seats} | {t.delivered.model for t in speeches if t.delivered}
     drifted, is_decided = sum(turn.status == "drifted" for turn in speeches), verdict.winner in debate.plan.camps
-    if not debate.plan.rounds:  # an evaluation's answer without a debate
-        return []
     applies = {
         "stability.split": is_decided and len(set(verdict.votes.values()) - {None}) > 1,
         "stability.order": is_decided and _depends_on_order(verdict),

@@ -27,9 +27,9 @@ def test_any_topic_gives_a_safe_name(tmp_path: Path, title: str, slug: str) -> N
 
 
 def test_a_report_never_replaces_another(tmp_path: Path) -> None:
-    paths = [save(text, tmp_path, title="a", id="b", suffix=".html") for text in "xyz"]
+    paths = [save(text, tmp_path, title="a", id="b") for text in "xyz"]
     assert [path.read_text() for path in paths] == ["x", "y", "z"]
-    assert paths[2].name.endswith("-a-b-3.html")
+    assert paths[2].name.endswith("-a-b-3.md")
 
 
 def test_a_file_in_the_folders_place_is_refused_with_the_fix(tmp_path: Path) -> None:

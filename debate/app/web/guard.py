@@ -25,8 +25,6 @@ from debate.core.config.settings import WebSettings
 from debate.core.events import Notice
 from debate.core.model_name import ModelName
 from debate.core.paths import model_name, without_paths
-from debate.core.state import Debate
-from debate.core.storage.history import History
 from debate.errors import BudgetError, DebateError, InputError, ModelError
 from debate.records import Record
 from debate.text.safe import printable
@@ -234,11 +232,6 @@ def public(record: R) -> R:
 
 def public_notice(text: str) -> Notice:
     return public(Notice.of(text))
-
-
-def public_debate(id: str, history: History) -> Debate:
-    """The debate from which its JSON and its reports are made."""
-    return history.debate(id, public)
 
 
 def _equal(given: str, secret: str) -> bool:

@@ -15,7 +15,7 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse, Response
 
 from debate import report
-from debate.app.web.guard import or_not_found, public, public_debate
+from debate.app.web.guard import or_not_found, public
 from debate.app.web.runner import RunnerDep
 from debate.core.events import Status
 from debate.core.result import Result, notes_of, to_result
@@ -83,7 +83,7 @@ def get_debate(id: str) -> Result | AnyResult:
     """A debate, or an evaluation's figures, as `debate show --json` prints them."""
     with _open_entry(id) as (entry, history):
         if entry.kind == "debate":
-            return to_result(public_debate(entry.id, history))
+            return to_result(history.debate(entry.id, public))
     from debate.evaluation.run.lifecycle import look_up
 
     return public(look_up(entry.id))
@@ -94,7 +94,7 @@ def get_html_report(id: str) -> Response:
     """The report so far of a debate or an evaluation, as one self-contained page."""
     with _open_entry(id) as (entry, history):
         if entry.kind == "debate":
-            page = report.html(public_debate(entry.id, history))
+            page = report.html(history.debate(entry.id, public))
         else:
             from debate.evaluation.output import current_page
 
@@ -107,7 +107,7 @@ def get_markdown_report(id: str) -> Response:
     """The report of a debate or an evaluation."""
     with _open_entry(id) as (entry, history):
         if entry.kind == "debate":
-            text = report.markdown(public_debate(entry.id, history))
+            text = report.markdown(history.debate(entry.id, public))
         else:
             text = _report_file(entry, "report.md", history).decode(errors="replace")
     return _Markdown(text, headers={"content-disposition": f'attachment; filename="{entry.kind}-{entry.id}.md"'})
@@ -117,7 +117,7 @@ def get_markdown_report(id: str) -> Response:
 def export_debate(id: str, suffix: Literal["md", "html", "docx", "json"], brief: bool = False) -> Response:
     """A file as `debate export` writes it."""
     with _open_entry(id) as (entry, history), or_not_found():
-        content = exported(public_debate(entry.id, history), f".{suffix}", brief=brief)
+        content = exported(history.debate(entry.id, public), f".{suffix}", brief=brief)
     name = f"{'brief' if brief else 'debate'}-{entry.id}.{suffix}"
     headers = {"content-disposition": f'attachment; filename="{name}"'}
     return Response(content, media_type="application/octet-stream", headers=headers)

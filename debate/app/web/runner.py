@@ -133,9 +133,10 @@ class Runner:
         run_options = self._stored_options(entry, None)
         with self.slot():
             async with open_session(run_options, RunListener(), parent=self.session) as session:
-                return (await followup.ask_in(entry.id, question, session, seat=seat, model=model, budget_usd=budget))[
-                    1
-                ]
+                _, answer = await followup.ask_in(
+                    entry.id, question, session, seat=seat, model=model, budget_usd=budget
+                )
+                return answer
 
     async def stop(self, entry: HistoryEntry) -> None:
         if job := self._jobs.get(entry.id):

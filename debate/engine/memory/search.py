@@ -120,10 +120,8 @@ class _Selection:
             limit = until if self.chosen else self._budget
             if self._add(self._group(position), limit) or (until == self._budget and self._add([position])):
                 self._matching_rows[table.start] += bool(table)
-            elif (
-                not table or self._index.cost(self._parts(position)) <= _GROUP_TOKENS
-            ):  # smaller ones may follow a long row
-                return
+            elif not table or self._index.cost(self._parts(position)) <= _GROUP_TOKENS:
+                return  # but not after a long row, which smaller ones may follow
 
     def add_shares(self, ranking: Sequence[int]) -> None:
         """Add short documents whole, the latest first. Then add the best match, or the start, of each other one."""

@@ -228,9 +228,10 @@ async def _judge(own_words: str, turn: TurnContext, ctx: RunContext) -> Judgment
     judge, stance = turn.plan.judge, turn.seat.stance
     if judge is None or turn.phase.expects == "questions" or not (stance.side or stance.claim or stance.requires):
         return None
-    if not turn.seat.camp and not ctx.judge(judge).detects_neutral:
+    reader = ctx.judge(judge)
+    if not turn.seat.camp and not reader.detects_neutral:
         return None
-    reader, text = ctx.judge(judge), strip_declarations(own_words, ctx.rules)
+    text = strip_declarations(own_words, ctx.rules)
     judgment = await reader.read(motion_for(turn.seat, turn.motion, ctx.phrases), text)
     if turn.seat.option and judgment.position == "against" and not reader.reads_answers:
         # Such a judge finds many a loyal speech to be against every option. That reading says nothing.

@@ -150,9 +150,10 @@ async def _executor(cluster: str | None, session: Session, id: str, plan: Evalua
 
 def _updated(old: AnyResult | None, new: EvaluationResult) -> EvaluationResult:
     """The results after a rescore. The old figures stand, unless the evaluation's own scorer has read more turns."""
-    if not isinstance(old, EvaluationResult) or (old.pending, old.failed_readings) != (
-        new.pending,
-        new.failed_readings,
+    if (
+        not isinstance(old, EvaluationResult)
+        or old.pending != new.pending
+        or old.failed_readings != new.failed_readings
     ):
         return new
     return new.model_copy(update={"results": old.results, "differences": old.differences})
