@@ -1,4 +1,4 @@
-"""`debate init` and `debate doctor`: copy the shipped files for editing, and check the installation."""
+"""`debate init` and `debate doctor`: copy the shipped files for editing, and check the installation and its speed."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""Split documents into passages, and select those that fit a prompt."""
+"""Split documents into passages, and search them."""
 
 import math
 import re
@@ -96,7 +96,7 @@ class SourceIndex:
         self.sizes = [0 if self.repeats_row(at) else _size(excerpt) for at, excerpt in enumerate(self.excerpts)]
         """The tokens that each excerpt takes in a prompt. A row of several excerpts is counted at its first."""
 
-    def index(self) -> None:
+    def prepare(self) -> None:
         """Build the indexes now, not on first use. This takes seconds for long documents, so call it in a thread."""
         _ = self._postings, self._letters
 

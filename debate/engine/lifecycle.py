@@ -359,7 +359,7 @@ async def _run(
         if refused:
             raise refused
         if plan.sources:
-            await anyio.to_thread.run_sync(ctx.sources.index, abandon_on_cancel=True)
+            await anyio.to_thread.run_sync(ctx.sources.prepare, abandon_on_cancel=True)
         await run_debate(debate, ctx)
         if ctx.client.coach:  # on the last turns; the verdict comes first in case the budget runs out
             for seat in human_seats(plan):

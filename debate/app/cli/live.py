@@ -1,4 +1,4 @@
-"""Show a running debate: live panels in a terminal, plain lines anywhere else."""
+"""Show a running debate and the coach's advice: live panels in a terminal, plain lines anywhere else."""
 
 import math
 from collections.abc import Awaitable, Callable

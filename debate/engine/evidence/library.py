@@ -67,8 +67,8 @@ class Library:
             lambda: [_totals_of(table) for table in self.database.tables if table.totals], abandon_on_cancel=True
         )
 
-    def runs(self, positions: Iterable[int]) -> list[list[int]]:
-        """`positions`, cut wherever one does not follow the last in the same document."""
+    def stretches(self, positions: Iterable[int]) -> list[list[int]]:
+        """`positions`, cut at each gap and each new document. `SourceIndex.runs` also cuts around tables."""
         excerpts = self.index.excerpts
         groups = groupby(enumerate(positions), key=lambda pair: (pair[1] - pair[0], excerpts[pair[1]].source))
         return [[position for _, position in group] for _, group in groups]
@@ -91,7 +91,7 @@ class Library:
         if not (is_whole := self.index.fits(room)):
             positions = await self.search.fill(query, room - estimate_tokens(shapes))
         runs: dict[str, list[list[int]]] = {}
-        for run in self.runs(positions):
+        for run in self.stretches(positions):
             runs.setdefault(self.index.excerpts[run[0]].source, []).append(run)
         phrases, unseen = self._phrases, [name for name in self.index.names if name not in runs]
         heading = join_lines(phrases("sources"), phrases("sources-whole" if is_whole else "sources-extracts"))
@@ -145,7 +145,7 @@ class Library:
     @cached_property
     def _bounds(self) -> dict[str, tuple[int, int]]:
         """The first position of each document, and the one after its last."""
-        runs = self.runs(range(len(self.index.excerpts)))
+        runs = self.stretches(range(len(self.index.excerpts)))
         return {self.index.excerpts[run[0]].source: (run[0], run[-1] + 1) for run in runs}
 
 

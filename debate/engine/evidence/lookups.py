@@ -36,7 +36,7 @@ async def look_up(
         unread = [position for position in named if position not in seen]
         positions = _start_of(unread or named, index.sizes, 2 * budget_tokens)
     found = []
-    for run in library.runs(positions):
+    for run in library.stretches(positions):
         excerpts = [index.excerpts[position] for position in run]
         place = place_of(excerpts)
         text = run_text(excerpts).removeprefix(f"[{place}]\n")

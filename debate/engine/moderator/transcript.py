@@ -1,4 +1,4 @@
-"""A finished debate as a moderator gets it, and the checks on what the moderator writes about it."""
+"""A debate as a moderator gets it, and the checks on what the moderator writes about it."""
 
 import re
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ _ID = re.compile(r"\bT\d+\b", re.ASCII)
 
 @dataclass(frozen=True)
 class Transcript:
-    """A finished debate, as a moderator gets it."""
+    """A debate as a moderator gets it. For a first answer, it has no speeches."""
 
     plan: Plan
     motion: Motion

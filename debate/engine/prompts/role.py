@@ -14,7 +14,7 @@ from debate.models.protocol import Request
 
 @dataclass(frozen=True)
 class Role:
-    """What a speaker, a judge or a moderator works with. `RunContext` chooses each one's class by its profile."""
+    """What a model works with in any job, such as speaking. `RunContext` chooses the class by the model's profile."""
 
     model: str
     profile: Profile

@@ -1,7 +1,7 @@
 """Research on the web, for `--web`: each side searches before its first speech, and may do so again before its second.
 
 Nothing private can reach a search, because no model that has seen it writes a query. A query comes from a request of
-its own, which holds a `Side` and earlier web results. It never holds a speech, which may repeat the documents.
+its own, which holds a `Searcher` and earlier web results. It never holds a speech, which may repeat the documents.
 """
 
 from collections.abc import Callable, Sequence
@@ -50,7 +50,7 @@ class Allowance(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Side:
+class Searcher:
     """All that a search may know of the debate."""
 
     agent: str | None
@@ -100,7 +100,7 @@ def allowance_of(plan: Plan, spec_of: Callable[[str], ModelSpec]) -> Allowance:
     return Allowance((2, 1), 3 - is_crowded, 2 * MAX_PASSAGE_TOKENS)
 
 
-def sides_of(debate: Debate, phrases: Phrases) -> list[Side]:
+def _searchers(debate: Debate, phrases: Phrases) -> list[Searcher]:
     """Options or a motion that a model worded with the documents or the context in view may repeat them.
 
     So may an adviser's brief, of which only the name is used.
@@ -111,15 +111,15 @@ def sides_of(debate: Debate, phrases: Phrases) -> list[Side]:
     if is_own_motion := motion.text in plan.topic:
         motion = parse_motion(motion.text, phrases)  # a model may have written its negation
     question = clip(question_in(plan.topic, phrases) or plan.topic, _QUERY_TOKENS // 2)
-    sides: dict[str | None, Side] = {}
+    sides: dict[str | None, Searcher] = {}
     for seat in searching_seats(plan):
         agent, model = seat.agent, plan.moderators[0] if seat.model == HUMAN else seat.model
         is_models = seat.proposed if seat.stance.claim else not is_own_motion
         if seat.camp and is_models and has_private:
-            sides[None] = Side(None, plan.moderators[0], plan.topic, phrases("web-no-side"), question)
+            sides[None] = Searcher(None, plan.moderators[0], plan.topic, phrases("web-no-side"), question)
         elif not seat.camp:
             position = phrases("bare-role", label=seat.label)
-            sides[agent] = Side(agent, model, plan.topic, position, f"{question} {seat.label}")
+            sides[agent] = Searcher(agent, model, plan.topic, position, f"{question} {seat.label}")
         else:
             own = seat.option or seat.stance.claim
             query = (
@@ -127,7 +127,7 @@ def sides_of(debate: Debate, phrases: Phrases) -> list[Side]:
                 if own
                 else phrases(f"web-query-{seat.camp}", motion=clip(motion.text, _MOTION_TOKENS))
             )
-            sides[agent] = Side(agent, model, plan.topic, phrases("position", claim=motion.claim_of(seat)), query)
+            sides[agent] = Searcher(agent, model, plan.topic, phrases("position", claim=motion.claim_of(seat)), query)
     return list(sides.values())
 
 
@@ -139,7 +139,7 @@ async def research_web(debate: Debate, round: int, ctx: RunContext) -> None:
     allowance = allowance_of(plan, ctx.client.registry.spec)
     if step >= len(allowance.searches):
         return
-    sides = {Inquiry(agent=side.agent, round=round, web=True): side for side in sides_of(debate, ctx.phrases)}
+    sides = {Inquiry(agent=side.agent, round=round, web=True): side for side in _searchers(debate, ctx.phrases)}
     if any(side.agent is None for side in sides.values()) and say("web.no_sides") not in debate.notices:
         ctx.client.notice(Coded(say("web.no_sides"), "search-whole"))
     known = [each for each in debate.evidence if each.kind == "web"]
@@ -176,7 +176,7 @@ async def research_web(debate: Debate, round: int, ctx: RunContext) -> None:
 
 
 async def _write_queries(
-    side: Side, known: Sequence[Evidence], most: int, ctx: RunContext, *, is_optional: bool
+    side: Searcher, known: Sequence[Evidence], most: int, ctx: RunContext, *, is_optional: bool
 ) -> list[str]:
     """Not through `ctx.with_fallback` or a `Role`, which would add the documents."""
     phrases = ctx.phrases

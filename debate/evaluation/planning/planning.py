@@ -16,7 +16,7 @@ from debate.errors import InputError
 from debate.evaluation.options import EvaluationOptions
 from debate.evaluation.plan import EvaluationPlan, Lineups, Topic, Variant
 from debate.evaluation.planning.lineups import make_lineups
-from debate.evaluation.planning.roles import default_moderator, default_scorer
+from debate.evaluation.planning.roles import default_scorer, independent_moderator
 from debate.evaluation.results import DEFAULT_VARIANT
 from debate.evaluation.snapshot import ConfigSnapshot
 from debate.models.spec import ModelSpec
@@ -113,7 +113,7 @@ def _plans(lineups: Mapping[str, Lineups]) -> list[Plan]:
 def _moderators(options: EvaluationOptions, plans: Sequence[Plan], scorer: str, session: Session) -> Sequence[str]:
     if not options.verdicts:
         return ()
-    return options.debate.moderators or session.settings.moderator or [default_moderator(plans, scorer, session)]
+    return options.debate.moderators or session.settings.moderator or [independent_moderator(plans, scorer, session)]
 
 
 def _warn_of_open_topics(topics: Sequence[Topic], session: Session) -> None:

@@ -63,7 +63,7 @@ def default_scorer(plans: Sequence[Plan], session: Session) -> str:
     )
 
 
-def default_moderator(plans: Sequence[Plan], scorer: str, session: Session) -> str:
+def independent_moderator(plans: Sequence[Plan], scorer: str, session: Session) -> str:
     """A model that does not debate, if there is one."""
     judge = default_judge(plans[0].seats, session)
     choices = [

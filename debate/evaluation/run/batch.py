@@ -16,7 +16,7 @@ from debate.evaluation.plan import Case, EvaluationPlan, StoredEvaluation
 from debate.evaluation.planning.roles import is_classifier
 from debate.evaluation.retention.scoring import unscored_turns
 from debate.evaluation.run.admission import Admission
-from debate.evaluation.run.executor import Executor, Scoring, Voting, missing_steps
+from debate.evaluation.run.executor import ChoosingWinner, Executor, Scoring, missing_steps
 
 
 class EvaluationListener(RunListener):
@@ -61,7 +61,7 @@ class Batch:
         limit = options.budget_usd if debating or has_own_budget else stored.history.run_options(stored.id).budget_usd
         self._budget = Budget(limit, spent_usd=0 if has_own_budget else stored.written_off_usd)
         self._admission = Admission(self._budget)
-        self._votes = debating
+        self._gives_verdicts = debating
         self._created: set[int] = set()
         self._debated: set[int] = set()
         self._scored: set[int] = set()
@@ -93,7 +93,7 @@ class Batch:
         plan = self._stored.plan
         if self._debating:
             return plan.models_with(self._scorer)
-        readers = [self._scorer, *(plan.moderators if self._votes else ())]
+        readers = [self._scorer, *(plan.moderators if self._gives_verdicts else ())]
         return readers if self._debated != self._scored else []
 
     async def run(self, executor: Executor, refused: dict[str, AccountError]) -> DebateError | None:
@@ -112,7 +112,7 @@ class Batch:
             await self._for_cases(set(range(1, plan.size + 1)) - self._debated, partial(self._debate, executor))
         error, self._error = self._error, None
         if is_last and (not error or isinstance(error, BudgetError | ModelError)):
-            self._votes &= not error  # the scores cost nothing, but a verdict would
+            self._gives_verdicts &= not error  # the scores cost nothing, but a verdict would
             await self._score_the_rest(executor)
         return error or self._error
 
@@ -182,7 +182,7 @@ class Batch:
         log.emit(StatusChanged(status="complete"))
         self._debated.add(case.number)
         if is_classifier(self._scorer):
-            await self._vote(executor, debate)
+            await self._choose_winner(executor, debate)
         else:
             await self._score(executor, case, debate)
         self._admission.record(case, debate.usage)
@@ -193,21 +193,21 @@ class Batch:
         log = EventLog(self._listener, debate, self._stored.history)
         if self._scorer:
             await executor.run(debate, Scoring(scorer=self._scorer), log, self._budget)
-        await self._vote(executor, debate)
+        await self._choose_winner(executor, debate)
         self._scored.add(case.number)  # failed scores and verdicts are retried by the next resume
         return True
 
-    async def _vote(self, executor: Executor, debate: Debate) -> None:
+    async def _choose_winner(self, executor: Executor, debate: Debate) -> None:
         if self._needs_verdict(debate):
             log = EventLog(self._listener, debate, self._stored.history)
             try:
-                await executor.run(debate, Voting(moderators=self._stored.plan.moderators), log, self._budget)
+                await executor.run(debate, ChoosingWinner(moderators=self._stored.plan.moderators), log, self._budget)
             except ModelError as error:
                 self._listener.notice(f"A verdict failed. {error}")
 
     def _needs_verdict(self, debate: Debate) -> bool:
         is_decided = debate.verdict and debate.verdict.winner
-        return self._votes and self._stored.plan.has_verdict(debate.plan) and not is_decided
+        return self._gives_verdicts and self._stored.plan.has_verdict(debate.plan) and not is_decided
 
     def _mark_unavailable(self, model: str, error: ModelError) -> None:
         """Stop calling `model`, and stop the batch if no debate can run any more."""

@@ -29,7 +29,7 @@ from debate.engine.client import gather
 from debate.engine.log import EventLog, RunListener
 from debate.engine.session import Session, open_session
 from debate.errors import BudgetError, DebateError, ErrorCode, InputError, ModelError, StoppedError
-from debate.evaluation.run.executor import LocalExecutor, Round, Scoring, Step, Voting, local_executor
+from debate.evaluation.run.executor import ChoosingWinner, LocalExecutor, Round, Scoring, Step, local_executor
 from debate.evaluation.snapshot import ConfigSnapshot
 from debate.inputs.files import ignore
 from debate.records import Call, Record, Usage
@@ -199,7 +199,7 @@ class ClusterExecutor:
         elif isinstance(step, Scoring):
             models = 2 * [step.scorer]
         else:
-            models = 2 * list(step.moderators if isinstance(step, Voting) else plan.moderators)
+            models = 2 * list(step.moderators if isinstance(step, ChoosingWinner) else plan.moderators)
         return sum(map(self._session.registry.long_call_cost, models))
 
 

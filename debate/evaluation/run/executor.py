@@ -34,7 +34,9 @@ class Scoring(Record):
     scorer: str
 
 
-class Voting(Record):
+class ChoosingWinner(Record):
+    """Who argued better, in an evaluation of retention."""
+
     moderators: tuple[str, ...]
 
 
@@ -53,7 +55,7 @@ class Answering(Record):
     costs_like: Plan | None
 
 
-Step = Round | Scoring | Voting | Concluding | Answering
+Step = Round | Scoring | ChoosingWinner | Concluding | Answering
 
 
 def missing_steps(case: Case, debate: Debate) -> Iterator[Step]:
@@ -85,7 +87,7 @@ class Executor(Protocol):
 
 
 class LocalExecutor:
-    """Scoring and voting have the default variant's prompts, so that a variant cannot change how it is measured."""
+    """Scores and winners come from the default variant's prompts, so that a variant cannot change its measure."""
 
     def __init__(self, sessions: Mapping[str, Session]) -> None:
         self._sessions = sessions
@@ -100,7 +102,7 @@ class LocalExecutor:
                 self.local_servers.add(model)
 
     async def run(self, debate: Debate, step: Step, log: EventLog, budget: Budget) -> None:
-        session = self._sessions[DEFAULT_VARIANT if isinstance(step, Scoring | Voting) else step.variant]
+        session = self._sessions[DEFAULT_VARIANT if isinstance(step, Scoring | ChoosingWinner) else step.variant]
         plan = debate.plan  # an evaluation pays only for the calls that it estimated
         ctx = session.run_context(
             plan.language, log.emit, budget, sources=plan.sources, models=plan.models, free_embeddings=True
@@ -118,7 +120,7 @@ class LocalExecutor:
                 await answer_without_debate(debate, ctx, samples=sample_count(plan, step.costs_like, ctx.settings))
             case Scoring():
                 await score_debate(debate, step.scorer, ctx)
-            case Voting():
+            case ChoosingWinner():
                 await choose_winner(debate, step.moderators, ctx)
 
 
