@@ -206,7 +206,7 @@ def parse_yaml(source: InputFile, notice: Notice) -> list[Value]:
     """Every document. All scalars stay text, so that `No` and `2030-01-01` arrive as written."""
     from yaml import MarkedYAMLError, YAMLError, load_all
 
-    from debate.inputs.yaml_loaders import TextLoader
+    from debate.inputs.yaml_loaders import TextLoader, expands_beyond
 
     if len(source.text) > _MAX_YAML_CHARACTERS:
         raise InputError(f"{source.name} is longer than {_MAX_YAML_CHARACTERS:,} characters. Save it as JSON or CSV.")
@@ -221,7 +221,8 @@ def parse_yaml(source: InputFile, notice: Notice) -> list[Value]:
             f"{source.name}{line}: this is not valid YAML{problem}. "
             "Indent with spaces, and put quotes around text that holds a colon, # or quotes."
         ) from None
-    _check_expansion(documents, source.name)
+    if expands_beyond(documents, _MAX_ROWS):
+        raise InputError(f"{source.name} expands to more than {_MAX_ROWS:,} values. Remove its anchors, or split it.")
     if cut := _TIGHT_COMMENT.search(source.text):
         number = source.text.count("\n", 0, cut.start()) + 1
         notice(f"{source.name}, line {number}: YAML ends the text at #. Put it in quotes to keep the rest.")
@@ -367,14 +368,3 @@ def _without_duplicate_keys(pairs: list[tuple[str, object]]) -> dict[str, object
             raise KeyError(key)
         record[key] = value
     return record
-
-
-def _check_expansion(data: object, source: str) -> None:
-    """YAML anchors can expand a small file into an unbounded tree."""
-    pending, seen = [data], 0
-    while pending:
-        if isinstance(value := pending.pop(), dict | list):
-            pending.extend(value.values() if isinstance(value, dict) else value)
-            seen += len(value)
-        if seen > _MAX_ROWS:
-            raise InputError(f"{source} expands to more than {_MAX_ROWS:,} values. Remove its anchors, or split it.")

@@ -49,6 +49,16 @@ class TypedLoader(TextLoader, SafeConstructor):
     """Also reads nulls, booleans and numbers."""
 
 
+def expands_beyond(data: object, limit: int) -> bool:
+    """Whether `data` holds over `limit` values. With anchors, a small file can expand to a huge or cyclic tree."""
+    pending, seen = [data], 0
+    while pending and seen <= limit:
+        if isinstance(value := pending.pop(), dict | list):
+            pending.extend(value.values() if isinstance(value, dict) else value)
+            seen += len(value)
+    return seen > limit
+
+
 def _with_plain_anchors(text: str) -> str:
     """YAML allows an anchor such as `&共通` or `&gpt-6.1`, but this parser does not."""
     for name in set(_ANCHOR.findall(text)):

@@ -122,7 +122,7 @@ def _parse_cached(text: str, path: Path) -> dict[str, Any]:
     """Parsing is slow, and every plan reads the same files. Keyed by content, so an edit is never missed."""
     import yaml
 
-    from debate.inputs.yaml_loaders import DuplicateKeyError, TypedLoader
+    from debate.inputs.yaml_loaders import DuplicateKeyError, TypedLoader, expands_beyond
 
     try:
         data = TypedLoader(text).get_single_data()
@@ -139,24 +139,13 @@ def _parse_cached(text: str, path: Path) -> dict[str, Any]:
         return {}
     if not isinstance(data, dict):
         raise InputError(f"{path}: expected lines of `key: value`. `debate init` writes examples.")
-    _check_size(data, path)
+    if expands_beyond(data, MAX_VALUES):
+        raise InputError(f"{path} expands to more than {MAX_VALUES:,} values. Remove anchors that refer to each other.")
     return data
 
 
 def _line(error: "MarkedYAMLError") -> str:
     return f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-
-
-def _check_size(data: object, path: Path) -> None:
-    """With anchors, a small file can expand to a huge or cyclic tree."""
-    pending = [data]
-    for _ in range(MAX_VALUES):
-        if not pending:
-            return
-        value = pending.pop()
-        if isinstance(value, dict | list):
-            pending.extend(value.values() if isinstance(value, dict) else value)
-    raise InputError(f"{path} expands to more than {MAX_VALUES:,} values. Remove anchors that refer to each other.")
 
 
 def _keys_at(schema: type[BaseModel], location: tuple[int | str, ...]) -> list[str]:
