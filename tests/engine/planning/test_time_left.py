@@ -9,7 +9,8 @@ from debate.engine.planning.time_left import TimeLeft
 class Run:
     def __init__(self, *models):
         seats = [SimpleNamespace(model=model) for model in models]
-        self.debate = SimpleNamespace(plan=SimpleNamespace(rounds=3, seats=seats), speeches=[])
+        plan = SimpleNamespace(rounds=3, seats=seats, turn_count=3 * len(seats))
+        self.debate = SimpleNamespace(plan=plan, speeches=[])
         self.now = 0
         self.left = TimeLeft(lambda: self.now)
 
