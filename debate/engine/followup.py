@@ -73,10 +73,9 @@ async def ask_in(
         )
         if model not in plan.models:
             disclose(debate, [model], session, ctx)
-        transcript = Transcript(plan, debate.motion, tuple(debate.speeches), tuple(claims_of(debate)))
-        follow_up = FollowUp(
-            transcript, None if debate.needs_verdict else debate.verdict, question, speaker, tuple(debate.answers)
-        )
+        transcript = Transcript.of(debate, claims=claims_of(debate))
+        verdict = None if debate.needs_verdict else debate.verdict
+        follow_up = FollowUp(transcript, verdict, question, speaker, tuple(debate.answers))
         log.emit(answered := await _answer(follow_up, model, debate, ctx))
         save_report(debate, session, log, replacing=written)
         usage = total_usage(called.call for called in debate.calls[calls_before:])
@@ -101,7 +100,7 @@ def _question(text: str) -> str:
 def _find_seat(name: str, plan: Plan) -> Seat:
     wanted = name.strip().casefold()
     found: Sequence[Seat] = [seat for seat in plan.seats if wanted == seat.agent.casefold()] or [
-        seat for seat in plan.seats if wanted in (seat.label.casefold(), (seat.option or seat.stance.name).casefold())
+        seat for seat in plan.seats if wanted in (seat.label.casefold(), seat.stance_name.casefold())
     ]
     if len(found) != 1:
         names = ", ".join(seat.option or seat.agent for seat in found or plan.seats)

@@ -157,10 +157,9 @@ def _difference(debate: Debate, before: Verdict, after: Verdict, say: Wording) -
 
 
 def _what_would_settle(debate: Debate, verdict: Verdict, say: Wording) -> list[Block]:
-    digest = verdict.digest
     items = [
         ListItem([each.question], [[say("analysis.evidence", text=each.evidence)]] if each.evidence else [])
-        for each in digest.questions[:2]
+        for each in verdict.digest.questions[:2]
     ]
     command = Span(f"debate extend {debate.id} --note TEXT", "code")
     settle: list[Block] = [ListBlock(items)] if items else [Paragraph(say.line("decision.add_facts", command=command))]
@@ -193,7 +192,7 @@ def _unfinished_box(debate: Debate, say: Wording) -> list[Block]:
     # The report of a finished debate may be written just before it is marked complete.
     if debate.status == "complete" or (debate.status == "running" and not debate.needs_verdict):
         return []
-    progress = say("opening.progress", done=len(debate.speeches), total=debate.plan.rounds * len(debate.plan.seats))
+    progress = say("opening.progress", done=len(debate.speeches), total=debate.plan.turn_count)
     lines: list[Block] = [Paragraph([say(f"state.{debate.status}")], "lead")]
     if debate.reason:
         lines.append(Paragraph([message_text(debate.reason)]))

@@ -1,4 +1,4 @@
-"""Show a running debate: live panels in a terminal, plain lines anywhere else."""
+"""Show a running debate and the coach's advice: live panels in a terminal, plain lines anywhere else."""
 
 import math
 from collections.abc import Awaitable, Callable
@@ -22,7 +22,6 @@ from debate.core.state import Debate, Totals
 from debate.engine.log import RunListener
 from debate.engine.planning.selection import human_seats
 from debate.engine.planning.time_left import TimeLeft
-from debate.engine.prompts.blocks import claim_of
 from debate.errors import DebateError
 from debate.models.local import download
 from debate.report.evidence import sources_text
@@ -72,7 +71,7 @@ class Screen(RunListener):
             by_model.setdefault(model, []).append(role)
         for model, names in by_model.items():
             self.notice(wording.pair(wording.series(names), model), "dim")
-        if any(model.kind == "embedded" and not download.on_disk(model.id) for model in map(ModelName, by_model)):
+        if any(model.kind == "embedded" and not download.on_disk(model.id) for model in map(ModelName, plan.models)):
             self.notice(wording("screen.preparing"), "dim")
 
     def event(self, debate: Debate, event: Event) -> None:
@@ -164,7 +163,7 @@ class Screen(RunListener):
         wording, agent = get_wording(plan.language), asked.inquiry.agent
         if agent:
             self._show_round(asked.inquiry.round, plan)
-        by = plan.seat(agent).label if agent else wording("health.moderator")
+        by = wording.speaker(plan, agent)
         for lookup in asked.lookups:
             key = "web.searches" if lookup.action == "web" else "screen.looks_up"
             self.notice(wording(key, by=by, request=truncate(lookup.text, 200)), "dim")
@@ -218,14 +217,9 @@ class Screen(RunListener):
         for agent, draft in drafts:
             lines = Text(printable(draft.text[-4000:])).wrap(out(), max(10, out().width - 4))
             panels.append(self._panel(Text("\n").join(lines[-height:]), agent, Text(draft.note, "yellow"), plan))
-        is_judging = len(self.debate.speeches) == plan.rounds * len(plan.seats)
-        stage = (
-            wording("screen.judging")
-            if is_judging
-            else wording("screen.round", number=max(self._round, 1), total=plan.rounds)
-        )
-        tokens = usage.input_tokens + usage.output_tokens
-        figures = wording("screen.figures", tokens=f"{tokens:,}", retries=self._retries, cost=cost_text(usage, wording))
+        key = "screen.judging" if self.debate.is_over else "screen.round"
+        stage, cost = wording(key, number=max(self._round, 1), total=plan.rounds), cost_text(usage, wording)
+        figures = wording("screen.figures", tokens=f"{usage.tokens:,}", retries=self._retries, cost=cost)
         self._spinner.update(text=Text("  ".join(filter(None, (stage, self._time_left_text(plan), figures))), "dim"))
         return Group(*panels, self._spinner)
 
@@ -259,7 +253,7 @@ class InteractiveScreen(Screen):
         wording = get_wording(plan.language)
         self._show_round(round, plan)
         self.close()
-        position = wording("seat.position", claim=claim_of(seat, self.debate.motion)) if seat.camp else ""
+        position = wording("seat.position", claim=self.debate.motion.claim_of(seat)) if seat.camp else ""
         notice(f"{wording('seat.turn', label=seat.label)}{position}", "bold")
         if plan.phases[round - 1].expects != "speech":
             notice(wording(f"seat.{plan.phases[round - 1].expects}"), "")

@@ -43,7 +43,7 @@ def print_answer(debate: Debate, answer: Answer, *, as_json: bool) -> None:
     if as_json:
         print_json(answer.model_dump(mode="json"))
     else:
-        say(plan.seat(answered.agent).label if answered.agent else wording("health.moderator"), "bold")
+        say(wording.speaker(plan, answered.agent), "bold")
         say_wrapped(answer.answer)
         turns = [wording("common.turn", round=round, seat=plan.seat(agent).label) for round, agent in answered.related]
         if turns:
@@ -58,7 +58,7 @@ def cost_text(usage: Totals, wording: Wording) -> str:
 
 
 def print_usage(usage: Totals, wording: Wording) -> None:
-    tokens, cost = f"{usage.input_tokens + usage.output_tokens:,}", cost_text(usage, wording)
+    tokens, cost = f"{usage.tokens:,}", cost_text(usage, wording)
     cost = wording.series([wording("web.paid", count=usage.searches), cost]) if usage.searches else cost
     notice(wording("screen.usage", calls=usage.calls, cached=usage.cached_calls, tokens=tokens, cost=cost), "dim")
 

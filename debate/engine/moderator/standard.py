@@ -6,13 +6,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from debate.claims.references import References
-from debate.claims.statements import EVIDENCE_CITATION, EVIDENCE_ID, Statement
+from debate.claims.statements import EVIDENCE_CITATION, EVIDENCE_ID
 from debate.core.verdict import Analysis, Argument, Ballot, KeyFigure, Probabilities, Question, most_probable, pooled
 from debate.engine.client import gather
 from debate.engine.moderator.answers import FollowUp
 from debate.engine.moderator.base import Moderator, repeat_of, rotated
-from debate.engine.moderator.claims import ClaimReader, Finding
+from debate.engine.moderator.claims import StandardClaimReader
 from debate.engine.moderator.replies import Digest, Estimate, Point, Reasons, Vote, with_letters
 from debate.engine.moderator.transcript import Transcript, letters, role_of
 from debate.engine.prompts.blocks import background, join_blocks, join_lines, quoted
@@ -27,12 +26,7 @@ _ESTIMATE_TOKENS = 1200
 _SAMPLING = {"temperature": 0.8}
 
 
-class StandardModerator(Moderator, ClaimReader):
-    swaps_speeches = True
-
-    async def read_claims(self, statements: Sequence[Statement], references: References) -> dict[str, Finding]:
-        return await self.read_by_json(statements, references)
-
+class StandardModerator(Moderator, StandardClaimReader):
     async def answer_alone(self, question: Transcript, number: int) -> list[Ballot]:
         return await self._cast_twice(Estimate, partial(self._request_alone, question, number=number), question)
 
@@ -159,7 +153,7 @@ class StandardModerator(Moderator, ClaimReader):
 
         def section(heading: str, agents: Sequence[str]) -> str:
             speeches = (
-                quoted("speech", text, id=f"T{transcript.speeches.index(turn) + 1}", round=turn.round)
+                quoted("speech", text, id=transcript.id_of(turn), round=turn.round)
                 for turn, text in extracts
                 if turn.agent in agents
             )
@@ -218,12 +212,9 @@ def _reasons(reply: Estimate | Reasons | None, transcript: Transcript, order: Se
 def _argument(item: Point, transcript: Transcript) -> Argument | None:
     """None unless the turn exists and contains the quotation."""
     number = re.fullmatch(r"T?(\d{1,4})", str(item.turn).upper())
+    turn = transcript.turns_by_id.get(f"T{int(number[1])}") if number else None
     point = transcript.check_text(item.point, transcript.plan.camps)
-    if not number or not 1 <= int(number[1]) <= len(transcript.speeches) or not point:
-        return None
-    turn = transcript.speeches[int(number[1]) - 1]
-    quote = find_quote(item.quote, turn.text)
-    if quote is None:
+    if not (turn and point and (quote := find_quote(item.quote, turn.text))):
         return None
     camp = transcript.plan.seat(turn.agent).camp
     fate = item.fate if camp and transcript.replies_to(turn) else None

@@ -1,8 +1,9 @@
-"""A finished debate as a moderator gets it, and the checks on what the moderator writes about it."""
+"""A debate as a moderator gets it, and the checks on what the moderator writes about it."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import regex
 
@@ -12,9 +13,10 @@ from debate.core.config.settings import Profile
 from debate.core.events import Motion, Turn
 from debate.core.evidence import Evidence
 from debate.core.plan import Plan, Seat
+from debate.core.state import Debate
 from debate.core.verdict import Claim
-from debate.documents.passages import excerpts_of
-from debate.engine.prompts.blocks import claim_of, fit_texts, join_lines, quoted
+from debate.documents.passages import index_of
+from debate.engine.prompts.blocks import fit_texts, join_lines, quoted
 from debate.text import sentences
 from debate.text.sentences import estimate_tokens, truncate_tokens
 from debate.text.terms import find_quote
@@ -33,7 +35,7 @@ _ID = re.compile(r"\bT\d+\b", re.ASCII)
 
 @dataclass(frozen=True)
 class Transcript:
-    """A finished debate, as a moderator gets it."""
+    """A debate as a moderator gets it. For a first answer, it has no speeches."""
 
     plan: Plan
     motion: Motion
@@ -45,11 +47,23 @@ class Transcript:
     compares_debaters: bool = False
     """A ballot is then on who argued better, and not on who is right."""
 
+    @classmethod
+    def of(cls, debate: Debate, *, claims: Sequence[Claim] = (), evidence: Sequence[Evidence] = ()) -> "Transcript":
+        assert debate.motion
+        return cls(debate.plan, debate.motion, tuple(debate.speeches), tuple(claims), tuple(evidence))
+
+    @cached_property
+    def turns_by_id(self) -> dict[str, Turn]:
+        return {f"T{number}": turn for number, turn in enumerate(self.speeches, 1)}
+
+    def id_of(self, turn: Turn) -> str:
+        return f"T{self.speeches.index(turn) + 1}"
+
     def turns_of(self, camp: str) -> list[Turn]:
         return [turn for turn in self.speeches if self.plan.seat(turn.agent).camp == camp]
 
     def claim(self, camp: str) -> str:
-        return claim_of(next(seat for seat in self.plan.seats if seat.camp == camp), self.motion)
+        return self.motion.claim_of(self.plan.advocate(camp))
 
     def replies_to(self, turn: Turn) -> list[Turn]:
         """The opposing turns that could have answered `turn`."""
@@ -91,10 +105,7 @@ class Transcript:
 
     def check_text(self, value: str, order: Sequence[str]) -> str:
         """The moderator's text with seat labels and places for letters and ids. Sentences that misquote are dropped."""
-        plan, camps = self.plan, letters(order)
-        passages = (passage.text for source in plan.sources for passage in excerpts_of(source))
-        said = "\n".join((self.motion.text, *(turn.text for turn in self.speeches), *passages))
-        turns = {f"T{number}": turn for number, turn in enumerate(self.speeches, 1)}
+        plan, camps, turns, said = self.plan, letters(order), self.turns_by_id, self._quotable
 
         def is_id(word: str) -> bool:
             return word not in said or word not in _ID.findall(said)  # a debate may be about T3 servers
@@ -110,7 +121,7 @@ class Transcript:
 
         def seat_label(match: re.Match[str]) -> str:
             camp = camps.get(match[1] or match[2])
-            return next((f"“{seat.label}”" for seat in plan.seats if camp and seat.camp == camp), match[0])
+            return f"“{plan.advocate(camp).label}”" if camp else match[0]
 
         def turn_label(match: re.Match[str]) -> str:
             turn = turns.get(match[0]) if is_id(match[0]) else None
@@ -135,6 +146,12 @@ class Transcript:
     def check_list(self, items: Sequence[str], order: Sequence[str], *, limit: int) -> tuple[str, ...]:
         texts = (self.check_text(item, order) for item in items)
         return tuple(dict.fromkeys(filter(None, texts)))[:limit]
+
+    @cached_property
+    def _quotable(self) -> str:
+        """Built once, since a verdict checks dozens of texts, and a large table takes seconds to write out."""
+        excerpts = index_of(self.plan.sources, self.plan.language).excerpts
+        return "\n".join((self.motion.text, *(turn.text for turn in self.speeches), *(each.text for each in excerpts)))
 
     def _tokens(self) -> int:
         return sum(estimate_tokens(turn.text) + _TAG_TOKENS for turn in self.speeches)

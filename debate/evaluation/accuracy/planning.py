@@ -7,6 +7,7 @@ from debate.core.config.settings import MAX_CONTEXT_CHARACTERS, MAX_OPTION_CHARA
 from debate.core.plan import Plan
 from debate.engine.options import answer_claim
 from debate.engine.planning.planning import background_text, choose_language, normalise_topic
+from debate.engine.planning.seating import are_distinct_outcomes, tidy_line
 from debate.engine.planning.selection import default_moderator, validate_model
 from debate.engine.session import Session
 from debate.errors import InputError
@@ -20,7 +21,6 @@ from debate.evaluation.report.formatting import plural
 from debate.evaluation.results import DEFAULT_VARIANT
 from debate.inputs.questions import QuestionRow
 from debate.text.redaction import without_secrets
-from debate.text.safe import printable
 
 
 def plan_accuracy(
@@ -53,7 +53,7 @@ def plan_accuracy(
         levels=levels,
         sources=documents.sources,
     )
-    if options.verdicts and not any(len(_sided_models(plan)) > 1 for plan in evaluation.plans):
+    if options.verdicts and not any(len(plan.sided_models) > 1 for plan in evaluation.plans):
         raise InputError(NO_RIVALS)
     _check_seats(evaluation.plans[0], rows)
     return evaluation
@@ -97,8 +97,8 @@ def _question(
             )
     if len(row.options) > MAX_SEATS:
         raise InputError(f"there are {len(row.options)} options, and the limit is {MAX_SEATS}. Remove some wrong ones.")
-    options = tuple(" ".join(without_secrets(printable(option)).split()) for option in row.options)
-    if len({option.casefold() for option in options} - {"", "undecided"}) < len(options):
+    options = tuple(map(tidy_line, row.options))
+    if not are_distinct_outcomes(options):
         raise InputError("each option must be different, and none can be “undecided”. Reword it.")
     text, context, own = normalise_topic(row.text), background_text(row.context, "context"), documents.read(row.sources)
     answer = options[row.options.index(row.answer)] if options else "for" if row.answer == "yes" else "against"
@@ -130,7 +130,7 @@ def _lineups(questions: Sequence[Question], options: EvaluationOptions, session:
             lineups[language] += tuple(plan for plan in pairs if plan not in lineups[language])
 
     def with_moderators(plan: Plan) -> Plan:
-        moderators, models = options.debate.moderators, _sided_models(plan)
+        moderators, models = options.debate.moderators, plan.sided_models
         if not moderators and len(models) == 1:
             moderators = models
         elif not moderators:
@@ -140,10 +140,6 @@ def _lineups(questions: Sequence[Question], options: EvaluationOptions, session:
         return plan.model_copy(update={"moderators": tuple(dict.fromkeys(valid))})
 
     return {language: tuple(map(with_moderators, plans)) for language, plans in lineups.items()}
-
-
-def _sided_models(plan: Plan) -> list[str]:
-    return list(dict.fromkeys(seat.model for seat in plan.seats if seat.camp))
 
 
 def _check_seats(plan: Plan, rows: Sequence[QuestionRow]) -> None:

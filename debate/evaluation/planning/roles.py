@@ -63,7 +63,7 @@ def default_scorer(plans: Sequence[Plan], session: Session) -> str:
     )
 
 
-def default_moderator(plans: Sequence[Plan], scorer: str, session: Session) -> str:
+def independent_moderator(plans: Sequence[Plan], scorer: str, session: Session) -> str:
     """A model that does not debate, if there is one."""
     judge = default_judge(plans[0].seats, session)
     choices = [
@@ -87,7 +87,7 @@ def conflicts(evaluation: EvaluationPlan, scorer: str) -> Iterator[str]:
         )
     if scorer in evaluation.debaters:
         yield warning(f"The scorer, {scorer}, is a debater, and reads its own speeches. Name another with --scorer.")
-    rivals = [plan for plan in evaluation.plans if len({seat.model for seat in plan.seats if seat.camp}) > 1]
+    rivals = [plan for plan in evaluation.plans if len(plan.sided_models) > 1]
     own = (model for plan in rivals for model in plan.moderators if model in _debaters([plan]))
     for moderator in dict.fromkeys((*evaluation.moderators, *own)):
         if moderator in evaluation.debaters:

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Literal, Protocol
 
+from debate.core.config.settings import Settings
 from debate.core.plan import Plan
 from debate.core.state import Debate
 from debate.engine.budget import Budget
@@ -33,7 +34,9 @@ class Scoring(Record):
     scorer: str
 
 
-class Voting(Record):
+class ChoosingWinner(Record):
+    """Who argued better, in an evaluation of retention."""
+
     moderators: tuple[str, ...]
 
 
@@ -52,7 +55,7 @@ class Answering(Record):
     costs_like: Plan | None
 
 
-Step = Round | Scoring | Voting | Concluding | Answering
+Step = Round | Scoring | ChoosingWinner | Concluding | Answering
 
 
 def missing_steps(case: Case, debate: Debate) -> Iterator[Step]:
@@ -68,6 +71,11 @@ def missing_steps(case: Case, debate: Debate) -> Iterator[Step]:
             yield Answering(variant=case.variant, costs_like=case.costs_like)
 
 
+def sample_count(plan: Plan, costs_like: Plan | None, settings: Settings) -> int:
+    """The number of answers in a vote on the documents of `plan`. 0 for a single answer."""
+    return vote_size(costs_like.model_copy(update={"sources": plan.sources}), settings) if costs_like else 0
+
+
 class Executor(Protocol):
     local_servers: set[str]
     """The models that `check` found on a real Ollama or llama.cpp server."""
@@ -79,7 +87,7 @@ class Executor(Protocol):
 
 
 class LocalExecutor:
-    """Scoring and voting have the default variant's prompts, so that a variant cannot change how it is measured."""
+    """Scores and winners come from the default variant's prompts, so that a variant cannot change its measure."""
 
     def __init__(self, sessions: Mapping[str, Session]) -> None:
         self._sessions = sessions
@@ -94,7 +102,7 @@ class LocalExecutor:
                 self.local_servers.add(model)
 
     async def run(self, debate: Debate, step: Step, log: EventLog, budget: Budget) -> None:
-        session = self._sessions[DEFAULT_VARIANT if isinstance(step, Scoring | Voting) else step.variant]
+        session = self._sessions[DEFAULT_VARIANT if isinstance(step, Scoring | ChoosingWinner) else step.variant]
         plan = debate.plan  # an evaluation pays only for the calls that it estimated
         ctx = session.run_context(
             plan.language, log.emit, budget, sources=plan.sources, models=plan.models, free_embeddings=True
@@ -109,11 +117,10 @@ class LocalExecutor:
                 await conclude(debate, plan.moderators, ctx, explaining=False)
             case Answering():
                 await set_motion(debate, ctx)
-                like = step.costs_like and step.costs_like.model_copy(update={"sources": plan.sources})
-                await answer_without_debate(debate, ctx, samples=vote_size(like, ctx.settings) if like else 0)
+                await answer_without_debate(debate, ctx, samples=sample_count(plan, step.costs_like, ctx.settings))
             case Scoring():
                 await score_debate(debate, step.scorer, ctx)
-            case Voting():
+            case ChoosingWinner():
                 await choose_winner(debate, step.moderators, ctx)
 
 
