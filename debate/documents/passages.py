@@ -184,7 +184,7 @@ class SourceIndex:
 @lru_cache(maxsize=2)
 def index_of(sources: tuple[Source, ...], language: str) -> SourceIndex:
     """Shared by the estimate, the report and every step of an evaluation, since a large sheet takes seconds."""
-    return SourceIndex(sources, language)
+    return SourceIndex(tuple(map(screened, sources)), language)
 
 
 def _size(excerpt: Excerpt) -> int:

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from debate.documents import limits
 from debate.documents.grids import GridRow, read_grid
-from debate.documents.passages import MAX_PASSAGE_TOKENS, excerpts_of, screened
+from debate.documents.passages import MAX_PASSAGE_TOKENS, excerpts_of, index_of, screened
 from debate.documents.sources import read_uploads
 from debate.errors import InputError
 from debate.records import Passage, Source, Table
@@ -67,6 +67,15 @@ def test_a_table_that_was_not_read_from_a_file_is_screened():
     (passage,) = screened(Source(name="a", passages=[Passage(place="", text="", table=table)])).passages
 
     assert passage.table.rows == (("ann", MARK),)
+
+
+def test_an_index_holds_no_secret_of_a_document_that_was_stored_unscreened():
+    table = Table(header=("User", "Password"), rows=[("ann", "hunter22")], places=["row 2"])
+
+    index = index_of((Source(name="a", passages=[Passage(place="", text="", table=table)]),), "en")
+
+    text = " ".join(excerpt.text for excerpt in index.excerpts)
+    assert MARK in text and "hunter22" not in text
 
 
 @pytest.mark.parametrize(

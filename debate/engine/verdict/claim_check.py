@@ -8,7 +8,7 @@ from debate.claims.statements import Statement, find_statements, verbatim
 from debate.core.result import find_claims, notes_of, stated_by_user, unread_claim
 from debate.core.state import Debate
 from debate.core.verdict import MODERATOR, Ballot, Claim, ClaimsChecked, KeyFigure
-from debate.documents.passages import Excerpt, SourceIndex, index_of, screened
+from debate.documents.passages import Excerpt, SourceIndex, index_of
 from debate.engine.context import RunContext
 from debate.engine.moderator.base import Moderator
 from debate.engine.moderator.claims import Finding
@@ -122,7 +122,7 @@ async def _check(
 
 
 def _references(debate: Debate, ctx: RunContext) -> SourceIndex:
-    return index_of(tuple(map(screened, debate.references)), debate.plan.language) if debate.pages else ctx.sources
+    return index_of(debate.references, debate.plan.language) if debate.pages else ctx.sources
 
 
 def _copied(statements: Sequence[Statement], sources: SourceIndex) -> dict[str, Finding]:
