@@ -178,10 +178,12 @@ capabilities:
 # How a lean moderator's token odds become probabilities, by the most specific pattern. docs/verdict.md explains it.
 #   first, final   the weights of its log-odds before and after a debate with documents; speeches: that of both without any
 #   alone          the weight of an answer that is not pooled; sampled: that of an evaluation's `vote`
+#   fitted_on      the number of questions; with it, a yes-or-no verdict of fact on documents is called calibrated
 #   bias           its lean to the motion in log-odds, by language: for a `question`, or without documents
 #                  for a `judgment` ("Should we?") or a `statement`
 calibration:
   "local:ibm-granite/granite-3.3-2b-instruct*":
+    fitted_on: 92
     first: 0.01
     final: 0.351
     alone: 0.339

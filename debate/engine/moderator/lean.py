@@ -87,10 +87,10 @@ class LeanModerator(Moderator, LeanPrefix, LeanClaimReader):
         return pool_odds(transcript.plan.camps, calibration, bias, first=first, final=final, sampled=sampled)
 
     def is_calibrated(self, transcript: Transcript) -> bool:
-        """Only for the kind of question that is measured: one of fact, about documents."""
+        """Only a yes-or-no question of fact about documents. Between options, such a model stays too sure."""
         plan, calibration = transcript.plan, self._calibration
         is_fitted = calibration.fitted_on and self.phrases.language in calibration.bias.get("question", {})
-        is_question = plan.as_worded if plan.options else self._bias(transcript)
+        is_question = not plan.options and self._bias(transcript)
         return bool(is_fitted and plan.sources and is_question) and not asks_for_judgment(plan.topic, self.phrases)
 
     def reads_extracts(self, transcript: Transcript) -> bool:

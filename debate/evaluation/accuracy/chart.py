@@ -3,11 +3,13 @@
 import math
 from collections.abc import Mapping
 from pathlib import Path
+from textwrap import fill
 
 from debate.evaluation.results import AccuracyArmResult
 
 _COLOURS = {"single": "#777777", "vote": "#E69F00", "debate": "#0072B2"}
 _COLUMNS = 3
+_TITLE_CHARACTERS = 36
 
 
 def draw_calibration(arms: Mapping[str, AccuracyArmResult], path: Path) -> None:
@@ -31,7 +33,8 @@ def draw_calibration(arms: Mapping[str, AccuracyArmResult], path: Path) -> None:
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         # The bundled font has no Japanese, and would warn of each missing glyph.
-        axes.set_title(title.encode("ascii", "replace").decode(), loc="left", fontsize=9, parse_math=False)
+        lines = (fill(line, _TITLE_CHARACTERS) for line in title.encode("ascii", "replace").decode().splitlines())
+        axes.set_title("\n".join(lines), loc="left", fontsize=9, parse_math=False)
         axes.spines[["top", "right"]].set_visible(False)
     figure.supxlabel("Probability given to the answer (numbers count the answers)", fontsize=10)
     figure.supylabel("Right, with 95% intervals", fontsize=10)
