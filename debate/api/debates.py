@@ -191,5 +191,6 @@ def _run_sync(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         pass
     else:  # a notebook runs its own event loop in this thread
         with start_blocking_portal() as portal:  # which cancels the work if the cell is interrupted
-            return portal.call(work)
+            value: T = portal.call(work)
+            return value
     return anyio.run(work)
