@@ -41,6 +41,10 @@ _OPPOSITES = (
     ),
     _RESULT,
     _kinds(
+        saving=rf"\bsav(?:e[ds]?|ings?) (?:of |us )?{_ABOUT}@|@ (?:in )?savings?\b|@の節約|節約額[はが]?月?@",
+        cost=rf"\bcosts? (?:of |us )?{_ABOUT}@|@かか|@の費用|費用[はが]月?@(?!減|安)",
+    ),
+    _kinds(
         support=r"\b(?:support(?:s|ed)|favou?r\w*|back(?:s|ed)|approved?|agreed?|accept\w*)\b|@.* support\b|賛成|支持",
         oppose=r"\b(?:oppos\w+|against|reject\w*|object(?:s|ed)?|disagreed?)\b|反対",
     ),

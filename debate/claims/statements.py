@@ -187,7 +187,11 @@ def candidates(statement: Statement, sources: SourceIndex, count: int, others: S
     named = {each.source for each, label in labels.items() if label and label <= own}
     # A claim that names one row is not about another, even if that one has its figures.
     scored = [(score(each), each) for each in near if each.source not in named or labels[each] <= own]
-    return [excerpt for points, excerpt in sorted(scored, key=lambda pair: -pair[0])[:count] if points]
+    ranked = [excerpt for points, excerpt in sorted(scored, key=lambda pair: -pair[0]) if points]
+    if ranked and ranked[0].table and not _percentages(ranked[0]):
+        # A bare cell fits any unit, so week 3 would pass for the 3% that a sentence states.
+        ranked.sort(key=lambda each: not any(one.equals(f) for one in _percentages(each) for f in statement.figures))
+    return ranked[:count]
 
 
 def missing_figures(statement: Statement, texts: Sequence[str]) -> list[Figure]:
@@ -289,6 +293,10 @@ def _as_documents_mean(number: str, sources: SourceIndex) -> str:
     """A speech may copy 42.500 from a document in which that is 42,500."""
     is_copied = number.count(".") == 1 and any(number in numbers for numbers in _dotted(sources).values())
     return number.translate(_SWAP) if is_copied and "," not in number else number
+
+
+def _percentages(excerpt: Excerpt) -> list[Figure]:
+    return [figure for figure in figures_in(excerpt.text) if figure.unit == "%"]
 
 
 def _row_label(text: str) -> set[str]:

@@ -10,7 +10,7 @@ from typing import Any
 # A server with the wrong chat template lets these through, and the model then writes the next turns too.
 _END_TOKENS = (
     r"<\|(?:im_end|im_start|eot_id|eom_id|end|return|endoftext|end_of_text|end_of_turn|end_of_turn_token|user)\|>"
-    r"|</s>|<eos>|<(?:end|start)_of_turn>|<turn\|>|<｜end▁of▁sentence｜>|\[\|endofturn\|\]"
+    r"|</s>|</response>|<eos>|<(?:end|start)_of_turn>|<turn\|>|<｜end▁of▁sentence｜>|\[\|endofturn\|\]"
 )
 _OBJECT_THEN_END = re.compile(rf"\}}\s*(?:{_END_TOKENS})", re.IGNORECASE)
 _THINKING_ALOUD = re.compile(
@@ -26,7 +26,7 @@ _MARKER = re.compile(
     | (?P<close> </{_TAG_NAMES}\s?> | \[/think\] | ◁/think▷
         | <\|(?:end_of_thought|end_thinking)\|> | <\|channel\|>final | <channel\|> | assistantfinal )
     | (?P<end> {_END_TOKENS} )
-    | <{_TAG_NAMES}\s?/> | <\|start\|>assistant | <\|constrain\|>json
+    | <response> | <{_TAG_NAMES}\s?/> | <\|start\|>assistant | <\|constrain\|>json
     | <\|(?:message|begin_of_solution|end_of_solution|start_response|end_response)\|>
     )""",
     re.IGNORECASE | re.VERBOSE,
@@ -93,10 +93,13 @@ class ReasoningFilter:
         # Five letters, so that </think> closes <thinking>, but not a <reasoning> around it.
         name = (marker[2] or marker[4] or "")[:5].lower()
         if marker["end"]:
-            if self._answer.count("```") % 2 or (marker[0] == "</s>" and "<s>" in self._answer):
+            closes_element = marker[0].startswith("</") and marker[0].replace("/", "") in self._answer
+            if self._answer.count("```") % 2 or closes_element:
                 self._add_text(marker[0])
             else:
                 self.ended |= self._open_tag is None and bool(self._answer.strip())
+        elif marker[0].lower() == "<response>":  # Granite starts its answer with it; later, it is an element
+            self._add_text(marker[0] if self._answer else "")
         elif self.ended and not marker[0].endswith("final"):  # gpt-oss ends its reasoning with an end token too
             return
         elif marker["open"] and self._open_tag is None:

@@ -18,6 +18,7 @@ from debate.claims.statements import (
     verbatim,
 )
 from debate.documents.passages import SourceIndex
+from debate.documents.sources import read_sources
 from debate.records import Passage, Source
 from debate.text.language import detect
 
@@ -170,6 +171,8 @@ def test_finds_the_same_figure_in_other_words(speech, document, is_there):
         ("64% of staff supported it.", "64% of staff opposed it and 21% supported it."),
         ("We can move at least 40%.", "We can move at most 40%."),
         ("The lease costs $5,000 a month.", "The lease costs $5,000 a year."),
+        ("It brings savings of $900.", "Damage would cost $900, which is more than the saving."),
+        ("切り替えは90万円の節約になる。", "交換に90万円かかる。"),
         ("離職率は12%増加した。", "離職率は12%減少した。"),
         ("客の35%が賛成した。", "社員の7割が賛成し、客の35%が反対した。"),
     ],
@@ -188,6 +191,16 @@ def test_the_best_candidate_is_one_sentence_with_its_place():
 def test_a_claim_that_names_a_row_is_not_matched_to_another_by_its_figures():
     documents = source_index(ROW, "Cost: Fuel | 2024 ($ thousands): 96 | 2025 ($ thousands): 104")
     assert [each.text for each in candidates(statement("Rent rose to $104,000 in 2025."), documents, 4)] == [ROW]
+
+
+def test_a_sentence_with_the_percentage_comes_before_a_row_with_the_same_number(tmp_path):
+    (tmp_path / "memo.md").write_text("It damaged 3% of parcels.")
+    (tmp_path / "weeks.csv").write_text("week,courier,damaged\n2,new,13\n3,new,14\n")
+    documents = SourceIndex(read_sources([str(each) for each in tmp_path.iterdir()], notice=print), "en")
+
+    near = candidates(statement("The new courier damaged 3%."), documents, 2)
+
+    assert [each.text for each in near] == ["It damaged 3% of parcels.", "week: 3 | courier: new | damaged: 14"]
 
 
 def test_a_long_sentence_is_reduced_to_its_clauses_with_figures():

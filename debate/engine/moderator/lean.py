@@ -24,6 +24,7 @@ from debate.engine.prompts.prefix import SENTENCE_TOKENS, LeanPrefix
 from debate.errors import Coded, TransientError
 from debate.models.protocol import Message, Reply, Request
 from debate.text.language import is_foreign
+from debate.text.patterns import any_match
 from debate.text.safe import one_line
 from debate.text.sentences import estimate_tokens, split
 from debate.text.terms import alphanumerics
@@ -106,7 +107,7 @@ class LeanModerator(Moderator, LeanPrefix, LeanClaimReader):
             winner=camp,
             recommendation=self.phrases("lean-recommendation", claim=claim),
             reasoning=reasoning,
-            figures=_verified_figures(transcript, camp),
+            figures=_verified_figures(transcript, camp, self.rules),
             conditions=(condition,) if condition else (),
             changed_by=await self._write(transcript, "lean-changed", claim) if has_changed else "",
         )
@@ -314,10 +315,12 @@ def _computed(transcript: Transcript) -> Iterable[tuple[str, str]]:
     return found.items()
 
 
-def _verified_figures(transcript: Transcript, camp: str) -> tuple[KeyFigure, ...]:
+def _verified_figures(transcript: Transcript, camp: str, rules: Rules) -> tuple[KeyFigure, ...]:
     """The figures in the camp's speeches that the documents bear out. Asked for a table, the model invents one."""
     figures: dict[str, KeyFigure] = {}
     for claim in transcript.claims:
+        if any_match(rules.cue("opponent"), claim.text):  # it reports the other side's figure
+            continue
         values = [claim.text[each.start : each.end] for each in find_figures(claim.text) if each.notable]
         if values and claim.status in ("supported", "derived") and transcript.plan.seat(claim.agent).camp == camp:
             finding = claim.model_dump(include={"status", "place", "calculation"})

@@ -73,7 +73,9 @@ async def check_reasons(reasons: Ballot, model: str, debate: Debate, ctx: RunCon
     except BudgetError as error:  # the verdict is paid for
         ctx.client.notice(Coded(f"The moderator's figures were not checked. {error}", "claims-unchecked"))
         claims = [claim for claim, _ in found]
-    false = [claim.text for claim in claims if claim.status == "contradicted" or claim.false_citation]
+    # A large model may know a figure that the documents lack. A small one has invented it.
+    statuses = ("contradicted", "unsupported") if ctx.profile(model).lean else ("contradicted",)
+    false = [claim.text for claim in claims if claim.status in statuses or claim.false_citation]
     without_false = partial(without_sentences, sentences=false)
     figures = (_with_finding(figure, row, claims) for figure, row in rows.items() if without_false(row) == row)
     checked = reasons.model_copy(

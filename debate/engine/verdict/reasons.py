@@ -13,7 +13,7 @@ from debate.engine.motion import motion_for
 from debate.engine.verdict.claim_check import check_reasons
 from debate.errors import BudgetError, Coded, ContextError, ModelError
 
-_ATTEMPTS = 2
+_ATTEMPTS = 3
 
 
 async def give_reasons(
@@ -23,7 +23,8 @@ async def give_reasons(
     reasons = verdict.ballot_for(verdict.leaning or verdict.winner)
     if reasons is None and verdict.leaning:
         try:
-            _, reasons = await ctx.as_moderator(model, lambda each: _explain(each, verdict, transcript, ctx), debate)
+            explain = partial(_explain, verdict=verdict, transcript=transcript, debate=debate, ctx=ctx)
+            _, reasons = await ctx.as_moderator(model, explain, debate)
         except ContextError:
             raise
         except (ModelError, BudgetError) as error:  # the ballots are paid for
@@ -39,21 +40,30 @@ async def give_reasons(
     return verdict.model_copy(update={"ballots": tuple(ballot for ballot, _ in checked)}), claims
 
 
-async def _explain(moderator: Moderator, verdict: Verdict, transcript: Transcript, ctx: RunContext) -> Ballot:
-    """A small model may give the other side's point as its reason, so the judge reads it as it reads a speech."""
-    camp, plan = verdict.leaning, transcript.plan
+async def _explain(
+    moderator: Moderator, verdict: Verdict, transcript: Transcript, debate: Debate, ctx: RunContext
+) -> Ballot:
+    """A small model may invent a figure, or give the other side's point as its reason. It is then asked again."""
+    camp = verdict.leaning
     assert camp
     reasons = await moderator.explain(transcript, camp, has_changed=verdict.has_changed)
-    if not isinstance(moderator, LeanModerator) or not plan.judge:
+    if not isinstance(moderator, LeanModerator):
         return reasons
-    seat = plan.advocate(camp)
-    if seat.option and not ctx.judge(plan.judge).reads_answers:
-        return reasons
-    motion, opposite = motion_for(seat, transcript.motion, ctx.phrases), {"for": "against", "against": "for"}
     for attempt in range(1, _ATTEMPTS + 1):
-        judgment = await ctx.judge(plan.judge).read(motion, reasons.reasoning)
-        if judgment.position != opposite[seat.stance.expected_position or "for"]:
-            return reasons
+        if not await _argues_against(camp, reasons.reasoning, transcript, ctx):
+            checked, _ = await check_reasons(reasons, moderator.model, debate, ctx)
+            if checked.reasoning == reasons.reasoning:
+                return reasons
         reasoning = await moderator.reason_again(transcript, camp, attempt) if attempt < _ATTEMPTS else ""
         reasons = reasons.model_copy(update={"reasoning": reasoning})
     return reasons
+
+
+async def _argues_against(camp: str, text: str, transcript: Transcript, ctx: RunContext) -> bool:
+    """The judge reads `text` as it reads a speech."""
+    plan = transcript.plan
+    seat = plan.advocate(camp)
+    if not plan.judge or (seat.option and not ctx.judge(plan.judge).reads_answers):
+        return False
+    judgment = await ctx.judge(plan.judge).read(motion_for(seat, transcript.motion, ctx.phrases), text)
+    return judgment.position == {"for": "against", "against": "for"}[seat.stance.expected_position or "for"]

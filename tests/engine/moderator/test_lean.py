@@ -61,6 +61,27 @@ def test_with_documents_the_ballot_and_its_reason_have_no_speech(user, lean, has
     assert ("not shown the speeches" in outcome.report) == has_documents
 
 
+@pytest.mark.parametrize("second", ["fires rose to 52 cases.", "fires rose to 88 cases."])
+def test_a_reason_with_an_invented_figure_is_written_again_or_left_out(user, lean, second):
+    lean.lines["Give the reason"] = ["fires rose to 77 cases.", second]
+    lean.choose = lambda request: "true" if "true" in request.choices else min(request.choices)
+
+    outcome = run(user, "--source", write("memo.md", MEMO), rounds=1)
+
+    assert outcome.json["verdict"]["reasoning"] == ("Because fires rose to 52 cases." if "52" in second else "")
+    assert "77 cases" not in outcome.report and "88 cases" not in outcome.report
+
+
+def test_the_briefs_figures_are_not_those_that_a_side_reports_of_its_opponent(user, lean):
+    lean.lines["You are For."] = ["My opponent says that fires rose from 41 cases.", "Fires rose to 52 cases."]
+    lean.choose = lambda request: "true" if "true" in request.choices else min(request.choices)
+
+    outcome = run(user, "--source", write("memo.md", MEMO), rounds=2)
+
+    assert [claim["status"] for claim in outcome.json["claims"]] == ["supported", "supported"]
+    assert [figure["label"] for figure in outcome.json["verdict"]["figures"]] == ["Fires rose to 52 cases."]
+
+
 def evaluate(user, *more, **question):
     file = write("questions.jsonl", json.dumps({"question": QUESTION, "answer": "no"} | question))
     return user.command("eval", file, "-m", MODEL, "-r", "1", "--judge", "off", "--json", *more).json

@@ -132,7 +132,9 @@ async def test_json_is_read_from_the_reasoning_field_but_a_speech_is_not(server,
         await complete(registry, OLLAMA)
 
 
-@pytest.mark.parametrize("token", ["<|im_end|>", "<|eot_id|>", "<end_of_turn>", "</s>", "<|end|>", "<|endoftext|>"])
+@pytest.mark.parametrize(
+    "token", ["<|im_end|>", "<|eot_id|>", "<end_of_turn>", "</s>", "<|end|>", "<|endoftext|>", "</response>"]
+)
 async def test_a_speech_ends_before_an_end_token(make_registry, observer, token):
     cut = Reply(model="local", text=f"Firms should keep it.{token}\nuser\nAnd now <think>x</think> the", truncated=True)
 
@@ -143,10 +145,22 @@ async def test_a_speech_ends_before_an_end_token(make_registry, observer, token)
 
 
 @pytest.mark.parametrize(
-    "text", ["It ends at `</s>` there.", "It was <s>cheap</s> dear.", "See:\n```\n<|im_end|>\n```"]
+    "text",
+    [
+        "It ends at `</s>` there.",
+        "It was <s>cheap</s> dear.",
+        "See:\n```\n<|im_end|>\n```",
+        "It sends <response>ok</response> back.",
+    ],
 )
 async def test_a_quoted_end_token_stays(make_registry, text):
     assert (await complete(make_registry(Scripted(text)), "local")).text == text
+
+
+async def test_the_tags_around_an_answer_are_removed(make_registry):
+    wrapped = Scripted("<think>Hm.</think><response>Keep it.</response>")
+
+    assert (await complete(make_registry(wrapped), "local")).text == "Keep it."
 
 
 @pytest.mark.parametrize(
