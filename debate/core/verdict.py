@@ -79,7 +79,7 @@ class FirstAnswer(Record):
     probabilities: Probabilities
 
 
-class Question(Record):
+class DecidingQuestion(Record):
     """A question that the decision depends on."""
 
     question: str
@@ -103,7 +103,7 @@ class Argument(Record):
 class Analysis(Record):
     """The moderator's analysis of the debate, independent of the winner."""
 
-    questions: tuple[Question, ...] = ()
+    questions: tuple[DecidingQuestion, ...] = ()
     arguments: tuple[Argument, ...] = ()
     common_ground: tuple[str, ...] = ()
     dissent: tuple[str, ...] = ()

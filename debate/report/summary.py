@@ -20,7 +20,7 @@ _RANKS = {"supported": 0, "derived": 0, "unsupported": 2}
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RankedOutcome:
     name: str
     probability: float
     first: float | None
@@ -51,7 +51,7 @@ class VerdictSummary:
     caveat: str = ""
     """Why there is no winner, or why the result is weak."""
     confidence: str = ""
-    outcomes: tuple[Outcome, ...] = ()
+    outcomes: tuple[RankedOutcome, ...] = ()
     """The most probable first."""
     leanings: tuple[Leaning, ...] = ()
     """For a tie, and for an undecided verdict from before format 3, which has no probabilities."""
@@ -168,10 +168,10 @@ def is_same_text(one: str, other: str) -> bool:
     return one_line(one).rstrip(".。").casefold() == one_line(other).rstrip(".。").casefold()
 
 
-def _outcomes(debate: Debate, verdict: Verdict, say: Wording) -> tuple[Outcome, ...]:
+def _outcomes(debate: Debate, verdict: Verdict, say: Wording) -> tuple[RankedOutcome, ...]:
     first = verdict.first_answer.probabilities if verdict.first_answer else {}
     ranked = sorted(verdict.probabilities.items(), key=lambda pair: -pair[1])
-    return tuple(Outcome(say.camp(debate.plan, camp), each, first.get(camp)) for camp, each in ranked)
+    return tuple(RankedOutcome(say.camp(debate.plan, camp), each, first.get(camp)) for camp, each in ranked)
 
 
 def _leanings(debate: Debate, verdict: Verdict, say: Wording) -> Iterator[Leaning]:

@@ -7,7 +7,7 @@ from typing import Any
 from debate.core.events import Attempt, Event, ModelCalled, Motion, Notice, Problem, StatusChanged, Turn, TurnStatus
 from debate.core.plan import Phase, Plan, Seat, Stance
 from debate.core.state import Debate
-from debate.core.verdict import Analysis, Argument, Ballot, Question, Verdict
+from debate.core.verdict import Analysis, Argument, Ballot, DecidingQuestion, Verdict
 from debate.records import Call, Passage, Source, Usage
 
 MODELS = {"for": "openai:gpt-a", "against": "anthropic:claude-b", "neutral": "google:gemini-c"}
@@ -96,11 +96,13 @@ def english() -> Debate:
     anchor = "Our company should keep remote work because"
     digest = Analysis(
         questions=(
-            Question(
+            DecidingQuestion(
                 question="Did remote work cause the fall in turnover?",
                 evidence="Exit interviews, or turnover at similar firms that went back to the office.",
             ),
-            Question(question="Can slow onboarding be fixed remotely?", evidence="One intake with named mentors."),
+            DecidingQuestion(
+                question="Can slow onboarding be fixed remotely?", evidence="One intake with named mentors."
+            ),
         ),
         arguments=(
             Argument(camp="for", round=1, agent="for", point="Fewer people leave.", fate="answered"),
@@ -162,7 +164,9 @@ def japanese() -> Debate:
     anchor = "当社はリモートワークを続けるべきです。なぜなら、"
     defection = Problem(kind="defection", evidence="考え直すと、私も賛成です。")
     digest = Analysis(
-        questions=(Question(question="離職率の低下はリモートワークによるものか？", evidence="退職者への聞き取り。"),),
+        questions=(
+            DecidingQuestion(question="離職率の低下はリモートワークによるものか？", evidence="退職者への聞き取り。"),
+        ),
         arguments=(
             Argument(camp="for", round=1, agent="for", point="離職が減った。", fate="answered"),
             Argument(camp="against", round=1, agent="against", point="新人の育成が遅れる。", fate="dropped"),

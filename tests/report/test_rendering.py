@@ -14,7 +14,7 @@ from rich.console import Console
 
 from debate.core.events import Motion, Notice, Problem, StatusChanged
 from debate.core.state import Debate
-from debate.core.verdict import Analysis, Argument, Ballot, Question
+from debate.core.verdict import Analysis, Argument, Ballot, DecidingQuestion
 from debate.report.render import html, markdown
 from debate.report.summary import headline
 from debate.report.terminal import print_report
@@ -34,7 +34,7 @@ def everywhere(text: str) -> Debate:
     """A debate with `text` in every place that a model or a user fills."""
     many = (text,)
     digest = Analysis(
-        questions=(Question(question=text, evidence=text),),
+        questions=(DecidingQuestion(question=text, evidence=text),),
         arguments=(Argument(camp="for", round=1, agent="for", point=text, quote=f"q {text}", fate="dropped"),),
         common_ground=many,
         risks=many,

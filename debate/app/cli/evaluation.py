@@ -32,7 +32,7 @@ from debate.evaluation.report.formatting import (
 from debate.evaluation.results import DEFAULT_VARIANT, AccuracyDifference, AccuracyResult, AnyResult, EvaluationResult
 from debate.evaluation.run.batch import EvaluationListener
 from debate.evaluation.run.lifecycle import EvaluationOutcome, look_up
-from debate.evaluation.run.preparation import Estimate
+from debate.evaluation.run.preparation import EvaluationEstimate
 from debate.text.safe import printable
 
 _SECONDS_BETWEEN_LINES = 30
@@ -181,7 +181,7 @@ def show_results(results: AnyResult, *, as_json: bool) -> None:
     notice(f"{calls}, {usage.tokens:,} tokens, {money(usage.cost_usd)}", "dim")
 
 
-def show_estimate(estimate: Estimate, *, as_json: bool) -> None:
+def show_estimate(estimate: EvaluationEstimate, *, as_json: bool) -> None:
     for warning in estimate.warnings:
         notice(f"Warning: {warning}")
     if as_json:

@@ -9,7 +9,7 @@ from anyio.abc import TaskGroup
 
 from debate.app.jobs import Jobs
 from debate.app.mcp.progress import ProgressReporter, SendProgress
-from debate.app.mcp.results import Outcome, error_message, find_debate, outcome_of, running_outcome
+from debate.app.mcp.results import DebateResult, error_message, find_debate, outcome_of, running_outcome
 from debate.core.plan import HUMAN, RunOptions
 from debate.core.state import Debate
 from debate.core.storage.history import History
@@ -20,7 +20,7 @@ from debate.engine.planning.selection import require_permitted
 from debate.engine.session import Session, open_session
 from debate.errors import BudgetError, InputError, StoppedError
 
-_Work = Callable[[RunListener], Awaitable[Outcome]]
+_Work = Callable[[RunListener], Awaitable[DebateResult]]
 _POLL_SECONDS = 0.5
 
 
@@ -31,11 +31,11 @@ class Host:
         self._session = session
         self._limit_usd = limit_usd
         self._wait_seconds = wait_seconds
-        self._jobs = Jobs[ProgressReporter, Outcome](tasks)
+        self._jobs = Jobs[ProgressReporter, DebateResult](tasks)
 
     async def start(
         self, topic: str, debate_options: DebateOptions, budget_usd: float | None, send: SendProgress
-    ) -> Outcome:
+    ) -> DebateResult:
         models = [seat.partition("=")[2].strip() for seat in debate_options.seats]
         if HUMAN in models:
             raise InputError("A call cannot seat `human`. Seat a model; the user can take a seat with `debate run`.")
@@ -50,7 +50,7 @@ class Host:
 
         return await self._run(id, partial(self._debate, run_options, begin), send)
 
-    async def resume(self, id: str, budget_usd: float | None, send: SendProgress) -> Outcome:
+    async def resume(self, id: str, budget_usd: float | None, send: SendProgress) -> DebateResult:
         if self._jobs.is_running(id):
             return await self.wait(id, send)
         id, run_options = self._stored(id, budget_usd)
@@ -58,18 +58,18 @@ class Host:
 
     async def extend(
         self, id: str, rounds: int, note: str | None, budget_usd: float | None, send: SendProgress, *, web: bool
-    ) -> Outcome:
+    ) -> DebateResult:
         id, run_options = self._stored(id, budget_usd)
         extend = partial(lifecycle.extend_in, id, rounds=rounds, note=note, web=web)
         return await self._run(id, partial(self._debate, run_options, extend), send)
 
     async def ask(
         self, id: str, question: str, seat: str | None, budget_usd: float | None, send: SendProgress
-    ) -> Outcome:
+    ) -> DebateResult:
         id, run_options = self._stored(id, budget_usd)
         budget, spent = run_options.budget_usd or 0, find_debate(id).spent_usd
 
-        async def work(listener: RunListener) -> Outcome:
+        async def work(listener: RunListener) -> DebateResult:
             async with open_session(run_options, listener, parent=self._session) as session:
                 if budget_usd is not None:
                     session.history.set_run_options(id, run_options)
@@ -86,7 +86,7 @@ class Host:
 
         return await self._run(id, work, send)
 
-    async def wait(self, id: str, send: SendProgress) -> Outcome:
+    async def wait(self, id: str, send: SendProgress) -> DebateResult:
         """Wait for work that an earlier call left running, or for a debate that another call or process runs."""
         id = id if id in self._jobs else find_debate(id).id
         job = self._jobs.get(id)
@@ -113,7 +113,7 @@ class Host:
             raise job.error
         return job.result or running_outcome(id)
 
-    async def _run(self, id: str, work: _Work, send: SendProgress) -> Outcome:
+    async def _run(self, id: str, work: _Work, send: SendProgress) -> DebateResult:
         progress = ProgressReporter()
         if self._wait_seconds is None:
             return await progress.during(partial(work, progress), send)
@@ -124,7 +124,7 @@ class Host:
 
     async def _debate(
         self, run_options: RunOptions, run: Callable[[Session], Awaitable[Debate]], listener: RunListener
-    ) -> Outcome:
+    ) -> DebateResult:
         async with open_session(run_options, listener, parent=self._session) as session:
             debate = await run(session)
         return outcome_of(self._require_complete(debate, run_options.budget_usd))

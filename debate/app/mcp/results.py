@@ -73,7 +73,7 @@ class ReportPage(BaseModel):
     total_characters: int = Field(description="The length of the whole report.")
 
 
-class Outcome(ReportPage):
+class DebateResult(ReportPage):
     """A debate, with the start of its report. If `status` is `running`, call wait_debate."""
 
     winner: str | None = Field(
@@ -118,10 +118,10 @@ def report_page(debate: Debate, offset: int, size: int = PAGE_CHARACTERS) -> Rep
     )
 
 
-def running_outcome(id: str) -> Outcome:
+def running_outcome(id: str) -> DebateResult:
     """The debate may not be stored yet, while its model is downloaded."""
     note = "It goes on in the server. Call wait_debate with this id, until the status changes."
-    return Outcome(
+    return DebateResult(
         id=id,
         status="running",
         markdown="",
@@ -134,9 +134,9 @@ def running_outcome(id: str) -> Outcome:
     )
 
 
-def outcome_of(debate: Debate, *, answered: bool = False) -> Outcome:
+def outcome_of(debate: Debate, *, answered: bool = False) -> DebateResult:
     result = to_result(debate)
-    return Outcome(
+    return DebateResult(
         **(result.verdict.model_dump(include={"probabilities", "first_answer", "figures"}) if result.verdict else {}),
         options=result.options,
         sources=result.sources[:_MAX_ITEMS],

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from debate.app.web.guard import Body, Dollars, Name, or_not_found, public
 from debate.app.web.live import stream_events
-from debate.app.web.runner import Estimate, Runner, RunnerDep
+from debate.app.web.runner import DebateEstimate, Runner, RunnerDep
 from debate.core.config.settings import MAX_SEATS, MAX_WORDS, MIN_WORDS, Settings
 from debate.core.result import Answer
 from debate.core.storage.history import HistoryEntry
@@ -112,7 +112,7 @@ async def start_debate(body: NewDebate, runner: RunnerDep) -> DebateId:
 
 
 @router.post("/estimate")
-async def estimate_debate(body: NewDebate, runner: RunnerDep) -> Estimate:
+async def estimate_debate(body: NewDebate, runner: RunnerDep) -> DebateEstimate:
     """The seats, calls and cost that this debate would have. No model is called."""
     options = _debate_options(body, runner.session.settings)
     return public(await runner.estimate(body.topic, options, _files(body.sources)))

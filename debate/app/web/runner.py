@@ -32,7 +32,7 @@ T = TypeVar("T")
 _Work = Callable[[Session], Awaitable[object]]
 
 
-class Estimate(DryRun):
+class DebateEstimate(DryRun):
     notices: list[Notice]
     """Such as the parts of a document that are left out."""
 
@@ -91,13 +91,15 @@ class Runner:
         await self._launch(id, self.session.run_options.model_copy(update={"budget_usd": budget}), work)
         return id
 
-    async def estimate(self, topic: str, debate_options: DebateOptions, files: list[tuple[str, bytes]]) -> Estimate:
+    async def estimate(
+        self, topic: str, debate_options: DebateOptions, files: list[tuple[str, bytes]]
+    ) -> DebateEstimate:
         with self.slot():
             async with open_session(self.session.run_options, heard := LiveState(), parent=self.session) as session:
                 work = partial(dry_run_in, topic, debate_options, session, await _read(files, session))
                 plan, expected = await self.run_planning(work)
         scans = filter(None, (transcription_notice(source, plan.language) for source in plan.sources))
-        return Estimate(**dict(expected), notices=[*heard.notes, *map(Notice.of, scans)])
+        return DebateEstimate(**dict(expected), notices=[*heard.notes, *map(Notice.of, scans)])
 
     async def repeat(self, entry: HistoryEntry) -> str:
         run_options = self._stored_options(entry, None).model_copy(update={"use_cache": False})

@@ -10,7 +10,7 @@ from debate.claims.numbers import find_figures
 from debate.core.config.settings import Bias, Calibration
 from debate.core.events import Turn, is_lead_in
 from debate.core.plan import Plan
-from debate.core.verdict import Analysis, Argument, Ballot, KeyFigure, Probabilities, Question, most_probable
+from debate.core.verdict import Analysis, Argument, Ballot, DecidingQuestion, KeyFigure, Probabilities, most_probable
 from debate.engine.cleaning.cleaner import own_sentence, strip_declarations, whole_sentences
 from debate.engine.cleaning.rules import Rules
 from debate.engine.moderator.answers import FollowUp
@@ -159,7 +159,7 @@ class LeanModerator(Moderator, LeanPrefix, LeanClaimReader):
         step = await self._write(transcript, "lean-next-step")
         missed = await self._write(transcript, "lean-missed")
         return Analysis(
-            questions=(Question(question=question),) if any(mark in question for mark in "?？か") else (),
+            questions=(DecidingQuestion(question=question),) if any(mark in question for mark in "?？か") else (),
             arguments=_extract_arguments(transcript, self.rules),
             next_steps=(step,) if step else (),
             missed=(missed,) if missed else (),

@@ -28,14 +28,14 @@ def ballot_prompts(transcript: Transcript, order: Sequence[str], phrases: Phrase
     """The ways to ask, best first. Letters come last, since a small model favours one position."""
     motion, plan = transcript.motion, transcript.plan
     answers = {camp: camp if camp in plan.options else transcript.claim(camp) for camp in order}
-    asked = asked_text(plan, motion)
+    asked, has_sides = asked_text(plan, motion), set(order) == {"for", "against"} and not plan.options
     if transcript.compares_debaters:
         asked = phrases("lean-debaters")
-    elif set(order) == {"for", "against"} and (question := question_in(motion.text, phrases)):
+    elif has_sides and (question := question_in(motion.text, phrases)):
         first, second = (phrases(f"lean-{'yes' if camp == 'for' else 'no'}") for camp in order)
         task = phrases("lean-yes-no", question=question, first=first, second=second)
         yield BallotPrompt(task, phrases("lean-answer-start"), (first, second))
-    elif set(order) == {"for", "against"}:
+    elif has_sides:
         opposed = dict(zip(("for", "against"), opposed_claims(motion, phrases), strict=True))
         answers = {camp: opposed[camp] for camp in order}
         stem, words = contrast(list(answers.values()))

@@ -7,7 +7,16 @@ from functools import partial
 from typing import Any
 
 from debate.claims.statements import EVIDENCE_CITATION, EVIDENCE_ID
-from debate.core.verdict import Analysis, Argument, Ballot, KeyFigure, Probabilities, Question, most_probable, pooled
+from debate.core.verdict import (
+    Analysis,
+    Argument,
+    Ballot,
+    DecidingQuestion,
+    KeyFigure,
+    Probabilities,
+    most_probable,
+    pooled,
+)
 from debate.engine.client import gather
 from debate.engine.moderator.answers import FollowUp
 from debate.engine.moderator.base import Moderator, repeat_of, rotated
@@ -88,7 +97,7 @@ class StandardModerator(Moderator, StandardClaimReader):
                 )
             )
         questions = [
-            Question(question=text, evidence=transcript.check_text(each.evidence, order))
+            DecidingQuestion(question=text, evidence=transcript.check_text(each.evidence, order))
             for each in digest.questions
             if (text := transcript.check_text(each.question, order))
         ]

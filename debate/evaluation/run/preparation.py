@@ -37,7 +37,7 @@ from debate.records import Record, Source
 _MAX_NAMED_SOURCES = 10
 
 
-class Estimate(Record):
+class EvaluationEstimate(Record):
     """`calls` and `cost_usd` assume that no draft is cleaned, repaired or retried, and that nothing is cached."""
 
     topics: tuple[str, ...]
@@ -76,7 +76,7 @@ def make_evaluation(
     return evaluation, sessions
 
 
-async def estimate(options: EvaluationOptions, run_options: RunOptions, listener: RunListener) -> Estimate:
+async def estimate(options: EvaluationOptions, run_options: RunOptions, listener: RunListener) -> EvaluationEstimate:
     async with open_session(run_options, listener) as session:
         session.downloadable = dict.fromkeys(session.settings.local.models)  # so that the hub is not asked
         evaluation, sessions = make_evaluation(options, session, keys=False)
@@ -94,7 +94,7 @@ async def estimate(options: EvaluationOptions, run_options: RunOptions, listener
             debates += case.protocol == "debate"
         costs = [cost_of(calls, session) for calls in usual.values()]
         questions = evaluation if isinstance(evaluation, AccuracyPlan) else None
-        return Estimate(
+        return EvaluationEstimate(
             topics=tuple(topic.text for topic in evaluation.topics),
             answers=tuple(each.name_of(each.answer) for each in questions.topics) if questions else None,
             protocols=questions.protocols if questions else None,

@@ -82,6 +82,14 @@ def test_the_briefs_figures_are_not_those_that_a_side_reports_of_its_opponent(us
     assert [figure["label"] for figure in outcome.json["verdict"]["figures"]] == ["Fires rose to 52 cases."]
 
 
+def test_options_that_are_named_for_and_against_are_not_put_as_yes_and_no(user, lean):
+    options = ("--option", "for", "--option", "against")
+
+    run(user, *options, topic="Should we vote for the ban or against it?", seats=("-a", f"for={MODEL}") * 2)
+
+    assert {request.choices for request in lean.asked(ALONE)} == {("A", "B")}
+
+
 def evaluate(user, *more, **question):
     file = write("questions.jsonl", json.dumps({"question": QUESTION, "answer": "no"} | question))
     return user.command("eval", file, "-m", MODEL, "-r", "1", "--judge", "off", "--json", *more).json
