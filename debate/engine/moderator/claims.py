@@ -45,6 +45,7 @@ _MIN_TRUE = 0.5
 _MIN_FALSE = 0.75  # calling a true claim contradicted misleads more than leaving a false one unchecked
 _MIN_ODDS = 0.1
 _GAP_TOKENS = 48
+_ARITHMETIC = re.compile(r"SELECT [-+*/\d.() ]+")
 _SUM_GRAMMAR = """root ::= " "? {expression} " ="
 sum ::= term (sign term){{1,3}}
 share ::= number " / " number " * 100"
@@ -187,7 +188,8 @@ class LeanClaimReader(ClaimReader):
         if not (odds := await self._odds(statement, _with_equivalents(statement, shown))):
             return None
         if odds["false"] >= _MIN_FALSE:
-            return _cite("contradicted", used[0], used[0].text)
+            is_sum = _ARITHMETIC.fullmatch(used[0].query)  # nothing says what its result is the size of
+            return Finding("unsupported") if is_sum else _cite("contradicted", used[0], used[0].text)
         if missing or odds["not"] >= _MIN_TRUE:
             return Finding("unsupported")
         if await self._misplaces(statement, " ".join(texts[each] for each in used)):

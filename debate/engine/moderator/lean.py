@@ -32,6 +32,7 @@ from debate.text.terms import alphanumerics
 _ANSWER_SENTENCES = 3
 _MIN_BALLOT_ODDS = 0.5
 _MAX_POINTS = 3
+_MAX_CHOICE_TOKENS = 12  # enough for "However, I choose ..."
 _MAX_QUOTATION_TOKENS = 100
 _QUOTATIONS_PER_SEAT = 2
 
@@ -343,6 +344,10 @@ def _usable_turns(turns: list[Turn], plan: Plan) -> list[Turn]:
     return [turn for turn in speeches if turn.status != "drifted" and turn.own_words][:_MAX_POINTS]
 
 
+def _only_names(option: str, sentence: str) -> bool:
+    return option in sentence and estimate_tokens(sentence.replace(option, "")) <= _MAX_CHOICE_TOKENS
+
+
 def _first_point(turn: Turn, transcript: Transcript, rules: Rules) -> Argument:
     """The first point that the model wrote. It counts as answered only if an opponent quoted it."""
     seat, language = transcript.plan.seat(turn.agent), transcript.plan.language
@@ -351,7 +356,9 @@ def _first_point(turn: Turn, transcript: Transcript, rules: Rules) -> Argument:
     if seat.stance.persona:  # an adviser's first sentence is the advice, and the second its reason
         point = "".join(split(turn.own_words, language)[:2]).strip()
     elif seat.camp and is_lead_in(prefill):
-        point = own_sentence(strip_declarations(turn.own_words, rules), rules)
+        parts = split(strip_declarations(turn.own_words, rules), language)
+        argued = [part for part in parts if not (seat.option and _only_names(seat.option, part))]
+        point = own_sentence("".join(argued or parts), rules)
     elif not seat.camp and not is_lead_in(prefill) and not prefill.endswith((".", "。")):
         point = f"{split(prefill, language)[-1]} {point}"
     quote = main_point(turn.own_words, language)

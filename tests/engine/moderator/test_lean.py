@@ -170,6 +170,31 @@ def test_a_calculation_names_its_formula_first_and_uses_only_the_documents_figur
     assert "\n(1520 - 410) / 2 = 555\n" in text_of(calculating.asked("Which is right?")[-1])
 
 
+def test_plain_arithmetic_contradicts_no_claim(user, calculating):
+    calculating.lines |= {"With the figures:": "520 - 410 =", "You are For.": "Bonuses came to 110 pounds."}
+    calculating.choose = lambda request: "false" if "false" in request.choices else min(request.choices)
+
+    outcome = run(user, "--source", "sales.csv", rounds=1)
+
+    assert calculating.asked("SELECT 520 - 410 →") and outcome.json["claims"][0]["status"] == "unsupported"
+
+
+def test_naming_ones_option_is_not_an_argument_for_it(user, lean):
+    reason = "遅配率が低く、顧客との信頼関係を維持できます。"
+    lean.lines = {
+        "相手は、": f"安いと述べました。しかし、私は現在の業者を選びます。{reason}",
+        "": "破損が少ないからです。",
+    }
+    options = ("--option", "現在の業者", "--option", "新しい業者")
+
+    outcome = user.debate(
+        "--judge", "off", *options, topic="どちらの業者を使うべきか", seats=("-a", f"for={MODEL}") * 2, rounds=3
+    )
+
+    arguments = outcome.report.partition("### 現在の業者")[2].partition("###")[0]
+    assert f"- {reason}" in arguments and "選びます" not in arguments
+
+
 @pytest.mark.parametrize("options", [["27%", "26.8%"], ["12%", "40%"]], ids=["both", "neither"])
 def test_a_result_that_is_not_one_options_alone_confirms_none(user, calculating, options):
     question = GROWTH | {"options": options, "answer": options[0]}
