@@ -4,6 +4,7 @@ A small model often overlooks them. A conflict only keeps a claim from being sup
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import regex
 
@@ -29,6 +30,12 @@ _RESULT = _kinds(
     gain=r"\b(?:profit(?:s|able)?|surplus|gain\w*|earn\w*|positive|plus|sav(?:e[ds]?|ings?))\b|黒字|利益|節約|プラス",
     loss=r"\b(?:los(?:e|es|t|s|ses|ing)|deficit|shortfall|negative|minus|in the red)\b|赤字|損失|マイナス",
 )
+_PERIODS = _kinds(
+    year=r"(?:\b(?:per|an?|each|every) |/)year\b|\byearly|\bannual|年[間額]|毎年",
+    month=r"(?:\b(?:per|an?|each|every) |/)month\b|\bmonthly|月[間額]|毎月",
+    week=r"(?:\b(?:per|an?|each|every) |/)week\b|\bweekly|毎週",
+    day=r"(?:\b(?:per|an?|each|every) |/)day\b|\bdaily|毎日|日(?:あたり|当たり)",
+)
 _LEVEL = regex.compile(rf"(?i)\b(?:from|to|at) {_ABOUT}@|@(?:から|に|へ|まで)")
 _OPPOSITES = (
     _TREND,
@@ -48,13 +55,9 @@ _OPPOSITES = (
         support=r"\b(?:support(?:s|ed)|favou?r\w*|back(?:s|ed)|approved?|agreed?|accept\w*)\b|@.* support\b|賛成|支持",
         oppose=r"\b(?:oppos\w+|against|reject\w*|object(?:s|ed)?|disagreed?)\b|反対",
     ),
-    _kinds(
-        year=r"(?:\b(?:per|an?|each|every) |/)year\b|\byearly|\bannual|年[間額]|毎年",
-        month=r"(?:\b(?:per|an?|each|every) |/)month\b|\bmonthly|月[間額]|毎月",
-        week=r"(?:\b(?:per|an?|each|every) |/)week\b|\bweekly|毎週",
-        day=r"(?:\b(?:per|an?|each|every) |/)day\b|\bdaily|毎日|日(?:あたり|当たり)",
-    ),
+    _PERIODS,
 )
+EXCEEDS = regex.compile(r"(?i)\b(?:outweigh|exceed|surpass)\w*|\b(?:greater|larger|higher) than\b")
 NEGATION = regex.compile(r"(?i)\b(?:not|never|cannot)\b(?! only| just)|n['’]t\b|(?<!少)ない|なかった|ません")
 _CLAUSE_END = regex.compile(r"(?i)[;、；|]|,(?!\d)|\b(?:and|but|while|whereas)\b")
 YEAR = regex.compile(r"(?<![\d$€£¥.,])(?:19|20)\d\d(?![\d%]|[.,]\d)")
@@ -68,6 +71,16 @@ def has_conflict(claim: str, evidence: str) -> bool:
         if same and all(_differ(clause, other) for other in same):
             return True
     return False
+
+
+def has_false_comparison(claim: str) -> bool:
+    """Whether it says that one figure exceeds a larger one of the same unit and period."""
+    if len(_matching(_PERIODS, claim)) > 1 or NEGATION.search(claim):
+        return False
+    return any(
+        one.unit == other.unit and one.values < other.values and EXCEEDS.search(claim, one.end, other.start)
+        for one, other in pairwise(find_figures(claim))
+    )
 
 
 def has_opposite_trend(claim: str, evidence: str) -> bool:

@@ -11,7 +11,7 @@ from functools import lru_cache
 import regex
 
 from debate.claims.arithmetic import is_same
-from debate.claims.conflicts import NEGATION, YEAR, has_opposite_sign
+from debate.claims.conflicts import EXCEEDS, NEGATION, YEAR, has_opposite_sign
 from debate.claims.numbers import MEASURES, Figure, find_figures, may_have_figures
 from debate.documents.passages import Excerpt, SourceIndex
 from debate.documents.tables import SEPARATOR
@@ -162,7 +162,10 @@ def factual_clauses(statement: Statement) -> list[Statement]:
         return [statement]
     clauses = [""]
     for piece in _CLAUSE_START.split(statement.content):
-        stands_alone = not piece.startswith("and ") or (find_figures(piece) and find_figures(clauses[-1]))
+        has_two = find_figures(piece) and find_figures(clauses[-1])
+        # A comparison stays with the figure that it starts from.
+        compares = has_two and EXCEEDS.search(piece, 0, find_figures(piece)[0].start)
+        stands_alone = (has_two or not piece.startswith("and ")) and not compares
         if stands_alone and min(map(sentences.estimate_tokens, (piece, clauses[-1]))) >= _MIN_CLAUSE_TOKENS:
             clauses.append("")
         clauses[-1] += piece

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from debate.claims.arithmetic import work
-from debate.claims.conflicts import has_conflict
+from debate.claims.conflicts import has_conflict, has_false_comparison
 from debate.claims.numbers import find_figures
 from debate.claims.statements import (
     candidates,
@@ -201,6 +201,19 @@ def test_a_sentence_with_the_percentage_comes_before_a_row_with_the_same_number(
     near = candidates(statement("The new courier damaged 3%."), documents, 2)
 
     assert [each.text for each in near] == ["It damaged 3% of parcels.", "week: 3 | courier: new | damaged: 14"]
+
+
+@pytest.mark.parametrize(
+    "claim", ["$300 a month outweighs $500 a year.", "$300 does not exceed $500.", "Our 3% exceeds the $500 fee."]
+)
+def test_a_comparison_is_false_only_between_like_figures(claim):
+    assert not has_false_comparison(claim)
+
+
+def test_a_comparison_is_not_split_from_its_first_figure():
+    compared = "the potential $5,480 monthly damage and delay costs at full volume outweigh the initial $3,200 savings."
+    speech = f"Even if the new courier offers us a far lower upfront cost, {compared}"
+    assert [each.content for each in factual_clauses(statement(speech))] == [compared]
 
 
 def test_a_long_sentence_is_reduced_to_its_clauses_with_figures():

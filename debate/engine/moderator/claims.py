@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from pydantic import OnErrorOmit
 
 from debate.claims.arithmetic import is_same
-from debate.claims.conflicts import has_conflict, has_opposite_trend, is_change
+from debate.claims.conflicts import has_conflict, has_false_comparison, has_opposite_trend, is_change
 from debate.claims.numbers import Figure, find_figures
 from debate.claims.references import References
 from debate.claims.statements import (
@@ -174,7 +174,7 @@ class LeanClaimReader(ClaimReader):
 
     async def _read_clause(self, statement: Statement, references: References) -> Finding | None:
         near = references.near(statement, _CANDIDATES)
-        if not near:
+        if not near or has_false_comparison(statement.content):
             return Finding("unsupported")
         texts = {each: relevant_cells(statement, references.text(each)) for each in near}
         used, missing = [near[0]], missing_figures(statement, [texts[near[0]]])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from debate.claims.arithmetic import is_result
+from debate.claims.arithmetic import is_result, is_same
 from debate.claims.numbers import find_figures
 from debate.core.config.settings import Bias, Calibration
 from debate.core.events import Turn, is_lead_in
@@ -317,15 +317,23 @@ def _computed(transcript: Transcript) -> Iterable[tuple[str, str]]:
 
 
 def _verified_figures(transcript: Transcript, camp: str, rules: Rules) -> tuple[KeyFigure, ...]:
-    """The figures in the camp's speeches that the documents bear out. Asked for a table, the model invents one."""
+    """The figures in the camp's speeches that the documents bear out. Asked for a table, the model invents one.
+
+    A figure is described in its document's words, since only the clause around it was checked, not the whole sentence.
+    """
     figures: dict[str, KeyFigure] = {}
     for claim in transcript.claims:
-        if any_match(rules.cue("opponent"), claim.text):  # it reports the other side's figure
-            continue
-        values = [claim.text[each.start : each.end] for each in find_figures(claim.text) if each.notable]
-        if values and claim.status in ("supported", "derived") and transcript.plan.seat(claim.agent).camp == camp:
+        is_own = transcript.plan.seat(claim.agent).camp == camp and not any_match(rules.cue("opponent"), claim.text)
+        label = one_line(claim.quote) if claim.quote and claim.status == "supported" else claim.text
+        stated = find_figures(label)
+        values = [
+            claim.text[each.start : each.end]
+            for each in find_figures(claim.text)
+            if each.notable and any(is_same(other, each) for other in stated)
+        ]
+        if values and is_own and claim.status in ("supported", "derived"):
             finding = claim.model_dump(include={"status", "place", "calculation"})
-            figure = KeyFigure(label=claim.text, value=" / ".join(values), **finding)
+            figure = KeyFigure(label=label, value=" / ".join(values), **finding)
             figures.setdefault(claim.quote or figure.value, figure)
     return tuple(figures.values())[:_MAX_POINTS]
 

@@ -72,14 +72,24 @@ def test_a_reason_with_an_invented_figure_is_written_again_or_left_out(user, lea
     assert "77 cases" not in outcome.report and "88 cases" not in outcome.report
 
 
-def test_the_briefs_figures_are_not_those_that_a_side_reports_of_its_opponent(user, lean):
-    lean.lines["You are For."] = ["My opponent says that fires rose from 41 cases.", "Fires rose to 52 cases."]
+def test_the_briefs_figures_are_the_winners_own_in_the_documents_words(user, lean):
+    lean.lines["You are For."] = ["My opponent says that fires rose from 41 cases.", "Sadly, fires rose to 52 cases."]
     lean.choose = lambda request: "true" if "true" in request.choices else min(request.choices)
 
     outcome = run(user, "--source", write("memo.md", MEMO), rounds=2)
 
     assert [claim["status"] for claim in outcome.json["claims"]] == ["supported", "supported"]
-    assert [figure["label"] for figure in outcome.json["verdict"]["figures"]] == ["Fires rose to 52 cases."]
+    assert [(each["label"], each["value"]) for each in outcome.json["verdict"]["figures"]] == [(MEMO, "52 cases")]
+
+
+@pytest.mark.parametrize(("first", "second", "status"), [(52, 41, "supported"), (41, 52, "unsupported")])
+def test_a_comparison_of_two_true_figures_is_checked(user, lean, first, second, status):
+    lean.lines["You are For."] = f"The {first} cases of fire far exceed the {second} cases."
+    lean.choose = lambda request: "true" if "true" in request.choices else min(request.choices)
+
+    outcome = run(user, "--source", write("memo.md", MEMO), rounds=1)
+
+    assert outcome.json["claims"][0]["status"] == status
 
 
 def test_options_that_are_named_for_and_against_are_not_put_as_yes_and_no(user, lean):
