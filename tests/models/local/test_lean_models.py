@@ -99,7 +99,7 @@ def test_a_reason_that_argues_for_the_other_side_is_written_again_and_then_left_
     model.reason_side = "against"
     verdict = run().verdict
     assert (verdict.winner, verdict.reasoning) == ("for", "")
-    assert [request.attempt for request in model.requests if request.prefill.endswith(", because")] == [0, 1]
+    assert [request.attempt for request in model.requests if request.prefill.endswith(", because")] == [0, 1, 2]
 
 
 def test_speeches_and_the_verdict_share_a_plain_prefix_that_only_grows(model):
